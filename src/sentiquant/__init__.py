@@ -1,0 +1,1 @@
+"""Sentiment toward a topic, and shares of opinion by group."""
