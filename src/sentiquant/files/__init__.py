@@ -1,0 +1,1 @@
+"""Tables as people save them: CSV, TSV, Excel, JSON Lines and Parquet, in and out, in chunks."""

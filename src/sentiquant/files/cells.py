@@ -1,0 +1,39 @@
+"""Cells of any type as text."""
+
+import json
+from decimal import Decimal
+from typing import TypeGuard
+
+import pandas as pd
+
+MAX_CELL_CHARS = 100_000
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """Any cells as str: a missing one is "", and the number 5.0 is "5", as a spreadsheet shows."""
+    if cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype):
+        return cells.astype("str").fillna("")
+    texts = [cell_text(int(cell) if _is_whole(cell) else cell) for cell in plain_values(cells)]
+    return pd.Series(texts, index=cells.index, name=cells.name, dtype="str")
+
+
+def plain_values(cells: pd.Series) -> list[object]:
+    """The cells as Python objects, with None for every kind of missing value."""
+    if cells.dtype in ("float32", "Float32", "float32[pyarrow]"):
+        # Widened through text, so that 0.1 doesn't become 0.10000000149.
+        cells = cells.astype("float32").astype("str").astype("float64")
+    pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
+    return [None if missing else cell for cell, missing in pairs]
+
+
+def cell_text(cell: object) -> str:
+    """One plain value as text, with lists and objects in JSON."""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if cell is None else str(cell)
+
+
+def _is_whole(cell: object) -> TypeGuard[float | Decimal]:
+    return isinstance(cell, float | Decimal) and float(cell).is_integer() and cell == int(cell)

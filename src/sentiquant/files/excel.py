@@ -1,0 +1,125 @@
+"""Excel workbooks (.xlsx)."""
+
+import datetime as dt
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from openpyxl import Workbook, load_workbook
+from openpyxl.cell import WriteOnlyCell
+
+from sentiquant.errors import InputError
+from sentiquant.files.cells import cell_text, plain_values
+from sentiquant.files.header import (
+    HEADER_SEARCH_ROWS,
+    Row,
+    column_names,
+    find_header,
+    missing_header,
+    used_width,
+)
+from sentiquant.files.rows import frames, without_empty_rows
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARS = 1_048_576, 16_384, 32_767
+MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
+
+# XML can't hold control characters, so Excel spells them _x000B_. openpyxl leaves that to us.
+ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+def read(path: Path, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
+    with path.open("rb") as file:
+        with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # About styles.
+            book = load_workbook(file, read_only=True, data_only=True)
+        sheet, head, (start, header) = _find_sheet(book, needed)
+        width = max(used_width(cells) for number, cells in head if number >= start)
+        names = column_names((header + [None] * width)[:width], needed)
+        rows = without_empty_rows(islice(_rows(sheet), start, None), width)
+        yield from frames(_fitted(rows, width), names, chunk_rows, "object")
+
+
+def _find_sheet(book: Workbook, needed: Sequence[str]) -> tuple[Any, list[Row], Row]:
+    """The one visible sheet that has the header, with its first rows and that header."""
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    heads = {sheet: list(islice(_rows(sheet), HEADER_SEARCH_ROWS)) for sheet in visible}
+    found = [(s, head, row) for s, head in heads.items() if (row := find_header(head, needed))]
+    if not found:
+        raise missing_header([row for head in heads.values() for row in head], needed)
+    if len(found) > 1:
+        titles = ", ".join(repr(sheet.title) for sheet, _, _ in found)
+        raise InputError(f"several sheets have these columns: {titles}. Hide all but one.")
+    return found[0]
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs state a wrong size, and openpyxl would stop there.
+    with _explaining_damage():
+        for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield number, [_unescaped(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _unescaped(text: str) -> str:
+    return ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Whatever zip, zlib or the XML parser raised comes through as is.
+        raise InputError(
+            f"the workbook is damaged, locked or not .xlsx ({error}). Save it again as .xlsx."
+        ) from error
+
+
+def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    for number, cells in rows:
+        if used_width(cells) > width:
+            raise InputError(f"row {number} has a cell beyond the last column. Give it a header.")
+        yield number, (cells + [None] * width)[:width]
+
+
+def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+    book = Workbook(write_only=True)
+    with closing(book.create_sheet("Sheet1")) as sheet:
+        for number, values in enumerate(_header_and_rows(chunks), 1):
+            if number > MAX_ROWS or len(values) > MAX_COLUMNS:
+                raise _too_big(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
+            sheet.append([_cell(sheet, value, number) for value in values])
+    book.save(path)
+
+
+def _header_and_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[Sequence[object]]:
+    for position, chunk in enumerate(chunks):
+        if position == 0:
+            yield list(chunk.columns)
+        yield from zip(*(plain_values(cells) for _, cells in chunk.items()), strict=True)
+
+
+def _cell(sheet: Any, value: object, row: int) -> object:
+    if value is None or _is_native(value):
+        return value
+    text = TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
+    if len(text) > MAX_CHARS:  # openpyxl would cut it short without a word.
+        raise _too_big(f"{MAX_CHARS:,} characters in a cell, and row {row} has more")
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # Otherwise "=1+1" becomes a formula and "#N/A" an error.
+    return cell
+
+
+def _is_native(value: object) -> bool:
+    if isinstance(value, int | float | Decimal):
+        return abs(float(value)) < MAX_EXACT_NUMBER
+    is_time = isinstance(value, dt.date | dt.time | dt.timedelta)
+    return is_time and getattr(value, "tzinfo", None) is None
+
+
+def _too_big(limit: str) -> InputError:
+    return InputError(f"An Excel sheet holds at most {limit}. Write .csv or .parquet instead.")

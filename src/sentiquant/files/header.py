@@ -1,0 +1,82 @@
+"""Finding the header among a file's first rows, and naming the columns."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sentiquant.errors import InputError
+
+HEADER_SEARCH_ROWS = 200
+
+Row = tuple[int, list[Any]]  # The number that the user sees, and the cells.
+
+
+def find_column(frame_columns: Iterable[Any], name: str) -> str:
+    """The frame's spelling of `name`, whatever its letter case and stray spaces."""
+    columns = list(frame_columns)
+    matches = [column for column in columns if _key(column) == _key(name)]
+    if not matches:
+        raise InputError(f"no column is named {name!r}. Use one of: {_listed(columns)}.")
+    if len(matches) > 1:
+        raise InputError(
+            f"{name!r} matches several columns: {_listed(matches)}. Keep one so named."
+        )
+    return matches[0]
+
+
+def find_header(rows: Iterable[Row], needed: Sequence[str]) -> Row | None:
+    """The first row that holds all the needed names."""
+    wanted = set(map(_key, needed))
+    return next((row for row in rows if wanted <= _keys(row) and _keys(row)), None)
+
+
+def missing_header(rows: Sequence[Row], needed: Sequence[str]) -> InputError:
+    """The error for rows that hold no header, listing the row that looks most like one."""
+    if not any(map(_keys, rows)):
+        return InputError("the file is empty. Save it with a header row and data.")
+    wanted = set(map(_key, needed))
+
+    def likeness(row: Row) -> tuple[int, bool, int]:
+        return len(wanted & _keys(row)), len(_keys(row)) > 1, -row[0]
+
+    nearest = max(filter(_keys, rows), key=likeness)
+    missing = [name for name in needed if _key(name) not in _keys(nearest)]
+    return InputError(
+        f"no column is named {_listed(missing)}. "
+        f"Use one of those in row {nearest[0]}: {_listed(nearest[1])}."
+    )
+
+
+def column_names(header: Sequence[object], needed: Sequence[str]) -> list[str]:
+    """The header's own spellings, with a name made up for each blank or repeated one."""
+    given = [f"column {n}" if is_blank(cell) else str(cell) for n, cell in enumerate(header, 1)]
+    for name in needed:
+        find_column(given, name)
+    names: list[str] = []
+    for name in given:
+        unique, copy = name, 1
+        while unique in names or (copy > 1 and unique in given):
+            copy += 1
+            unique = f"{name} ({copy})"
+        names.append(unique)
+    return names
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def used_width(cells: Sequence[object]) -> int:
+    """How many cells a row has without its trailing blank ones."""
+    return next((n for n in range(len(cells), 0, -1) if not is_blank(cells[n - 1])), 0)
+
+
+def _key(name: object) -> str:
+    return " ".join(str(name).split()).casefold()
+
+
+def _keys(row: Row) -> set[str]:
+    return {_key(cell) for cell in row[1] if not is_blank(cell)}
+
+
+def _listed(names: Iterable[object]) -> str:
+    return ", ".join(repr(str(name)[:80]) for name in names if not is_blank(name))
