@@ -39,7 +39,8 @@ def parse_dates(texts: pd.Series, date_format: str | None = None) -> pd.Series:
     """
     # Without their times, a million timestamps are a few thousand days to parse.
     stripped = texts.astype("str").fillna("").str.strip()
-    codes, distinct = pd.factorize(stripped.str.replace(TIME_OF_DAY, "", regex=True))
+    timeless = stripped.str.replace(TIME_OF_DAY, "", regex=True)
+    codes, distinct = pd.factorize(timeless.where(timeless != "", stripped))
     firsts = np.unique(codes, return_index=True)[1]
     places = {
         text: f"row {row}: {value[:80]!r}"
@@ -53,7 +54,7 @@ def parse_dates(texts: pd.Series, date_format: str | None = None) -> pd.Series:
 
 def period_start(days: pd.Series, every: Literal["day", "week", "month"]) -> pd.Series:
     """The first day of each day's period. Weeks start on Monday."""
-    elapsed = {"day": 0, "week": days.dt.weekday, "month": days.dt.day - 1}[every]
+    elapsed = {"day": 0, "week": days.dt.day_of_week, "month": days.dt.day - 1}[every]
     return days.dt.normalize() - pd.to_timedelta(elapsed, unit="D")
 
 
@@ -72,7 +73,7 @@ def _by_one_order(places: dict[str, str]) -> dict[str, date]:
         if not fitting:
             raise InputError(
                 f"{place} is {' or '.join(readings[text])}, unlike {settled_by}. "
-                "Write all dates one way. With --date-format, the first odd one is named."
+                "Write all dates one way, and name it with --date-format if need be."
             )
         if fitting != orders:
             orders, settled_by = fitting, place
@@ -88,10 +89,11 @@ def _readings(text: str) -> dict[str, date]:
     text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text)
     parts = " ".join(re.findall(r"\d+|[a-z]+|[^-/.,\s年月日]", FILLER.sub(" ", text.lower())))
     if day := _first_fit(parts, CLEAR_FORMATS):
-        return dict.fromkeys(ORDERS, day)
-    found = {order: day for order in ORDERS if (day := _first_fit(parts, ORDERS[order]))}
-    if not re.fullmatch(r"\d\d-\d\d-\d\d", text):
-        found.pop("year-first", None)
+        found = dict.fromkeys(ORDERS, day)
+    else:
+        found = {order: day for order in ORDERS if (day := _first_fit(parts, ORDERS[order]))}
+        if not re.fullmatch(r"\d\d-\d\d-\d\d", text):  # Only shortened ISO leads with the year.
+            found.pop("year-first", None)
     if not re.search(r"\d{4}", text):  # 24/01/31 is far likelier year-first than a day in 2031.
         found = {order: day for order, day in found.items() if day.year <= date.today().year + 1}
     return found

@@ -63,6 +63,8 @@ def _find_layout(head: list[str], needed: Sequence[str]) -> tuple[str, Row]:
     if declared:
         del tried[declared[1]][0]
     found = [(sep, row) for sep, rows in tried.items() if (row := find_header(rows, needed))]
+    if not any(tried.values()):  # Nothing parsed: let the strict reader say why.
+        list(_records(head, 1, ",", 1, quoted=True))
     if not found:
         raise missing_header([row for rows in tried.values() for row in rows], needed)
     separator, header = min(found, key=lambda layout: (layout[1][0], -len(layout[1][1])))

@@ -116,7 +116,7 @@ def _cell(sheet: Any, value: object, row: int) -> object:
 
 def _is_native(value: object) -> bool:
     if isinstance(value, int | float | Decimal):
-        return abs(float(value)) < MAX_EXACT_NUMBER
+        return -MAX_EXACT_NUMBER < value < MAX_EXACT_NUMBER
     is_time = isinstance(value, dt.date | dt.time | dt.timedelta)
     return is_time and getattr(value, "tzinfo", None) is None
 

@@ -6,6 +6,7 @@ from typing import Any
 from sentiquant.errors import InputError
 
 HEADER_SEARCH_ROWS = 200
+EMPTY_FILE = "the file is empty. Save it with a header row and data."
 
 Row = tuple[int, list[Any]]  # The number that the user sees, and the cells.
 
@@ -32,7 +33,7 @@ def find_header(rows: Iterable[Row], needed: Sequence[str]) -> Row | None:
 def missing_header(rows: Sequence[Row], needed: Sequence[str]) -> InputError:
     """The error for rows that hold no header, listing the row that looks most like one."""
     if not any(map(_keys, rows)):
-        return InputError("the file is empty. Save it with a header row and data.")
+        return InputError(EMPTY_FILE)
     wanted = set(map(_key, needed))
 
     def likeness(row: Row) -> tuple[int, bool, int]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
-from sentiquant.files.header import column_names, missing_header
+from sentiquant.files.header import EMPTY_FILE, column_names
 from sentiquant.files.rows import frames, text_lines
 
 
@@ -20,7 +20,7 @@ def read(
     # A key may first appear on the last line, so collecting the columns takes a pass of its own.
     keys = list({key: None for _, record in _records(path, encoding) for key in record})
     if not keys:
-        raise missing_header([], needed)
+        raise InputError(EMPTY_FILE)
     rows = ((n, [record.get(key) for key in keys]) for n, record in _records(path, encoding))
     yield from frames(rows, column_names(keys, needed), chunk_rows, "object")
 

@@ -61,9 +61,11 @@ def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
 
 
 def _own_type(cells: pd.Series) -> pa.DataType:
-    # Left alone, Arrow would turn a number among dates into a date.
-    if cells.dtype == object and pd.api.types.infer_dtype(cells) in ("mixed", "mixed-integer"):
-        return TEXT
+    if cells.dtype == object:
+        # Left alone, Arrow would turn a number among dates into a date, and pad JSON objects.
+        kinds = set(map(type, cells.dropna()))
+        if kinds & {list, dict} or (len(kinds) > 1 and kinds != {int, float}):
+            return TEXT
     try:
         return pa.array(cells, from_pandas=True).type
     except (pa.ArrowException, OverflowError):

@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.errors import InputError
 from sentiquant.files import delimited, excel, jsonl, parquet
 from sentiquant.files.cells import MAX_CELL_CHARS
-from sentiquant.files.header import find_column
+from sentiquant.files.header import EMPTY_FILE, find_column
 from sentiquant.files.rows import text_lines
 
 __all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_table"]
@@ -24,6 +24,8 @@ def read_chunks(
     spellings, which `find_column` looks up.
     """
     with _reading(path):
+        if path.stat().st_size == 0:
+            raise InputError(EMPTY_FILE)
         match path.suffix.lower():
             case ".csv" | ".tsv" | ".txt":
                 chunks = delimited.read(path, columns, encoding, chunk_rows)
