@@ -1,0 +1,267 @@
+# Both papers' systems on the real data, which `make benchmark` puts in data/.
+# See docs/configuration.md for each key.
+seed: 0
+
+tracking:
+  trial_models: false
+
+tasks:
+  tweets-a:
+    data:
+      format: semeval-tweets
+      train:
+        - data/twitter-2016train-A.tsv
+        - data/twitter-2016dev-A.tsv
+        - data/twitter-2016devtest-A.tsv
+      test: [data/twitter-2016test-A.tsv]
+      groups_from:  # subtask A's files have no topics
+        - data/twitter-2016train-CE.tsv
+        - data/twitter-2016dev-CE.tsv
+        - data/twitter-2016devtest-CE.tsv
+        - data/twitter-2016test-CE.tsv
+      duplicates: merge
+      extra:
+        movies:
+          lines: {negative: data/rt-polarity.neg, positive: data/rt-polarity.pos}
+          encoding: cp1252
+    scale: [negative, neutral, positive]
+    metric: f1_pn
+    folds: {count: 5, by: group}
+    vectors:
+      distilroberta: {source: encoder, name: distilbert/distilroberta-base}
+
+  tweets-b:
+    data:
+      format: semeval-tweets
+      train:
+        - data/twitter-2016train-BD.tsv
+        - data/twitter-2016dev-BD.tsv
+        - data/twitter-2016devtest-BD.tsv
+      test: [data/twitter-2016test-BD.tsv]
+      duplicates: merge
+      extra:
+        movies:
+          lines: {negative: data/rt-polarity.neg, positive: data/rt-polarity.pos}
+          encoding: cp1252
+    scale: [negative, positive]
+    metric: macro_recall
+    folds: {count: 5, by: group}
+    shares:
+      as_task: tweets-d
+      over: tweets-b-svm
+      metric: kld
+      quantifiers: [cc, acc, pcc, pacc]
+
+  tweets-c:
+    data:
+      format: semeval-tweets
+      train:
+        - data/twitter-2016train-CE.tsv
+        - data/twitter-2016dev-CE.tsv
+        - data/twitter-2016devtest-CE.tsv
+      test: [data/twitter-2016test-CE.tsv]
+      duplicates: merge
+    scale: [-2, -1, 0, 1, 2]
+    metric: mae_macro
+    folds: {count: 5, by: group}
+    shares:
+      as_task: tweets-e
+      over: tweets-c-bbtor
+      metric: emd
+      quantifiers: [rc, arc]
+
+  headlines:
+    data:
+      format: semeval-headlines
+      train: [data/Headline_Trainingdata.json]
+      test: [data/Headlines_Testdata_withscores.csv]
+    scale: -1..1
+    metric: cosine
+    folds: {count: 5, by: text}
+    vectors:
+      word2vec: {source: train, epochs: 50}
+      minilm: {source: encoder, name: sentence-transformers/all-MiniLM-L6-v2}
+      distilroberta: {source: encoder, name: distilbert/distilroberta-base}
+
+experiments:
+  tweets-a-svm:
+    task: tweets-a
+    model: svm
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, sides, null]
+
+  tweets-a-svm-movies:
+    task: tweets-a
+    model: svm
+    name: svm+movies
+    extra: movies
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, sides, null]
+
+  tweets-a-elstm:
+    task: tweets-a
+    model: elstm
+    vectors: distilroberta
+    settings: {class_weight: balanced, units: 48, batch_size: 64, epochs: 30, patience: 3}
+
+  tweets-b-svm:
+    task: tweets-b
+    model: svm
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, null]
+    also_validate: [leave-one-group-out]
+
+  tweets-b-svm-movies:
+    task: tweets-b
+    model: svm
+    name: svm+movies
+    extra: movies
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, null]
+
+  tweets-c-bbtor:
+    task: tweets-c
+    model: bbtor
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, sides, null]
+    also_validate: [leave-one-group-out, mixed]
+
+  tweets-c-ddag:
+    task: tweets-c
+    model: ddag
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, sides, null]
+    also_validate: [mixed]
+
+  tweets-c-svorim:
+    task: tweets-c
+    model: svorim
+    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    trials: 30
+    search:
+      C: {low: 0.01, high: 3, log: true}
+      n_features: {low: 5000, high: 400000, log: true}
+      class_weight: [balanced, sides, null]
+    also_validate: [mixed]
+
+  # `svr-paper` has the authors' settings. Each entry after it turns one of its switches off.
+  headlines-svr-paper: &svr-paper
+    task: headlines
+    model: svr
+    vectors: distilroberta
+    settings: &switches
+      unigrams: true
+      bigrams: true
+      replace_aspect: true
+      replace_positive: true
+      replace_negative: true
+      aspect_feature: true
+  headlines-svr-no-unigrams:
+    <<: *svr-paper
+    settings: {<<: *switches, unigrams: false}
+  headlines-svr-no-bigrams:
+    <<: *svr-paper
+    settings: {<<: *switches, bigrams: false}
+  headlines-svr-no-company-token:
+    <<: *svr-paper
+    settings: {<<: *switches, replace_aspect: false}
+  headlines-svr-no-positive-token:
+    <<: *svr-paper
+    settings: {<<: *switches, replace_positive: false}
+  headlines-svr-no-negative-token:
+    <<: *svr-paper
+    settings: {<<: *switches, replace_negative: false}
+  headlines-svr-no-company-feature:
+    <<: *svr-paper
+    settings: {<<: *switches, aspect_feature: false}
+
+  headlines-svr:
+    task: headlines
+    model: svr
+    vectors: distilroberta
+    settings: {replace_aspect: true, replace_positive: true, replace_negative: true, aspect_feature: true}
+    trials: 30
+    search:
+      C: {low: 0.003, high: 3, log: true}
+      epsilon: {low: 0.001, high: 0.3, log: true}
+      replace_aspect: [true, false]
+
+  headlines-slstm-paper:
+    task: headlines
+    model: slstm
+    vectors: distilroberta
+    seeds: 5
+
+  headlines-slstm:
+    task: headlines
+    model: slstm
+    vectors: distilroberta
+    seeds: 5
+    trials: 14
+    search:
+      units: {low: 16, high: 64, log: true}
+      recurrent_dropout: {low: 0.1, high: 0.5}
+      learning_rate: {low: 0.0005, high: 0.005, log: true}
+      batch_size: [32, 64]
+      activation: [softsign, tanh]
+      mark_aspect: [false, true]
+
+  headlines-elstm-paper:
+    task: headlines
+    model: elstm
+    vectors: distilroberta
+    seeds: 5
+
+  headlines-elstm:
+    task: headlines
+    model: elstm
+    vectors: distilroberta
+    seeds: 5
+    trials: 14
+    search:
+      units: {low: 16, high: 64, log: true}
+      dropout: {low: 0.1, high: 0.6}
+      learning_rate: {low: 0.0005, high: 0.005, log: true}
+      batch_size: [32, 64]
+      activation: [softsign, tanh]
+      mark_aspect: [false, true]
+
+  # The sources of vectors, compared on the authors' SLSTM with one seed.
+  headlines-slstm-word2vec:
+    task: headlines
+    model: slstm
+    vectors: word2vec
+
+  headlines-slstm-minilm:
+    task: headlines
+    model: slstm
+    vectors: minilm
+
+  headlines-slstm-distilroberta:
+    task: headlines
+    model: slstm
+    vectors: distilroberta

@@ -1,0 +1,95 @@
+"""The Python API."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from sentiquant.analysis import evaluation, predictions
+from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.shares import Grouping, Period, ShareCounter
+from sentiquant.loading import find_predictor
+from sentiquant.predictor import Predictor
+
+
+def load(model: str | Path | None = None) -> "Model":
+    """Load `NAME`, `NAME@alias`, `NAME/3` or a folder; by default, the workspace's champion."""
+    return Model(*find_predictor(model))
+
+
+class Model:
+    """A trained model. Its methods look for the training file's columns unless told others."""
+
+    def __init__(self, predictor: Predictor, description: str) -> None:
+        self._predictor, self._description = predictor, description
+
+    def __repr__(self) -> str:
+        return f"<sentiquant model: {self._description}, on the scale {self._predictor.scale}>"
+
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        *,
+        text: str | None = None,
+        aspect: str | None = None,
+        aspects: Iterable[str] | None = None,
+        explain: bool = False,
+    ) -> pd.DataFrame:
+        """The frame's rows, with `prediction`, `p_<label>` for each label, and `status`.
+
+        Given `aspects`, a list of names, there is a row for each name that a text mentions.
+        """
+        reader = Reader(self._predictor, text, aspect, _listed(aspects))
+        return predictions.predict(reader, _checked(frame), explain=explain)
+
+    def quantify(
+        self,
+        frame: pd.DataFrame,
+        by: str | Sequence[str] | None = None,
+        *,
+        date: str | None = None,
+        every: Period | None = None,
+        date_format: str | None = None,
+        text: str | None = None,
+        aspect: str | None = None,
+        aspects: Iterable[str] | None = None,
+    ) -> pd.DataFrame:
+        """Each group's `label`, `share`, `rows` and `blank`; on a continuous scale, its `mean`."""
+        reader = Reader(self._predictor, text, aspect, _listed(aspects))
+        counter = ShareCounter(reader, Grouping(_listed(by) or [], date, every, date_format))
+        counter.add(_checked(frame))
+        return counter.shares()
+
+    def evaluate(
+        self,
+        frame: pd.DataFrame,
+        *,
+        text: str | None = None,
+        label: str | None = None,
+        aspect: str | None = None,
+        group: str | None = None,
+    ) -> pd.DataFrame:
+        """A row for `model` and one for `baseline`, with a column for each metric."""
+        columns = evaluation.LabelledColumns.of(
+            self._predictor, text=text, label=label, aspect=aspect, group=group
+        )
+        metrics, counts = evaluation.evaluate(
+            self._predictor, [_checked(frame)], columns, "the frame"
+        )
+        if counts["trained_on"]:
+            warnings.warn(
+                f"The model trained on {counts['trained_on']:,} of these rows, which flatters it.",
+                stacklevel=2,
+            )
+        return pd.DataFrame.from_dict(metrics, orient="index")
+
+
+def _listed(names: str | Iterable[str] | None) -> list[str] | None:
+    return None if names is None else [names] if isinstance(names, str) else list(names)
+
+
+def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
+    return frame

@@ -1,0 +1,29 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` is instant."""
+
+import io
+import sys
+
+import typer
+
+from sentiquant.cli import analyse, create, pipeline, registry
+from sentiquant.console import say
+from sentiquant.errors import InputError
+
+app = typer.Typer(
+    help="Sentiment toward a topic, and shares of opinion by group.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (create, analyse, pipeline, registry):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, a pipe gets every text
+    try:
+        app()
+    except (InputError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(1)

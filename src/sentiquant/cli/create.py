@@ -1,0 +1,68 @@
+"""Commands that make a workspace and give it data."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sentiquant.cli.options import Aspect, Encoding, Group, Label, Text
+from sentiquant.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder; it names the model.")
+    ],
+    data: Annotated[Path | None, typer.Option(help="A file of labelled texts.")] = None,
+    text: Text = None,
+    label: Label = None,
+    aspect: Aspect = None,
+    group: Group = None,
+    scale: Annotated[
+        str | None, typer.Option(help='Labels in order, "bad,ok,good", or a range: --scale=-1..1')
+    ] = None,
+    test: Annotated[Path | None, typer.Option(help="Labelled rows to report on only.")] = None,
+    budget: Annotated[
+        Literal["quick", "standard"], typer.Option(help="How long to tune.")
+    ] = "quick",
+    encoding: Encoding = "utf-8",
+    sample: Annotated[bool, typer.Option("--sample", help="Use the bundled example.")] = False,
+) -> None:
+    """Make a workspace, with git and DVC, from your labelled file."""
+    from sentiquant.scaffold.create import create, create_sample
+
+    if sample and not any([data, text, label, aspect, group, scale, test]):
+        lines = create_sample(folder)
+    elif data and text and label and not sample:
+        named = {"text": text, "label": label, "aspect": aspect, "group": group}
+        columns = {role: column for role, column in named.items() if column}
+        lines = create(
+            folder, data, columns, scale=scale, test=test, budget=budget, encoding=encoding
+        )
+    else:
+        raise InputError("Give --data FILE --text COLUMN --label COLUMN, or --sample alone.")
+    print("\n".join([*lines, "", f"Next: cd {shlex.quote(str(folder))} && dvc repro"]))
+
+
+@app.command()
+def add(
+    file: Annotated[Path, typer.Argument(help="Newly labelled rows.")],
+    task: Annotated[str | None, typer.Option(help="Needed if there are several.")] = None,
+    text: Text = None,
+    label: Label = None,
+    aspect: Aspect = None,
+    group: Group = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Append labelled rows to the training data. Rows that it has already are skipped."""
+    from sentiquant.scaffold.append import append
+    from sentiquant.workspace import Workspace
+
+    columns = {"text": text, "label": label, "aspect": aspect, "group": group}
+    added, lines = append(Workspace.find(), task, file, encoding, **columns)
+    ending = ["", "Next: dvc repro"] if added else ["Nothing has changed."]
+    print("\n".join([f"Rows added: {added:,}", *lines, *ending]))

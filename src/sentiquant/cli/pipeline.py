@@ -1,0 +1,63 @@
+"""Commands around the pipeline: its stages, its results, its UI and the official scorer."""
+
+import importlib
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sentiquant.cli.options import Json, Port
+from sentiquant.errors import InputError
+
+app = typer.Typer()
+
+Stage = Literal["check", "prepare", "vectors", "train", "select", "evaluate", "report", "publish"]
+OfficialTask = Literal["tweets-a", "tweets-b", "tweets-c", "tweets-d", "tweets-e", "headlines"]
+
+
+@app.command()
+def results(
+    tasks: Annotated[list[str] | None, typer.Argument(help="Only these tasks.")] = None,
+) -> None:
+    """Show each system's validation and test score."""
+    from sentiquant.cli.terminal import print_leaderboards
+    from sentiquant.workspace import Workspace
+
+    print_leaderboards(Workspace.find(), tasks or [])
+
+
+@app.command()
+def ui(port: Port = 5000) -> None:
+    """Open the MLflow UI on this workspace's runs, on this machine only."""
+    from sentiquant.tracking.ui import serve_ui
+    from sentiquant.workspace import Workspace
+
+    serve_ui(Workspace.find(), port)
+
+
+@app.command()
+def score(
+    gold: Annotated[Path, typer.Argument(help="The organisers' file with the true labels.")],
+    predictions: Annotated[Path, typer.Argument(help="A submission in the official format.")],
+    task: Annotated[OfficialTask, typer.Option()],
+    as_json: Json = False,
+) -> None:
+    """Score a SemEval submission as the organisers did."""
+    from sentiquant.official import score_submission
+
+    scores = score_submission(gold, predictions, task)
+    lines = (f"{metric:<16}{value:.4f}" for metric, value in scores.items())
+    print(json.dumps(scores) if as_json else "\n".join(lines))
+
+
+@app.command(hidden=True)
+def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Run one stage of dvc.yaml."""
+    from sentiquant.workspace import Workspace
+
+    workspace = Workspace.find()
+    keys = workspace.params.experiments if name == "train" else workspace.params.tasks
+    if key not in keys and (key or name not in ("check", "publish")):
+        raise InputError(f"The stage {name} runs for one of: {', '.join(keys)}.")
+    importlib.import_module(f"sentiquant.stages.{name}").run(workspace, key)

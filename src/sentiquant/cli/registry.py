@@ -1,0 +1,147 @@
+"""Commands for the registry, and for using a model elsewhere."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sentiquant.cli.options import Aspect, Encoding, Group, Json, Label, Port, Text
+from sentiquant.console import say
+from sentiquant.errors import InputError
+
+if TYPE_CHECKING:
+    from sentiquant.registry.champions import Champions
+    from sentiquant.registry.record import Event
+
+app = typer.Typer()
+
+Name = Annotated[str, typer.Argument(help="A task's registered model.")]
+Reference = Annotated[
+    str, typer.Argument(help="NAME (its champion), NAME@alias, NAME/3 or a folder.")
+]
+
+
+@app.command()
+def models(as_json: Json = False) -> None:
+    """List each task's versions, with their aliases, scores, data and commit."""
+    from sentiquant.cli.terminal import print_table
+    from sentiquant.tracking.versions import Versions
+    from sentiquant.workspace import Workspace
+
+    workspace = Workspace.find()
+    versions = Versions(workspace)
+    listed = {
+        name: [{"version": v.number, "aliases": v.aliases, **v.facts} for v in versions.of(name)]
+        for name in workspace.params.registered
+    }
+    if as_json:
+        print(json.dumps(listed, indent=2))
+        return
+    rows = [
+        [
+            *(name, found["version"], ", ".join(found["aliases"])),
+            *(found.get(key) for key in ("system", "metric")),
+            *(found.get("scores", {}).get(split) for split in ("cv", "test")),
+            *(found.get(key, "")[:8] for key in ("model", "data", "commit")),
+        ]
+        for name, each in listed.items()
+        for found in each
+    ]
+    synthetic = any(found.get("synthetic") for each in listed.values() for found in each)
+    columns = "task version aliases system metric cv test model data commit"
+    print_table(columns.split(), rows, "The data is synthetic." * synthetic)
+
+
+@app.command()
+def promote(
+    name: Name,
+    version: Annotated[int | None, typer.Option(help="Default: the challenger.")] = None,
+    on: Annotated[Path | None, typer.Option(help="A freshly labelled file to compare on.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Skip the comparison.")] = False,
+    reason: Annotated[str | None, typer.Option(help="Why it is forced; recorded.")] = None,
+    text: Text = None,
+    label: Label = None,
+    aspect: Aspect = None,
+    group: Group = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Make the challenger champion if it is clearly better. A refusal exits with 1."""
+    from sentiquant.registry.promotion import Promotion
+    from sentiquant.workspace import Workspace
+
+    if force != bool(reason and reason.strip()):
+        raise InputError("--force and --reason TEXT go together.")
+    if reason and len(reason) > 1000:
+        raise InputError("--reason is over the limit of 1,000 characters. Shorten it.")
+    promotion = Promotion(Workspace.find(), name)
+    columns = {"text": text, "label": label, "aspect": aspect, "group": group}
+    crowned = promotion.attempt(version, on=on, encoding=encoding, forced_because=reason, **columns)
+    print("\n".join(promotion.lines))
+    raise typer.Exit(0 if crowned else 1)
+
+
+@app.command()
+def rollback(name: Name) -> None:
+    """Restore the previous champion. Run it again for the one before."""
+    champions = _champions(name)
+    with champions.locked():
+        print(f"Rolled back: {name}/{champions.roll_back().number} is champion.")
+
+
+@app.command()
+def history(name: Name, as_json: Json = False) -> None:
+    """Show who changed the champion, when, and on what evidence."""
+    champions = _champions(name)
+    with champions.locked():
+        events = champions.events
+    if as_json:
+        print(json.dumps([event.model_dump() for event in events], indent=2))
+    else:
+        print("\n".join(map(_describe, events)) or f"{name} has never had a champion.")
+
+
+@app.command()
+def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write a folder that loads wherever sentiquant is installed."""
+    from sentiquant.files.folders import new_folder
+    from sentiquant.loading import find_predictor
+
+    with new_folder(folder) as draft:
+        predictor, description = find_predictor(name)
+        predictor.save(draft)
+    say(f"Wrote {description} to {folder}. Use it with --model {folder}.")
+
+
+@app.command()
+def serve(name: Reference, port: Port = 5001) -> None:
+    """Run MLflow's scoring server for predictions and shares, on this machine only."""
+    from sentiquant.loading import find_predictor
+    from sentiquant.tracking.serving import serve_predictor
+
+    serve_predictor(*find_predictor(name), port)
+
+
+def _champions(name: str) -> "Champions":
+    from sentiquant.registry.champions import Champions
+    from sentiquant.tracking.versions import Versions
+    from sentiquant.workspace import Workspace
+
+    workspace = Workspace.find()
+    workspace.params.owner(name)
+    return Champions(workspace, Versions(workspace), name)
+
+
+def _describe(event: "Event") -> str:
+    what = f"version {event.version} ({event.system}, {event.model})" if event.model else "nobody"
+    lines = [f"{event.time}  {event.who}  {event.action}: {what}"]
+    if event.reason:
+        lines.append(f"reason: {json.dumps(event.reason, ensure_ascii=False)}")
+    if event.evidence and "lead" in event.evidence:
+        lines.append(
+            "{metric} {challenger:.4f} against {holder:.4f}, lead {lead:+.4f} "
+            "[{low:+.4f}, {high:+.4f}], on {rows:,} rows of {basis}".format(**event.evidence)
+        )
+    elif event.evidence:
+        lines.append(event.evidence["basis"])
+    return "\n    ".join(lines)

@@ -1,0 +1,70 @@
+"""Tables for a person, on standard output."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sentiquant.errors import InputError
+from sentiquant.leaderboard import load_boards
+from sentiquant.workspace import Workspace
+
+_ROWS_SHOWN = 200
+_CELL_WIDTH = 60
+
+
+def print_table(
+    columns: Sequence[object], rows: Iterable[Sequence[object]], note: str = ""
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for column in columns:
+        table.add_column(_cell(column), overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a log or a pipe has no edge to wrap at
+    console.print(table)
+    if note:
+        console.print(Text(note), soft_wrap=True)
+
+
+def print_frames(frames: Iterable[pd.DataFrame]) -> None:
+    shown, total = [], 0
+    for frame in frames:
+        shown.append(frame.head(max(_ROWS_SHOWN - total, 0)))
+        total += len(frame)
+    table = pd.concat(shown)
+    note = f"The first {len(table)} of {total:,} rows. Use -o FILE for all." * (total > len(table))
+    print_table(list(table.columns), table.itertuples(index=False), note)
+
+
+def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
+    rows, synthetic = [], False
+    for name in map(workspace.params.owner, only) if only else workspace.params.tasks:
+        folder = workspace.output(name, "evaluation")
+        if not folder.exists():
+            raise InputError(f"{name} has no results yet. Run `dvc repro`.")
+        synthetic |= workspace.params.tasks[name].data.synthetic
+        for board in load_boards(folder):
+            for position, (system, splits) in enumerate(board.scores().items()):
+                title = ["", ""] if position else [board.name, board.metric]
+                scores = [splits.get(split, {}).get(board.metric) for split in ("cv", "test")]
+                rows.append([*title, system + " *" * (system == board.best), *scores])
+    note = "* best in cross-validation (cv), which is optimistic for tuned systems."
+    note += " The data is synthetic." * synthetic
+    print_table(["task", "metric", "system", "cv", "test"], rows, note)
+
+
+def _cell(value: object) -> Text:
+    """Plain text: a user's text must not act as markup or as a terminal's control codes."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return Text("")
+    text = f"{value:.4f}" if isinstance(value, float) else str(value)
+    if len(text) > _CELL_WIDTH:
+        text = text[: _CELL_WIDTH - 1] + "…"
+    return Text("".join(" " if unicodedata.category(c) == "Cc" else c for c in text))

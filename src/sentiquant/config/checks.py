@@ -1,0 +1,133 @@
+"""Mistakes in `params.yaml` that its shape alone doesn't show."""
+
+import codecs
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from sentiquant.config import schema
+from sentiquant.config.schema import BASELINE, Experiment, Params, Range, Task
+from sentiquant.metrics.rows import row_metrics
+from sentiquant.metrics.shares import SHARE_METRICS
+from sentiquant.models.registry import FAMILIES
+from sentiquant.quantify.counting import QUANTIFIERS
+from sentiquant.scales import OrderedScale, canonical
+
+Problems = Iterator[str]
+
+
+def check_params(params: Params, root: Path) -> None:
+    problems = [
+        f"tasks.{name}.{problem}"
+        for name, task in params.tasks.items()
+        for problem in (*_task(params, name), *_data(task, root))
+    ]
+    problems += [
+        f"experiments.{key}.{problem}"
+        for key in params.experiments
+        for problem in _experiment(params, key)
+    ]
+    if problems:
+        raise schema.params_error(problems)
+
+
+def _one_of(key: str, value: Any, known: Collection[str]) -> Problems:
+    if value not in known:
+        yield f"{key}: {value!r} is not one of: {', '.join(known) or '(there are none)'}"
+
+
+def _task(params: Params, name: str) -> Problems:
+    task = params.tasks[name]
+    yield from _one_of("metric", task.metric, row_metrics(task.scale))
+    if not params.systems(name):
+        yield f"data: no experiment uses this task; add one with `task: {name}`"
+    if task.folds.by == "group" and not _has_groups(task):
+        yield "folds.by: the data has no groups; name data.columns.group, or use `text`"
+    if not task.shares:
+        return
+    if not isinstance(task.scale, OrderedScale):
+        yield "shares: a continuous scale has a mean and no shares; remove this section"
+    yield from _one_of("shares.metric", task.shares.metric, SHARE_METRICS)
+    for quantifier in task.shares.quantifiers:
+        yield from _one_of("shares.quantifiers", quantifier, QUANTIFIERS)
+    if task.shares.over:
+        yield from _one_of("shares.over", task.shares.over, params.systems(name).values())
+    taken = Counter([*params.tasks, *map(params.shares_name, params.tasks)])
+    if taken[params.shares_name(name)] > 1:
+        yield f"shares.as_task: another task is called {params.shares_name(name)!r}"
+
+
+def _data(task: Task, root: Path) -> Problems:
+    data = task.data
+    files = {"data.train": data.train, "data.test": data.test, "data.groups_from": data.groups_from}
+    encodings = {"data.encoding": data.encoding}
+    for name, extra in data.extra.items():
+        files[f"data.extra.{name}.lines"] = list(extra.lines.values())
+        encodings[f"data.extra.{name}.encoding"] = extra.encoding
+        if isinstance(task.scale, OrderedScale):
+            for label in extra.lines:
+                if canonical(label) not in map(canonical, task.scale.labels):
+                    yield f"data.extra.{name}.lines: {label!r} is not on the scale {task.scale}"
+    for name, vectors in task.vectors.items():
+        if isinstance(vectors, schema.TrainedVectors):
+            files[f"vectors.{name}.corpus"] = vectors.corpus
+        if isinstance(vectors, schema.FileVectors):
+            files[f"vectors.{name}.path"] = [vectors.path]
+    for key, paths in files.items():
+        yield from (f"{key}: there is no file {p}" for p in paths if not (root / p).is_file())
+    for key, encoding in encodings.items():
+        try:
+            codecs.lookup(encoding)
+        except LookupError:
+            yield f"{key}: {encoding!r} is not an encoding; try utf-8 or cp1252"
+    if shared := set(data.train) & set(data.test):
+        yield f"data.test: {shared.pop()} is a training file too"
+
+
+def _experiment(params: Params, key: str) -> Problems:
+    experiment, name = params.experiments[key], params.system_name(key)
+    if experiment.task not in params.tasks:
+        yield from _one_of("task", experiment.task, params.tasks)
+        return
+    task = params.tasks[experiment.task]
+    if name == BASELINE or params.systems(experiment.task)[name] != key:
+        yield f"name: another system of this task is called {name!r}"
+    if experiment.extra:
+        yield from _one_of("extra", experiment.extra, task.data.extra)
+    if "leave-one-group-out" in experiment.also_validate and task.folds.by != "group":
+        yield "also_validate: leave-one-group-out needs a task with `folds.by: group`"
+    suited = [model for model, family in FAMILIES.items() if type(task.scale) in family.estimators]
+    if experiment.model in suited:
+        yield from _settings(experiment, task)
+    else:
+        yield from _one_of(f"model (for the scale {task.scale})", experiment.model, suited)
+
+
+def _settings(experiment: Experiment, task: Task) -> Problems:
+    family = FAMILIES[experiment.model]
+    known = family.settings(task.scale)
+    tried = [("settings", name, value) for name, value in experiment.settings.items()] + [
+        ("search", name, value)
+        for name, space in experiment.search.items()
+        for value in ([space.low, space.high] if isinstance(space, Range) else space)
+    ]
+    for section, name, value in tried:
+        key = f"{section}.{name}"
+        if name not in known:
+            yield f"{key}: {experiment.model} has no such setting. It has: {', '.join(known)}"
+            continue
+        try:
+            TypeAdapter(known[name][0]).validate_python(value, strict=True)
+        except ValidationError as error:
+            yield f"{key}: {error.errors()[0]['msg']}, not {value!r}"
+        if name == "n_features" and value and not isinstance(task.scale, OrderedScale):
+            yield f"{key}: chi-squared selection needs labels, and the scale is continuous"
+    if experiment.vectors or family.needs_vectors({name: True for _, name, on in tried if on}):
+        yield from _one_of("vectors (named in the task)", experiment.vectors, task.vectors)
+
+
+def _has_groups(task: Task) -> bool:
+    return task.data.format == "semeval-tweets" or task.data.columns.group is not None

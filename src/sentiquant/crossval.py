@@ -1,0 +1,109 @@
+"""Out-of-fold scores. Tuning, calibration and quantifiers all read what this module makes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import has_fit_parameter
+
+from sentiquant.console import progress
+from sentiquant.data.rows import assign_folds, units
+from sentiquant.metrics.rows import score_rows
+from sentiquant.models.base import TextModel
+from sentiquant.text.base import Corpus, Split
+
+FOLDS, LEAVE_ONE_GROUP_OUT, MIXED = "folds", "leave-one-group-out", "mixed"
+_MIXED_FOLDS = 10
+
+# Called after each epoch of the first fold, with its losses and its held-out metrics.
+Watcher = Callable[[dict[str, float]], None]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each row's raw scores from models that never saw its fold, shaped (seeds, rows, labels)."""
+
+    folds: np.ndarray
+    seed_scores: np.ndarray
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.seed_scores.mean(axis=0)
+
+    def save(self, ids: pd.Series, path: Path) -> None:
+        seeds = [
+            pd.DataFrame(scores).add_prefix("score_").assign(id=ids, fold=self.folds, seed=seed)
+            for seed, scores in enumerate(self.seed_scores)
+        ]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        pd.concat(seeds).to_parquet(path, index=False)
+
+    @classmethod
+    def load(cls, path: Path) -> "HeldOut":
+        seeds = [table for _, table in pd.read_parquet(path).groupby("seed")]
+        scores = np.stack([table.filter(like="score_").to_numpy() for table in seeds])
+        return cls(seeds[0]["fold"].to_numpy(), scores)
+
+
+class CrossValidation:
+    """Fits everything inside the fold. `extra` rows join the training side only."""
+
+    def __init__(self, rows: pd.DataFrame, extra: pd.DataFrame | None = None) -> None:
+        self.rows = rows
+        every = rows if extra is None else pd.concat([rows, extra], ignore_index=True)
+        self.corpus = Corpus(every, every["y"].to_numpy())
+        self._schemes: dict[str, tuple[np.ndarray, list[Split]]] = {}
+
+    def run(self, model: TextModel, scheme: str = FOLDS, watch: Watcher | None = None) -> HeldOut:
+        folds, splits = self._scheme(scheme)
+        parts = []
+        for split in progress(splits, scheme):
+            train, held = model.features.split(self.corpus, split)
+            targets = model.scale.targets(self.corpus.y[split.train])
+            hook = {}
+            if watch and split is splits[0] and has_fit_parameter(model.estimators[0], "on_epoch"):
+                hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
+            fitted = (replace(e).fit(train, targets, **hook) for e in model.estimators)
+            parts.append(np.stack([estimator.scores(held) for estimator in fitted]))
+        order = np.argsort(np.concatenate([split.held for split in splits]))
+        return HeldOut(folds, np.concatenate(parts, axis=1)[:, order])
+
+    def score(
+        self, model: TextModel, scores: np.ndarray, rows: Any = slice(None)
+    ) -> dict[str, float]:
+        held = self.rows.iloc[rows]
+        predicted = model.scale.decode(scores)
+        return score_rows(model.scale, held["y"].to_numpy(), predicted, held["text"])
+
+    def fit_on_all(self, model: TextModel) -> TextModel:
+        return model.fit(self.corpus.rows, self.corpus.y)
+
+    def _report_epoch(
+        self,
+        watch: Watcher,
+        model: TextModel,
+        split: Split,
+        held: Any,
+        losses: dict[str, float],
+        score: Callable[[Any], np.ndarray],
+    ) -> None:
+        watch(losses | self.score(model, score(held), split.held))
+
+    def _scheme(self, scheme: str) -> tuple[np.ndarray, list[Split]]:
+        if scheme not in self._schemes:
+            folds, everything = self._folds(scheme), np.arange(len(self.corpus.y))
+            held = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+            self._schemes[scheme] = folds, [Split(np.delete(everything, h), h) for h in held]
+        return self._schemes[scheme]
+
+    def _folds(self, scheme: str) -> np.ndarray:
+        if scheme == LEAVE_ONE_GROUP_OUT:
+            # Rows with no group are held out together, not one at a time.
+            return pd.factorize(units(self.rows, "group").where(self.rows["group"] != "", ""))[0]
+        if scheme == MIXED:
+            return assign_folds(self.rows["id"], _MIXED_FOLDS)
+        return self.rows["fold"].to_numpy()

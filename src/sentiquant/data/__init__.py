@@ -1,0 +1,1 @@
+"""Labelled rows: their sources, ids and folds."""

@@ -1,0 +1,71 @@
+"""The one table that every source becomes, and what keeps its rows in place as data grows.
+
+Its columns: `source_id` (the file's own id, if any), `text`, `aspect` and `group`, all strings
+and empty where absent; `y`, the label as the scale codes it; then `id` and `fold`.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.errors import InputError
+
+CONTENT = ["source_id", "text", "aspect", "group"]
+
+
+def make_rows(y: np.ndarray, **columns: Iterable[str]) -> pd.DataFrame:
+    content = {name: list(columns.get(name, [""] * len(y))) for name in CONTENT}
+    return pd.DataFrame(content, dtype="str").assign(y=y)
+
+
+def is_blank(texts: pd.Series) -> pd.Series:
+    return texts.str.strip().str.strip("\u200b\u200c\u200d\ufeff ") == ""
+
+
+def fold_case(texts: pd.Series) -> pd.Series:
+    """One spelling for values that differ only in letter case or spacing."""
+    return texts.map({text: " ".join(text.casefold().split()) for text in texts.unique()})
+
+
+def row_ids(rows: pd.DataFrame) -> list[str]:
+    """A hash of each row's content and, among identical rows, its number. Not of its label."""
+    copy = rows.groupby(list(rows.columns), sort=False).cumcount().astype(str)
+    cells = zip(*(rows[column].tolist() for column in rows), copy, strict=True)
+    return [_hash("\x1f".join(row)).hex() for row in cells]
+
+
+def merge_duplicates(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Esuli's rule: keep one of each set of copies, and none where their labels disagree."""
+    identity = rows["source_id"].where(rows["source_id"] != "", rows["text"])
+    copies = rows.groupby([identity, "aspect", "group"], sort=False)["y"]
+    conflicting = copies.transform("nunique") > 1
+    repeated = (copies.cumcount() > 0) & ~conflicting
+    counts = {
+        "duplicates_merged": int(repeated.sum()),
+        "conflicting_dropped": int(conflicting.sum()),
+    }
+    return rows[~conflicting & ~repeated], counts
+
+
+def units(rows: pd.DataFrame, by: Literal["group", "text"]) -> pd.Series:
+    """What must stay on one side of a split. A row with no group stays with its own text."""
+    texts = fold_case(rows["text"])
+    return texts if by == "text" else fold_case(rows["group"]).where(rows["group"] != "", texts)
+
+
+def assign_folds(keys: pd.Series, count: int) -> np.ndarray:
+    """A key's fold follows from its hash alone, so adding or reordering rows moves none."""
+    folds = keys.map({key: int.from_bytes(_hash(key)) % count for key in keys.unique()})
+    if folds.nunique() < 2:
+        raise InputError(
+            f"All {len(keys)} rows fall into one fold, so nothing can be held out. With few "
+            "groups, set `folds.by: text`; with few different texts, label more."
+        )
+    return folds.to_numpy(dtype=int)
+
+
+def _hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:8]

@@ -1,0 +1,139 @@
+"""The systems that compete on one question, and their answers on each split."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentiquant import storage
+from sentiquant.config.schema import BASELINE
+from sentiquant.data.rows import units
+from sentiquant.metrics.base import Tallies
+from sentiquant.metrics.rows import score_rows, tally_rows
+from sentiquant.metrics.shares import tally_shares
+from sentiquant.scales import ContinuousScale, OrderedScale, Scale
+
+Scores = dict[str, float]
+ENOUGH_GROUPS = 10  # fewer can't be resampled
+
+
+@dataclass(eq=False)
+class RowAnswers:
+    scale: Scale
+    gold: np.ndarray
+    texts: np.ndarray  # equal numbers for equal texts
+    unit: str  # what a bootstrap redraws: groups or texts
+    units: np.ndarray
+    several: np.ndarray  # rows whose text is also labelled for another aspect
+    predicted: dict[str, np.ndarray] = field(default_factory=dict)
+    probabilities: dict[str, np.ndarray] = field(default_factory=dict)
+    by_seed: dict[str, np.ndarray] = field(default_factory=dict)
+    by_scheme: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, scale: Scale, *others: pd.DataFrame) -> "RowAnswers":
+        """`others` are further rows that may hold the same texts with other aspects."""
+        aspects = pd.concat([rows, *others]).groupby("text")["aspect"].nunique()
+        grouped = rows["group"].nunique() >= ENOUGH_GROUPS
+        return cls(
+            scale,
+            gold=rows["y"].to_numpy(),
+            texts=pd.factorize(rows["text"])[0],
+            unit="groups" if grouped else "texts",
+            units=pd.factorize(units(rows, "group" if grouped else "text"))[0],
+            several=rows["text"].map(aspects).to_numpy() > 1,
+        )
+
+    def add(self, system: str, seed_scores: np.ndarray) -> None:
+        self.predicted[system] = self.scale.decode(seed_scores.mean(axis=0))
+        if len(seed_scores) > 1:
+            self.by_seed[system] = self.scale.decode(seed_scores)
+
+    def tallies(self, system: str) -> Tallies:
+        return tally_rows(self.scale, self.gold, self.predicted[system], self.texts, self.units)
+
+    def details(self, system: str) -> dict[str, Scores]:
+        """The same metrics under other fold schemes, for single seeds, and on shared texts."""
+        details = {name: self._score(p) for name, p in self.by_scheme.get(system, {}).items()}
+        if system in self.by_seed:
+            seeds = pd.DataFrame(map(self._score, self.by_seed[system]))
+            details |= {"seed-mean": seeds.mean().to_dict(), "seed-sd": seeds.std().to_dict()}
+        if self.several.any():
+            scores = self._score(self.predicted[system], self.several)
+            details["several-aspects"] = scores | {"rows": int(self.several.sum())}
+        return details
+
+    def _score(self, predicted: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Scores:
+        return score_rows(self.scale, self.gold[rows], predicted[rows], self.texts[rows])
+
+
+@dataclass(eq=False)
+class ShareAnswers:
+    scale: OrderedScale
+    gold: np.ndarray  # shaped (groups, labels)
+    sizes: np.ndarray
+    unit: str  # groups, or drawn samples
+    predicted: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def tallies(self, system: str) -> Tallies:
+        return tally_shares(self.gold, self.predicted[system], self.sizes)
+
+    def details(self, system: str) -> dict[str, Scores]:
+        return {}
+
+
+Answers = RowAnswers | ShareAnswers
+
+
+def rank(answers: Answers, metric: str) -> list[str]:
+    """The systems, best first. Equal ones keep their order, in which the baseline leads."""
+
+    def merit(system: str) -> float:
+        tallies = answers.tallies(system)
+        return tallies.metrics[metric].sign * tallies.scores()[metric]
+
+    return sorted(answers.predicted, key=merit, reverse=True)
+
+
+def best_system(answers: Answers, metric: str) -> str:
+    return next(system for system in rank(answers, metric) if system != BASELINE)
+
+
+@dataclass(eq=False)
+class Leaderboard:
+    name: str
+    metric: str
+    experiments: dict[str, str | None]  # for each system, the key of the experiment behind it
+    splits: dict[str, Answers]  # `cv`, and after evaluation `test`
+
+    @property
+    def best(self) -> str:
+        """Chosen on validation alone."""
+        return best_system(self.splits["cv"], self.metric)
+
+    @property
+    def beats_baseline(self) -> bool:
+        return rank(self.splits["cv"], self.metric)[0] != BASELINE
+
+    def scores(self) -> dict[str, dict[str, Scores]]:
+        return {
+            system: {name: split.tallies(system).scores() for name, split in self.splits.items()}
+            for system in self.experiments
+        }
+
+    def details(self) -> dict[str, dict[str, dict[str, Scores]]]:
+        return {
+            system: {name: split.details(system) for name, split in self.splits.items()}
+            for system in self.experiments
+        }
+
+
+def save_boards(boards: list[Leaderboard], folder: Path) -> None:
+    storage.save(boards, folder / "_leaderboards")
+
+
+def load_boards(folder: Path) -> list[Leaderboard]:
+    """A task's leaderboard of models, and then that of its quantifiers if it compares any."""
+    classes = [Leaderboard, RowAnswers, ShareAnswers, OrderedScale, ContinuousScale]
+    return storage.load(folder / "_leaderboards", classes)

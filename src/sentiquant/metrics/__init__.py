@@ -1,0 +1,1 @@
+"""Every metric of both competitions, for rows and for shares."""

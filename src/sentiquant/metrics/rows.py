@@ -1,0 +1,112 @@
+"""Per-row metrics: SemEval-2016 Task 4's on labels, and SemEval-2017 Task 5's on ranges."""
+
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sentiquant.metrics.base import HIGHER, LOWER, Metric, Tallies, ratio
+from sentiquant.scales import OrderedScale, Scale
+
+# On labels, a tally is a confusion matrix: gold down, predicted across.
+
+
+def _hits(confusion: np.ndarray) -> np.ndarray:
+    return np.diagonal(confusion, axis1=-2, axis2=-1)
+
+
+def _steps(confusion: np.ndarray) -> np.ndarray:
+    """For each gold label, the sum of its errors in steps along the scale."""
+    ranks = np.arange(confusion.shape[-1])
+    return (confusion * np.abs(ranks[:, None] - ranks)).sum(axis=-1)
+
+
+def _micro(by_label: np.ndarray, confusion: np.ndarray) -> np.ndarray:
+    return ratio(by_label.sum(axis=-1), confusion.sum(axis=(-2, -1)))
+
+
+def _macro(by_label: np.ndarray, confusion: np.ndarray) -> np.ndarray:
+    rows = confusion.sum(axis=-1)
+    return ratio(ratio(by_label, rows).sum(axis=-1), np.count_nonzero(rows, axis=-1))
+
+
+def _f1_pn(confusion: np.ndarray) -> np.ndarray:
+    f1 = ratio(2 * _hits(confusion), confusion.sum(axis=-1) + confusion.sum(axis=-2))
+    return (f1[..., 0] + f1[..., -1]) / 2
+
+
+_LABEL_METRICS = {
+    "f1_pn": Metric(HIGHER, _f1_pn),
+    "macro_recall": Metric(HIGHER, lambda c: _macro(_hits(c), c)),
+    "accuracy": Metric(HIGHER, lambda c: _micro(_hits(c), c)),
+    "mae_macro": Metric(LOWER, lambda c: _macro(_steps(c), c)),
+    "mae": Metric(LOWER, lambda c: _micro(_steps(c), c)),
+}
+
+# On a range, a tally is these sums, of gold values G and predictions P.
+_Sum = IntEnum("_Sum", "ROWS G P GG PP GP ERROR TEXTS TEXT_COSINE HYBRID", start=0)
+
+
+def _cosine(sums: np.ndarray) -> np.ndarray:
+    return ratio(sums[..., _Sum.GP], np.sqrt(sums[..., _Sum.GG] * sums[..., _Sum.PP]))
+
+
+def _pearson(sums: np.ndarray) -> np.ndarray:
+    rows, g, p, gg, pp, gp = np.moveaxis(sums[..., : _Sum.GP + 1], -1, 0)
+    spread_g, spread_p = rows * gg - g * g, rows * pp - p * p
+    # A constant's spread comes out as rounding error, not as zero.
+    varies = (spread_g > 1e-10 * rows * gg) & (spread_p > 1e-10 * rows * pp)
+    return ratio(rows * gp - g * p, np.sqrt(np.where(varies, spread_g * spread_p, 0)))
+
+
+_RANGE_METRICS = {
+    "cosine": Metric(HIGHER, _cosine),
+    "headline_cosine": Metric(HIGHER, lambda s: s[..., _Sum.TEXT_COSINE] / s[..., _Sum.TEXTS]),
+    "hybrid_cosine": Metric(HIGHER, lambda s: s[..., _Sum.HYBRID] / s[..., _Sum.ROWS]),
+    "mae": Metric(LOWER, lambda s: s[..., _Sum.ERROR] / s[..., _Sum.ROWS]),
+    "pearson": Metric(HIGHER, _pearson),
+}
+
+
+def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.ndarray]:
+    """What each row adds to each sum. A text's rows share its part equally."""
+    size, gg, pp, gp = (np.bincount(texts, term)[texts] for term in (None, g * g, p * p, g * p))
+    cosine, error = ratio(gp, np.sqrt(gg * pp)), np.abs(g - p)
+    alone = np.where(g * p >= 0, 1 - error, 0)
+    hybrid = np.where(size > 1, cosine, alone)
+    return [np.ones(len(g)), g, p, g * g, p * p, g * p, error, 1 / size, cosine / size, hybrid]
+
+
+def row_metrics(scale: Scale) -> dict[str, Metric]:
+    return _LABEL_METRICS if isinstance(scale, OrderedScale) else _RANGE_METRICS
+
+
+def tally_rows(
+    scale: Scale,
+    gold: np.ndarray,
+    predicted: np.ndarray,
+    texts: ArrayLike | None = None,
+    units: ArrayLike | None = None,
+) -> Tallies:
+    """`texts` tells which rows share a headline, and `units` which are resampled together."""
+    unit = np.zeros(len(gold), dtype=int) if units is None else _codes(units)
+    if isinstance(scale, OrderedScale):
+        shape = (unit.max() + 1, len(scale), len(scale))
+        cells = np.ravel_multi_index((unit, gold, predicted), shape)
+        by_unit = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+    else:
+        text = np.arange(len(gold)) if texts is None else _codes(texts)
+        terms = _range_terms(gold, predicted, text)
+        by_unit = np.column_stack([np.bincount(unit, term) for term in terms])
+    return Tallies(by_unit, row_metrics(scale))
+
+
+def score_rows(
+    scale: Scale, gold: np.ndarray, predicted: np.ndarray, texts: ArrayLike | None = None
+) -> dict[str, float]:
+    return tally_rows(scale, gold, predicted, texts).scores()
+
+
+def _codes(values: ArrayLike) -> np.ndarray:
+    return pd.factorize(pd.Series(values))[0]

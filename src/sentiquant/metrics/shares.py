@@ -1,0 +1,31 @@
+"""Errors in shares, as in SemEval-2016 Task 4: each is a mean over groups."""
+
+import numpy as np
+
+from sentiquant.metrics.base import LOWER, Metric, Tallies
+
+
+def _mean(column: int) -> Metric:
+    return Metric(LOWER, lambda sums: sums[..., column] / sums[..., -1])
+
+
+SHARE_METRICS = {name: _mean(column) for column, name in enumerate(["kld", "ae", "rae", "emd"])}
+
+
+def tally_shares(true: np.ndarray, estimated: np.ndarray, sizes: np.ndarray) -> Tallies:
+    """Both shares are (groups, labels), with the labels in the scale's order."""
+    epsilon = 1 / (2 * sizes[:, None])
+    p, q = ((shares + epsilon) / (1 + epsilon * true.shape[1]) for shares in (true, estimated))
+    errors = [
+        (p * np.log(p / q)).sum(axis=1),
+        np.abs(true - estimated).mean(axis=1),
+        (np.abs(p - q) / p).mean(axis=1),
+        np.abs(np.cumsum(true - estimated, axis=1)).sum(axis=1),
+    ]
+    return Tallies(np.column_stack([*errors, np.ones(len(true))]), SHARE_METRICS)
+
+
+def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean of each column for groups numbered from 0. Of one-hot labels, these are shares."""
+    sums = np.column_stack([np.bincount(groups, column) for column in values.T])
+    return sums / np.bincount(groups)[:, None]

@@ -1,0 +1,1 @@
+"""Models: scikit-learn estimators for any ordered scale or range, paired with a featuriser."""

@@ -1,0 +1,73 @@
+"""What the estimators share, and the pairing of estimators with a featuriser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from sentiquant.scales import Label, Scale
+from sentiquant.text.base import Featuriser
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OrderedClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier whose `scores` have one column a label, and whose answer is the highest.
+
+    `labels` gives the scale's order. Numbers can do without it; words can't, as they would be
+    sorted alphabetically. It may hold labels that the training rows lack.
+    """
+
+    labels: Sequence[Label] | None = None
+
+    def scores(self, X: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        scores = self.scores(X)
+        return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
+
+    def _rank_labels(self, y: np.ndarray) -> np.ndarray:
+        check_classification_targets(y)
+        if self.labels is None and isinstance(y[0], str):
+            raise ValueError("Words have no order of their own: pass `labels`, lowest first.")
+        self.classes_: np.ndarray = np.unique(y) if self.labels is None else np.array(self.labels)
+        ranks = pd.Index(self.classes_).get_indexer(y)
+        if (ranks < 0).any():
+            raise ValueError(f"{y[ranks.argmin()]!r} is not one of the labels {self.labels}.")
+        return ranks
+
+
+def row_weights(ranks: np.ndarray, *, balanced: bool) -> np.ndarray:
+    """Weights with a mean of 1. Balanced, they give every label the same total."""
+    counts = np.bincount(ranks)
+    if not balanced:
+        return np.ones(len(ranks))
+    return len(ranks) / (np.count_nonzero(counts) * counts[ranks])
+
+
+@dataclass(eq=False, repr=False)
+class TextModel:
+    """A featuriser and one estimator for each seed. Its scores are the mean of theirs."""
+
+    scale: Scale
+    features: Featuriser
+    estimators: list[Any]
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray) -> Self:
+        X = self.features.fit_transform(rows, y)
+        for estimator in self.estimators:
+            estimator.fit(X, self.scale.targets(y))
+        return self
+
+    def seed_scores(self, rows: pd.DataFrame) -> np.ndarray:
+        """Raw scores, shaped (seeds, rows, labels); a range has one column in place of labels."""
+        X = self.features.transform(rows)
+        return np.stack([estimator.scores(X) for estimator in self.estimators])

@@ -1,0 +1,50 @@
+"""The trivial baseline: one answer for every text."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from sentiquant.metrics.rows import row_metrics, score_rows
+from sentiquant.scales import OrderedScale, Scale
+from sentiquant.text.base import Corpus, Split
+
+
+@dataclass
+class NoFeatures:
+    uses_aspect = False
+
+    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+        return self.transform(rows)
+
+    def transform(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.empty((len(rows), 0))
+
+    def split(self, corpus: Corpus, split: Split) -> tuple[np.ndarray, np.ndarray]:
+        return np.empty((len(split.train), 0)), np.empty((len(split.held), 0))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Constant(BaseEstimator):
+    """The label that scores best on the training rows by `metric`, or their mean on a range."""
+
+    scale: Scale
+    metric: str
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        if isinstance(self.scale, OrderedScale):
+            sign = row_metrics(self.scale)[self.metric].sign
+            counts = np.bincount(y, minlength=len(self.scale))
+            merit = [
+                (sign * score_rows(self.scale, y, np.full_like(y, rank))[self.metric], count)
+                for rank, count in enumerate(counts)
+            ]
+            self.scores_ = np.eye(len(self.scale))[merit.index(max(merit))]
+        else:
+            self.scores_ = y.mean(keepdims=True)
+        return self
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return np.tile(self.scores_, (len(X), 1))

@@ -1,0 +1,1 @@
+"""From a group's model outputs to its shares. Everything here takes arrays, from any model."""

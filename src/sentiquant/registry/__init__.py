@@ -1,0 +1,1 @@
+"""Which version is champion: the record of that, and the evidence for changing it."""

@@ -1,0 +1,76 @@
+"""`promotions.json`: every decision about a champion, in a file that git can track."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from sentiquant.errors import InputError
+from sentiquant.files.writing import atomic
+
+FILE = "promotions.json"
+FORMAT_VERSION = 1
+
+Action = Literal["first", "promoted", "forced", "rolled back", "moved by hand", "refused"]
+
+
+class Event(BaseModel):
+    """Models go by the hash of their files: a rebuilt registry numbers its versions afresh."""
+
+    time: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    who: str
+    action: Action
+    model: str | None  # None when the alias was removed
+    version: int | None
+    system: str | None = None
+    commit: str | None = None
+    previous: str | None = None
+    reason: str | None = None
+    evidence: dict[str, Any] | None = None
+
+
+class _Record(BaseModel):
+    format: int = FORMAT_VERSION
+    models: dict[str, list[Event]] = {}
+
+
+def read_events(path: Path, name: str) -> list[Event]:
+    return _read(path).models.get(name, [])
+
+
+def append_event(path: Path, name: str, event: Event) -> None:
+    record = _read(path)
+    record.models.setdefault(name, []).append(event)
+    with atomic(path) as draft:
+        draft.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def succession(events: list[Event]) -> list[str | None]:
+    """The champions that a rollback can return to, oldest first, and then the present one."""
+    line: list[str | None] = []
+    for event in events:
+        if event.action == "rolled back":
+            while line and line.pop() != event.model:
+                pass
+        elif event.action == "refused":
+            continue
+        elif event.previous and line[-1:] != [event.previous]:
+            line.append(event.previous)
+        line.append(event.model)
+    return line
+
+
+def _read(path: Path) -> _Record:
+    if not path.exists():
+        return _Record()
+    try:
+        record = _Record.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise InputError(
+            f"{path} is damaged ({error.errors()[0]['msg']}). Resolve any merge conflict in it, "
+            f"or restore it with `git checkout {FILE}`."
+        ) from error
+    if record.format > FORMAT_VERSION:
+        raise InputError(f"{path} is from a newer release. Upgrade sentiquant.")
+    return record

@@ -1,0 +1,1 @@
+"""Figures and single-file HTML reports. The only package that imports Matplotlib."""

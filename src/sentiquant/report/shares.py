@@ -1,0 +1,124 @@
+"""The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.shares import ShareCounter
+from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours, render
+from sentiquant.scales import OrderedScale, Scale
+
+_FEW_ROWS = 30
+_GROUPS_UP_FRONT, _GROUPS_OVER_TIME, _MOST_GROUPS = 30, 12, 5000
+_FREQUENCY = {"day": "D", "week": "W", "month": "M"}
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One group or period. Its pieces lie on an axis from -1 to 1, the scale's middle at 0."""
+
+    keys: tuple[str, ...]
+    rows: int
+    lean: float
+    pieces: list[dict[str, Any]]
+
+    @property
+    def name(self) -> str:
+        return " · ".join(key or "(none)" for key in self.keys) or "All rows"
+
+    @property
+    def few(self) -> bool:
+        return self.rows < _FEW_ROWS
+
+
+def shares_report(counter: ShareCounter, source: str, model: str) -> str:
+    predictor, scale = counter.predictor, counter.predictor.scale
+
+    def bars(keys: list[str], **which: bool) -> list[Bar]:
+        return _bars(counter.shares(**which), keys, scale)
+
+    def by_lean(some: list[Bar]) -> list[Bar]:
+        return sorted(some, key=lambda bar: -bar.lean)
+
+    groups = bars(counter.groups, by_period=False) if counter.groups else []
+    groups.sort(key=lambda bar: -bar.rows)
+    timelines = []
+    if counter.period:
+        overall = bars([counter.period], by_group=False)
+        each = bars([*counter.groups, counter.period]) if groups else []
+        timelines = [("All rows", overall)] + [
+            (group.name, [bar for bar in each if bar.keys[:-1] == group.keys])
+            for group in groups[:_GROUPS_OVER_TIME]
+        ]
+    return render(
+        "shares.html",
+        source=source,
+        model=model,
+        scale=scale,
+        ordered=isinstance(scale, OrderedScale),
+        legend=_legend(scale),
+        quantifier=type(predictor.quantifier).__name__ if predictor.quantifier else None,
+        counter=counter,
+        overall=bars([], by_group=False, by_period=False),
+        group_count=len(groups),
+        largest=by_lean(groups[:_GROUPS_UP_FRONT]),
+        others=by_lean(groups[_GROUPS_UP_FRONT:_MOST_GROUPS]),
+        timelines=timelines,
+        slots=_slots(timelines[0][1], str(counter.grouping.every)) if timelines else {},
+        examples=_examples(counter.examples, scale),
+        few_rows=_FEW_ROWS,
+    )
+
+
+def _legend(scale: Scale) -> list[tuple[str, str]]:
+    if isinstance(scale, OrderedScale):
+        return list(zip(map(str, scale.labels), label_colours(len(scale)), strict=True))
+    return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
+
+
+def _bars(shares: pd.DataFrame, keys: list[str], scale: Scale) -> list[Bar]:
+    shares, legend = shares[shares["rows"] > 0], _legend(scale)
+    step = len(scale) if isinstance(scale, OrderedScale) else 1
+    values = shares["share" if isinstance(scale, OrderedScale) else "mean"].to_numpy()
+    first = shares.iloc[::step]
+    bars = []
+    for names, rows, value in zip(
+        first[keys].to_numpy(), first["rows"], values.reshape(-1, step), strict=True
+    ):
+        if isinstance(scale, OrderedScale):
+            left = value[: step // 2].sum() + value[step // 2] / 2 * (step % 2)
+            lean = value @ np.linspace(-1, 1, step)
+            pieces = [
+                {
+                    "label": label,
+                    "colour": colour,
+                    "start": start,
+                    "size": size,
+                    "text": f"{size:.0%}",
+                }
+                for (label, colour), start, size in zip(
+                    legend, value.cumsum() - value - left, value, strict=True
+                )
+            ]
+        else:
+            lean = scale.targets(value)[0]
+            piece = {"start": min(lean, 0), "size": abs(lean), "text": f"{value[0]:.3g}"}
+            pieces = [{"label": "mean", "colour": POSITIVE if lean > 0 else NEGATIVE, **piece}]
+        bars.append(Bar(tuple(names), int(rows), float(lean), pieces))
+    return bars
+
+
+def _slots(periods: list[Bar], every: str) -> dict[str, int]:
+    """Each period's place on the time axis, so that one without rows leaves a gap."""
+    days = [bar.keys[-1] for bar in periods if bar.keys[-1]]
+    numbers = [pd.Period(day, _FREQUENCY[every]).ordinal for day in days]
+    return {day: number - numbers[0] for day, number in zip(days, numbers, strict=True)}
+
+
+def _examples(examples: pd.DataFrame, scale: Scale) -> list[tuple[str, str, list[dict[str, Any]]]]:
+    if examples.empty:
+        return []
+    found = {rank: rows.to_dict("records") for rank, rows in examples.groupby("rank")}
+    return [(*entry, found[rank]) for rank, entry in enumerate(_legend(scale)) if rank in found]

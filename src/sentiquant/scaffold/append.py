@@ -1,0 +1,81 @@
+"""`sentiquant add`."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from filelock import FileLock
+
+from sentiquant.config.schema import Task
+from sentiquant.data.rows import fold_case, row_ids
+from sentiquant.errors import InputError
+from sentiquant.files.cells import as_text
+from sentiquant.files.reading import find_column, read_table
+from sentiquant.files.writing import write_table
+from sentiquant.scaffold.create import dvc
+from sentiquant.scaffold.labelled import LabelledFile, describe
+from sentiquant.workspace import Workspace
+
+
+def append(
+    workspace: Workspace, name: str | None, path: Path, encoding: str, **named: str | None
+) -> tuple[int, list[str]]:
+    """Add the rows that the workspace lacks. Returns how many, and what was understood."""
+    task = _task(workspace, name)
+    if unknown := [role for role, column in named.items() if column and role not in task.columns]:
+        raise InputError(f"This task has no {unknown[0]} column, so --{unknown[0]} has no use.")
+    columns = {role: named.get(role) or column for role, column in task.columns.items()}
+    labelled = LabelledFile.read(path, columns, encoding)
+    new, lines = labelled.stored(task.scale, task.columns), [*labelled.set_aside]
+
+    with FileLock(workspace.root / ".dvc" / "tmp" / "sentiquant-add.lock"):
+        files = [*task.data.train, *task.data.test]
+        stored = {file: _read(workspace.root / file, task) for file in files}
+        for file, table in stored.items():
+            if (known := _already_in(table, new)).any():
+                lines.append(describe(known, f"already in {file}"))
+                new = new[~known]
+        if len(new):
+            target = task.data.train[-1]
+            joined = pd.concat([stored[target], _like(stored[target], new)]).fillna("")
+            write_table([joined], workspace.root / target)
+            if (workspace.root / "data.dvc").exists():
+                dvc(workspace.root, "add", "data")
+            lines += replace(labelled, table=labelled.table.loc[new.index]).counts(task.scale)
+    return len(new), lines
+
+
+def _task(workspace: Workspace, name: str | None) -> Task:
+    tasks = workspace.params.tasks
+    if not name and len(tasks) > 1:
+        raise InputError(f"Say which task the rows are for with --task: {', '.join(tasks)}.")
+    name = workspace.params.owner(name or next(iter(tasks)))
+    data = tasks[name].data
+    if data.format != "table" or not data.train[-1].endswith(".jsonl"):
+        raise InputError(
+            f"`add` appends to a .jsonl file, as `init` makes, and {name} trains on "
+            f"{data.train[-1]}. Put the new file in data/, and list it in tasks.{name}.data.train."
+        )
+    return tasks[name]
+
+
+def _read(path: Path, task: Task) -> pd.DataFrame:
+    table = read_table(path, list(task.columns.values()), encoding=task.data.encoding)
+    return table.apply(as_text)
+
+
+def _like(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The new rows in those of the stored columns that they have."""
+    shared = {}
+    for column in stored:
+        with suppress(InputError):
+            shared[column] = new[find_column(new.columns, column)]
+    return pd.DataFrame(shared)
+
+
+def _already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    """Rows are equal when all their columns are, so a date or an id tells two `Great!` apart."""
+    new = _like(stored, new)
+    old_ids, new_ids = (row_ids(t[new.columns].apply(fold_case)) for t in (stored, new))
+    return pd.Series(new_ids, new.index).isin(old_ids)

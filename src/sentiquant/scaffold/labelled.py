@@ -1,0 +1,70 @@
+"""A user's labelled file, as a workspace stores it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from sentiquant.data.tables import pick_columns, unusable
+from sentiquant.errors import InputError
+from sentiquant.files.cells import as_text
+from sentiquant.files.reading import find_column, read_table
+from sentiquant.scales import OrderedScale, Scale
+
+
+@dataclass(frozen=True)
+class LabelledFile:
+    path: Path
+    table: pd.DataFrame  # the usable rows, with all their columns, as text
+    columns: dict[str, str]  # the table's column for each role
+    set_aside: list[str]
+
+    @classmethod
+    def read(cls, path: Path, columns: Mapping[str, str], encoding: str) -> "LabelledFile":
+        table = read_table(path, list(columns.values()), encoding=encoding)
+        found = {role: find_column(table.columns, name) for role, name in columns.items()}
+        if found["label"] in (column for role, column in found.items() if role != "label"):
+            raise InputError(
+                f"{path}: {found['label']!r} is the label, so it can have no other use."
+            )
+        reasons = unusable(pick_columns(table, columns))
+        notes = [
+            describe(which, why.replace("_", " ")) for why, which in reasons.items() if which.any()
+        ]
+        table = table[~pd.DataFrame(reasons).any(axis="columns")]
+        if table.empty:
+            raise InputError(f"{path}: no row has both a text and a label.")
+        return cls(path, table.apply(as_text), found, notes)
+
+    @property
+    def picked(self) -> pd.DataFrame:
+        return pick_columns(self.table, self.columns)
+
+    def stored(self, scale: Scale, names: Mapping[str, str]) -> pd.DataFrame:
+        """With each label checked and spelt one way, and each role's column called by `names`."""
+        y = scale.parse(self.picked["label"], str(self.path))
+        labels = as_text(pd.Series(scale.display(y), self.table.index))
+        used = {names[role]: self.table[column] for role, column in self.columns.items()}
+        clashing = {name.strip().casefold() for name in [*used, *self.columns.values()]}
+        others = [name for name in self.table if name.strip().casefold() not in clashing]
+        return pd.concat(
+            [pd.DataFrame(used | {names["label"]: labels}), self.table[others]], axis=1
+        )
+
+    def counts(self, scale: Scale) -> list[str]:
+        y = pd.Series(scale.parse(self.picked["label"], str(self.path)))
+        if not isinstance(scale, OrderedScale):
+            return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
+        counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
+        width = max(len(str(label)) for label in scale.labels)
+        return ["Labels, lowest first:"] + [
+            f"  {label!s:<{width}} {count:>7,}" + "  (too few to learn well)" * (count < 10)
+            for label, count in zip(scale.labels, counts, strict=True)
+        ]
+
+
+def describe(rows: pd.Series, why: str) -> str:
+    numbers = rows.index[rows]
+    shown = ", ".join(map(str, numbers[:5])) + ", …" * (len(numbers) > 5)
+    return f"Set aside {len(numbers):,}: {why} (row{'s' * (len(numbers) > 1)} {shown})"

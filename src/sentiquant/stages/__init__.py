@@ -1,0 +1,1 @@
+"""The stages of `dvc.yaml`. Each module has a `run(workspace, key)`."""

@@ -1,0 +1,86 @@
+"""Score the finished systems on the test rows. No other stage opens them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.data import semeval
+from sentiquant.data.rows import fold_case
+from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, load_boards, save_boards
+from sentiquant.predictor import Predictor
+from sentiquant.quantify.counting import Outputs
+from sentiquant.quantify.validation import Samples
+from sentiquant.storage import write_json
+from sentiquant.workspace import Workspace
+
+
+def run(workspace: Workspace, name: str) -> None:
+    boards = load_boards(workspace.output(name, "selection"))
+    if workspace.params.tasks[name].data.test:
+        test = _Test(workspace, name)
+        boards[0].splits["test"] = test.rows_of(boards[0])
+        for board in boards[1:]:
+            board.splits["test"] = test.shares_of(board)
+    save_boards(boards, workspace.output(name, "evaluation"))
+    for board in boards:
+        for system, splits in board.scores().items():
+            deciding = {split: scores[board.metric] for split, scores in splits.items()}
+            path = workspace.output(name, "metrics", board.name, f"{system}.json")
+            write_json({"metric": board.metric, **deciding}, path)
+
+
+class _Test:
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        self.folder, self.task = workspace.output(name), workspace.params.tasks[name]
+        self.seed = workspace.params.seed
+        self.rows = pd.read_parquet(self.folder / "test" / "test.parquet")
+        self.outputs: dict[str | None, Outputs] = {}  # by experiment, for the quantifiers to share
+
+    def rows_of(self, board: Leaderboard) -> RowAnswers:
+        train = pd.read_parquet(self.folder / "data" / "train.parquet")
+        answers = RowAnswers.of(self.rows, self.task.scale, train)
+        for system, key in board.experiments.items():
+            predictor = self._load(board, system)
+            seed_scores = predictor.model.seed_scores(self.rows)
+            answers.add(system, seed_scores)
+            self.outputs[key] = predictor.outputs(seed_scores.mean(axis=0))
+            if predictor.calibration:
+                answers.probabilities[system] = self.outputs[key].probabilities
+            labels = self.task.scale.display(answers.predicted[system])
+            if self.task.data.format == "semeval-tweets":
+                semeval.write_tweet_labels(
+                    self.rows, labels, self._submission(board, system, "tsv")
+                )
+            elif self.task.data.format == "semeval-headlines":
+                path = self._submission(board, system, "json")
+                semeval.write_headline_scores(self.rows, labels, path)
+        return answers
+
+    def shares_of(self, board: Leaderboard) -> ShareAnswers:
+        validation = board.splits["cv"]
+        assert isinstance(validation, ShareAnswers)
+        scale, y, groups = validation.scale, self.rows["y"].to_numpy(), self.rows["group"]
+        if grouped := (groups != "").any():
+            samples, unit = Samples.of_groups(fold_case(groups)), "groups"
+        else:
+            samples, unit = Samples.drawn(y, np.zeros_like(y), self.seed), "drawn samples"
+        answers = ShareAnswers(scale, samples.true_shares(y, len(scale)), samples.sizes, unit)
+        for system, key in board.experiments.items():
+            quantifier = self._load(board, system).quantifier
+            assert quantifier
+            shares = quantifier.quantify(self.outputs[key][samples.rows], samples.sample)
+            answers.predicted[system] = shares
+            if grouped and self.task.data.format == "semeval-tweets":
+                topics = groups.iloc[samples.rows].groupby(samples.sample).first().tolist()
+                path = self._submission(board, system, "tsv")
+                semeval.write_tweet_shares(topics, shares, scale, path)
+        return answers
+
+    def _load(self, board: Leaderboard, system: str) -> Predictor:
+        return Predictor.load(self.folder / "selection" / board.name / system)
+
+    def _submission(self, board: Leaderboard, system: str, suffix: str) -> Path:
+        folder = self.folder / "evaluation" / "submissions" / board.name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"{system}.{suffix}"

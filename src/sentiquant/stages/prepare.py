@@ -1,0 +1,79 @@
+"""Read a task's files into rows with ids and folds. The test rows go to a folder of their own."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.config.schema import Extra, Task
+from sentiquant.console import say
+from sentiquant.data import semeval
+from sentiquant.data.rows import CONTENT, assign_folds, make_rows, merge_duplicates, row_ids, units
+from sentiquant.data.tables import read_labelled
+from sentiquant.errors import InputError
+from sentiquant.storage import write_json
+from sentiquant.workspace import Workspace
+
+
+def run(workspace: Workspace, name: str) -> None:
+    task, root = workspace.params.tasks[name], workspace.root
+    rows, counts = _read(task, task.data.train, root)
+    if task.data.duplicates == "merge":
+        rows, merged = merge_duplicates(rows)
+        counts.update(merged)
+    if rows["y"].nunique() < 2:
+        raise InputError(f"{name}: the training rows have fewer than two different labels.")
+    if task.folds.by == "group" and rows.loc[rows["group"] != "", "group"].nunique() < 2:
+        raise InputError(f"tasks.{name}.folds.by: the rows have under two groups. Use `text`.")
+    rows = rows.assign(fold=assign_folds(units(rows, task.folds.by), task.folds.count))
+
+    folder = workspace.output(name, "data")
+    _write(rows, folder / "train.parquet")
+    for key, extra in task.data.extra.items():
+        _write(_read_extra(extra, task, root), folder / f"extra-{key}.parquet")
+    write_json({"rows": len(rows), **counts}, workspace.output(name, "preparation.json"))
+    changes = "".join(f", {count:,} {what.replace('_', ' ')}" for what, count in counts.items())
+    say(f"{name}: {len(rows):,} training rows in {rows['fold'].nunique()} folds{changes}")
+
+    test = rows.drop(columns="fold").iloc[:0]
+    if task.data.test:
+        test, set_aside = _read(task, task.data.test, root)
+        say(f"{name}: {len(test):,} test rows, {set_aside.total():,} set aside")
+    _write(test, workspace.output(name, "test", "test.parquet"))
+
+
+def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Counter[str]]:
+    data, parts, set_aside = task.data, [], Counter[str]()
+    for path in (root / path for path in paths):
+        if data.format == "table":
+            rows, counts = read_labelled(path, task.columns, task.scale, data.encoding)
+            set_aside.update(counts)
+        elif data.format == "semeval-tweets":
+            rows = semeval.read_tweets(path, task.scale)
+        else:
+            rows = semeval.read_headlines(path, task.scale)
+        parts.append(rows)
+    rows = pd.concat(parts, ignore_index=True)
+    if rows.empty:
+        raise InputError(f"{', '.join(paths)}: no row has both a text and a label.")
+    if data.groups_from:
+        topics = {k: v for p in data.groups_from for k, v in semeval.read_topics(root / p).items()}
+        rows["group"] = rows["source_id"].map(topics).fillna("").astype("str")
+    return rows, set_aside
+
+
+def _read_extra(extra: Extra, task: Task, root: Path) -> pd.DataFrame:
+    parts = []
+    for label, path in extra.lines.items():
+        # Not `splitlines`, which also breaks at characters that occur inside sentences.
+        lines = semeval.read_text(root / path, extra.encoding).split("\n")
+        texts = [line.strip() for line in lines if line.strip()]
+        y = task.scale.parse(pd.Series([str(label)]), "params.yaml")
+        parts.append(make_rows(np.repeat(y, len(texts)), text=texts))
+    return pd.concat(parts)
+
+
+def _write(rows: pd.DataFrame, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rows.assign(id=row_ids(rows[CONTENT])).to_parquet(path, index=False)

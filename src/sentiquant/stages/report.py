@@ -1,0 +1,99 @@
+"""Draw each system's figures, and write the task's report."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sentiquant.config.schema import BASELINE
+from sentiquant.console import say
+from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, load_boards, rank
+from sentiquant.metrics.bootstrap import DRAWS, LEVEL
+from sentiquant.metrics.rows import row_metrics
+from sentiquant.report import figures
+from sentiquant.report.rankings import Rankings
+from sentiquant.report.style import render
+from sentiquant.scales import OrderedScale
+from sentiquant.storage import read_json
+from sentiquant.workspace import Workspace
+
+_WORST_ERRORS = 12
+
+
+def run(workspace: Workspace, name: str) -> None:
+    folder, task = workspace.output(name), workspace.params.tasks[name]
+    boards, sections = load_boards(folder / "evaluation"), []
+    note = ", synthetic data" if task.data.synthetic else ""
+    for board in boards:
+        drawn = folder / "figures" / board.name
+        figures.save(_overview(board, f"{board.name}{note}"), drawn / "leaderboard.png")
+        for system in board.experiments:
+            for kind, figure in _figures(board, system, folder / "logs", note):
+                figures.save(figure, drawn / system / f"{kind}.png")
+        shown = [drawn / "leaderboard.png", *sorted((drawn / board.best).iterdir())]
+        rankings = {
+            split: Rankings.of(answers, board.metric, workspace.params.seed)
+            for split, answers in board.splits.items()
+        }
+        images = {path.stem: base64.b64encode(path.read_bytes()).decode() for path in shown}
+        sections.append({"board": board, "rankings": rankings, "images": images})
+
+    page = render(
+        "pipeline.html",
+        name=name,
+        task=task,
+        preparation=read_json(folder / "preparation.json"),
+        sections=sections,
+        errors=_worst_errors(boards[0], pd.read_parquet(folder / "data" / "train.parquet")),
+        draws=DRAWS,
+        level=LEVEL,
+    )
+    (folder / "report.html").write_text(page, encoding="utf-8")
+    say(f"{name}: wrote {(folder / 'report.html').relative_to(workspace.root)}")
+
+
+def _overview(board: Leaderboard, title: str) -> Figure:
+    scores = board.scores()
+    deciding = {
+        system: {split: values[board.metric] for split, values in scores[system].items()}
+        for system in rank(board.splits["cv"], board.metric)
+    }
+    return figures.leaderboard(deciding, board.metric, title)
+
+
+def _figures(
+    board: Leaderboard, system: str, logs: Path, note: str
+) -> Iterator[tuple[str, Figure]]:
+    """On the test rows if there are any, and else on the held-out training rows."""
+    split, answers = list(board.splits.items())[-1]
+    title = f"{system} ({split}{note})"
+    if isinstance(answers, ShareAnswers):
+        yield "shares", figures.shares(answers, system, title)
+        return
+    if isinstance(answers.scale, OrderedScale):
+        yield "confusion", figures.confusion(answers, answers.scale, system, title)
+        if system != BASELINE:
+            yield "calibration", figures.calibration(answers, answers.scale, system, title)
+    else:
+        yield "scatter", figures.scatter(answers, answers.scale, system, title)
+    key = board.experiments[system]
+    if trials := key and read_json(logs / key / "log.json")["trials"]:
+        sign = row_metrics(answers.scale)[board.metric].sign
+        yield "tuning", figures.tuning_history(trials, board.metric, sign, f"{system}{note}")
+
+
+def _worst_errors(board: Leaderboard, rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """The best system's furthest misses on held-out training rows, the most confident first."""
+    answers = board.splits["cv"]
+    assert isinstance(answers, RowAnswers)
+    predicted, doubt = answers.predicted[board.best], np.zeros(len(rows))
+    if board.best in answers.probabilities:
+        doubt = answers.probabilities[board.best][np.arange(len(rows)), answers.gold]
+    miss = np.abs(predicted - answers.gold)
+    worst = np.lexsort((doubt, -miss))[: min(_WORST_ERRORS, np.count_nonzero(miss))]
+    true, answer = (answers.scale.display(y[worst]) for y in (answers.gold, predicted))
+    return rows.iloc[worst].assign(true=true, predicted=answer).to_dict("records")

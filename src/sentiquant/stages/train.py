@@ -1,0 +1,139 @@
+"""Tune one experiment, score its best settings out of fold, and fit them on all training rows."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sentiquant import storage
+from sentiquant.config.schema import Experiment, Task
+from sentiquant.console import progress, say
+from sentiquant.crossval import FOLDS, CrossValidation, Watcher
+from sentiquant.metrics.rows import row_metrics
+from sentiquant.models.base import TextModel
+from sentiquant.models.registry import FAMILIES, STORED_CLASSES
+from sentiquant.text.vectors import WordVectors
+from sentiquant.workspace import Workspace
+
+Settings = dict[str, Any]
+
+
+def run(workspace: Workspace, key: str) -> None:
+    started = time.perf_counter()
+    experiment = workspace.params.experiments[key]
+    job = _Job(workspace, key, experiment, workspace.params.tasks[experiment.task])
+    outputs = workspace.output(experiment.task, "models", key)
+    logs = workspace.output(experiment.task, "logs", key)
+
+    trials = job.tune() if experiment.search else []
+    finished = [trial for trial in trials if not trial["pruned"]]
+    best = max(finished, key=lambda t: job.sign * t["scores"][job.task.metric], default=None)
+    settings = best["settings"] if best else job.start
+    tuned = time.perf_counter()
+
+    model = job.build(settings, experiment.seeds)
+    for scheme in dict.fromkeys([FOLDS, *experiment.also_validate]):
+        held_out = job.crossval.run(model, scheme)
+        held_out.save(job.crossval.rows["id"], outputs / "held_out" / f"{scheme}.parquet")
+        score = job.crossval.score(model, held_out.scores)[job.task.metric]
+        say(f"{key}: {job.task.metric} {score:.4f} held out ({scheme})")
+    validated = time.perf_counter()
+    storage.save(job.crossval.fit_on_all(model), outputs / "model")
+    storage.write_json(settings, outputs / "settings.json")
+
+    seconds = {
+        "tune": sum(trial["seconds"] for trial in trials),
+        "validate": validated - tuned,
+        "fit": time.perf_counter() - validated,
+    }
+    epochs = [getattr(estimator, "history_", []) for estimator in model.estimators]
+    log = {"trials": trials, "seconds": seconds, "epochs": epochs}
+    if best:
+        log |= {"study": job.study_name, "best": best["number"]}
+    storage.write_json(log, logs / "log.json")
+    if trials and workspace.params.tracking.trial_models:
+        for trial in progress(trials, "trials' models"):
+            fitted = job.crossval.fit_on_all(job.build(trial["settings"]))
+            storage.save(fitted, logs / f"trial-{trial['number']}")
+    say(f"{key}: done in {time.perf_counter() - started:.0f} s")
+
+
+@dataclass(frozen=True)
+class _Job:
+    workspace: Workspace
+    key: str
+    experiment: Experiment
+    task: Task
+
+    @property
+    def sign(self) -> int:
+        return row_metrics(self.task.scale)[self.task.metric].sign
+
+    @cached_property
+    def start(self) -> Settings:
+        known = FAMILIES[self.experiment.model].settings(self.task.scale)
+        return {name: default for name, (_, default) in known.items()} | self.experiment.settings
+
+    @cached_property
+    def crossval(self) -> CrossValidation:
+        return CrossValidation(*map(pd.read_parquet, self._data_files))
+
+    def build(self, settings: Settings, seeds: int = 1) -> TextModel:
+        first = self.workspace.params.seed * 100 % 2**31
+        family = FAMILIES[self.experiment.model]
+        return family.build(settings, self.task.scale, range(first, first + seeds), self._vectors)
+
+    def tune(self) -> list[dict[str, Any]]:
+        from sentiquant.tuning import study  # Optuna is slow to import
+
+        def objective(settings: Settings, watch: Watcher) -> dict[str, float]:
+            model = self.build(settings)
+            return self.crossval.score(model, self.crossval.run(model, watch=watch).scores)
+
+        experiment, metric = self.experiment, self.task.metric
+        known = FAMILIES[experiment.model].settings(self.task.scale)
+        spaces = {n: study.distribution(s, known[n][0]) for n, s in experiment.search.items()}
+        seed = self.workspace.params.seed
+        search = study.Search(objective, self.start, spaces, metric, self.sign, seed)
+        store = self.workspace.database("studies.db", study.create_store)
+        trials = []
+        for trial in search.run(store, self.study_name, experiment.trials):
+            trials.append(trial)
+            result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:.4f}"
+            tried = ", ".join(f"{name}={_short(trial['settings'][name])}" for name in spaces)
+            say(f"{self.key}: trial {len(trials)}/{experiment.trials}  {result}  {tried}")
+        return trials
+
+    @cached_property
+    def study_name(self) -> str:
+        """Names all that a trial's score depends on, so that a stale study is never resumed."""
+        recipe = storage.read_json(self.workspace.recipe("train", self.key))
+        for unrelated in ("trials", "seeds", "also_validate", "trial_models"):
+            del recipe[unrelated]
+        files = self._data_files
+        if vectors := self.experiment.vectors:
+            files.append(self._output("vectors", vectors, storage.MANIFEST))
+        inputs = [storage.checksum(file) for file in files]
+        # The sampler draws the settings in the order that they are written.
+        order = list(self.experiment.search)
+        return f"{self.key}-{storage.digest(recipe, inputs, order, self.workspace.params.seed)}"
+
+    @property
+    def _data_files(self) -> list[Path]:
+        extra = [f"extra-{self.experiment.extra}"] if self.experiment.extra else []
+        return [self._output("data", f"{name}.parquet") for name in ["train", *extra]]
+
+    @cached_property
+    def _vectors(self) -> WordVectors | None:
+        name = self.experiment.vectors
+        return storage.load(self._output("vectors", name), STORED_CLASSES) if name else None
+
+    def _output(self, *parts: str) -> Path:
+        return self.workspace.output(self.experiment.task, *parts)
+
+
+def _short(value: Any) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,128 @@
+"""Counting n-grams with NumPy, with no Python loop over them.
+
+An n-gram's key is a 64-bit polynomial hash of its name. That hash composes, so the keys of a whole
+batch follow from the hashes of its distinct units, and names are spelt out only when a vocabulary
+is learnt. Models store the names, never the keys.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from sentiquant.text.tokens import Units, code_points
+
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """Every run of `n` units within a text, named `prefix + joiner.join(units)`."""
+
+    units: Units
+    n: int = 1
+    prefix: str = ""
+    joiner: str = " "
+
+    def locate(self) -> tuple[np.ndarray, np.ndarray]:
+        """The position at which each n-gram starts, and its key."""
+        ids, rows = self.units.ids, self.units.rows
+        count = max(len(ids) - self.n + 1, 0)
+        hashes, shifts = _hash([self.prefix, self.joiner, *self.units.names])
+        unit_hash, unit_shift = hashes[2:], shifts[2:]
+        keys = (hashes[0] * unit_shift + unit_hash)[ids[:count]]
+        joined_hash, joined_shift = hashes[1] * unit_shift + unit_hash, shifts[1] * unit_shift
+        for offset in range(1, self.n):
+            following = ids[offset : offset + count]
+            keys = keys * joined_shift[following] + joined_hash[following]
+        starts = np.flatnonzero(rows[:count] == rows[self.n - 1 :])
+        return starts, keys[starts]
+
+    def spell(self, starts: np.ndarray) -> pa.Array:
+        names = pa.array(self.units.names, pa.string())
+        parts = [names.take(self.units.ids[starts + offset]) for offset in range(self.n)]
+        joined = pc.binary_join_element_wise(*parts, self.joiner)
+        return pc.binary_join_element_wise(self.prefix, joined, "").cast(pa.large_string())
+
+
+Batch = tuple[int, list[Ngrams]]  # the number of texts, and their n-grams of each kind
+
+
+def index_names(names: Sequence[str]) -> pd.Index:
+    return pd.Index(_hash(names)[0])
+
+
+def count_known(batches: Iterable[Batch], vocabulary: pd.Index) -> sparse.csr_array:
+    """Count the n-grams of an `index_names` vocabulary, and ignore the rest."""
+    blocks = []
+    for size, kinds in batches:
+        rows, columns = [], []
+        for ngrams in kinds:
+            starts, keys = ngrams.locate()
+            found = vocabulary.get_indexer(keys)
+            known = np.flatnonzero(found >= 0)
+            rows.append(ngrams.units.rows[starts[known]])
+            columns.append(found[known])
+        blocks.append(_matrix(rows, columns, (size, len(vocabulary))))
+    return sparse.vstack(blocks, format="csr")
+
+
+def count_all(batches: Iterable[Batch]) -> tuple[sparse.csr_array, pa.Array]:
+    """Count every n-gram. Returns the counts and the columns' names, which are sorted."""
+    blocks, all_keys, all_names = [], [], []
+    seen = 0
+    for size, kinds in batches:
+        rows, columns = [], []
+        for ngrams in kinds:
+            starts, keys = ngrams.locate()
+            codes, examples = _distinct(keys)
+            rows.append(ngrams.units.rows[starts])
+            columns.append(codes + seen)
+            all_keys.append(keys[examples])
+            all_names.append(ngrams.spell(starts[examples]))
+            seen += len(examples)
+        blocks.append(_matrix(rows, columns, (size, seen)))
+
+    # Each batch numbered its n-grams alone: merge them into one vocabulary.
+    codes, examples = _distinct(np.concatenate(all_keys))
+    names = pa.concat_arrays(all_names).take(examples)
+    order = pc.sort_indices(names).to_numpy()
+    column = np.argsort(order).astype(np.int32)[codes]
+    merged = [
+        sparse.csr_array((b.data, column[b.indices], b.indptr), (b.shape[0], len(names)))
+        for b in blocks
+    ]
+    counts = sparse.vstack(merged, format="csr")
+    counts.sort_indices()
+    return counts, names.take(order)
+
+
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each key, and for each code one position that has it."""
+    codes, uniques = pd.factorize(keys)
+    examples = np.empty(len(uniques), dtype=int)
+    examples[codes] = np.arange(len(codes))
+    return codes, examples
+
+
+def _matrix(
+    rows: list[np.ndarray], columns: list[np.ndarray], shape: tuple[int, int]
+) -> sparse.csr_array:
+    # liblinear takes 32-bit indices only.
+    row, column = (np.concatenate(parts, dtype=np.int32) for parts in (rows, columns))
+    return sparse.coo_array((np.ones(len(row), np.float32), (row, column)), shape).tocsr()
+
+
+def _hash(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each name's hash, and the factor that shifts another hash past it. Both wrap at 2**64."""
+    lengths = np.fromiter(map(len, names), int, len(names))
+    ends = np.cumsum(lengths)
+    powers = np.cumprod(np.r_[np.uint64(1), np.full(lengths.max(initial=0), _BASE)])
+    points = code_points("".join(names)) + np.uint64(1)
+    terms = points * powers[np.repeat(ends - 1, lengths) - np.arange(len(points))]
+    sums = np.r_[np.uint64(0), np.cumsum(terms)]
+    return sums[ends] - sums[ends - lengths], powers[lengths]

@@ -1,0 +1,95 @@
+"""Normalising and splitting a whole batch of texts."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+ASPECT, URL = "<aspect>", "<url>"
+
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese use no spaces, so each character is a token.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+# \w leaves out combining marks, which would cut Hindi or Arabic words at every vowel.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
+LETTER = rf"[^\W{_UNSPACED}]"
+_WORD = rf"{LETTER}+(?:[{_MARKS}]+{LETTER}*)*"
+_EMOTICON = r"[:;=][-']?(?:[()\[\]|*]|[dpo/\\](?![\w/]))|<3(?!\d)|\^_*\^|-_+-"
+_TOKEN = re.compile(
+    rf"\d+(?:[.,]\d+)+|[@#]?{_WORD}|{ASPECT}|{URL}|'(?:s|t|d|m|re|ve|ll)\b|{_EMOTICON}|[^ ]"
+)
+EMOTICON = re.compile(rf"{_EMOTICON}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_LINK = re.compile(r"(?:https?://|www\.(?=\w))[!-~]+")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+
+
+@dataclass(frozen=True)
+class Units:
+    """The tokens, or the characters, of a batch as one flat sequence."""
+
+    names: list[str]
+    ids: np.ndarray  # for each position, its index in `names`
+    rows: np.ndarray  # for each position, the text that it is in
+
+    def rename(self, new_name: Callable[[str], str | None]) -> "Units":
+        """Rename each distinct unit, and drop those renamed to None."""
+        names = [new_name(name) for name in self.names]
+        kept = np.array([name is not None for name in names], dtype=bool)[self.ids]
+        return Units([name or "" for name in names], self.ids[kept], self.rows[kept])
+
+
+def normalise(text: str) -> str:
+    """Lower case on one line, with HTML entities resolved and links made alike."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return " ".join(_LINK.sub(URL, text).split())
+
+
+def tokenise(text: str) -> list[str]:
+    """The words, numbers, emoticons and punctuation of a normalised text."""
+    return _TOKEN.findall(text)
+
+
+def split_tokens(texts: Sequence[str]) -> Units:
+    """Tokenise normalised texts in one pass, with line ends marking where each stops."""
+    ids, names = pd.factorize(np.array(tokenise("\n" + "\n".join(texts)), dtype=object))
+    return _split_at_line_ends(names.tolist(), ids)
+
+
+def split_characters(texts: Sequence[str]) -> Units:
+    ids, points = pd.factorize(code_points("\n" + "\n".join(texts)))
+    return _split_at_line_ends([chr(point) for point in points], ids)
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+
+
+def prepare_texts(texts: Iterable[str], aspects: Iterable[str] | None = None) -> list[str]:
+    """Normalise texts and, given their aspects, put one token in place of each aspect's name."""
+    normalised = [normalise(text) for text in texts]
+    if aspects is None:
+        return normalised
+    return [
+        name_pattern(aspect).sub(ASPECT, text) if aspect.strip() else text
+        for text, aspect in zip(normalised, aspects, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def name_pattern(name: str) -> re.Pattern[str]:
+    """Matches a name in normalised text, as whole words. `\\b` would fail on `Yahoo!`."""
+    name = normalise(name)
+    before = f"(?<!{LETTER})" if re.match(LETTER, name[:1]) else ""
+    after = f"(?!{LETTER})" if re.match(LETTER, name[-1:]) else ""
+    return re.compile(before + re.escape(name) + after)
+
+
+def _split_at_line_ends(names: list[str], ids: np.ndarray) -> Units:
+    line_end = ids == 0  # the batch starts with one, so it was numbered first
+    rows = np.cumsum(line_end, dtype=np.int32) - 1
+    return Units(names, ids[~line_end], rows[~line_end])

@@ -1,0 +1,99 @@
+"""A predictor as an MLflow model."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import mlflow
+import pandas as pd
+from mlflow.exceptions import MlflowException
+from mlflow.models import ModelSignature
+from mlflow.pyfunc import PythonModel, PythonModelContext
+from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+
+from sentiquant.api import Model
+from sentiquant.errors import InputError
+from sentiquant.predictor import Predictor
+from sentiquant.scales import OrderedScale
+
+MAX_ROWS = 100_000
+_RUNTIME = ("mlflow", "numpy", "pandas", "pyarrow", "safetensors", "scikit-learn", "scipy")
+
+
+class SentimentModel(PythonModel):
+    """Takes `text`, and optionally `aspect` and `group`. The param `output` is rows or shares.
+
+    Logged models import this class by name, so the name and its module are part of their format.
+    """
+
+    def load_context(self, context: PythonModelContext) -> None:
+        self._predictor = Predictor.load(Path(context.artifacts["predictor"]))
+
+    def predict(
+        self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None
+    ) -> pd.DataFrame:
+        try:
+            return self._answer(_checked(model_input), (params or {}).get("output"))
+        except InputError as error:
+            raise MlflowException.invalid_parameter_value(str(error)) from None
+
+    def _answer(self, frame: pd.DataFrame, output: str | None) -> pd.DataFrame:
+        model, aspect = Model(self._predictor, "served"), None
+        if self._predictor.model.features.uses_aspect:
+            frame, aspect = frame.assign(aspect=frame.get("aspect", "")), "aspect"
+        match output or _default_output(self._predictor):
+            case "rows":
+                return model.predict(frame, text="text", aspect=aspect).iloc[:, frame.shape[1] :]
+            case "shares":
+                by = ["group"] if "group" in frame else []
+                return model.quantify(frame, by, text="text", aspect=aspect)
+        raise InputError(f"The param `output` is rows or shares, not {output!r}.")
+
+
+def log_model(folder: Path, predictor: Predictor, name: str) -> None:
+    """Log the predictor that is saved in `folder` to the active run."""
+    mlflow.pyfunc.log_model(name=name.replace(".", "-"), **model_arguments(folder, predictor))
+
+
+def model_arguments(folder: Path, predictor: Predictor) -> dict[str, Any]:
+    return {
+        "python_model": str(Path(__file__).with_name("entry.py")),
+        "artifacts": {"predictor": str(folder)},
+        "signature": _signature(predictor),
+        # Without sentiquant itself: it is not on PyPI, where the name could be a stranger's.
+        "pip_requirements": [f"{package}=={version(package)}" for package in _RUNTIME],
+    }
+
+
+def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+    """A signature lets nulls and numbers through, and packs a dict of lists into one row."""
+    if len(frame) == 1 and pd.api.types.is_list_like(frame["text"].iloc[0]):
+        frame = pd.DataFrame(frame.iloc[0].to_dict())
+    if len(frame) > MAX_ROWS:
+        raise InputError(f"{len(frame):,} rows are over the limit of {MAX_ROWS:,}. Send fewer.")
+    for row, text in enumerate(frame["text"]):
+        if not isinstance(text, str):
+            found = "null" if text is None or pd.isna([text]).all() else f"a {type(text).__name__}"
+            raise InputError(f"row {row}: `text` is {found}. Send a string, which may be empty.")
+    return frame
+
+
+def _default_output(predictor: Predictor) -> str:
+    return "shares" if predictor.answers_shares else "rows"
+
+
+def _signature(predictor: Predictor) -> ModelSignature:
+    scale, label_type, probabilities = predictor.scale, "double", []
+    if isinstance(scale, OrderedScale):
+        label_type = {"i": "long", "f": "double"}.get(pd.Series(scale.labels).dtype.kind, "string")
+        probabilities = [("double", f"p_{x}") for x in scale.labels if predictor.calibration]
+    outputs = [(label_type, "prediction"), *probabilities, ("string", "status")]
+    if predictor.answers_shares:
+        outputs = [("string", "group"), (label_type, "label"), ("double", "share")]
+        outputs += [("long", "rows"), ("long", "blank")]
+    optional = [ColSpec("string", name, required=False) for name in ("aspect", "group")]
+    return ModelSignature(
+        inputs=Schema([ColSpec("string", "text"), *optional]),
+        outputs=Schema([ColSpec(kind, name) for kind, name in outputs]),
+        params=ParamSchema([ParamSpec("output", "string", _default_output(predictor))]),
+    )

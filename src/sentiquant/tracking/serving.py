@@ -1,0 +1,48 @@
+"""MLflow's own scoring server, on loopback and with a limit on a request's size."""
+
+import tempfile
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import mlflow
+import uvicorn
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from mlflow.pyfunc import scoring_server
+
+from sentiquant.console import say
+from sentiquant.predictor import Predictor
+from sentiquant.tracking.pyfunc import model_arguments
+from sentiquant.tracking.ui import LOOPBACK, require_free
+
+MAX_BYTES = 32 << 20
+
+
+def serve_predictor(predictor: Predictor, description: str, port: int) -> None:
+    require_free(port)
+    with tempfile.TemporaryDirectory() as scratch:
+        saved, wrapped = Path(scratch, "predictor"), Path(scratch, "model")
+        predictor.save(saved)
+        mlflow.pyfunc.save_model(str(wrapped), **model_arguments(saved, predictor))
+        app = scoring_server.init(mlflow.pyfunc.load_model(str(wrapped)))
+    app.middleware("http")(_limit_size)
+    say(f"Serving {description} at http://{LOOPBACK}:{port}/invocations. Press Ctrl-C to stop.")
+    uvicorn.run(app, host=LOOPBACK, port=port, log_level="warning")
+
+
+async def _limit_size(request: Request, proceed: Callable[..., Awaitable[Response]]) -> Response:
+    if request.method != "POST":
+        return await proceed(request)
+    if "content-type" not in request.headers:
+        return _refusal(415, "Send the header Content-Type: application/json or text/csv.")
+    if "content-length" not in request.headers:
+        return _refusal(411, "Send the header Content-Length.")
+    if int(request.headers["content-length"]) > MAX_BYTES:
+        async for _ in request.stream():  # unread, the client would see a reset and not the reason
+            pass
+        return _refusal(413, f"The request is over the limit of {MAX_BYTES >> 20} MB. Send less.")
+    return await proceed(request)
+
+
+def _refusal(status: int, message: str) -> Response:
+    return JSONResponse({"error_code": "BAD_REQUEST", "message": message}, status)

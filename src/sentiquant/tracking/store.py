@@ -1,0 +1,103 @@
+"""Opening a workspace's MLflow store, or a team's server."""
+
+import logging
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import mlflow
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+from sqlalchemy.exc import SQLAlchemyError
+
+from sentiquant.errors import InputError
+from sentiquant.workspace import Workspace
+
+DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
+_ARTIFACT_PATHS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
+
+for _logger in ("mlflow", "alembic"):
+    logging.getLogger(_logger).setLevel(logging.ERROR)
+# By default MLflow retries a server that is down for four minutes.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")
+
+
+def team_uri() -> str | None:
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def store_uri(workspace: Workspace | None) -> str:
+    if uri := team_uri():
+        return uri
+    assert workspace
+    artifacts = workspace.home / ARTIFACTS
+
+    def create(uri: str) -> None:
+        SqlAlchemyStore(uri, str(artifacts)).engine.dispose()
+
+    with explained():
+        uri = workspace.database(DATABASE, create)
+        _follow_move(workspace.home / DATABASE, artifacts)
+    return uri
+
+
+def connect(workspace: Workspace | None) -> MlflowClient:
+    uri = store_uri(workspace)
+    with explained():
+        return MlflowClient(uri, uri)
+
+
+@contextmanager
+def as_default(client: MlflowClient) -> Iterator[None]:
+    """For MLflow's functions that take no client. They also export the URI, so it is put back."""
+    before = team_uri()
+    mlflow.set_tracking_uri(client.tracking_uri)
+    try:
+        yield
+    finally:
+        mlflow.set_tracking_uri(before)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+        reason = re.sub(r"//[^/@\s]*@", "//", str(error).splitlines()[0])[:300]  # no passwords
+        server = urlsplit(team_uri() or "")
+        if server.hostname:
+            where, fix = f"at {server.hostname}:{server.port or ''}", "Check that it is up"
+        else:
+            where, fix = f"in {DATABASE}", "Check the disk's free space"
+        raise InputError(
+            f"The MLflow store {where} failed: {reason}\n{fix}, and run the command again. "
+            "Trained models are kept, and no champion has changed."
+        ) from error
+
+
+def _follow_move(database: Path, artifacts: Path) -> None:
+    """MLflow stores absolute paths, which are wrong once the workspace has moved."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
+        old = os.path.dirname(connection.execute(query).fetchone()[0])  # noqa: PTH120
+        if old in (str(artifacts), artifacts.as_uri()) or not old.endswith(ARTIFACTS):
+            return
+        for table, column in _ARTIFACT_PATHS.items():
+            connection.execute(
+                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                f"WHERE substr({column}, 1, length(:old)) = :old",
+                {"old": old, "new": str(artifacts)},
+            )

@@ -1,0 +1,143 @@
+"""The registry's versions and aliases."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mlflow.artifacts import download_artifacts
+from mlflow.entities.model_registry import RegisteredModel
+from mlflow.exceptions import MlflowException
+
+from sentiquant.errors import InputError
+from sentiquant.predictor import Predictor
+from sentiquant.tracking.store import as_default, connect, explained, team_uri
+from sentiquant.workspace import Workspace
+
+CHAMPION, CHALLENGER = "champion", "challenger"
+FACTS = "sentiquant.facts"
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    number: int
+    aliases: list[str]
+    facts: dict[str, Any]  # `model`, `system`, `metric`, `scores`, `data`, `commit` and so on
+
+    @property
+    def model(self) -> str:
+        """A hash of the model's files, which stays the same when a registry is rebuilt."""
+        return self.facts.get("model", f"version-{self.number}")
+
+    def __str__(self) -> str:
+        about = ", ".join(filter(None, [self.facts.get("system"), *self.aliases]))
+        return f"{self.name}/{self.number}" + f" ({about})" * bool(about)
+
+
+class Versions:
+    def __init__(self, workspace: Workspace | None) -> None:
+        self.workspace, self.client = workspace, connect(workspace)
+
+    @classmethod
+    def nearby(cls) -> "Versions":
+        """With a team's server, reading the registry needs no workspace."""
+        try:
+            return cls(Workspace.find())
+        except InputError:
+            if team_uri():
+                return cls(None)
+            raise
+
+    def registered(self, name: str) -> RegisteredModel | None:
+        with explained():
+            try:
+                return self.client.get_registered_model(name)
+            except MlflowException as error:
+                if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+                    return None
+                raise
+
+    def of(self, name: str) -> list[Version]:
+        if not (registered := self.registered(name)):
+            return []
+        with explained():
+            found = self.client.search_model_versions(f"name = '{name}'")
+        versions = [
+            Version(
+                name,
+                int(version.version),
+                sorted(a for a, n in registered.aliases.items() if int(n) == int(version.version)),
+                json.loads(version.tags.get(FACTS, "{}")),
+            )
+            for version in found
+        ]
+        return sorted(versions, key=lambda version: version.number)
+
+    def with_alias(self, name: str, alias: str) -> Version | None:
+        return next((version for version in self.of(name) if alias in version.aliases), None)
+
+    def with_model(self, name: str, model: str | None) -> Version | None:
+        return next((version for version in self.of(name) if version.model == model), None)
+
+    def resolve(self, reference: str | None) -> Version:
+        """`NAME`, `NAME@alias` or `NAME/3`. A name alone, or nothing, means the champion."""
+        names = self.workspace.params.registered if self.workspace else []
+        if not reference and len(names) != 1:
+            raise InputError(f"Say which model to use with --model. There are: {', '.join(names)}.")
+        reference = (reference or names[0]).removeprefix("models:/")
+        name, _, number = reference.partition("/")
+        name, _, alias = name.partition("@")
+        if not (versions := self.of(name)):
+            if name in names:
+                raise InputError(f"{name} has no trained model yet. Run `dvc repro` first.")
+            raise InputError(
+                f"{reference} is neither a folder with a saved model nor a registered model."
+                + f" This workspace has: {', '.join(names)}." * bool(names)
+            )
+        for version in versions:
+            if number == str(version.number) if number else (alias or CHAMPION) in version.aliases:
+                return version
+        if not number and alias in ("", CHAMPION):
+            raise InputError(_why_no_champion(name, versions))
+        raise InputError(f"There is no {reference}. There are: {', '.join(map(str, versions))}.")
+
+    @contextmanager
+    def files(self, version: Version) -> Iterator[Path]:
+        """A copy of the version's MLflow model."""
+        uri = f"models:/{version.name}/{version.number}"
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                with as_default(self.client):
+                    download_artifacts(uri, dst_path=folder, registry_uri=self.client.tracking_uri)
+            except (MlflowException, OSError) as error:
+                raise InputError(
+                    f"The files of {version} can't be fetched ({str(error)[:200]}). Restore them, "
+                    "or use another version."
+                ) from error
+            yield Path(folder)
+
+    def load(self, version: Version) -> Predictor:
+        with self.files(version) as folder:
+            saved = folder / "artifacts" / "predictor"
+            try:
+                return Predictor.load(saved)
+            except InputError as error:
+                raise InputError(str(error).replace(str(saved), str(version))) from error
+
+
+def _why_no_champion(name: str, versions: list[Version]) -> str:
+    if any(version.facts.get("beats_baseline") for version in versions):
+        return (
+            f"{name} has no champion; `sentiquant history {name}` shows why. Crown one with "
+            f"`sentiquant promote {name}`, or use --model {name}@challenger."
+        )
+    return (
+        f"{name} has no champion, because no model has beaten the baseline in validation. Add "
+        "labelled rows with `sentiquant add`, check the labels against the worst errors in "
+        f"outputs/{name}/report.html, or raise `trials` in params.yaml; then run `dvc repro`. To "
+        f"use the best model all the same, pass --model {name}@challenger."
+    )

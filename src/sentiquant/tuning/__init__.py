@@ -1,0 +1,1 @@
+"""Hyper-parameter search. The only package that imports Optuna."""
