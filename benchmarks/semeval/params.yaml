@@ -63,7 +63,7 @@ tasks:
       duplicates: merge
     scale: [-2, -1, 0, 1, 2]
     metric: mae_macro
-    folds: {count: 5, by: group}
+    folds: {count: 10, by: group}
     shares:
       as_task: tweets-e
       over: tweets-c-bbtor

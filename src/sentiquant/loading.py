@@ -22,7 +22,7 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
     elif model and (isinstance(model, Path) or str(model).startswith((".", "/"))):
         raise InputError(f"{model} is not a folder with a saved model. Check the path.")
     else:
-        versions, name = Versions.nearby(), model and str(model)
+        versions, name = Versions.nearby(), str(model) if model else None
     version = versions.resolve(name)
     return versions.load(version), str(version)
 

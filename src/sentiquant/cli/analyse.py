@@ -86,7 +86,10 @@ def quantify(
             from sentiquant.report.shares import shares_report
 
             draft.write_text(shares_report(counter, file.name, description), encoding="utf-8")
-        _emit([shares], output)
+        if output:
+            _emit([shares], output)
+    if not output:  # after the report is in place, as a pipe may close early
+        _emit([shares], None)
     say(", ".join([f"{reader.counts.total():,} rows", *counter.notes()]))
     if report:
         say(f"Wrote {report}")

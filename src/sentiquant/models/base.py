@@ -45,14 +45,6 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
         return ranks
 
 
-def row_weights(ranks: np.ndarray, *, balanced: bool) -> np.ndarray:
-    """Weights with a mean of 1. Balanced, they give every label the same total."""
-    counts = np.bincount(ranks)
-    if not balanced:
-        return np.ones(len(ranks))
-    return len(ranks) / (np.count_nonzero(counts) * counts[ranks])
-
-
 @dataclass(eq=False, repr=False)
 class TextModel:
     """A featuriser and one estimator for each seed. Its scores are the mean of theirs."""

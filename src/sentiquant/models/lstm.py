@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.class_weight import compute_sample_weight
 
-from sentiquant.models.base import OrderedClassifier, row_weights
+from sentiquant.models.base import OrderedClassifier
 from sentiquant.text.vectors import Sequences
 
 Rate = Annotated[float, Ge(0), Lt(1)]
@@ -74,5 +75,5 @@ class LSTMClassifier(LSTM, OrderedClassifier):
 
     def fit(self, X: Sequences, y: Any, on_epoch: OnEpoch | None = None) -> Self:
         ranks = self._rank_labels(np.asarray(y))
-        weights = row_weights(ranks, balanced=self.class_weight == "balanced")
+        weights = compute_sample_weight(self.class_weight, ranks)
         return self._fit(X, ranks, weights, len(self.classes_), on_epoch)

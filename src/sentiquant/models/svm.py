@@ -15,9 +15,10 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sentiquant.models.base import OrderedClassifier, row_weights
+from sentiquant.models.base import OrderedClassifier
 
 _NEVER = -10.0  # the score of a label that no training row had
 
@@ -27,7 +28,7 @@ class CodedSVM(OrderedClassifier):
     """`class_weight` can even out the labels (`balanced`), or each binary SVM's two `sides`."""
 
     C: Annotated[float, Gt(0)] = 1.0
-    class_weight: Literal["balanced", "sides"] | None = None
+    class_weight: Literal["balanced", "sides"] | dict[Any, float] | None = None
     random_state: int = 0
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -38,13 +39,13 @@ class CodedSVM(OrderedClassifier):
         self.coef_ = np.zeros((self.codes_.shape[1], X.shape[1]))
         self.intercept_ = np.zeros(self.codes_.shape[1])
         if len(counts) > 1:
-            weights = row_weights(ranks, balanced=self.class_weight == "balanced")
-            self._fit_svms(X, self.codes_[ranks], weights)
+            by_label = None if self.class_weight == "sides" else self.class_weight
+            self._fit_svms(X, self.codes_[ranks], compute_sample_weight(by_label, y))
         return self
 
     def scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        X = validate_data(self, X, accept_sparse="csr", reset=False, ensure_min_samples=0)
         margins = X @ self.coef_.T + self.intercept_
         seen = self._decode(margins) if len(self.seen_) > 1 else np.ones((X.shape[0], 1))
         scores = np.tile(np.minimum(seen.min(axis=1, keepdims=True), _NEVER), len(self.classes_))
@@ -74,7 +75,7 @@ class CodedSVM(OrderedClassifier):
         )
 
     def _even(self, side: np.ndarray) -> np.ndarray:
-        return row_weights((side > 0).astype(int), balanced=self.class_weight == "sides")
+        return compute_sample_weight("balanced" if self.class_weight == "sides" else None, side)
 
     def _binary_svm(self, X: Any, y: np.ndarray, weights: np.ndarray, **options: Any) -> LinearSVC:
         svm = LinearSVC(C=self.C, dual=True, random_state=self.random_state, **options)

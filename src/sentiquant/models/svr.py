@@ -31,7 +31,7 @@ class SVR(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        X = validate_data(self, X, accept_sparse="csr", reset=False, ensure_min_samples=0)
         return X @ self.coef_ + self.intercept_
 
     def scores(self, X: Any) -> np.ndarray:

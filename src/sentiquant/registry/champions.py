@@ -50,10 +50,8 @@ class Champions:
         """What `dvc repro` may do: fill an empty throne, and never change a full one."""
         current, recorded, name = self.current, self.recorded, self.name
         if current and current.model != recorded:
-            say(f"{name}: {FILE} names another champion, {recorded}; {current} stays. To follow")
-            say(
-                f"  the file, see `sentiquant models` and run `sentiquant promote {name} --version N`."
-            )
+            say(f"{name}: {FILE} names another champion, {recorded}, but {current} stays.")
+            say(f"  To follow the file, run `sentiquant promote {name} --version N`.")
         elif current:
             hint = f"; compare them with `sentiquant promote {name}`"
             rival = f", the challenger is {challenger}{hint}" * (challenger.model != current.model)
@@ -106,7 +104,7 @@ class Champions:
             f", a {event.system} from commit {event.commit[:12]}," if event and event.commit else ""
         )
         return (
-            f"The recorded model {model}{origin} is not at hand in this registry. To bring it back, "
+            f"The recorded model {model}{origin} is not at hand here. To bring it back, "
             "restore the params.yaml, dvc.lock and data that made it, and run `dvc checkout` and "
             "`dvc repro`. Or crown another with `sentiquant promote --force --reason TEXT`."
         )

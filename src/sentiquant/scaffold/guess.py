@@ -52,7 +52,7 @@ def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
     for known in (numbers, ladder):
         if 0 < len(strays := labels[~labels.map(found).isin(known)]) < len(labels) / 10:
             raise InputError(
-                f"{where}, row {strays.index[0]}: the label {strays.iloc[0][:60]!r} doesn't fit the "
+                f"{where}, row {strays.index[0]}: the label {strays.iloc[0][:60]!r} is unlike the "
                 f"others ({len(strays):,} such rows). Correct or empty it, or list every label in "
                 'order, lowest first, as in --scale "bad,ok,good".'
             )

@@ -4,13 +4,13 @@ A stage depends on its recipe, which does two things that `dvc.yaml` can't. It f
 wherever sentiquant is installed, and it covers keys that were left to their defaults.
 """
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from sentiquant.config.checks import check_params
 from sentiquant.models.registry import FAMILIES
 from sentiquant.stages.fingerprint import fingerprint
-from sentiquant.storage import write_json
 from sentiquant.workspace import Workspace
 
 
@@ -20,7 +20,10 @@ def run(workspace: Workspace, key: str | None = None) -> None:
 
     def write(stage: str, key: str, settings: dict[str, Any], parts: Iterable[type] = ()) -> None:
         modules = frozenset([f"sentiquant.stages.{stage}", *(part.__module__ for part in parts)])
-        write_json({"code": fingerprint(modules), **settings}, workspace.recipe(stage, key))
+        recipe = json.dumps({"code": fingerprint(modules), **settings}, indent=2, sort_keys=True)
+        path = workspace.recipe(stage, key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(recipe)
 
     for name, task in params.tasks.items():
         dumped = task.model_dump(mode="json")
@@ -34,7 +37,7 @@ def run(workspace: Workspace, key: str | None = None) -> None:
         for stage, keys in reads.items():
             settings = {key: dumped[key] for key in keys}
             if stage == "select":
-                settings |= {"systems": params.systems(name), "columns": task.columns}
+                settings |= {"systems": list(params.systems(name).items()), "columns": task.columns}
             write(stage, name, settings)
 
     for key, experiment in params.experiments.items():

@@ -144,7 +144,7 @@ class _Publisher:
                 "commit": self._tags["mlflow.source.git.commit"],
                 "synthetic": self.task.data.synthetic,
             }
-            model_id = client.get_run(run.info.run_id).outputs.model_outputs[0].model_id
+            model_id = self.runs.model_id(run)
             client.create_model_version(
                 name,
                 f"models:/{model_id}",
@@ -159,7 +159,7 @@ class _Publisher:
         return version
 
     def _metrics(self, system: str) -> dict[str, float]:
-        metrics = {}
+        metrics: dict[str, float] = {}
         for split, scores in self.scores[system].items():
             metrics |= {f"{split}_{metric}": value for metric, value in scores.items()}
             for view, values in self.details[system][split].items():

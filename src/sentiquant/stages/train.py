@@ -117,9 +117,7 @@ class _Job:
         if vectors := self.experiment.vectors:
             files.append(self._output("vectors", vectors, storage.MANIFEST))
         inputs = [storage.checksum(file) for file in files]
-        # The sampler draws the settings in the order that they are written.
-        order = list(self.experiment.search)
-        return f"{self.key}-{storage.digest(recipe, inputs, order, self.workspace.params.seed)}"
+        return f"{self.key}-{storage.digest(recipe, inputs, self.workspace.params.seed)}"
 
     @property
     def _data_files(self) -> list[Path]:

@@ -103,7 +103,9 @@ def derive_from_encoder(name: str, size: int) -> WordVectors:
         word if encoded.ids == [piece] and word == word.lower() else ""
         for piece, (word, encoded) in enumerate(zip(spelt, alone, strict=True))
     ]
-    return WordVectors(words, _standardise(matrix), tokenizer.to_str())
+    matrix = _standardise(matrix)
+    matrix[list(tokenizer.get_added_tokens_decoder())] = 0  # [UNK] and its kind stand for no word
+    return WordVectors(words, matrix, tokenizer.to_str())
 
 
 def coverage(vectors: WordVectors, texts: Sequence[str]) -> dict[str, float]:

@@ -19,6 +19,7 @@ def model_card(
         ["---"] * (len(columns) + 1),
         *([m, *(f"{scores[system][split][m]:.4f}" for system, split in columns)] for m in metrics),
     ]
+    listed = ", ".join(f"{key}={value}" for key, value in settings.items())
     limits = [
         "Cross-validation (cv) also chose the settings, so its scores are optimistic.",
         "Scores and shares hold for texts like the training rows. Check a new source, language "
@@ -30,12 +31,12 @@ def model_card(
         limits.insert(0, "It does not beat the baseline in validation.")
     return "\n\n".join(
         [
-            f"**{board.best}**, the system that validated best for {board.name} by {board.metric}.",
+            f"**{board.best}**, which validated best for {board.name} by {board.metric}.",
             "\n".join("| " + " | ".join(row) + " |" for row in table),
             f"**Data:** {facts['rows']:,} rows from {_code(', '.join(task.data.train))}, hash "
             f"`{facts['data']}`, commit `{facts['commit'][:12]}`.",
             f"**Scale:** {_code(str(task.scale))}",
-            f"**Settings:** {_code(', '.join(f'{key}={value}' for key, value in settings.items()))}",
+            f"**Settings:** {_code(listed)}",
             "**Limits**",
             "\n".join(f"- {limit}" for limit in limits),
             "**Load it**, where sentiquant is installed, with this version's number for N:",

@@ -1,5 +1,6 @@
 """A predictor as an MLflow model."""
 
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from sentiquant.api import Model
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale
+
+warnings.filterwarnings("ignore", ".*An input example was not provided")  # the signature is given
 
 MAX_ROWS = 100_000
 _RUNTIME = ("mlflow", "numpy", "pandas", "pyarrow", "safetensors", "scikit-learn", "scipy")

@@ -9,7 +9,7 @@ from typing import Any
 
 import mlflow
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run
+from mlflow.entities import LoggedModel, Metric, Param, Run
 from mlflow.utils.mlflow_tags import MLFLOW_PARENT_RUN_ID
 
 from sentiquant.errors import InputError
@@ -77,9 +77,15 @@ class RunLog:
             yield run_id
         self._finished[record.key] = self.client.get_run(run_id)
 
+    def model_id(self, run: Run) -> str:
+        return self._models(run)[0].model_id
+
     def adopt(self, key: str, parent: str) -> None:
         """Show a trial under the newest run of its study, and not a second time."""
         self.client.set_tag(self._finished[key].info.run_id, MLFLOW_PARENT_RUN_ID, parent)
+
+    def _models(self, run: Run) -> list[LoggedModel]:
+        return self.client.search_logged_models([self.id], f"source_run_id = '{run.info.run_id}'")
 
     def _all_runs(self) -> Iterator[Run]:
         token, ours = None, f"tags.`{_KEY}` LIKE '%'"
@@ -91,8 +97,7 @@ class RunLog:
 
     def _discard_unfinished(self, key: str | None = None) -> None:
         for run in [run for run in self._unfinished if key in (None, run.data.tags[_KEY])]:
-            query = f"source_run_id = '{run.info.run_id}'"
-            for model in self.client.search_logged_models([self.id], query):
+            for model in self._models(run):
                 self.client.delete_logged_model(model.model_id)
             self.client.set_terminated(run.info.run_id, "KILLED")
             self.client.delete_run(run.info.run_id)

@@ -63,12 +63,12 @@ def connect(workspace: Workspace | None) -> MlflowClient:
 @contextmanager
 def as_default(client: MlflowClient) -> Iterator[None]:
     """For MLflow's functions that take no client. They also export the URI, so it is put back."""
-    before = team_uri()
+    before = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
     mlflow.set_tracking_uri(client.tracking_uri)
     try:
         yield
     finally:
-        mlflow.set_tracking_uri(before)
+        mlflow.set_tracking_uri(before)  # type: ignore[arg-type]  # None unsets it
 
 
 @contextmanager

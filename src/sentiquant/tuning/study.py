@@ -5,21 +5,26 @@ stored only once it has finished. A kill therefore leaves nothing half done.
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import optuna
+from filelock import FileLock
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
     FloatDistribution,
     IntDistribution,
 )
+from optuna.exceptions import StorageInternalError
 from optuna.trial import FrozenTrial, TrialState
 from pydantic import TypeAdapter, ValidationError
+from sqlalchemy.exc import SQLAlchemyError
 
 from sentiquant.config.schema import Range
 from sentiquant.crossval import Watcher
+from sentiquant.errors import InputError
 from sentiquant.metrics.base import HIGHER
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -31,8 +36,21 @@ Settings = dict[str, Any]
 Objective = Callable[[Settings, Watcher], dict[str, float]]
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (SQLAlchemyError, StorageInternalError) as error:
+        reason = str(error.__cause__ or error).splitlines()[0]
+        raise InputError(
+            f"The Optuna store failed: {reason}. Check the disk's free space, and run the command "
+            "again; finished trials are kept."
+        ) from error
+
+
 def create_store(uri: str) -> None:
-    optuna.storages.RDBStorage(uri).engine.dispose()
+    with _explained():
+        optuna.storages.RDBStorage(uri).engine.dispose()
 
 
 def distribution(space: Range | list[Any], annotation: Any) -> BaseDistribution:
@@ -56,14 +74,20 @@ class Search:
 
     def run(self, uri: str, name: str, trials: int) -> Iterator[dict[str, Any]]:
         """Each trial's record, from the store where it has it."""
-        study = optuna.create_study(
-            storage=uri, study_name=name, direction=self._direction, load_if_exists=True
-        )
-        finished = study.get_trials()
+        # Queued DVC experiments may run one study at once. They draw the same trials.
+        turn = FileLock(f"{uri.removeprefix('sqlite:///')}.lock")
+        with turn, _explained():
+            study = optuna.create_study(
+                storage=uri, study_name=name, direction=self._direction, load_if_exists=True
+            )
+            finished = study.get_trials()
         for number in range(trials):
             if number == len(finished):
-                finished.append(self._next_trial(finished))
-                study.add_trial(finished[-1])
+                trial = self._next_trial(finished)
+                with turn, _explained():
+                    if len(study.get_trials(deepcopy=False)) == number:
+                        study.add_trial(trial)
+                    finished = study.get_trials()
             trial = finished[number]
             yield {
                 "number": number,
@@ -85,7 +109,7 @@ class Search:
             pruner=optuna.pruners.MedianPruner(_UNPRUNED_TRIALS, _UNPRUNED_EPOCHS),
         )
         study.add_trials(finished)
-        spaces = dict(self.spaces)
+        spaces = dict(sorted(self.spaces.items()))  # the sampler draws in this order
         if not finished:
             spaces = {name: d for name, d in spaces.items() if _holds(d, self.start[name])}
             study.enqueue_trial({name: self.start[name] for name in spaces})

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from quapy.data import LabelledCollection
+from quapy.method import aggregative
+from sklearn.linear_model import LogisticRegression
+
+from sentiquant.estimators import ACC, ARC, CC, PACC, PCC, Outputs
+from sentiquant.quantify.calibration import Calibration
+from sentiquant.quantify.validation import Samples, validate_quantifiers
+
+
+def draw(shares, seed, size=600):
+    rng = np.random.default_rng(seed)
+    y = rng.choice(len(shares), size, p=shares)
+    return 1.5 * np.eye(len(shares))[y] + rng.normal(size=(size, len(shares))), y
+
+
+def hard(labels, count=2):
+    return Outputs(np.array(labels), np.eye(count)[labels])
+
+
+def one_group(outputs):
+    return np.zeros(len(outputs.labels), dtype=int)
+
+
+@pytest.mark.parametrize("ours", [CC, ACC, PCC, PACC])
+@pytest.mark.parametrize("shares", [[0.2, 0.8], [0.6, 0.3, 0.1]])
+def test_shares_agree_with_quapys(ours, shares):
+    even = np.full(len(shares), 1 / len(shares))
+    classifier = LogisticRegression().fit(*draw(even, 0))
+    (held, y), (new, _) = draw(even, 1), draw(shares, 2)
+
+    def outputs(X):
+        return Outputs(classifier.predict(X), classifier.predict_proba(X))
+
+    options = {"val_split": (held, y)} if ours in (ACC, PACC) else {}
+    peer = getattr(aggregative, ours.__name__)(classifier, fit_classifier=False, **options)
+    expected = peer.fit(*LabelledCollection(held, y).Xy).predict(new)
+    found = ours().fit(outputs(held), y, np.zeros_like(y)).quantify(outputs(new), np.zeros_like(y))
+    np.testing.assert_allclose(found[0], expected, atol=2e-3)
+
+
+def test_binary_acc_is_the_clipped_formula():
+    held = hard([1] * 2 + [0] * 8 + [1] * 7 + [0] * 3)  # fpr 0.2, tpr 0.7
+    acc = ACC().fit(held, np.repeat([0, 1], 10), one_group(held))
+    counted = np.array([0.1, 0.4, 0.9])
+    np.testing.assert_allclose(
+        acc.adjust(np.c_[1 - counted, counted])[:, 1], [0, 0.4, 1], atol=1e-6
+    )
+    np.testing.assert_allclose(acc.adjust(np.array([[0.5, 0.5]])), [[0.4, 0.6]])
+
+
+def test_acc_leaves_the_counts_where_it_is_undefined():
+    held = hard([0, 1, 0, 1])
+    acc = ACC().fit(held, np.array([0, 0, 1, 1]), one_group(held))
+    assert acc.adjust(np.array([[0.3, 0.7]])).tolist() == [[0.3, 0.7]]
+
+
+def test_arc_by_hand():
+    # True shares (1/2, 1/2, 0) and (1/4, 1/2, 1/4); estimated (1/2, 1/2, 0) and (0, 1, 0).
+    y, groups = np.array([0, 1, 0, 1, 1, 2]), np.array([0, 0, 1, 1, 1, 1])
+    arc = ARC().fit(hard([0, 1, 1, 1, 1, 1], 3), y, groups)
+    np.testing.assert_allclose(arc.weights_, [0.75 / 0.5, 1 / 1.5, 1])
+    np.testing.assert_allclose(arc.adjust(np.array([[0.2, 0.6, 0.2]])), [[3 / 9, 4 / 9, 2 / 9]])
+
+
+@pytest.mark.parametrize("quantifier", [CC, ACC, PCC, PACC, ARC])
+@given(seed=st.integers(0, 1000), labels=st.integers(2, 6), size=st.integers(1, 30))
+def test_shares_are_a_distribution_whatever_the_rows(quantifier, seed, labels, size):
+    rng = np.random.default_rng(seed)
+    held, new = (Outputs(p.argmax(1), p) for p in rng.dirichlet(np.ones(labels), (2, size)))
+    fitted = quantifier().fit(held, rng.integers(labels, size=size), one_group(held))
+    shares = fitted.quantify(new, one_group(new))
+    assert (shares >= 0).all()
+    assert shares.sum() == pytest.approx(1)
+    np.testing.assert_allclose(
+        fitted.quantify(new[rng.permutation(size)], one_group(new)), shares, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("shares", [[0.3, 0.7], [0.5, 0, 0.5], [0.5, 0.3, 0.2]])
+def test_calibration_recovers_the_true_probabilities(shares):
+    scores, y = draw(shares, 0, size=20_000)
+    true = np.exp(1.5 * scores) * shares
+    found = Calibration().fit(scores / 100, y).probabilities(scores / 100)
+    assert np.abs(found - true / true.sum(axis=1, keepdims=True)).mean() < 0.01
+
+
+@pytest.mark.parametrize("quantifier", [ACC, PCC, PACC, ARC])
+def test_a_groups_own_labels_never_reach_its_estimate(quantifier):
+    scores, y = draw([0.3, 0.3, 0.4], 0)
+    groups = np.repeat(np.arange(6), 100)
+    samples, changed = Samples(np.arange(600), groups), np.where(groups == 0, 0, y)
+    before, after = (
+        validate_quantifiers({"q": quantifier}, scores, labels, groups, samples)["q"]
+        for labels in (y, changed)
+    )
+    np.testing.assert_array_equal(before[0], after[0])
+    assert not np.allclose(before[1], after[1])
+
+
+def test_drawn_samples_vary_and_stay_within_a_fold():
+    y, folds = draw([0.3, 0.7], 0)[1], np.arange(600) % 3
+    samples = Samples.drawn(y, folds, seed=0)
+    positive = samples.true_shares(y, 2)[:, 1]
+    assert positive.min() < 0.35 and positive.max() > 0.95
+    assert all(
+        len(set(folds[samples.rows[samples.sample == n]])) == 1 for n in range(len(positive))
+    )

@@ -1,0 +1,160 @@
+"""Small workspaces on synthetic reviews, for the tests and the reliability benchmarks."""
+
+import importlib
+import os
+import random
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.request import urlopen
+
+import pandas as pd
+from mlflow import MlflowClient
+from ruamel.yaml import YAML
+
+from sentiquant.scaffold.create import create
+from sentiquant.workspace import Workspace
+
+ROOT = Path(__file__).parents[1]
+COLUMNS = {"text": "Review", "label": "Stars", "group": "Product"}
+_WORDS = {
+    1: "awful broken rude dirty late cold noisy",
+    2: "okay plain average usual fair passable middling",
+    3: "great lovely quick clean superb kind tasty",
+}
+_FILLER = "the it was my order box staff room today really shop item quite again"
+
+
+def reviews(count, seed=0, groups=12, noise=0.1):
+    """Each review has one telling word. `noise` is the share whose stars are drawn afresh."""
+    rng, rows = random.Random(seed), []
+    for number in range(count):
+        group = number % groups
+        stars = rng.choices([1, 2, 3], [1 + group % 3, 1, 1 + group % 4])[0]
+        words = [rng.choice(_WORDS[stars].split()), *rng.choices(_FILLER.split(), k=5)]
+        rng.shuffle(words)
+        if rng.random() < noise:
+            stars = rng.randint(1, 3)
+        rows.append((f"{seed}-{number:04}", " ".join(words), stars, f"product {seed}-{group}"))
+    return pd.DataFrame(rows, columns=["Id", "Review", "Stars", "Product"])
+
+
+def make(root, table=None, columns=COLUMNS, trials=3, **options):
+    """`sentiquant init`, cut down to one experiment."""
+    source = root.with_suffix(".csv")
+    (reviews(240) if table is None else table).to_csv(source, index=False)
+    defaults = {"scale": None, "test": None, "budget": "quick", "encoding": "utf-8"}
+    create(root, source, columns, **defaults | options)
+    with editing(root) as params:
+        key, experiment = next(iter(params["experiments"].items()))
+        params["experiments"] = {key: experiment | {"trials": trials}}
+    return root
+
+
+def copy(source, target):
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns("btime"))
+    return target
+
+
+@contextmanager
+def editing(root):
+    yaml = YAML(typ="safe")
+    yaml.representer.sort_base_mapping_type_on_output = False
+    params = yaml.load(root / "params.yaml")
+    yield params
+    yaml.dump(params, root / "params.yaml")
+
+
+def run_stages(root, last="publish"):
+    """Every stage in this process, which is far quicker than `dvc repro`."""
+    workspace = Workspace(root)
+    shutil.rmtree(root / "outputs", ignore_errors=True)
+    keys = {"check": [None], "train": workspace.params.experiments, "publish": [None]}
+    for stage in [
+        "check",
+        "prepare",
+        "vectors",
+        "train",
+        "select",
+        "evaluate",
+        "report",
+        "publish",
+    ]:
+        for key in keys.get(stage, workspace.params.tasks):
+            importlib.import_module(f"sentiquant.stages.{stage}").run(workspace, key)
+        if stage == last:
+            return
+
+
+def shell(root, *command, check=True, **options):
+    done = subprocess.run(
+        list(map(str, command)), cwd=root, capture_output=True, text=True, **options
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def repro(root, **options):
+    """A real `dvc repro`. Returns the stages that ran, without the two that always do."""
+    lines = shell(root, "dvc", "repro", **options).stdout.splitlines()
+    ran = {line.split("'")[1] for line in lines if line.startswith("Running stage")}
+    return ran - {"check", "publish"}
+
+
+def client(root):
+    return MlflowClient(f"sqlite:///{root}/mlflow.db", f"sqlite:///{root}/mlflow.db")
+
+
+def state(root, name):
+    """All that a finished pipeline must agree on, however it got there."""
+    import optuna
+
+    from sentiquant.tracking.versions import Versions
+
+    store = client(root)
+    runs = store.search_runs([store.get_experiment_by_name(name).experiment_id])
+    studies = f"sqlite:///{root}/studies.db"
+    return {
+        "runs": sorted((run.info.run_name, run.info.status) for run in runs),
+        "versions": [(v.number, v.model, v.aliases) for v in Versions(Workspace(root)).of(name)],
+        "metrics": {p.stem: p.read_text() for p in root.glob(f"outputs/{name}/metrics/*/*.json")},
+        "trials": [
+            (trial.state.name, trial.value, trial.params)
+            for study in optuna.get_all_study_names(studies)
+            for trial in optuna.load_study(study_name=study, storage=studies).trials
+        ],
+    }
+
+
+@contextmanager
+def background(root, *command, **options):
+    """A process in a group of its own, all of which is killed on the way out."""
+    process = subprocess.Popen(list(map(str, command)), cwd=root, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def server(root, *command, **options):
+    """Starts a server on a free port of loopback, and yields its process and its address."""
+    port = free_port()
+    with background(root, *command, "--port", port, **options) as process:
+        for _ in range(600):
+            assert process.poll() is None, "the server stopped"
+            with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
+                break
+            time.sleep(0.2)
+        yield process, f"http://127.0.0.1:{port}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
