@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-GOLD = '1\tcats\tpositive\tso "good\n2\tcats\tnegative\tbad\t\n3\tcats\tpositive\tfine\n1\tdogs\tnegative\tno\n'
+GOLD = '1\tcats\tpositive\tso "good\n2\tcats\tnegative\tbad\t\n'
+GOLD += "3\tcats\tpositive\tfine\n1\tdogs\tnegative\tno\n"
 
 
 def score(cli, folder, task, submission, gold=GOLD):
@@ -14,7 +15,8 @@ def score(cli, folder, task, submission, gold=GOLD):
 
 
 def test_answers_are_matched_by_id_and_topic(cli, tmp_path):
-    mine = "\ufeff1\tdogs\tnegative\r\n3\tCats\tNEGATIVE\r\n\r\n2\tcats\tnegative\r\n1\tcats\tpositive\r\n"
+    mine = "\ufeff1\tdogs\tnegative\r\n3\tCats\tNEGATIVE\r\n\r\n"
+    mine += "2\tcats\tnegative\r\n1\tcats\tpositive\r\n"
     scores = json.loads(score(cli, tmp_path, "tweets-b", mine)[1])
     assert scores == pytest.approx(
         {"macro_recall": 0.75, "accuracy": 0.75, "f1_pn": (0.8 + 2 / 3) / 2}

@@ -117,7 +117,7 @@ def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR"
 def serve(name: Reference, port: Port = 5001) -> None:
     """Run MLflow's scoring server for predictions and shares, on this machine only."""
     from sentiquant.loading import find_predictor
-    from sentiquant.tracking.serving import serve_predictor
+    from sentiquant.serving import serve_predictor
 
     serve_predictor(*find_predictor(name), port)
 

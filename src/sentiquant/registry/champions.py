@@ -72,7 +72,7 @@ class Champions:
     def change(self, action: Action, version: Version, **more: Any) -> None:
         event = self._event(action, version, **more)
         self._tag(_PENDING, event.model_dump_json())
-        self.versions.client.set_registered_model_alias(self.name, CHAMPION, str(version.number))
+        self.versions.set_alias(version, CHAMPION)
         try:
             append_event(self.home / FILE, self.name, event)
         except (OSError, InputError):
@@ -148,7 +148,7 @@ class Champions:
             self.versions.client.delete_registered_model_alias(self.name, CHAMPION)
 
     def _point_at(self, version: Version) -> None:
-        self.versions.client.set_registered_model_alias(self.name, CHAMPION, str(version.number))
+        self.versions.set_alias(version, CHAMPION)
         self._tag(_SEEN, version.model)
 
     def _tag(self, key: str, value: str) -> None:

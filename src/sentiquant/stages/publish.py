@@ -4,7 +4,6 @@ No earlier stage touches MLflow. So a stage restored from the cache, a deleted d
 that was down all end the same way: the next `dvc repro` publishes, and trains nothing.
 """
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from mlflow.entities import Run
 
 from sentiquant import git, storage
 from sentiquant.console import progress, say
@@ -26,9 +24,9 @@ from sentiquant.registry.champions import Champions
 from sentiquant.registry.evidence import HELD_OUT, write_held_out
 from sentiquant.tracking.card import model_card
 from sentiquant.tracking.pyfunc import log_model
-from sentiquant.tracking.runs import RunLog, RunRecord
+from sentiquant.tracking.runs import Run, RunLog, RunRecord
 from sentiquant.tracking.store import explained
-from sentiquant.tracking.versions import CHALLENGER, FACTS, Version, Versions
+from sentiquant.tracking.versions import CHALLENGER, Version, Versions
 from sentiquant.workspace import Workspace
 
 
@@ -64,16 +62,14 @@ class _Publisher:
         self.quantifiers = [b for b in boards if b.name not in workspace.params.registered]
         sign = board.splits["cv"].tallies(board.best).metrics[board.metric].sign
         tags = {"metric": board.metric, "better": "higher" if sign > 0 else "lower"}
-        self.runs = RunLog(versions.client, board.name, tags)
+        self.runs = RunLog(versions.client, workspace.home, board.name, tags)
 
     def publish(self) -> None:
         runs = {system: self._system_run(system) for system in self.board.experiments}
         version = self._register(runs[self.board.best])
         champions = Champions(self.workspace, self.versions, self.board.name)
         with champions.locked():
-            self.versions.client.set_registered_model_alias(
-                version.name, CHALLENGER, str(version.number)
-            )
+            self.versions.set_alias(version, CHALLENGER)
             champions.settle(version, self.board.beats_baseline)
 
     def _system_run(self, system: str) -> Run:
@@ -128,34 +124,24 @@ class _Publisher:
         return identity
 
     def _register(self, run: Run) -> Version:
-        name, best, client = self.board.name, self.board.best, self.versions.client
+        name, best = self.board.name, self.board.best
         model = _model_hash(self._saved(best))
-        if not self.versions.with_model(name, model):
-            if not self.versions.registered(name):
-                client.create_registered_model(name)
-            facts = {
-                "model": model,
-                "system": best,
-                "metric": self.board.metric,
-                "scores": {split: s[self.board.metric] for split, s in self.scores[best].items()},
-                "beats_baseline": self.board.beats_baseline,
-                "rows": storage.read_json(self.folder / "preparation.json")["rows"],
-                "data": self.data,
-                "commit": self._tags["mlflow.source.git.commit"],
-                "synthetic": self.task.data.synthetic,
-            }
-            model_id = self.runs.model_id(run)
-            client.create_model_version(
-                name,
-                f"models:/{model_id}",
-                run.info.run_id,
-                tags={FACTS: json.dumps(facts), "system": best},
-                description=model_card(self.board, self.task, self._params(best), facts),
-                model_id=model_id,
-            )
-            say(f"{name}: registered {self.versions.with_model(name, model)}")
-        version = self.versions.with_model(name, model)
-        assert version
+        if version := self.versions.with_model(name, model):
+            return version
+        facts = {
+            "model": model,
+            "system": best,
+            "metric": self.board.metric,
+            "scores": {split: s[self.board.metric] for split, s in self.scores[best].items()},
+            "beats_baseline": self.board.beats_baseline,
+            "rows": storage.read_json(self.folder / "preparation.json")["rows"],
+            "data": self.data,
+            "commit": self._tags["mlflow.source.git.commit"],
+            "synthetic": self.task.data.synthetic,
+        }
+        card = model_card(self.board, self.task, self._params(best), facts)
+        version = self.versions.register(name, self.runs.logged_model(run), facts, card)
+        say(f"{name}: registered {version}")
         return version
 
     def _metrics(self, system: str) -> dict[str, float]:

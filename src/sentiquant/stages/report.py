@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from sentiquant.config.schema import BASELINE
 from sentiquant.console import say
@@ -56,7 +55,7 @@ def run(workspace: Workspace, name: str) -> None:
     say(f"{name}: wrote {(folder / 'report.html').relative_to(workspace.root)}")
 
 
-def _overview(board: Leaderboard, title: str) -> Figure:
+def _overview(board: Leaderboard, title: str) -> figures.Figure:
     scores = board.scores()
     deciding = {
         system: {split: values[board.metric] for split, values in scores[system].items()}
@@ -67,7 +66,7 @@ def _overview(board: Leaderboard, title: str) -> Figure:
 
 def _figures(
     board: Leaderboard, system: str, logs: Path, note: str
-) -> Iterator[tuple[str, Figure]]:
+) -> Iterator[tuple[str, figures.Figure]]:
     """On the test rows if there are any, and else on the held-out training rows."""
     split, answers = list(board.splits.items())[-1]
     title = f"{system} ({split}{note})"

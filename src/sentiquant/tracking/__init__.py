@@ -1,1 +1,1 @@
-"""Runs and the registry. The only package that imports MLflow."""
+"""Runs and registered versions, in MLflow."""

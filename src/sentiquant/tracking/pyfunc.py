@@ -12,7 +12,9 @@ from mlflow.models import ModelSignature
 from mlflow.pyfunc import PythonModel, PythonModelContext
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-from sentiquant.api import Model
+from sentiquant.analysis.predictions import predict
+from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.shares import Grouping, ShareCounter
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale
@@ -41,15 +43,16 @@ class SentimentModel(PythonModel):
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
     def _answer(self, frame: pd.DataFrame, output: str | None) -> pd.DataFrame:
-        model, aspect = Model(self._predictor, "served"), None
-        if self._predictor.model.features.uses_aspect:
-            frame, aspect = frame.assign(aspect=frame.get("aspect", "")), "aspect"
+        aspect = "aspect" if self._predictor.model.features.uses_aspect else None
+        frame = frame.assign(aspect=frame.get("aspect", ""))
+        reader = Reader(self._predictor, "text", aspect)
         match output or _default_output(self._predictor):
             case "rows":
-                return model.predict(frame, text="text", aspect=aspect).iloc[:, frame.shape[1] :]
+                return predict(reader, frame).iloc[:, frame.shape[1] :]
             case "shares":
-                by = ["group"] if "group" in frame else []
-                return model.quantify(frame, by, text="text", aspect=aspect)
+                counter = ShareCounter(reader, Grouping(["group"] if "group" in frame else []))
+                counter.add(frame)
+                return counter.shares()
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 
 

@@ -13,7 +13,7 @@ from mlflow.entities import LoggedModel, Metric, Param, Run
 from mlflow.utils.mlflow_tags import MLFLOW_PARENT_RUN_ID
 
 from sentiquant.errors import InputError
-from sentiquant.tracking.store import as_default, team_uri
+from sentiquant.tracking.store import ARTIFACTS, as_default, team_uri
 
 _KEY = "sentiquant.key"
 
@@ -32,7 +32,9 @@ class RunRecord:
 class RunLog:
     """The runs of one MLflow experiment."""
 
-    def __init__(self, client: MlflowClient, name: str, tags: Mapping[str, str]) -> None:
+    def __init__(
+        self, client: MlflowClient, home: Path, name: str, tags: Mapping[str, str]
+    ) -> None:
         self.client = client
         found = client.get_experiment_by_name(name)
         if found and found.lifecycle_stage != "active":
@@ -40,7 +42,9 @@ class RunLog:
                 f"The MLflow experiment {name} was deleted. Bring it back with `mlflow experiments "
                 f"restore -x {found.experiment_id}`, or give the task another name."
             )
-        self.id = found.experiment_id if found else client.create_experiment(name)
+        # Left to itself, MLflow would put the artifacts under the current folder.
+        artifacts = None if team_uri() else str(home / ARTIFACTS / name)
+        self.id = found.experiment_id if found else client.create_experiment(name, artifacts)
         for key, value in tags.items():
             if not found or found.tags.get(key) != value:
                 client.set_experiment_tag(self.id, key, value)
@@ -77,8 +81,8 @@ class RunLog:
             yield run_id
         self._finished[record.key] = self.client.get_run(run_id)
 
-    def model_id(self, run: Run) -> str:
-        return self._models(run)[0].model_id
+    def logged_model(self, run: Run) -> LoggedModel:
+        return self._models(run)[0]
 
     def adopt(self, key: str, parent: str) -> None:
         """Show a trial under the newest run of its study, and not a second time."""

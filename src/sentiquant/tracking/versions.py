@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlflow.artifacts import download_artifacts
+from mlflow.entities import LoggedModel
 from mlflow.entities.model_registry import RegisteredModel
 from mlflow.exceptions import MlflowException
 
@@ -18,7 +19,7 @@ from sentiquant.tracking.store import as_default, connect, explained, team_uri
 from sentiquant.workspace import Workspace
 
 CHAMPION, CHALLENGER = "champion", "challenger"
-FACTS = "sentiquant.facts"
+_FACTS = "sentiquant.facts"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Versions:
                 name,
                 int(version.version),
                 sorted(a for a, n in registered.aliases.items() if int(n) == int(version.version)),
-                json.loads(version.tags.get(FACTS, "{}")),
+                json.loads(version.tags.get(_FACTS, "{}")),
             )
             for version in found
         ]
@@ -82,6 +83,23 @@ class Versions:
 
     def with_model(self, name: str, model: str | None) -> Version | None:
         return next((version for version in self.of(name) if version.model == model), None)
+
+    def register(self, name: str, model: LoggedModel, facts: dict[str, Any], card: str) -> Version:
+        if not self.registered(name):
+            self.client.create_registered_model(name)
+        with as_default(self.client):  # the registry looks the model up in the default store
+            created = self.client.create_model_version(
+                name,
+                model.model_uri,
+                model.source_run_id,
+                tags={_FACTS: json.dumps(facts), "system": facts["system"]},
+                description=card,
+                model_id=model.model_id,
+            )
+        return Version(name, int(created.version), [], facts)
+
+    def set_alias(self, version: Version, alias: str) -> None:
+        self.client.set_registered_model_alias(version.name, alias, str(version.number))
 
     def resolve(self, reference: str | None) -> Version:
         """`NAME`, `NAME@alias` or `NAME/3`. A name alone, or nothing, means the champion."""

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# DVC runs `sentiquant` by name.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: all test test-slow benchmark benchmark-reviews speed reliability sample
+
+all: .venv/.installed
+	$(BIN)/dvc repro
+	@$(BIN)/sentiquant results
+	@printf '\nTo compare the runs in MLflow:\n  source $(BIN)/activate && sentiquant ui\n'
+
+test: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+test-slow: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -m slow
+
+benchmark: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.papers $(TASK)
+
+benchmark-reviews: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.reviews
+
+speed: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed
+
+reliability: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.gate
+	$(BIN)/python -m benchmarks.serving
+	$(BIN)/python -m benchmarks.kills
+
+sample: .venv/.installed
+	$(BIN)/python -m sentiquant.data.sample data
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev,encoders]'
+	@touch $@ .venv/.installed

@@ -1,0 +1,40 @@
+"""The real corpora: from the folder in SENTIQUANT_DATA, or else downloaded. Always checked."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pooch
+
+from sentiquant.storage import checksum
+
+_REGISTRY = Path(__file__).with_name("corpora.txt")
+
+
+def fetch(name: str, folder: Path) -> Path:
+    corpora = pooch.create(folder, base_url="")
+    corpora.load_registry(_REGISTRY)
+    target, expected = folder / name, corpora.registry[name]
+    if target.is_file() and checksum(target) == expected:
+        return target
+    advice = (
+        f"Put the files listed in benchmarks/{_REGISTRY.name} in a folder, and set SENTIQUANT_DATA "
+        "to it. The synthetic sample is never used in their place."
+    )
+    if local := os.environ.get("SENTIQUANT_DATA"):
+        source = Path(local, name)
+        if not source.is_file():
+            sys.exit(f"error: there is no {source}. {advice}")
+        if checksum(source) != expected:
+            sys.exit(f"error: {source} is not the published file: its SHA-256 differs. {advice}")
+        folder.mkdir(parents=True, exist_ok=True)
+        return Path(shutil.copyfile(source, target))
+    try:
+        return Path(corpora.fetch(name))
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {name} could not be downloaded ({type(error).__name__}). {advice}")
+
+
+def names() -> list[str]:
+    return [line.split()[0] for line in _REGISTRY.read_text().splitlines() if line[0] != "#"]

@@ -1,0 +1,102 @@
+"""The tables of docs/results.md and of the README, from results.json and details.json."""
+
+from benchmarks.publishing import fill, table
+from sentiquant.official import OFFICIAL_METRICS
+
+PAGE = "docs/results.md"
+# Esuli (2016), tables 2 to 4: validation on the training tweets, by the task's deciding metric.
+ESULI = {
+    "tweets-c": {"bbtor": 0.927, "ddag": 1.227, "svorim": 1.066},
+    "tweets-d": {"cc": 0.742, "acc": 0.756, "pcc": 0.230, "pacc": 0.319},
+    "tweets-e": {"rc": 0.547, "arc": 0.374},
+}
+# Moore and Rayson (2017): the three cosines on the test headlines.
+POSTER = {
+    "svr": (0.6214, 0.5459, 0.6234),
+    "slstm": (0.7289, 0.6155, 0.6864),
+    "elstm": (0.7320, 0.6198, 0.6924),
+}
+HEADLINE_SYSTEMS = ["baseline", *(name + kind for name in POSTER for kind in ("-paper", ""))]
+
+
+def write_tables(results: dict, details: dict) -> None:
+    for task in results:
+        if task == "headlines":
+            _headlines(results[task], details[task])
+        else:
+            _tweets(task, results[task], details[task])
+    rows = []
+    for task, metrics in OFFICIAL_METRICS.items():
+        if task in results:
+            best, metric = details[task]["best"], metrics[0]
+            scores = (results[task][system]["test"][metric] for system in (best, "baseline"))
+            rows.append([f"`{task}`", f"`{metric}`", f"`{best}`", *scores])
+    header = ["Task", "Metric", "Chosen by validation", "Test", "Baseline"]
+    fill("README.md", "results", table(header, rows))
+
+
+def _name(system: str, details: dict) -> str:
+    return f"**`{system}`**" if system == details["best"] else f"`{system}`"
+
+
+def _tweets(task: str, results: dict, details: dict) -> None:
+    deciding = OFFICIAL_METRICS[task][0]
+    columns = {f"cv `{deciding}`": {s: splits["cv"][deciding] for s, splits in results.items()}}
+    columns["cv, mixed topics"] = {
+        system: splits["cv"]["mixed"][deciding]
+        for system, splits in details["systems"].items()
+        if "mixed" in splits.get("cv", {})
+    }
+    columns["cv in the paper"] = ESULI.get(task, {})
+    for metric in OFFICIAL_METRICS[task]:
+        columns[f"test `{metric}`"] = {s: splits["test"][metric] for s, splits in results.items()}
+    columns = {name: values for name, values in columns.items() if values}
+    rows = [[_name(s, details), *(values.get(s) for values in columns.values())] for s in results]
+    fill(PAGE, task, table(["System", *columns], rows))
+
+
+def _headlines(results: dict, details: dict) -> None:
+    def cosines(system: str) -> list[float]:
+        return [results[system][split]["cosine"] for split in ("cv", "test")]
+
+    metrics, rows = OFFICIAL_METRICS["headlines"], []
+    for system in HEADLINE_SYSTEMS:
+        test = [results[system]["test"][metric] for metric in metrics]
+        rows.append([_name(system, details), cosines(system)[0], *test])
+        if system in POSTER:
+            rows.append([f"*The poster's {system.upper()}*", None, *POSTER[system], None, None])
+    header = ["System", "cv `cosine`", *(f"test `{metric}`" for metric in metrics)]
+    fill(PAGE, "headlines", table(header, rows))
+
+    rows = []
+    for system in HEADLINE_SYSTEMS[1:]:
+        views, seeds = details["systems"][system]["test"], None
+        if "seed-mean" in views:
+            seeds = "{:.3f} ± {:.3f}".format(
+                *(views[v]["cosine"] for v in ("seed-mean", "seed-sd"))
+            )
+        several = views["several-aspects"]
+        rows.append([f"`{system}`", seeds, several["cosine"], several["mae"]])
+    header = [
+        "System",
+        "Single seeds, test `cosine`",
+        f"Several companies ({several['rows']} rows), `cosine`",
+        "`mae`",
+    ]
+    fill(PAGE, "headline-details", table(header, rows))
+
+    whole = cosines("svr-paper")
+    rows = [
+        [f"`{system}`", *(f"{a - b:+.3f}" for a, b in zip(cosines(system), whole, strict=True))]
+        for system in results
+        if system.startswith("svr-no-")
+    ]
+    fill(
+        PAGE,
+        "switches",
+        table(["System", "Change in cv `cosine`", "Change in test `cosine`"], rows),
+    )
+
+    sources = [s for s in results if s.startswith("slstm-") and s not in HEADLINE_SYSTEMS]
+    rows = [[f"`{system}`", *cosines(system)] for system in sources]
+    fill(PAGE, "vectors", table(["System", "cv `cosine`", "test `cosine`"], rows))

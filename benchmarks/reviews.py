@@ -1,0 +1,66 @@
+"""`make benchmark-reviews`: the three commands on PRDECT-ID, with no edit to params.yaml."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import corpora
+from benchmarks.publishing import BENCHMARKS, ROOT, fill, machine, table
+from sentiquant.leaderboard import load_boards
+from sentiquant.storage import write_json
+
+COLUMNS = ["--text", "Customer Review", "--label", "Customer Rating", "--group", "Category"]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        data, root = corpora.fetch("PRDECT-ID.csv", Path(scratch)), Path(scratch, "reviews")
+        subprocess.run(["sentiquant", "init", root, "--data", data, *COLUMNS], check=True)
+        started = time.perf_counter()
+        subprocess.run(["dvc", "repro"], cwd=root, check=True)
+        seconds = time.perf_counter() - started
+        boards = load_boards(root / "outputs" / "reviews" / "evaluation")
+
+        # With no examples, the picture shows none of the corpus's text.
+        options = ["--by", "Category", "-o", "shares.csv", "--report", "r.html", "--examples", "0"]
+        subprocess.run(["sentiquant", "quantify", data, *options], cwd=root, check=True)
+        _photograph(root / "r.html", ROOT / "docs" / "report.png")
+
+    results = {board.name: board.scores() for board in boards}
+    write_json(
+        {**results, "seconds": round(seconds), "machine": machine()}, BENCHMARKS / "reviews.json"
+    )
+    rows = [
+        [
+            kind,
+            f"`{system}`" + " (chosen)" * (system == board.best),
+            f"`{board.metric}`",
+            splits["cv"][board.metric],
+        ]
+        for kind, board in zip(("model", "quantifier"), boards, strict=True)
+        for system, splits in board.scores().items()
+    ]
+    scores = table(["Kind", "System", "Metric", "Cross-validation by category"], rows)
+    fill(
+        "docs/own-data.md",
+        "reviews",
+        f"{scores}\n\n`dvc repro` took {seconds:.0f} s on {machine()}.",
+    )
+
+
+def _photograph(page: Path, picture: Path) -> None:
+    if not (browser := shutil.which("chromium")):
+        print(f"Chromium is not on the PATH, so {picture.name} is left as it was.")
+        return
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --hide-scrollbars --window-size=1100,1130"
+    flags += " --no-sandbox" * (os.geteuid() == 0)
+    paths = [f"--user-data-dir={page.parent / 'profile'}", f"--screenshot={picture}", page.as_uri()]
+    subprocess.run([browser, *flags.split(), *paths], check=True, capture_output=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Record a tiny model of each family, trained on the synthetic sample, with its answers.
+
+Run `python -m tests.formats.record` when a family or a format version is added. It never touches
+a model that is already recorded: those stand for what users have saved.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+import sentiquant
+from sentiquant.data.sample import write_sample
+from sentiquant.storage import FORMAT_VERSION
+from tests.workspaces import run_stages
+
+ROWS = pd.DataFrame(
+    {
+        "text": [
+            "what a superb show from belix :) #belix",
+            "the menu was not good @user1 http://example.com/1",
+            "Belix beats Corex & Co. this year",
+            "Corex & Co. posts dire results, profit falls 12%",
+        ],
+        "aspect": ["belix", "", "Belix", "Corex & Co."],
+    }
+)
+_NGRAMS = {"n_features": 60, "class_weight": "balanced"}
+_LSTM = {"units": 3, "epochs": 3, "mark_aspect": True}
+_POSTER = {"replace_aspect": True, "replace_positive": True, "aspect_feature": True}
+# Each task has one experiment, so that the quantifiers are spread over the models.
+_MODELS = {
+    "svm": ("svm", _NGRAMS, "acc"),
+    "bbtor": ("bbtor", _NGRAMS, "arc"),
+    "ddag": ("ddag", _NGRAMS | {"remove_stop_words": True}, "pacc"),
+    "svorim": ("svorim", _NGRAMS, "cc"),
+    "elstm-ordered": ("elstm", _LSTM, "pcc"),
+    "svr": ("svr", _POSTER | {"bigrams": False}, None),
+    "slstm": ("slstm", _LSTM, None),
+    "elstm": ("elstm", _LSTM, None),
+}
+
+
+def answers(folder):
+    model = sentiquant.load(folder)
+    return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS)
+
+
+def record(folder, model, settings, quantifier):
+    task = {"vectors": {"v": {"source": "train", "size": 4, "min_count": 8}}}
+    if quantifier:
+        data = {"format": "semeval-tweets", "train": ["data/train-CE.tsv"]}
+        task |= {
+            "scale": [-2, -1, 0, 1, 2],
+            "metric": "mae",
+            "shares": {"quantifiers": [quantifier]},
+        }
+    else:
+        data = {"format": "semeval-headlines", "train": ["data/headlines-train.json"]}
+        task |= {"scale": "-1..1", "metric": "cosine"}
+    experiment = {
+        "task": "sample",
+        "model": model,
+        "settings": settings,
+        "vectors": "v",
+        "seeds": 2,
+    }
+    params = {
+        "seed": 0,
+        "tasks": {"sample": task | {"data": data}},
+        "experiments": {model: experiment},
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        write_sample(root / "data")
+        YAML().dump(params, root / "params.yaml")
+        run_stages(root, last="select")
+        shutil.copytree(root / "outputs/sample/selection/sample" / model, folder)
+    for name, table in zip(("rows", "shares"), answers(folder), strict=True):
+        table.to_csv(folder / f"{name}.csv", index=False)
+
+
+if __name__ == "__main__":
+    for name, spec in _MODELS.items():
+        if not (folder := Path(__file__).with_name(f"v{FORMAT_VERSION}") / name).exists():
+            record(folder, *spec)
