@@ -5,9 +5,9 @@ from tests import workspaces
 
 @pytest.fixture(scope="session")
 def three_versions(tmp_path_factory):
-    """Version 1, the champion, has few features. Versions 2 and 3 are far better, and alike."""
+    """Version 1, the champion, is underfitted. Versions 2 and 3 are far better, and alike."""
     root = workspaces.make(tmp_path_factory.mktemp("versions") / "shop")
-    for settings in ({"n_features": 30}, {"C": 1.0}, {"C": 1.01}):
+    for settings in ({"C": 0.06}, {"C": 1.0}, {"C": 1.01}):
         with workspaces.editing(root) as params:
             params["experiments"]["shop-svm"] = {
                 "task": "shop",

@@ -64,14 +64,15 @@ class Reader:
         outputs = self.predictor.outputs(self.predictor.scores(rows.iloc[answered]))
         return Answered(table, rows.assign(status=status), answered, outputs)
 
-    def notes(self) -> list[str]:
+    def summary(self) -> str:
         """What became of the rows so far."""
         wording = {
-            BLANK: "blank texts, which get no answer",
-            NO_NAME: "texts that mention no listed name, which get no answer",
-            NO_ASPECT: "rows with no aspect, which were answered from the text alone",
+            BLANK: "with a blank text, left unanswered",
+            NO_NAME: "with no listed name, left unanswered",
+            NO_ASPECT: "with no aspect, answered from the text alone",
         }
-        return [f"{self.counts[s]:,} {what}" for s, what in wording.items() if self.counts[s]]
+        notes = [f"{self.counts[s]:,} {what}" for s, what in wording.items() if self.counts[s]]
+        return "; ".join([f"Rows: {self.counts.total():,}", *notes])
 
 
 def free_name(name: str, taken: Iterable[object]) -> str:

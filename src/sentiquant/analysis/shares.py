@@ -111,19 +111,17 @@ class ShareCounter:
             .assign(share=values.ravel(), **{name: count[each] for name, count in counts.items()})
         )
 
-    def notes(self) -> list[str]:
-        notes = self.reader.notes()
+    def summary(self) -> str:
+        notes = [self.reader.summary()]
         sums = pd.concat(self._parts)
         rows = sums[0] + sums[1]
         for level, name in enumerate([*self.groups, *([self.period] if self.period else [])]):
             values = sums.index.get_level_values(level).to_series()
             if empty := int(rows[values.to_numpy() == ""].sum()):
-                notes.append(f"{empty:,} rows with no {name}, which form a group of their own")
+                notes.append(f"{empty:,} with no {name}, grouped apart")
             if name != self.period and (merged := values.nunique() - fold_case(values).nunique()):
-                notes.append(
-                    f"{merged:,} values of {name} joined to others that differ only in case"
-                )
-        return notes
+                notes.append(f"{merged:,} spellings of {name} joined to another")
+        return "; ".join(notes)
 
     def _votes(self, result: Answered) -> np.ndarray:
         if not isinstance(self.predictor.scale, OrderedScale):

@@ -48,7 +48,7 @@ def predict(
     reader, _ = _reader(model, text, aspect, aspects)
     tables = _tables(file, list(reader.columns.values()), encoding)
     _emit((predictions.predict(reader, table, explain=explain) for table in tables), output)
-    say(", ".join([f"{reader.counts.total():,} rows", *reader.notes()]))
+    say(reader.summary())
 
 
 @app.command()
@@ -90,7 +90,7 @@ def quantify(
             _emit([shares], output)
     if not output:  # after the report is in place, as a pipe may close early
         _emit([shares], None)
-    say(", ".join([f"{reader.counts.total():,} rows", *counter.notes()]))
+    say(counter.summary())
     if report:
         say(f"Wrote {report}")
 

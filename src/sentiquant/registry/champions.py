@@ -51,7 +51,7 @@ class Champions:
         current, recorded, name = self.current, self.recorded, self.name
         if current and current.model != recorded:
             say(f"{name}: {FILE} names another champion, {recorded}, but {current} stays.")
-            say(f"  To follow the file, run `sentiquant promote {name} --version N`.")
+            say(f"  To follow the file, use `sentiquant promote {name} --version N --force`.")
         elif current:
             hint = f"; compare them with `sentiquant promote {name}`"
             rival = f", the challenger is {challenger}{hint}" * (challenger.model != current.model)
