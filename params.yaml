@@ -198,7 +198,6 @@ experiments:
     task: headlines
     model: slstm
     vectors: word2vec
-    seeds: 2
 
   headlines-slstm:
     task: headlines
@@ -218,7 +217,6 @@ experiments:
     task: headlines
     model: elstm
     vectors: word2vec
-    seeds: 2
 
   headlines-elstm:
     task: headlines
