@@ -31,9 +31,8 @@ def promoted(rng: np.random.Generator, groups: int, lead: float, candidates: int
         (model(ACCURACY + lead) for _ in range(candidates)), key=lambda y: (y == gold).sum()
     )
     predicted = {"challenger": challenger, "holder": model(ACCURACY)}
-    answers = RowAnswers(
-        SCALE, gold, np.arange(ROWS), "units", unit, np.zeros(ROWS, bool), predicted
-    )
+    rows = np.arange(ROWS)
+    answers = RowAnswers(SCALE, rows, gold, rows, "units", unit, np.zeros(ROWS, bool), predicted)
     return judge(answers, "accuracy", ROWS, seed=0).better
 
 

@@ -22,6 +22,7 @@ from sentiquant.crossval import CrossValidation, Watcher
 from sentiquant.data.rows import assign_folds, units
 from sentiquant.data.semeval import read_tweets
 from sentiquant.metrics.base import HIGHER
+from sentiquant.metrics.rows import score_rows
 from sentiquant.models.network import BiLSTM
 from sentiquant.models.registry import FAMILIES
 from sentiquant.scales import OrderedScale
@@ -58,10 +59,10 @@ def study(scratch: Path) -> dict:
     def objective(settings: dict, watch: Watcher) -> dict[str, float]:
         fixed = {"remove_stop_words": True, "markers": False}
         model = FAMILIES["svm"].build(settings | fixed, SCALE, range(1), None)
-        scores = crossval.run(model).scores
+        y, predicted = rows["y"].to_numpy(), SCALE.decode(crossval.run(model).scores)
         # As `cross_val_score` does it: the mean over folds, and not one score of all rows.
         folds = [rows.index[rows["fold"] == fold] for fold in range(FOLDS)]
-        recalls = [crossval.score(model, scores[fold], fold)["macro_recall"] for fold in folds]
+        recalls = [score_rows(SCALE, y[fold], predicted[fold])["macro_recall"] for fold in folds]
         return {"macro_recall": float(np.mean(recalls))}
 
     search = Search(objective, START, SPACES, "macro_recall", HIGHER, seed=0)

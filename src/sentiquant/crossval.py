@@ -25,10 +25,24 @@ Watcher = Callable[[dict[str, float]], None]
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each row's raw scores from models that never saw its fold, shaped (seeds, rows, labels)."""
+    """Each row's raw scores from models that never saw its fold, shaped (seeds, rows, labels).
+
+    A row that was never held out has the fold -1, and no scores.
+    """
 
     folds: np.ndarray
     seed_scores: np.ndarray
+
+    @classmethod
+    def of_some(cls, folds: np.ndarray, rows: np.ndarray, seed_scores: np.ndarray) -> "HeldOut":
+        """From the scores of the rows at these positions."""
+        every = np.full((len(seed_scores), len(folds), seed_scores.shape[2]), np.nan)
+        every[:, rows] = seed_scores
+        return cls(np.where(np.isin(np.arange(len(folds)), rows), folds, -1), every)
+
+    @property
+    def covered(self) -> np.ndarray:
+        return self.folds >= 0
 
     @property
     def scores(self) -> np.ndarray:
@@ -50,11 +64,17 @@ class HeldOut:
 
 
 class CrossValidation:
-    """Fits everything inside the fold. `extra` rows join the training side only."""
+    """Fits everything inside the fold. `extra` rows join the training side only.
 
-    def __init__(self, rows: pd.DataFrame, extra: pd.DataFrame | None = None) -> None:
-        self.rows = rows
-        every = rows if extra is None else pd.concat([rows, extra], ignore_index=True)
+    With `one_fold`, only the first fold is held out, and the final model doesn't see it either.
+    """
+
+    def __init__(
+        self, rows: pd.DataFrame, extra: pd.DataFrame | None = None, *, one_fold: bool = False
+    ) -> None:
+        self.rows, self.one_fold = rows, one_fold
+        every = pd.concat([rows, extra], ignore_index=True)
+        every["extra"] = every.index >= len(rows)
         self.corpus = Corpus(every, every["y"].to_numpy())
         self._schemes: dict[str, tuple[np.ndarray, list[Split]]] = {}
 
@@ -69,18 +89,20 @@ class CrossValidation:
                 hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
             fitted = (replace(e).fit(train, targets, **hook) for e in model.estimators)
             parts.append(np.stack([estimator.scores(held) for estimator in fitted]))
-        order = np.argsort(np.concatenate([split.held for split in splits]))
-        return HeldOut(folds, np.concatenate(parts, axis=1)[:, order])
+        scored = np.concatenate([split.held for split in splits])
+        return HeldOut.of_some(folds, scored, np.concatenate(parts, axis=1))
 
-    def score(
-        self, model: TextModel, scores: np.ndarray, rows: Any = slice(None)
-    ) -> dict[str, float]:
+    def score(self, model: TextModel, held_out: HeldOut) -> dict[str, float]:
+        return self._score(model, held_out.scores[held_out.covered], held_out.covered)
+
+    def fit_final(self, model: TextModel) -> TextModel:
+        rows = self._scheme(FOLDS)[1][0].train if self.one_fold else slice(None)
+        return model.fit(self.corpus.rows.iloc[rows], self.corpus.y[rows])
+
+    def _score(self, model: TextModel, scores: np.ndarray, rows: np.ndarray) -> dict[str, float]:
         held = self.rows.iloc[rows]
         predicted = model.scale.decode(scores)
         return score_rows(model.scale, held["y"].to_numpy(), predicted, held["text"])
-
-    def fit_on_all(self, model: TextModel) -> TextModel:
-        return model.fit(self.corpus.rows, self.corpus.y)
 
     def _report_epoch(
         self,
@@ -91,12 +113,13 @@ class CrossValidation:
         losses: dict[str, float],
         score: Callable[[Any], np.ndarray],
     ) -> None:
-        watch(losses | self.score(model, score(held), split.held))
+        watch(losses | self._score(model, score(held), split.held))
 
     def _scheme(self, scheme: str) -> tuple[np.ndarray, list[Split]]:
         if scheme not in self._schemes:
             folds, everything = self._folds(scheme), np.arange(len(self.corpus.y))
-            held = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+            used = np.unique(folds)[: 1 if self.one_fold else None]
+            held = [np.flatnonzero(folds == fold) for fold in used]
             self._schemes[scheme] = folds, [Split(np.delete(everything, h), h) for h in held]
         return self._schemes[scheme]
 

@@ -1,6 +1,10 @@
 import importlib
 from types import ModuleType
 
+INSTALL_ENCODERS = (
+    'the extra sentiquant[encoders]. In a checkout of sentiquant, run: pip install ".[encoders]"'
+)
+
 
 class InputError(ValueError):
     """A mistake that the user can put right. The message says where, what and how to fix it."""
@@ -11,7 +15,4 @@ def require_encoders(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"This needs {module}, which comes with the extra sentiquant[encoders]. "
-            'In a checkout of sentiquant, run: pip install ".[encoders]"'
-        ) from error
+        raise InputError(f"This needs {module}, which comes with {INSTALL_ENCODERS}") from error

@@ -1,5 +1,6 @@
 """The systems that compete on one question, and their answers on each split."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +22,7 @@ ENOUGH_GROUPS = 10  # fewer can't be resampled
 @dataclass(eq=False)
 class RowAnswers:
     scale: Scale
+    positions: np.ndarray  # among the split's rows
     gold: np.ndarray
     texts: np.ndarray  # equal numbers for equal texts
     unit: str  # what a bootstrap redraws: groups or texts
@@ -29,7 +31,7 @@ class RowAnswers:
     predicted: dict[str, np.ndarray] = field(default_factory=dict)
     probabilities: dict[str, np.ndarray] = field(default_factory=dict)
     by_seed: dict[str, np.ndarray] = field(default_factory=dict)
-    by_scheme: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    by_scheme: dict[str, dict[str, Scores]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, rows: pd.DataFrame, scale: Scale, *others: pd.DataFrame) -> "RowAnswers":
@@ -38,6 +40,7 @@ class RowAnswers:
         grouped = rows["group"].nunique() >= ENOUGH_GROUPS
         return cls(
             scale,
+            positions=rows.index.to_numpy(),
             gold=rows["y"].to_numpy(),
             texts=pd.factorize(rows["text"])[0],
             unit="groups" if grouped else "texts",
@@ -45,17 +48,19 @@ class RowAnswers:
             several=rows["text"].map(aspects).to_numpy() > 1,
         )
 
-    def add(self, system: str, seed_scores: np.ndarray) -> None:
-        self.predicted[system] = self.scale.decode(seed_scores.mean(axis=0))
+    def add(
+        self, system: str, seed_scores: np.ndarray, decode: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
+        self.predicted[system] = decode(seed_scores.mean(axis=0))
         if len(seed_scores) > 1:
-            self.by_seed[system] = self.scale.decode(seed_scores)
+            self.by_seed[system] = np.stack([decode(scores) for scores in seed_scores])
 
     def tallies(self, system: str) -> Tallies:
         return tally_rows(self.scale, self.gold, self.predicted[system], self.texts, self.units)
 
     def details(self, system: str) -> dict[str, Scores]:
         """The same metrics under other fold schemes, for single seeds, and on shared texts."""
-        details = {name: self._score(p) for name, p in self.by_scheme.get(system, {}).items()}
+        details = dict(self.by_scheme.get(system, {}))
         if system in self.by_seed:
             seeds = pd.DataFrame(map(self._score, self.by_seed[system]))
             details |= {"seed-mean": seeds.mean().to_dict(), "seed-sd": seeds.std().to_dict()}

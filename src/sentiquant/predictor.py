@@ -36,10 +36,12 @@ class Predictor:
 
     def outputs(self, scores: np.ndarray) -> Outputs:
         """On a range there are no probabilities; uncalibrated, all goes to the chosen label."""
-        answers = self.scale.decode(scores)
         if self.calibration:
-            return Outputs(answers, self.calibration.probabilities(scores))
-        return Outputs(answers, np.eye(scores.shape[1])[scores.argmax(axis=1)])
+            return self.calibration.outputs(scores)
+        return Outputs(self.scale.decode(scores), np.eye(scores.shape[1])[scores.argmax(axis=1)])
+
+    def decode(self, scores: np.ndarray) -> np.ndarray:
+        return self.outputs(scores).labels
 
     def has_trained_on(self, text_keys: np.ndarray) -> np.ndarray:
         return np.isin(text_keys, [] if self.trained_on is None else self.trained_on)

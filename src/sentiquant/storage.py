@@ -64,6 +64,13 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def array_digest(*arrays: np.ndarray) -> str:
+    sha = hashlib.sha256()
+    for array in arrays:
+        sha.update(repr(array.shape).encode() + array.tobytes())
+    return sha.hexdigest()[:16]
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

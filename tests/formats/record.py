@@ -6,6 +6,7 @@ a model that is already recorded: those stand for what users have saved.
 
 import shutil
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from ruamel.yaml import YAML
 import sentiquant
 from sentiquant.data.sample import write_sample
 from sentiquant.storage import FORMAT_VERSION
+from tests.encoders import save_encoder
 from tests.workspaces import run_stages
 
 ROWS = pd.DataFrame(
@@ -29,6 +31,7 @@ ROWS = pd.DataFrame(
 )
 _NGRAMS = {"n_features": 60, "class_weight": "balanced"}
 _LSTM = {"units": 3, "epochs": 3, "mark_aspect": True}
+_BERT = {"encoder": "data/bert"}
 _POSTER = {"replace_aspect": True, "replace_positive": True, "aspect_feature": True}
 # Each task has one experiment, so that the quantifiers are spread over the models.
 _MODELS = {
@@ -40,6 +43,11 @@ _MODELS = {
     "svr": ("svr", _POSTER | {"bigrams": False}, None),
     "slstm": ("slstm", _LSTM, None),
     "elstm": ("elstm", _LSTM, None),
+    "encoder": ("encoder", _BERT | {"epochs": 1}, None),
+    "encoder-ordered": ("encoder", _BERT | {"epochs": 1}, "pcc"),
+    "embedding": ("embedding", _BERT | {"head": "bbtor"}, "cc"),
+    "pretrained": ("pretrained", _BERT, None),
+    "ensemble": ("ensemble", {}, "pacc"),
 }
 
 
@@ -67,14 +75,16 @@ def record(folder, model, settings, quantifier):
         "vectors": "v",
         "seeds": 2,
     }
-    params = {
-        "seed": 0,
-        "tasks": {"sample": task | {"data": data}},
-        "experiments": {model: experiment},
-    }
-    with tempfile.TemporaryDirectory() as scratch:
+    experiments = {model: experiment}
+    if model == "ensemble":
+        members = {m: {"task": "sample", "model": m, "settings": _NGRAMS} for m in ("svm", "ddag")}
+        experiments = members | {model: {"task": "sample", "model": model, "members": [*members]}}
+        task["decode_for_metric"] = True
+    params = {"seed": 0, "tasks": {"sample": task | {"data": data}}, "experiments": experiments}
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         root = Path(scratch)
         write_sample(root / "data")
+        save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
         YAML().dump(params, root / "params.yaml")
         run_stages(root, last="select")
         shutil.copytree(root / "outputs/sample/selection/sample" / model, folder)
@@ -84,5 +94,5 @@ def record(folder, model, settings, quantifier):
 
 if __name__ == "__main__":
     for name, spec in _MODELS.items():
-        if not (folder := Path(__file__).with_name(f"v{FORMAT_VERSION}") / name).exists():
+        if not (folder := Path(__file__).resolve().with_name(f"v{FORMAT_VERSION}") / name).exists():
             record(folder, *spec)

@@ -47,6 +47,16 @@ def changed(before, after):
         ("experiments.tweets-c-ddag.search.class_weight", ["even"], "'balanced' or 'sides'"),
         ("experiments.headlines-svr.settings.n_features", 10, "continuous"),
         ("experiments.headlines-slstm.vectors", "glove", "not one of: word2vec"),
+        ("experiments.tweets-c-ddag.members", ["tweets-c-bbtor"], "only the model `ensemble`"),
+        ("experiments.both", {"task": "tweets-c", "model": "ensemble"}, "two or more"),
+        (
+            "experiments.both",
+            {"task": "tweets-c", "model": "ensemble", "members": ["tweets-c-ddag", "tweets-a-svm"]},
+            "'tweets-a-svm' is not one of",
+        ),
+        ("tasks.headlines.decode_for_metric", True, "no labels to choose"),
+        ("tasks.tweets-c.decode_for_metric", ["bbtor"], "not one of: tweets-c-bbtor"),
+        ("tasks.tweets-c.data.extra", {"empty": {}}, "either `table` or `lines`"),
         ("tasks.headlines.metric", "accuracy", "not one of: cosine"),
         ("tasks.headlines.shares", {}, "no shares"),
         (

@@ -88,7 +88,8 @@ def evaluate(
     rows, scale = pd.concat(kept), predictor.scale
     y, scores = rows["y"].to_numpy(), {name: np.concatenate(part) for name, part in parts.items()}
     metrics = {
-        name: score_rows(scale, y, scale.decode(s), rows["text"]) for name, s in scores.items()
+        name: score_rows(scale, y, each.decode(scores[name]), rows["text"])
+        for name, each in predictors.items()
     }
     if isinstance(scale, OrderedScale):
         samples = Samples(np.arange(len(y)), pd.factorize(fold_case(rows["group"]))[0])

@@ -36,7 +36,9 @@ def _explain(model: TextModel, result: Answered) -> list[str]:
     """The words and phrases that add most to the answer. A word counts its character n-grams."""
     features = model.features
     if not isinstance(features, NgramFeatures):
-        raise InputError("Only a linear model can be explained by its words. Drop --explain.")
+        raise InputError(
+            "Only a linear model of n-grams can be explained by its words. Drop --explain."
+        )
     rows, answers = result.rows.iloc[result.answered], result.outputs.labels
     if not isinstance(model.scale, OrderedScale):
         answers = (model.scale.targets(answers) > 0).astype(int)

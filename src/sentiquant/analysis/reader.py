@@ -15,7 +15,8 @@ from sentiquant.files.cells import MAX_CELL_CHARS
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
 
-OK, NO_ASPECT, BLANK, NO_NAME = "ok", "no aspect", "blank text", "no listed name"
+OK, NO_ASPECT, CUT = "ok", "no aspect", "cut to fit"
+BLANK, NO_NAME = "blank text", "no listed name"
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,9 @@ class Reader:
 
         without = NO_NAME if self.names else NO_ASPECT if "aspect" in self.columns else OK
         status = np.select([is_blank(rows["text"]), is_blank(rows["aspect"])], [BLANK, without], OK)
-        self.counts.update(status.tolist())
         answered = np.flatnonzero(np.isin(status, [OK, NO_ASPECT]))
+        status[answered[self.predictor.model.features.cut(rows.iloc[answered])]] = CUT
+        self.counts.update(status.tolist())
         outputs = self.predictor.outputs(self.predictor.scores(rows.iloc[answered]))
         return Answered(table, rows.assign(status=status), answered, outputs)
 
@@ -70,6 +72,7 @@ class Reader:
             BLANK: "with a blank text, left unanswered",
             NO_NAME: "with no listed name, left unanswered",
             NO_ASPECT: "with no aspect, answered from the text alone",
+            CUT: "too long for the model, answered from their beginning",
         }
         notes = [f"{self.counts[s]:,} {what}" for s, what in wording.items() if self.counts[s]]
         return "; ".join([f"Rows: {self.counts.total():,}", *notes])

@@ -1,6 +1,8 @@
 """Commands that make a workspace and give it data."""
 
 import shlex
+import shutil
+import sysconfig
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -27,7 +29,8 @@ def init(
     ] = None,
     test: Annotated[Path | None, typer.Option(help="Labelled rows to report on only.")] = None,
     budget: Annotated[
-        Literal["quick", "standard"], typer.Option(help="How long to tune.")
+        Literal["quick", "standard", "best"],
+        typer.Option(help="How long to tune; best adds pretrained encoders."),
     ] = "quick",
     encoding: Encoding = "utf-8",
     sample: Annotated[bool, typer.Option("--sample", help="Use the bundled example.")] = False,
@@ -45,7 +48,10 @@ def init(
         )
     else:
         raise InputError("Give --data FILE --text COLUMN --label COLUMN, or --sample alone.")
-    print("\n".join([*lines, "", f"Next: cd {shlex.quote(str(folder))} && dvc repro"]))
+    steps = [f"cd {shlex.quote(str(folder))}", "dvc repro"]
+    if not shutil.which("sentiquant"):  # DVC runs it by name
+        steps.insert(0, f'export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"')
+    print("\n".join([*lines, "", f"Next: {' && '.join(steps)}"]))
 
 
 @app.command()

@@ -3,13 +3,15 @@
 import codecs
 from collections import Counter
 from collections.abc import Collection, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from sentiquant.config import schema
-from sentiquant.config.schema import BASELINE, Experiment, Params, Range, Task
+from sentiquant.config.schema import BASELINE, Experiment, Params, Task
+from sentiquant.errors import INSTALL_ENCODERS
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.registry import FAMILIES
@@ -46,6 +48,11 @@ def _task(params: Params, name: str) -> Problems:
         yield f"data: no experiment uses this task; add one with `task: {name}`"
     if task.folds.by == "group" and not _has_groups(task):
         yield "folds.by: the data has no groups; name data.columns.group, or use `text`"
+    if task.decode_for_metric and not isinstance(task.scale, OrderedScale):
+        yield "decode_for_metric: a continuous scale has no labels to choose; remove this key"
+    if isinstance(task.decode_for_metric, list):
+        for key in task.decode_for_metric:
+            yield from _one_of("decode_for_metric", key, params.systems(name).values())
     if not task.shares:
         return
     if not isinstance(task.scale, OrderedScale):
@@ -66,6 +73,7 @@ def _data(task: Task, root: Path) -> Problems:
     encodings = {"data.encoding": data.encoding}
     for name, extra in data.extra.items():
         files[f"data.extra.{name}.lines"] = list(extra.lines.values())
+        files[f"data.extra.{name}.table"] = [extra.table] if extra.table else []
         encodings[f"data.extra.{name}.encoding"] = extra.encoding
         if isinstance(task.scale, OrderedScale):
             for label in extra.lines:
@@ -83,7 +91,7 @@ def _data(task: Task, root: Path) -> Problems:
             codecs.lookup(encoding)
         except LookupError:
             yield f"{key}: {encoding!r} is not an encoding; try utf-8 or cp1252"
-    if shared := set(data.train) & set(data.test):
+    if shared := {*data.train, *(extra.table for extra in data.extra.values())} & set(data.test):
         yield f"data.test: {shared.pop()} is a training file too"
 
 
@@ -101,19 +109,36 @@ def _experiment(params: Params, key: str) -> Problems:
         yield "also_validate: leave-one-group-out needs a task with `folds.by: group`"
     suited = [model for model, family in FAMILIES.items() if type(task.scale) in family.estimators]
     if experiment.model in suited:
+        yield from _family(params, experiment)
         yield from _settings(experiment, task)
     else:
         yield from _one_of(f"model (for the scale {task.scale})", experiment.model, suited)
 
 
+def _family(params: Params, experiment: Experiment) -> Problems:
+    family = FAMILIES[experiment.model]
+    if family.needs_encoders and not find_spec("transformers"):
+        yield f"model: {experiment.model} needs {INSTALL_ENCODERS}"
+    if experiment.also_validate and (experiment.folds or family.folds) == "one":
+        yield "also_validate: this experiment holds out one fold only; set `folds: all`"
+    if experiment.model != "ensemble":
+        if experiment.members:
+            yield "members: only the model `ensemble` has members"
+        return
+    if len(set(experiment.members)) < 2:
+        yield "members: list two or more experiments. To average one model's seeds, use `seeds`"
+    trained = [
+        k for k in params.systems(experiment.task).values() if not params.experiments[k].members
+    ]
+    for member in experiment.members:
+        yield from _one_of("members", member, trained)
+    for key in experiment.model_fields_set - {"task", "model", "name", "members", "settings"}:
+        yield f"{key}: an ensemble learns from its members' scores, and has no such key"
+
+
 def _settings(experiment: Experiment, task: Task) -> Problems:
     family = FAMILIES[experiment.model]
-    known = family.settings(task.scale)
-    tried = [("settings", name, value) for name, value in experiment.settings.items()] + [
-        ("search", name, value)
-        for name, space in experiment.search.items()
-        for value in ([space.low, space.high] if isinstance(space, Range) else space)
-    ]
+    known, tried = family.settings(task.scale), experiment.tried
     for section, name, value in tried:
         key = f"{section}.{name}"
         if name not in known:

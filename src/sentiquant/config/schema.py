@@ -48,10 +48,18 @@ class Columns(Section):
 
 
 class Extra(Section):
-    """More training rows: for each label, a file with one text a line."""
+    """More training rows: a labelled table or, for each label, a file with one text a line."""
 
-    lines: Annotated[dict[Label, DataPath], Field(min_length=1)]
+    table: DataPath | None = None
+    columns: Columns = Columns()
+    lines: dict[Label, DataPath] = {}
     encoding: str = "utf-8"
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.table) == bool(self.lines):
+            raise ValueError("give either `table` or `lines`")
+        return self
 
 
 class Data(Section):
@@ -116,6 +124,7 @@ class Task(Section):
     data: Data
     labels: Annotated[list[Label] | str, Field(alias="scale")]
     metric: str
+    decode_for_metric: bool | list[str] = False
     folds: Folds = Folds()
     vectors: dict[Key, Vectors] = {}
     shares: Shares | None = None
@@ -132,6 +141,11 @@ class Task(Section):
     @property
     def scale(self) -> Scale:
         return make_scale(self.labels)
+
+    def decodes(self, key: str) -> bool:
+        """Whether this experiment answers with the label expected to do best by the metric."""
+        asked = self.decode_for_metric
+        return asked if isinstance(asked, bool) else key in asked
 
     @property
     def columns(self) -> dict[str, str]:
@@ -167,9 +181,20 @@ class Experiment(Section):
     search: dict[str, Space] = {}
     trials: Count = 20
     seeds: Count = 1
+    folds: Literal["all", "one"] | None = None
+    members: list[str] = []
     vectors: str | None = None
     extra: str | None = None
     also_validate: list[Literal["leave-one-group-out", "mixed"]] = []
+
+    @property
+    def tried(self) -> list[tuple[str, str, Value]]:
+        """Each (section, name, value) in `settings` and `search`. A range gives its ends."""
+        return [("settings", name, value) for name, value in self.settings.items()] + [
+            ("search", name, value)
+            for name, space in self.search.items()
+            for value in ([space.low, space.high] if isinstance(space, Range) else space)
+        ]
 
 
 class Tracking(Section):

@@ -36,7 +36,7 @@ def _f1_pn(confusion: np.ndarray) -> np.ndarray:
     return (f1[..., 0] + f1[..., -1]) / 2
 
 
-_LABEL_METRICS = {
+LABEL_METRICS = {
     "f1_pn": Metric(HIGHER, _f1_pn),
     "macro_recall": Metric(HIGHER, lambda c: _macro(_hits(c), c)),
     "accuracy": Metric(HIGHER, lambda c: _micro(_hits(c), c)),
@@ -79,7 +79,7 @@ def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.nda
 
 
 def row_metrics(scale: Scale) -> dict[str, Metric]:
-    return _LABEL_METRICS if isinstance(scale, OrderedScale) else _RANGE_METRICS
+    return LABEL_METRICS if isinstance(scale, OrderedScale) else _RANGE_METRICS
 
 
 def tally_rows(

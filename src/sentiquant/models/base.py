@@ -1,16 +1,24 @@
 """What the estimators share, and the pairing of estimators with a featuriser."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from annotated_types import Ge, Lt
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
 from sentiquant.scales import Label, Scale
 from sentiquant.text.base import Featuriser
+
+NEVER = -10.0  # the score of a label that no training row had
+
+Rate = Annotated[float, Ge(0), Lt(1)]
+Count = Annotated[int, Ge(1)]
+# Called after each epoch with its losses, and with a function that scores texts as of then.
+OnEpoch = Callable[[dict[str, float], Callable[[Any], np.ndarray]], None]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -25,6 +25,9 @@ class NoFeatures:
     def split(self, corpus: Corpus, split: Split) -> tuple[np.ndarray, np.ndarray]:
         return np.empty((len(split.train), 0)), np.empty((len(split.held), 0))
 
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.zeros(len(rows), dtype=bool)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Constant(BaseEstimator):

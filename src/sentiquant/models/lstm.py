@@ -1,21 +1,15 @@
 """The LSTMs as estimators. torch is imported when one is first used."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from annotated_types import Ge, Gt, Lt
+from annotated_types import Gt
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.class_weight import compute_sample_weight
 
-from sentiquant.models.base import OrderedClassifier
+from sentiquant.models.base import Count, OnEpoch, OrderedClassifier, Rate
 from sentiquant.text.vectors import Sequences
-
-Rate = Annotated[float, Ge(0), Lt(1)]
-Count = Annotated[int, Ge(1)]
-# Called after each epoch with its losses, and with a function that scores texts as of then.
-OnEpoch = Callable[[dict[str, float], Callable[[Any], np.ndarray]], None]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -4,14 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from sentiquant.devices import device
 from sentiquant.models.recurrence import Recurrence
 from sentiquant.text.vectors import Sequences
 
 _SCORING_ROWS = 256
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def dropout_mask(like: Tensor, shape: tuple[int, ...], rate: float) -> Tensor:

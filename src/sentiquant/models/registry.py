@@ -2,18 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import MinLen
 
 from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
+from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
+from sentiquant.models.ensemble import MemberScores
+from sentiquant.models.linear import HEADS, AnyHead, Logistic, Ridge
 from sentiquant.models.lstm import LSTMClassifier, LSTMRegressor
 from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.svr import SVR
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.text.features import NgramFeatures
+from sentiquant.text.frozen import ClassifierLogits, SentenceVectors
+from sentiquant.text.subwords import Subwords
+from sentiquant.text.transformer import Transformer
 from sentiquant.text.vectors import VectorSequences, WordVectors
 
 
@@ -28,7 +34,7 @@ class WordReplacements:
 
 
 # Constructor arguments that come from the task, and so are not settings.
-_SUPPLIED = {"labels", "random_state", "vectors", "positive_words", "negative_words"}
+_SUPPLIED = {"labels", "random_state", "vectors", "positive_words", "negative_words", "members"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class Family:
     features: type
     estimators: Mapping[type, type]  # by the kind of scale
     preset: Mapping[str, Any] = field(default_factory=dict)
+    folds: Literal["all", "one"] = "all"
+    unpruned_epochs: int = 5
 
     def settings(self, scale: Scale) -> dict[str, tuple[Any, Any]]:
         """Each setting's type and default."""
@@ -48,6 +56,10 @@ class Family:
             for setting in fields(part)
             if setting.name not in _SUPPLIED
         }
+
+    @property
+    def needs_encoders(self) -> bool:
+        return issubclass(self.features, Subwords)
 
     def needs_vectors(self, settings: Mapping[str, Any]) -> bool:
         return self.features is VectorSequences or any(
@@ -71,6 +83,8 @@ class Family:
 
 
 _LSTMS: dict[type, type] = {OrderedScale: LSTMClassifier, ContinuousScale: LSTMRegressor}
+_ENCODERS: dict[type, type] = {OrderedScale: EncoderClassifier, ContinuousScale: EncoderRegressor}
+_LINEAR: dict[type, type] = {OrderedScale: Logistic, ContinuousScale: Ridge}
 _POSTER_FEATURES = {"trigrams": False, "char_ngrams": 0, "markers": False, "weighting": "binary"}
 
 FAMILIES = {
@@ -81,10 +95,15 @@ FAMILIES = {
     "svr": Family(NgramFeatures, {ContinuousScale: SVR}, _POSTER_FEATURES),
     "slstm": Family(VectorSequences, _LSTMS, {"recurrent_dropout": 0.2}),
     "elstm": Family(VectorSequences, _LSTMS, {"dropout": 0.5, "epochs": 100, "patience": 10}),
+    "encoder": Family(Subwords, _ENCODERS, folds="one", unpruned_epochs=1),
+    "embedding": Family(SentenceVectors, {OrderedScale: AnyHead, ContinuousScale: SVR}),
+    "pretrained": Family(ClassifierLogits, _LINEAR),
+    "ensemble": Family(MemberScores, _LINEAR),
 }
 
 STORED_CLASSES = {
-    *(TextModel, OrderedScale, ContinuousScale, WordVectors, Constant, NoFeatures),
+    *(TextModel, OrderedScale, ContinuousScale, WordVectors, Transformer, Constant, NoFeatures),
+    *HEADS.values(),
     *(part for f in FAMILIES.values() for part in (f.features, *f.estimators.values())),
 }
 

@@ -18,9 +18,7 @@ from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sentiquant.models.base import OrderedClassifier
-
-_NEVER = -10.0  # the score of a label that no training row had
+from sentiquant.models.base import NEVER, OrderedClassifier
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -48,7 +46,7 @@ class CodedSVM(OrderedClassifier):
         X = validate_data(self, X, accept_sparse="csr", reset=False, ensure_min_samples=0)
         margins = X @ self.coef_.T + self.intercept_
         seen = self._decode(margins) if len(self.seen_) > 1 else np.ones((X.shape[0], 1))
-        scores = np.tile(np.minimum(seen.min(axis=1, keepdims=True), _NEVER), len(self.classes_))
+        scores = np.tile(np.minimum(seen.min(axis=1, keepdims=True), NEVER), len(self.classes_))
         scores[:, self.seen_] = seen
         return scores
 

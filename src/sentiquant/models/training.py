@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from sentiquant.errors import InputError
-from sentiquant.models.network import Network, device
+from sentiquant.devices import device
+from sentiquant.models.base import OnEpoch
+from sentiquant.models.descent import Loss, batches, refuse_divergence
+from sentiquant.models.network import Network
 from sentiquant.text.vectors import Sequences
 
 if TYPE_CHECKING:
-    from sentiquant.models.lstm import LSTM, OnEpoch
+    from sentiquant.models.lstm import LSTM
 
 _STOPPING_SHARE = 0.1
 _GRADIENT_CLIP = 5.0
-_BATCHES_A_POOL = 8
 
 
 def train(
@@ -26,20 +27,13 @@ def train(
     y: np.ndarray,
     row_weights: np.ndarray,
     outputs: int,
-    on_epoch: "OnEpoch | None",
+    on_epoch: OnEpoch | None,
 ) -> tuple[dict[str, np.ndarray], list[dict[str, float]]]:
     """Returns the weights to keep, and each epoch's losses."""
     rng = np.random.default_rng(lstm.random_state)
     held_count = int(len(X) * _STOPPING_SHARE) if lstm.patience else 0
     held, fitting = np.split(rng.permutation(len(X)), [held_count])
-    targets, weights = torch.tensor(y), torch.tensor(row_weights, dtype=torch.float32)
-
-    def loss(scores: Tensor, rows: np.ndarray) -> Tensor:
-        gold, weight = targets[rows].to(scores.device), weights[rows].to(scores.device)
-        if gold.is_floating_point():
-            return (weight * (scores[:, 0] - gold).square()).mean()
-        return (weight * nn.functional.cross_entropy(scores, gold, reduction="none")).mean()
-
+    loss = Loss(y, row_weights)
     history: list[dict[str, float]] = []
     lengths, best_loss, best_epoch = X.lengths, np.inf, 0
     with _reproducible(lstm.random_state):
@@ -52,15 +46,14 @@ def train(
         for epoch in range(lstm.epochs):
             network.train()
             total = 0.0
-            for rows in _batches(fitting, lengths, lstm.batch_size, rng):
+            for rows in batches(fitting, lengths, lstm.batch_size, rng):
                 optimiser.zero_grad()
                 batch_loss = loss(network(X[rows]), rows)
                 batch_loss.backward()
                 nn.utils.clip_grad_value_(parameters, _GRADIENT_CLIP, foreach=True)
                 optimiser.step()
                 total += batch_loss.item() * len(rows)
-            if not np.isfinite(total):
-                raise InputError("The LSTM's loss is no longer a number. Lower its learning_rate.")
+            refuse_divergence(total)
 
             losses = {"train_loss": total / len(fitting)}
             if len(held):
@@ -74,16 +67,6 @@ def train(
             elif epoch - best_epoch == lstm.patience:
                 break
     return best_weights, history
-
-
-def _batches(
-    rows: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator
-) -> list[np.ndarray]:
-    """Shuffled, but sorted by length within small pools, which spares most of the padding."""
-    rows = rng.permutation(rows)
-    pool = np.arange(len(rows)) // (size * _BATCHES_A_POOL)
-    batches = np.split(rows[np.lexsort((lengths[rows], pool))], range(size, len(rows), size))
-    return [batches[index] for index in rng.permutation(len(batches))]
 
 
 @contextmanager

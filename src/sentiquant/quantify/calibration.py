@@ -1,4 +1,4 @@
-"""Probabilities from a model's raw scores."""
+"""Probabilities and labels from a model's raw scores."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,10 +7,19 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from sentiquant.metrics.rows import LABEL_METRICS
+from sentiquant.quantify.counting import Outputs
+from sentiquant.quantify.decoding import decide, metric_gains
+
 
 @dataclass(eq=False)
 class Calibration:
-    """Multinomial logistic regression on held-out scores. With two labels it is Platt scaling."""
+    """Multinomial logistic regression on held-out scores. With two labels it is Platt scaling.
+
+    With a `metric`, a row's label is the one expected to do best by it, and else the model's own.
+    """
+
+    metric: str | None = None
 
     def fit(self, scores: np.ndarray, y: np.ndarray) -> Self:
         self.seen_ = np.unique(y)
@@ -23,7 +32,14 @@ class Calibration:
             rows = slice(-len(fitted.coef_), None)  # two labels give one row, the second label's
             self.coef_[rows] = fitted.coef_ / spread
             self.intercept_[rows] = fitted.intercept_ - self.coef_[rows] @ mean
+        if self.metric:
+            self.gains_ = metric_gains(LABEL_METRICS[self.metric], self.probabilities(scores), y)
         return self
+
+    def outputs(self, scores: np.ndarray) -> Outputs:
+        probabilities = self.probabilities(scores)
+        labels = decide(probabilities, self.gains_) if self.metric else scores.argmax(axis=1)
+        return Outputs(labels, probabilities)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         probabilities = np.zeros(scores.shape)

@@ -1,4 +1,4 @@
-"""Scoring quantifiers on held-out outputs, so that no group helps to estimate itself."""
+"""Scoring what is learnt from held-out outputs, so that no fold helps to estimate itself."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.counting import CC, Outputs
+from sentiquant.quantify.counting import CC
 
 _DRAWS_A_FOLD, _ROWS_A_DRAW = 40, 100
 
@@ -45,18 +45,29 @@ class Samples:
         return group_means(np.eye(labels)[y[self.rows]], self.sample)
 
 
+def validate_decoding(
+    scores: np.ndarray, y: np.ndarray, folds: np.ndarray, metric: str
+) -> np.ndarray:
+    """Each row's best label by the metric, with the calibration fitted on the other folds."""
+    labels = np.zeros(len(y), dtype=int)
+    for held in (folds == fold for fold in np.unique(folds)):
+        labels[held] = Calibration(metric).fit(scores[~held], y[~held]).outputs(scores[held]).labels
+    return labels
+
+
 def validate_quantifiers(
     quantifiers: Mapping[str, type[CC]],
     scores: np.ndarray,
     y: np.ndarray,
     folds: np.ndarray,
     samples: Samples,
+    decode_for: str | None = None,
 ) -> dict[str, np.ndarray]:
     """Each sample's estimated shares, with calibration and quantifier fitted on the other folds."""
     estimates = {name: np.zeros((len(samples.sizes), scores.shape[1])) for name in quantifiers}
     for fold in np.unique(folds[samples.rows]):
-        calibration = Calibration().fit(scores[folds != fold], y[folds != fold])
-        outputs = Outputs(scores.argmax(axis=1), calibration.probabilities(scores))
+        calibration = Calibration(decode_for).fit(scores[folds != fold], y[folds != fold])
+        outputs = calibration.outputs(scores)
         inside = folds[samples.rows] == fold
         held, known = samples.rows[inside], samples.rows[~inside]
         held_samples, held_groups = np.unique(samples.sample[inside], return_inverse=True)

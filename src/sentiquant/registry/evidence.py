@@ -65,8 +65,8 @@ def on_held_out_rows(
     for role, table in tables.items():
         unit = hashed(units(rows, table["by"].iloc[0]))
         seen = np.isin(unit, table["unit"]) | predictors[role].has_trained_on(text_keys(rows))
-        usable &= rows.index.isin(table.index) | ~seen
-        folds.append(table["fold"])
+        folds.append(table["fold"][table["fold"] >= 0])
+        usable &= rows.index.isin(folds[-1].index) | ~seen
     if (pd.concat(folds, axis=1, join="inner").nunique(axis=1) > 1).any():
         raise InputError(f"The two versions were validated on different folds. {_FRESH}")
     if not usable.any():
@@ -83,5 +83,5 @@ def on_held_out_rows(
             scores[role][~new] = table.filter(like="score_").loc[rows.index[~new]]
     notes = [f"Held-out predictions flatter a model that was chosen on them. {_FRESH}"]
     if not usable.all():
-        notes.append(f"Left out {(~usable).sum():,} new rows whose group or text one model knew.")
+        notes.append(f"Left out {(~usable).sum():,} rows whose group or text one model knew.")
     return Evidence("held-out predictions", rows.reset_index(), scores, notes)

@@ -64,5 +64,5 @@ def answers_on(
         )
     answers = RowAnswers.of(rows, challenger.scale)
     for role, each in scores.items():
-        answers.add(role, each[None])
+        answers.add(role, each[None], predictors[role].decode)
     return answers

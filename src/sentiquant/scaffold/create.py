@@ -18,6 +18,7 @@ from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
 from sentiquant.files.writing import write_table
+from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.guess import guess_scale, scale_option
 from sentiquant.scaffold.labelled import LabelledFile
 from sentiquant.scales import OrderedScale, make_scale
@@ -70,6 +71,9 @@ def create(
             if both := fold_case(held.picked["text"]).isin(fold_case(rows["text"])).sum():
                 lines.append(f"{both:,} test texts are training texts too, which flatters a model.")
 
+        encoders = EncoderPlan.of(rows["text"], _FOLDS) if budget == "best" else None
+        lines += encoders.describe() if encoders else []
+
         pages = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
         pages.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
         params = pages.from_string((_TEMPLATES / "params.yaml.jinja").read_text()).render(
@@ -81,6 +85,8 @@ def create(
             folds=_FOLDS,
             by=by,
             quick=budget == "quick",
+            encoders=encoders,
+            encoder_trials=TRIALS,
         )
         (draft / "params.yaml").write_text(params, encoding="utf-8")
         _set_up(draft)

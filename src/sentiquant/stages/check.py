@@ -6,11 +6,14 @@ wherever sentiquant is installed, and it covers keys that were left to their def
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from sentiquant.config.checks import check_params
+from sentiquant.config.schema import Experiment
 from sentiquant.models.registry import FAMILIES
 from sentiquant.stages.fingerprint import fingerprint
+from sentiquant.storage import checksum
 from sentiquant.workspace import Workspace
 
 
@@ -30,14 +33,17 @@ def run(workspace: Workspace, key: str | None = None) -> None:
         reads = {
             "prepare": ["data", "labels", "folds"],
             "vectors": ["vectors"],
-            "select": ["labels", "metric", "folds", "shares"],
+            "select": ["labels", "metric", "decode_for_metric", "folds", "shares"],
             "evaluate": ["data"],
             "report": ["data"],
         }
         for stage, keys in reads.items():
             settings = {key: dumped[key] for key in keys}
             if stage == "select":
-                settings |= {"systems": list(params.systems(name).items()), "columns": task.columns}
+                systems = [
+                    (s, k, params.experiments[k].members) for s, k in params.systems(name).items()
+                ]
+                settings |= {"systems": systems, "columns": task.columns}
             write(stage, name, settings)
 
     for key, experiment in params.experiments.items():
@@ -46,5 +52,12 @@ def run(workspace: Workspace, key: str | None = None) -> None:
             "scale": task.labels,
             "metric": task.metric,
             "trial_models": params.tracking.trial_models and bool(experiment.search),
+            "encoder_files": _encoder_files(experiment, workspace.root),
         }
         write("train", key, settings, [family.features, family.estimators[type(task.scale)]])
+
+
+def _encoder_files(experiment: Experiment, root: Path) -> list[str]:
+    """An encoder that is a folder can change under its name."""
+    folders = [root / str(value) for _, name, value in experiment.tried if name == "encoder"]
+    return [checksum(path) for f in folders for path in sorted(f.glob("*")) if path.is_file()]

@@ -43,7 +43,7 @@ class _Test:
         for system, key in board.experiments.items():
             predictor = self._load(board, system)
             seed_scores = predictor.model.seed_scores(self.rows)
-            answers.add(system, seed_scores)
+            answers.add(system, seed_scores, predictor.decode)
             self.outputs[key] = predictor.outputs(seed_scores.mean(axis=0))
             if predictor.calibration:
                 answers.probabilities[system] = self.outputs[key].probabilities

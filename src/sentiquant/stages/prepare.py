@@ -64,6 +64,11 @@ def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Count
 
 
 def _read_extra(extra: Extra, task: Task, root: Path) -> pd.DataFrame:
+    if extra.table:
+        columns = extra.columns.model_dump(exclude_none=True)
+        rows, set_aside = read_labelled(root / extra.table, columns, task.scale, extra.encoding)
+        say(f"{extra.table}: {len(rows):,} extra rows, {sum(set_aside.values()):,} set aside")
+        return rows
     parts = []
     for label, path in extra.lines.items():
         # Not `splitlines`, which also breaks at characters that occur inside sentences.

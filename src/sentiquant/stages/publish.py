@@ -16,7 +16,6 @@ from filelock import FileLock
 
 from sentiquant import git, storage
 from sentiquant.console import progress, say
-from sentiquant.crossval import FOLDS
 from sentiquant.leaderboard import Leaderboard, RowAnswers, load_boards
 from sentiquant.models.registry import STORED_CLASSES
 from sentiquant.predictor import Predictor
@@ -171,8 +170,12 @@ class _Publisher:
         params = experiment.model_dump(
             include={"model", "seeds", "vectors", "extra"}, exclude_none=True
         )
+        if experiment.members:
+            params["members"] = ", ".join(experiment.members)
         params |= storage.read_json(self.folder / "models" / key / "settings.json")
         params |= {"seed": self.workspace.params.seed, "folds": self.task.folds.count}
+        if self.task.decodes(key):
+            params["decode_for_metric"] = True
         return params if self.is_rows else {"quantifier": system, **params}
 
     @cached_property
@@ -196,7 +199,7 @@ class _Publisher:
         with tempfile.TemporaryDirectory() as scratch:
             folder = shutil.copytree(saved, Path(scratch, "predictor"))
             if key:
-                scores = self.folder / "models" / key / "held_out" / f"{FOLDS}.parquet"
+                scores = self.folder / "selection" / "_held_out" / f"{key}.parquet"
                 rows = self.folder / "data" / "train.parquet"
                 write_held_out(rows, scores, self.task.folds.by, folder / HELD_OUT)
             yield folder

@@ -89,6 +89,7 @@ def _worst_errors(board: Leaderboard, rows: pd.DataFrame) -> list[dict[str, Any]
     """The best system's furthest misses on held-out training rows, the most confident first."""
     answers = board.splits["cv"]
     assert isinstance(answers, RowAnswers)
+    rows = rows.iloc[answers.positions]
     predicted, doubt = answers.predicted[board.best], np.zeros(len(rows))
     if board.best in answers.probabilities:
         doubt = answers.probabilities[board.best][np.arange(len(rows)), answers.gold]

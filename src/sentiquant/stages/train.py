@@ -1,4 +1,4 @@
-"""Tune one experiment, score its best settings out of fold, and fit them on all training rows."""
+"""Tune one experiment, score its best settings out of fold, and fit the final model."""
 
 import time
 from dataclasses import dataclass
@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 
 from sentiquant import storage
+from sentiquant.cache import caching
 from sentiquant.config.schema import Experiment, Task
 from sentiquant.console import progress, say
 from sentiquant.crossval import FOLDS, CrossValidation, Watcher
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.models.base import TextModel
-from sentiquant.models.registry import FAMILIES, STORED_CLASSES
+from sentiquant.models.registry import FAMILIES, STORED_CLASSES, Family
 from sentiquant.text.vectors import WordVectors
 from sentiquant.workspace import Workspace
 
@@ -22,12 +23,20 @@ Settings = dict[str, Any]
 
 
 def run(workspace: Workspace, key: str) -> None:
-    started = time.perf_counter()
     experiment = workspace.params.experiments[key]
     job = _Job(workspace, key, experiment, workspace.params.tasks[experiment.task])
     outputs = workspace.output(experiment.task, "models", key)
     logs = workspace.output(experiment.task, "logs", key)
+    if experiment.members:  # dvc.yaml can't make it wait for them here, so `select` fits it
+        storage.write_json(job.start, outputs / "settings.json")
+        storage.write_json({"trials": []}, logs / "log.json")
+        return
+    with caching(workspace.home / ".cache", job.study_name):
+        _train(job, outputs, logs)
 
+
+def _train(job: "_Job", outputs: Path, logs: Path) -> None:
+    started, key, experiment = time.perf_counter(), job.key, job.experiment
     trials = job.tune() if experiment.search else []
     finished = [trial for trial in trials if not trial["pruned"]]
     best = max(finished, key=lambda t: job.sign * t["scores"][job.task.metric], default=None)
@@ -38,10 +47,10 @@ def run(workspace: Workspace, key: str) -> None:
     for scheme in dict.fromkeys([FOLDS, *experiment.also_validate]):
         held_out = job.crossval.run(model, scheme)
         held_out.save(job.crossval.rows["id"], outputs / "held_out" / f"{scheme}.parquet")
-        score = job.crossval.score(model, held_out.scores)[job.task.metric]
+        score = job.crossval.score(model, held_out)[job.task.metric]
         say(f"{key}: {job.task.metric} {score:.4f} held out ({scheme})")
     validated = time.perf_counter()
-    storage.save(job.crossval.fit_on_all(model), outputs / "model")
+    storage.save(job.crossval.fit_final(model), outputs / "model")
     storage.write_json(settings, outputs / "settings.json")
 
     seconds = {
@@ -54,9 +63,9 @@ def run(workspace: Workspace, key: str) -> None:
     if best:
         log |= {"study": job.study_name, "best": best["number"]}
     storage.write_json(log, logs / "log.json")
-    if trials and workspace.params.tracking.trial_models:
+    if trials and job.workspace.params.tracking.trial_models:
         for trial in progress(trials, "trials' models"):
-            fitted = job.crossval.fit_on_all(job.build(trial["settings"]))
+            fitted = job.crossval.fit_final(job.build(trial["settings"]))
             storage.save(fitted, logs / f"trial-{trial['number']}")
     say(f"{key}: done in {time.perf_counter() - started:.0f} s")
 
@@ -72,32 +81,37 @@ class _Job:
     def sign(self) -> int:
         return row_metrics(self.task.scale)[self.task.metric].sign
 
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.experiment.model]
+
     @cached_property
     def start(self) -> Settings:
-        known = FAMILIES[self.experiment.model].settings(self.task.scale)
+        known = self.family.settings(self.task.scale)
         return {name: default for name, (_, default) in known.items()} | self.experiment.settings
 
     @cached_property
     def crossval(self) -> CrossValidation:
-        return CrossValidation(*map(pd.read_parquet, self._data_files))
+        one_fold = (self.experiment.folds or self.family.folds) == "one"
+        return CrossValidation(*map(pd.read_parquet, self._data_files), one_fold=one_fold)
 
     def build(self, settings: Settings, seeds: int = 1) -> TextModel:
         first = self.workspace.params.seed * 100 % 2**31
-        family = FAMILIES[self.experiment.model]
-        return family.build(settings, self.task.scale, range(first, first + seeds), self._vectors)
+        numbers = range(first, first + seeds)
+        return self.family.build(settings, self.task.scale, numbers, self._vectors)
 
     def tune(self) -> list[dict[str, Any]]:
         from sentiquant.tuning import study  # Optuna is slow to import
 
         def objective(settings: Settings, watch: Watcher) -> dict[str, float]:
             model = self.build(settings)
-            return self.crossval.score(model, self.crossval.run(model, watch=watch).scores)
+            return self.crossval.score(model, self.crossval.run(model, watch=watch))
 
         experiment, metric = self.experiment, self.task.metric
-        known = FAMILIES[experiment.model].settings(self.task.scale)
+        known = self.family.settings(self.task.scale)
         spaces = {n: study.distribution(s, known[n][0]) for n, s in experiment.search.items()}
-        seed = self.workspace.params.seed
-        search = study.Search(objective, self.start, spaces, metric, self.sign, seed)
+        seed, patience = self.workspace.params.seed, self.family.unpruned_epochs
+        search = study.Search(objective, self.start, spaces, metric, self.sign, seed, patience)
         store = self.workspace.database("studies.db", study.create_store)
         trials = []
         for trial in search.run(store, self.study_name, experiment.trials):

@@ -50,5 +50,8 @@ class Featuriser(Protocol):
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
         """The same as `fit_transform` on one side and `transform` on the other, but sooner."""
 
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        """For each row, whether its text is too long to be read whole."""
+
     @property
     def uses_aspect(self) -> bool: ...

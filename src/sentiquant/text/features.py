@@ -62,6 +62,9 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
     def count(self, rows: pd.DataFrame) -> sparse.csr_array:
         return count_known(self._batches(rows), self._vocabulary)
 
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.zeros(len(rows), dtype=bool)
+
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         return np.array(self.names_, dtype=object)
 

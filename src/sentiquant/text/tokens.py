@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     rf"\d+(?:[.,]\d+)+|[@#]?{_WORD}|{ASPECT}|{URL}|'(?:s|t|d|m|re|ve|ll)\b|{_EMOTICON}|[^ ]"
 )
 EMOTICON = re.compile(rf"{_EMOTICON}|[\u2600-\u27bf\U0001f300-\U0001faff]")
-_LINK = re.compile(r"(?:https?://|www\.(?=\w))[!-~]+")
+LINK = re.compile(r"(?:https?://|www\.(?=\w))[!-~]+")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
@@ -46,7 +46,7 @@ def normalise(text: str) -> str:
     """Lower case on one line, with HTML entities resolved and links made alike."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    return " ".join(_LINK.sub(URL, text).split())
+    return " ".join(LINK.sub(URL, text).split())
 
 
 def tokenise(text: str) -> list[str]:

@@ -9,8 +9,8 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.utils import SaveLoad
 from sklearn.decomposition import PCA
 
-from sentiquant.errors import InputError, require_encoders
-from sentiquant.text import tokens
+from sentiquant.errors import InputError
+from sentiquant.text import hub, tokens
 from sentiquant.text.vectors import WordVectors
 
 MIN_COVERAGE = 0.2
@@ -79,19 +79,7 @@ def read_vectors(path: Path, file_format: str, limit: int | None) -> WordVectors
 
 def derive_from_encoder(name: str, size: int) -> WordVectors:
     """An encoder's input embeddings, reduced to `size` dimensions, with its subword tokeniser."""
-    transformers = require_encoders("transformers")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
-        encoder = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The encoder {name!r} could not be loaded: {str(error).splitlines()[0]} "
-            "Check its name and the network, or give the path of a folder that holds it."
-        ) from error
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    tokenizer, encoder = hub.load_tokenizer(name)[0], hub.load_model(name)[0]
     count = tokenizer.get_vocab_size()
     matrix = encoder.get_input_embeddings().weight.detach().float().numpy()[:count]
     if size < min(matrix.shape):

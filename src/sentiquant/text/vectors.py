@@ -97,8 +97,7 @@ class VectorSequences(BaseEstimator):
         return self.transform(rows)
 
     def transform(self, rows: pd.DataFrame) -> Sequences:
-        aspects = rows["aspect"].tolist() if self.mark_aspect else None
-        units = tokens.split_tokens(tokens.prepare_texts(rows["text"].tolist(), aspects))
+        units = self._tokens(rows)
         table = self.vectors.lookup(units.names)
         table[0] = 0  # the line end, which no text holds
         if tokens.ASPECT in units.names:
@@ -116,6 +115,13 @@ class VectorSequences(BaseEstimator):
             lambda made: made.ids.nbytes + made.table.nbytes,
         )
         return sequences[split.train], sequences[split.held]
+
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.bincount(self._tokens(rows).rows, minlength=len(rows)) > self.max_tokens
+
+    def _tokens(self, rows: pd.DataFrame) -> tokens.Units:
+        aspects = rows["aspect"].tolist() if self.mark_aspect else None
+        return tokens.split_tokens(tokens.prepare_texts(rows["text"].tolist(), aspects))
 
     @cached_property
     def _mark(self) -> float:

@@ -29,8 +29,7 @@ from sentiquant.metrics.base import HIGHER
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
-_RANDOM_TRIALS = 6
-_UNPRUNED_TRIALS, _UNPRUNED_EPOCHS = 3, 5
+_RANDOM_TRIALS, _UNPRUNED_TRIALS = 6, 3
 
 Settings = dict[str, Any]
 Objective = Callable[[Settings, Watcher], dict[str, float]]
@@ -71,6 +70,7 @@ class Search:
     metric: str
     sign: int
     seed: int
+    unpruned_epochs: int = 5
 
     def run(self, uri: str, name: str, trials: int) -> Iterator[dict[str, Any]]:
         """Each trial's record, from the store where it has it."""
@@ -106,7 +106,7 @@ class Search:
             sampler=optuna.samplers.TPESampler(
                 seed=(self.seed * 100_003 + len(finished)) % 2**32, n_startup_trials=_RANDOM_TRIALS
             ),
-            pruner=optuna.pruners.MedianPruner(_UNPRUNED_TRIALS, _UNPRUNED_EPOCHS),
+            pruner=optuna.pruners.MedianPruner(_UNPRUNED_TRIALS, self.unpruned_epochs),
         )
         study.add_trials(finished)
         spaces = dict(sorted(self.spaces.items()))  # the sampler draws in this order

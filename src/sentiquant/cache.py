@@ -1,0 +1,51 @@
+"""Costly work that outlives a killed stage, as DVC's outputs don't. Losing it costs only time."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from sentiquant.files.writing import atomic
+
+Arrays = dict[str, np.ndarray]
+
+_FOLDERS: ContextVar[tuple[Path, Path] | None] = ContextVar("cache", default=None)
+
+
+@contextmanager
+def caching(root: Path, job: str) -> Iterator[None]:
+    """Outside this block nothing is cached, so predicting leaves no trace of a text."""
+    own = root / "jobs" / job
+    token = _FOLDERS.set((root / "shared", own))
+    try:
+        yield
+    finally:
+        _FOLDERS.reset(token)
+    shutil.rmtree(own, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Arrays under a name. Unless they are `shared`, they go once the job has succeeded."""
+
+    name: str
+    shared: bool = False
+
+    def read(self) -> Arrays:
+        path = self._path()
+        return safetensors.numpy.load_file(path) if path and path.exists() else {}
+
+    def write(self, arrays: Arrays) -> None:
+        if path := self._path():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic(path) as draft:
+                draft.write_bytes(safetensors.numpy.save(arrays))
+
+    def _path(self) -> Path | None:
+        folders = _FOLDERS.get()
+        return folders and folders[0 if self.shared else 1] / f"{self.name}.safetensors"

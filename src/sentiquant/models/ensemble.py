@@ -1,0 +1,39 @@
+"""Stacking: other models' scores as the features of a linear one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.text.base import Corpus, Split
+
+HELD_OUT_PREFIX = "member_"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MemberScores:
+    """The members, each a fitted `TextModel`, are never fitted again.
+
+    They know the training rows, so those rows must bring the members' held-out scores with them,
+    in columns whose names start with `HELD_OUT_PREFIX`.
+    """
+
+    members: list[Any]
+
+    @property
+    def uses_aspect(self) -> bool:
+        return any(member.features.uses_aspect for member in self.members)
+
+    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> np.ndarray:
+        return rows.filter(like=HELD_OUT_PREFIX).to_numpy()
+
+    def transform(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.hstack([member.seed_scores(rows).mean(axis=0) for member in self.members])
+
+    def split(self, corpus: Corpus, split: Split) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.fit_transform(corpus.rows)
+        return scores[split.train], scores[split.held]
+
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.any([member.features.cut(rows) for member in self.members], axis=0)

@@ -1,0 +1,137 @@
+"""The encoders' training loop.
+
+Each epoch is seeded with its number and ends in a checkpoint. So a fine-tune that was killed goes
+on to the same weights, and one that is asked for again, as the best trial is, costs nothing.
+"""
+
+import math
+from dataclasses import astuple, dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+
+from sentiquant.cache import Arrays, Entry
+from sentiquant.console import progress, say
+from sentiquant.devices import device, mixed_precision
+from sentiquant.models.base import OnEpoch
+from sentiquant.models.descent import Loss, batches, refuse_divergence
+from sentiquant.storage import array_digest, digest
+from sentiquant.text import hub, transformer
+from sentiquant.text.subwords import Encoded
+from sentiquant.text.transformer import Transformer
+
+if TYPE_CHECKING:
+    from sentiquant.models.encoder import Encoder
+
+_WARM_UP, _GRADIENT_NORM = 0.1, 1.0
+
+
+@dataclass(frozen=True)
+class _Epoch:
+    rows: np.ndarray
+    number: int  # within its part of the training
+    of: int
+
+
+class FineTune:
+    def __init__(
+        self, settings: "Encoder", X: Encoded, y: np.ndarray, weights: np.ndarray, outputs: int
+    ) -> None:
+        self.settings, self.X, self.loss = settings, X, Loss(y, weights)
+        with torch.random.fork_rng():
+            torch.manual_seed(settings.random_state)
+            self.module = hub.load_model(
+                settings.encoder, classifier=True, num_labels=outputs, ignore_mismatched_sizes=True
+            )[0]
+        start = array_digest(*(p.detach().numpy() for p in self.module.parameters()))
+        width = X.lengths.max()  # the same rows may come with more or less padding
+        data = array_digest(X.ids[:, :width], X.segments[:, :width], X.extra, y, weights)
+        self.checkpoint = Entry(digest(repr(astuple(settings)), start, data))
+
+        self.module.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+        self.parameters = [p for p in self.module.to(device()).parameters() if p.requires_grad]
+        self.optimiser = torch.optim.AdamW(
+            self.parameters, weight_decay=settings.weight_decay, fused=True
+        )
+        self.losses: list[float] = []
+        self.watched: Arrays = {}  # what `on_epoch` had scored, by epoch, to give it again
+
+    def run(self, on_epoch: OnEpoch | None) -> tuple[Transformer, list[dict[str, float]]]:
+        """The trained network, and each epoch's loss."""
+        plan = self._plan()
+        self._restore()
+        if 0 < len(self.losses) < len(plan):
+            say(f"  resuming after epoch {len(self.losses)}/{len(plan)}")
+        for index, epoch in enumerate(plan):
+            if fresh := index == len(self.losses):
+                self.losses.append(self._train(epoch, index))
+                say(f"  epoch {index + 1}/{len(plan)}: loss {self.losses[-1]:.4f}")
+            if on_epoch:
+                on_epoch({"train_loss": self.losses[index]}, partial(self._watch, index))
+            if fresh:
+                self._save(with_optimiser=index + 1 < len(plan))
+        history = [{"train_loss": loss} for loss in self.losses]
+        return Transformer.of(self.module, classifier=True), history
+
+    def _plan(self) -> list[_Epoch]:
+        parts = [(self.X.extra, self.settings.extra_epochs), (~self.X.extra, self.settings.epochs)]
+        return [
+            _Epoch(np.flatnonzero(rows), number, count)
+            for rows, count in parts
+            for number in range(count * bool(rows.any()))
+        ]
+
+    def _train(self, epoch: _Epoch, index: int) -> float:
+        rng, total = np.random.default_rng([self.settings.random_state, index]), 0.0
+        every = batches(epoch.rows, self.X.lengths, self.settings.batch_size, rng)
+        self.module.train()
+        with torch.random.fork_rng():
+            torch.manual_seed(rng.integers(2**31))
+            for step, rows in enumerate(progress(every, f"epoch {index + 1}")):
+                share = _schedule(epoch.number * len(every) + step, epoch.of * len(every))
+                self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * share
+                with mixed_precision():
+                    scores = transformer.forward(self.module, self.X[rows], classifier=True)
+                loss = self.loss(scores.float(), rows)
+                self.optimiser.zero_grad()
+                loss.backward()
+                torch.nn.utils.clip_grad_norm_(self.parameters, _GRADIENT_NORM)
+                self.optimiser.step()
+                total += loss.item() * len(rows)
+                refuse_divergence(total)
+        return total / len(epoch.rows)
+
+    def _watch(self, index: int, texts: Encoded) -> np.ndarray:
+        if (key := f"watched.{index}") not in self.watched:
+            self.watched[key] = transformer.run(self.module, texts, classifier=True)
+        return self.watched[key]
+
+    def _save(self, *, with_optimiser: bool) -> None:
+        tensors = {f"weight.{n}": weight for n, weight in enumerate(self.parameters)}
+        if with_optimiser:
+            for number, state in self.optimiser.state_dict()["state"].items():
+                tensors |= {f"adam.{number}.{name}": value for name, value in state.items()}
+        arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+        self.checkpoint.write(arrays | self.watched | {"losses": np.array(self.losses)})
+
+    def _restore(self) -> None:
+        adam: dict[int, dict[str, Any]] = {}
+        for name, array in self.checkpoint.read().items():
+            match name.split("."):
+                case ["weight", number]:
+                    self.parameters[int(number)].data.copy_(torch.from_numpy(array))
+                case ["adam", number, part]:
+                    adam.setdefault(int(number), {})[part] = torch.from_numpy(array)
+                case ["watched", _]:
+                    self.watched[name] = array
+                case ["losses"]:
+                    self.losses = array.tolist()
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": adam})
+
+
+def _schedule(step: int, steps: int) -> float:
+    """The share of the full learning rate."""
+    warm = math.ceil(_WARM_UP * steps)
+    return (step + 1) / warm if step < warm else (steps - step) / (steps - warm)

@@ -1,0 +1,72 @@
+"""Linear models for a few dense features: sentence vectors, logits, or other models' scores."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from annotated_types import Gt
+from sklearn import linear_model
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from sentiquant.models.base import NEVER, OrderedClassifier
+from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Logistic(OrderedClassifier):
+    """Multinomial logistic regression. Its scores are logits."""
+
+    C: Annotated[float, Gt(0)] = 1.0
+    class_weight: Literal["balanced"] | None = None
+    random_state: int = 0
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        ranks = self._rank_labels(np.asarray(y))
+        seen = np.unique(ranks)
+        self.coef_ = np.zeros((len(self.classes_), X.shape[1]))
+        self.intercept_ = np.where(np.isin(range(len(self.classes_)), seen), 0, NEVER)
+        if len(seen) > 1:
+            fitted = linear_model.LogisticRegression(
+                C=self.C, class_weight=self.class_weight, max_iter=1000
+            ).fit(X, ranks)
+            rows = seen[-len(fitted.coef_) :]  # two labels give one row, the second label's
+            self.coef_[rows], self.intercept_[rows] = fitted.coef_, fitted.intercept_
+        return self
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef_.T + self.intercept_
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Ridge(RegressorMixin, BaseEstimator):
+    C: Annotated[float, Gt(0)] = 1.0
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        fitted = linear_model.Ridge(alpha=1 / self.C).fit(X, y)
+        self.coef_, self.intercept_ = fitted.coef_, float(fitted.intercept_)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (X @ self.coef_ + self.intercept_).astype(float)
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.predict(X)[:, None]
+
+
+HEADS = {"logistic": Logistic, "svm": OneVsAll, "bbtor": BBTOR, "ddag": DDAG, "svorim": SVORIM}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class AnyHead(Logistic):
+    """One of the linear classifiers by name, so that a search can choose among them."""
+
+    head: Literal["logistic", "svm", "bbtor", "ddag", "svorim"] = "logistic"
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        settings = {name: value for name, value in self.get_params().items() if name != "head"}
+        self.model_ = HEADS[self.head](**settings).fit(X, y)
+        self.classes_ = self.model_.classes_
+        return self
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.scores(X)

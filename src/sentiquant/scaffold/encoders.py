@@ -1,0 +1,71 @@
+"""Which encoders `init --budget best` takes for a file, and how long they will train here."""
+
+import time
+from dataclasses import dataclass
+
+import pandas as pd
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from sentiquant.errors import require_encoders
+from sentiquant.models.encoder import Encoder
+from sentiquant.text import tokens
+from sentiquant.text.subwords import Subwords
+
+TRIALS = 4
+_SAMPLED_TEXTS = 2000
+_ENGLISH_STOP_WORDS = 0.12  # of tokens; English has a fifth in headlines, and half in prose
+_WEIGHTS = 85e6  # of either fine-tuned encoder, without its embeddings
+_OPERATIONS_A_WEIGHT, _BYTES_A_TOKEN = 6, 4
+_EFFICIENCY = 0.5  # of a fine-tune, against plain matrix products
+
+
+@dataclass(frozen=True)
+class EncoderPlan:
+    english: bool
+    minutes: float
+
+    @classmethod
+    def of(cls, texts: pd.Series, folds: int) -> "EncoderPlan":
+        require_encoders("transformers")
+        sample = texts.sample(min(len(texts), _SAMPLED_TEXTS), random_state=0)
+        words = pd.Series([word for text in sample for word in tokens.tokenise(text)])
+        length = (sample.str.encode("utf-8").str.len() / _BYTES_A_TOKEN).clip(
+            8, Subwords.max_tokens
+        )
+        read = length.mean() * len(texts) * (1 - 1 / folds) * Encoder.epochs * TRIALS
+        seconds = read * _WEIGHTS * _OPERATIONS_A_WEIGHT / (_EFFICIENCY * _operations_a_second())
+        return cls(words.isin(ENGLISH_STOP_WORDS).mean() > _ENGLISH_STOP_WORDS, seconds / 60)
+
+    @property
+    def fine_tuned(self) -> str:
+        return "FacebookAI/roberta-base" if self.english else "FacebookAI/xlm-roberta-base"
+
+    @property
+    def frozen(self) -> str:
+        model = "all-MiniLM-L6-v2" if self.english else "paraphrase-multilingual-MiniLM-L12-v2"
+        return f"sentence-transformers/{model}"
+
+    def describe(self) -> list[str]:
+        kind = "look English" if self.english else "don't look English"
+        minutes = max(self.minutes, 2)
+        duration = f"{minutes:.0f} minutes" if minutes < 100 else f"{minutes / 60:.0f} hours"
+        return [
+            f"The texts {kind}, so the encoder to fine-tune is {self.fine_tuned}.",
+            f"The encoders will be downloaded, and will train for roughly {duration} here.",
+        ]
+
+
+def _operations_a_second() -> float:
+    """The best of a few matrix products the size of an encoder's."""
+    import torch
+
+    from sentiquant.devices import device, mixed_precision
+
+    states, weights = (torch.ones(*size, device=device()) for size in ((512, 768), (768, 3072)))
+    times = []
+    for _ in range(8):
+        started = time.perf_counter()
+        with mixed_precision():
+            (states @ weights)[0, 0].item()
+        times.append(time.perf_counter() - started)
+    return 2 * len(states) * weights.numel() / min(times)

@@ -1,0 +1,80 @@
+"""A transformer as plain data: a saved model needs no download, and runs only library code."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from sentiquant.console import progress
+from sentiquant.text import hub
+from sentiquant.text.subwords import Encoded
+
+_TOKENS_A_BATCH = 2048
+
+
+@dataclass(eq=False, repr=False)
+class Transformer:
+    """A classifier's outputs are its logits; an encoder's, the mean of its last states."""
+
+    config: str
+    weights: dict[str, np.ndarray]
+    classifier: bool
+
+    @classmethod
+    def of(cls, module: Any, *, classifier: bool) -> Self:
+        """Weights are kept in 16 bits, which halves the size. Every score is computed from them."""
+        weights = {
+            name: (value.half() if value.is_floating_point() else value).cpu().numpy()
+            for name, value in module.state_dict().items()
+        }
+        return cls(module.config.to_json_string(use_diff=True), weights, classifier)
+
+    def run(self, texts: Encoded) -> np.ndarray:
+        return run(self._module, texts, classifier=self.classifier)
+
+    @cached_property
+    def _module(self) -> Any:
+        import torch
+
+        from sentiquant.devices import device
+
+        config = hub.quiet_transformers().AutoConfig.for_model(**json.loads(self.config))
+        with torch.random.fork_rng(devices=[]):
+            # Named here, because a config could otherwise name attention code to download.
+            module = hub.model_class(classifier=self.classifier).from_config(
+                config, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
+            )
+        module.load_state_dict({name: torch.tensor(w) for name, w in self.weights.items()})
+        return module.to(device())
+
+
+def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
+    import torch
+
+    width = int(batch.lengths.max())
+    arrays = {"input_ids": batch.ids, "attention_mask": np.arange(width) < batch.lengths[:, None]}
+    if getattr(module.config, "type_vocab_size", 0) > 1:
+        arrays["token_type_ids"] = batch.segments
+    inputs = {k: torch.tensor(v[:, :width], device=module.device).long() for k, v in arrays.items()}
+    if classifier:
+        return module(**inputs).logits
+    states = module(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+    return torch.nn.functional.normalize(states.sum(dim=1))
+
+
+def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
+    """In batches of like length, which spares the padding, and so about half of the work."""
+    import torch
+
+    module.eval()
+    width = module.config.num_labels if classifier else module.config.hidden_size
+    outputs = np.empty((len(texts), width), dtype=np.float32)
+    order = np.argsort(texts.lengths, kind="stable")
+    batch = np.cumsum(texts.lengths[order]) // _TOKENS_A_BATCH
+    batches = np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(texts) else []
+    with torch.inference_mode():
+        for rows in progress(batches, "encoding"):
+            outputs[rows] = forward(module, texts[rows], classifier=classifier).cpu().numpy()
+    return outputs

@@ -1,0 +1,131 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+
+from sentiquant import InputError
+from sentiquant.cache import caching
+from sentiquant.data.rows import make_rows
+from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
+from sentiquant.models.finetuning import FineTune
+from sentiquant.models.registry import FAMILIES
+from sentiquant.scales import OrderedScale
+from sentiquant.text.frozen import ClassifierLogits, SentenceVectors
+from sentiquant.text.subwords import Subwords
+from sentiquant.text.transformer import Transformer
+from tests.encoders import save_encoder
+from tests.workspaces import reviews
+
+QUICK = {"learning_rate": 0.01, "freeze_embeddings": False, "epochs": 12}
+
+
+def rows_of(count, seed):
+    table = reviews(count, seed, noise=0)
+    return make_rows(table["Stars"].to_numpy() - 1, text=table["Review"])
+
+
+TRAIN, NEW = rows_of(200, 0), rows_of(50, 1)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("encoder"), TRAIN["text"])
+
+
+@pytest.fixture(scope="module")
+def encode(encoder):
+    return Subwords(encoder=encoder).fit(TRAIN).transform
+
+
+def test_a_fine_tune_learns_labels_and_ranges(encoder, encode):
+    X, y = encode(TRAIN), TRAIN["y"]
+    assert EncoderClassifier(encoder=encoder, **QUICK).fit(X, y).score(encode(NEW), NEW["y"]) > 0.9
+    regressor = EncoderRegressor(encoder=encoder, **QUICK).fit(X, y - 1)
+    assert regressor.score(encode(NEW), NEW["y"] - 1) > 0.8
+
+
+def test_an_interrupted_fine_tune_resumes_to_the_same_weights(
+    encoder, encode, tmp_path, monkeypatch
+):
+    def fit():
+        return EncoderClassifier(encoder=encoder, **QUICK).fit(encode(TRAIN), TRAIN["y"])
+
+    whole, trained, train = fit(), [], FineTune._train
+
+    def stop_once(self, epoch, index):
+        trained.append(index)
+        if trained == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return train(self, epoch, index)
+
+    monkeypatch.setattr(FineTune, "_train", stop_once)
+    with pytest.raises(KeyboardInterrupt), caching(tmp_path, "job"):
+        fit()
+    with caching(tmp_path, "job"):
+        resumed = fit()
+    assert trained == [0, 1, 2, *range(2, QUICK["epochs"])]
+    np.testing.assert_equal(resumed.transformer_.weights, whole.transformer_.weights)
+    assert not [*tmp_path.rglob("*.safetensors")]
+
+
+def test_a_related_dataset_comes_first_and_the_tasks_own_rows_last(encoder, encode):
+    opposite = TRAIN.assign(y=2 - TRAIN["y"], extra=True)
+    both = pd.concat([TRAIN.assign(extra=False), opposite, opposite])
+    model = EncoderClassifier(encoder=encoder, **QUICK).fit(encode(both), both["y"])
+    assert len(model.history_) == 1 + QUICK["epochs"]
+    assert model.score(encode(NEW), NEW["y"]) > 0.9
+
+
+def test_sentence_vectors_equal_the_librarys_on_pairs_of_any_length(encoder):
+    rows = pd.DataFrame({"text": ["great", "the room was dirty again"], "aspect": ["box", "staff"]})
+    found = SentenceVectors(encoder=encoder, read_aspect=True).fit_transform(rows)
+    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
+    for vector, (text, aspect) in zip(found, rows.to_numpy(), strict=True):
+        states = model(**tokenizer(aspect, text, return_tensors="pt")).last_hidden_state
+        expected = torch.nn.functional.normalize(states.mean(dim=1))[0].detach()
+        np.testing.assert_allclose(vector, expected, atol=2e-3)  # weights are kept in 16 bits
+
+
+def test_a_text_is_encoded_once_and_predicting_caches_nothing(encoder, tmp_path, monkeypatch):
+    encoded, run = [], Transformer.run
+    monkeypatch.setattr(Transformer, "run", lambda self, X: encoded.append(len(X)) or run(self, X))
+    features = SentenceVectors(encoder=encoder)
+    for count in (30, 40, 40):
+        with caching(tmp_path, "job"):
+            vectors = features.fit_transform(NEW[:count])
+    assert encoded == [30, 10]
+    kept = {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
+    np.testing.assert_allclose(features.transform(NEW)[:40], vectors, atol=1e-6)
+    assert kept == {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
+
+
+def test_the_order_of_a_classifiers_labels_is_not_assumed(tmp_path):
+    folder, found = save_encoder(tmp_path, TRAIN["text"], labels=2), []
+    logits = ClassifierLogits(encoder=folder).fit_transform(TRAIN)
+    lead = logits[:, 1] - logits[:, 0]
+    y = (lead > np.median(lead)).astype(int)
+    for _ in range(2):
+        model = FAMILIES["pretrained"].build(
+            {"encoder": folder, "C": 100.0}, OrderedScale(["bad", "good"]), range(1), None
+        )
+        found.append(model.fit(TRAIN, y).seed_scores(TRAIN)[0].argmax(axis=1))
+        swapped = AutoModelForSequenceClassification.from_pretrained(folder)
+        for weights in swapped.classifier.parameters():
+            weights.data = weights.data.flip(0)
+        swapped.save_pretrained(folder)
+    assert np.array_equal(*found) and (found[0] == y).mean() > 0.9
+
+
+def test_a_plain_encoder_is_no_classifier_and_a_missing_one_says_what_to_do(encoder, tmp_path):
+    with pytest.raises(InputError, match="is no trained classifier"):
+        ClassifierLogits(encoder=encoder).fit_transform(NEW)
+    with pytest.raises(InputError, match=r"could not be loaded.*give that folder"):
+        Subwords(encoder=str(tmp_path / "absent")).fit(NEW)
+
+
+def test_a_text_is_cut_to_what_the_encoder_can_take(encoder):
+    rows = pd.DataFrame({"text": ["great " * 30, "great " * 31, "great " * 9000], "aspect": ""})
+    features = Subwords(encoder=encoder).fit(rows)
+    assert features.cut(rows).tolist() == [False, True, True]
+    assert features.transform(rows).lengths.tolist() == [32, 32, 32]
