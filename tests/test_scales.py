@@ -25,6 +25,11 @@ def test_labels_are_read_however_they_are_spelt():
     ]
 
 
+def test_full_width_digits_and_decomposed_accents_are_the_same_labels():
+    assert OrderedScale([-1, 5]).parse(column("５", "－１"), "f").tolist() == [1, 0]
+    assert OrderedScale(["déçu", "ravi"]).parse(column("De\u0301c\u0327u"), "f").tolist() == [0]
+
+
 def test_an_unknown_label_names_its_row():
     with pytest.raises(
         InputError, match=r"f\.csv, row 3: the label 'meh' is not on the scale bad < good"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.errors import InputError
+from sentiquant.spelling import one_spelling
 
 Label = str | int | float
 
@@ -18,7 +19,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 def canonical(label: Label) -> str | float:
     """What two spellings of one label share: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
-    text = " ".join(str(label).casefold().replace("−", "-").split())
+    text = one_spelling(str(label)).replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
 
 

@@ -195,3 +195,9 @@ def test_a_folder_predicts_without_torch_or_mlflow(exported, tmp_path):
         "print({'torch', 'mlflow', 'optuna'} & set(sys.modules))"
     )
     assert workspaces.shell(tmp_path, sys.executable, "-c", script, exported).stdout == "set()\n"
+
+
+def test_a_group_is_one_however_its_letters_are_encoded(exported):
+    table = pd.DataFrame({"Review": "great", " Product": ["Café", "Café", "Cafe\u0301", "Ｃａｆé"]})
+    shares = sentiquant.load(exported).quantify(table, by="Product")
+    assert set(zip(shares["Product"], shares["rows"], strict=True)) == {("Café", 4)}

@@ -14,6 +14,7 @@ from sentiquant.files.cells import as_text
 from sentiquant.files.dates import TIME_OF_DAY, parse_dates, period_start
 from sentiquant.files.reading import find_column
 from sentiquant.scales import OrderedScale
+from sentiquant.spelling import one_spelling
 
 Period = Literal["day", "week", "month"]
 
@@ -43,8 +44,8 @@ class ShareCounter:
     def __init__(self, reader: Reader, grouping: Grouping, examples: int = 0) -> None:
         self.reader, self.grouping, self.predictor = reader, grouping, reader.predictor
         # With a list of names, shares are always given for each name.
-        aliases = {"aspect", reader.aspect.casefold()} if reader.names else set()
-        asked = {name.strip().casefold(): name for name in grouping.by}
+        aliases = {"aspect", one_spelling(reader.aspect)} if reader.names else set()
+        asked = {one_spelling(name): name for name in grouping.by}
         self._by = [name for key, name in asked.items() if key not in aliases]
         self.groups: list[str] = []  # the output's group columns, known from the first table
         self.examples = pd.DataFrame()
@@ -68,7 +69,8 @@ class ShareCounter:
         keys = [as_text(result.table[name]).str.strip() for name in names]
         if self.reader.names:
             names, keys = [self.reader.aspect, *names], [result.rows["aspect"], *keys]
-        self.groups = [f"{name} (group)" if name in _RESERVED else str(name) for name in names]
+        names = [str(name).strip() for name in names]
+        self.groups = [f"{name} (group)" if name in _RESERVED else name for name in names]
 
         status, votes = result.rows["status"].to_numpy(), self._votes(result)
         sums = np.zeros((len(status), votes.shape[1] + 2))

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.errors import InputError
+from sentiquant.spelling import one_spelling
 
 CONTENT = ["source_id", "text", "aspect", "group"]
 
@@ -26,8 +27,7 @@ def is_blank(texts: pd.Series) -> pd.Series:
 
 
 def fold_case(texts: pd.Series) -> pd.Series:
-    """One spelling for values that differ only in letter case or spacing."""
-    return texts.map({text: " ".join(text.casefold().split()) for text in texts.unique()})
+    return texts.map({text: one_spelling(text) for text in texts.unique()})
 
 
 def row_ids(rows: pd.DataFrame) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sentiquant.errors import InputError
+from sentiquant.spelling import one_spelling
 
 HEADER_SEARCH_ROWS = 200
 EMPTY_FILE = "the file is empty. Save it with a header row and data."
@@ -72,7 +73,7 @@ def used_width(cells: Sequence[object]) -> int:
 
 
 def _key(name: object) -> str:
-    return " ".join(str(name).split()).casefold()
+    return one_spelling(str(name))
 
 
 def _keys(row: Row) -> set[str]:

@@ -11,6 +11,7 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.scales import OrderedScale, Scale
+from sentiquant.spelling import one_spelling
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class LabelledFile:
         y = scale.parse(self.picked["label"], str(self.path))
         labels = as_text(pd.Series(scale.display(y), self.table.index))
         used = {names[role]: self.table[column] for role, column in self.columns.items()}
-        clashing = {name.strip().casefold() for name in [*used, *self.columns.values()]}
-        others = [name for name in self.table if name.strip().casefold() not in clashing]
+        clashing = {one_spelling(name) for name in [*used, *self.columns.values()]}
+        others = [name for name in self.table if one_spelling(name) not in clashing]
         return pd.concat(
             [pd.DataFrame(used | {names["label"]: labels}), self.table[others]], axis=1
         )
