@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from benchmarks import corpora
+from benchmarks import corpora, sentfin
 from benchmarks.paper_tables import write_tables
 from benchmarks.publishing import BENCHMARKS
 from sentiquant.errors import InputError
@@ -23,6 +23,7 @@ def main(asked: list[str]) -> None:
     for name in corpora.names():
         if name != "PRDECT-ID.csv":
             corpora.fetch(name, WORKSPACE.root / "data")
+    sentfin.convert(WORKSPACE.root / "data")
     for task in tasks:
         _run("dvc", "repro", f"report@{task}")
         _run("sentiquant", "stage", "publish", task)

@@ -75,6 +75,8 @@ tasks:
       format: semeval-headlines
       train: [data/Headline_Trainingdata.json]
       test: [data/Headlines_Testdata_withscores.csv]
+      extra:
+        sentfin: {table: data/sentfin-rows.csv, columns: {aspect: aspect}}
     scale: -1..1
     metric: cosine
     folds: {count: 5, by: text}

@@ -66,7 +66,8 @@ class HeldOut:
 class CrossValidation:
     """Fits everything inside the fold. `extra` rows join the training side only.
 
-    With `one_fold`, only the first fold is held out, and the final model doesn't see it either.
+    With `one_fold`, only one is held out, and the final model doesn't see it either. Of ten or
+    more folds, the first few make up that one, so that it holds about a fifth of the rows.
     """
 
     def __init__(
@@ -129,4 +130,8 @@ class CrossValidation:
             return pd.factorize(units(self.rows, "group").where(self.rows["group"] != "", ""))[0]
         if scheme == MIXED:
             return assign_folds(self.rows["id"], _MIXED_FOLDS)
-        return self.rows["fold"].to_numpy()
+        folds = self.rows["fold"].to_numpy()
+        if self.one_fold:
+            numbers = np.unique(folds)
+            return np.where(np.isin(folds, numbers[: len(numbers) // 5]), numbers[0], folds)
+        return folds

@@ -104,7 +104,8 @@ def _bars(shares: pd.DataFrame, keys: list[str], scale: Scale) -> list[Bar]:
             ]
         else:
             lean = scale.targets(value)[0]
-            piece = {"start": min(lean, 0), "size": abs(lean), "text": f"{value[0]:.3g}"}
+            decimals = max(0, 2 - int(np.log10(scale.high - scale.low)))
+            piece = {"start": min(lean, 0), "size": abs(lean), "text": f"{value[0]:z.{decimals}f}"}
             pieces = [{"label": "mean", "colour": POSITIVE if lean > 0 else NEGATIVE, **piece}]
         bars.append(Bar(tuple(names), int(rows), float(lean), pieces))
     return bars

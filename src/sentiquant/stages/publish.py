@@ -26,6 +26,7 @@ from sentiquant.tracking.pyfunc import log_model
 from sentiquant.tracking.runs import Run, RunLog, RunRecord
 from sentiquant.tracking.store import explained
 from sentiquant.tracking.versions import CHALLENGER, Version, Versions
+from sentiquant.tracking.views import KIND, SYSTEM, TRIAL, view_tags
 from sentiquant.workspace import Workspace
 
 
@@ -60,7 +61,7 @@ class _Publisher:
         # Quantifiers that are no task of their own are logged with the model that they ran over.
         self.quantifiers = [b for b in boards if b.name not in workspace.params.registered]
         sign = board.splits["cv"].tallies(board.best).metrics[board.metric].sign
-        tags = {"metric": board.metric, "better": "higher" if sign > 0 else "lower"}
+        tags = view_tags(board.metric, lower_is_better=sign < 0)
         self.runs = RunLog(versions.client, workspace.home, board.name, tags)
 
     def publish(self) -> None:
@@ -90,7 +91,8 @@ class _Publisher:
             if "vectors" in params:
                 files.append(self.folder / "vectors" / "summary.json")
             epochs = _seeds_together(log.get("epochs", []))
-            record = RunRecord(identity, system, params, metrics, self._tags, epochs, files)
+            tags = self._tags | {KIND: SYSTEM}
+            record = RunRecord(identity, system, params, metrics, tags, epochs, files)
             with self.runs.start(record) as run_id:
                 for trial in progress(log.get("trials", []), "trials"):
                     self.runs.adopt(self._trial_run(system, log["study"], trial), run_id)
@@ -108,7 +110,7 @@ class _Publisher:
         metrics = {f"cv_{metric}": value for metric, value in trial["scores"].items()}
         metrics["seconds"] = trial["seconds"]
         params = {"model": self.workspace.params.experiments[key].model, **trial["settings"]}
-        tags = self._tags | {"state": "pruned" if trial["pruned"] else "complete"}
+        tags = self._tags | {KIND: TRIAL, "state": "pruned" if trial["pruned"] else "complete"}
         epochs = [
             {m if m.endswith("_loss") else f"first_fold_{m}": value for m, value in epoch.items()}
             for epoch in trial["epochs"]

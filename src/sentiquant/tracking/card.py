@@ -14,10 +14,14 @@ def model_card(
     scores, splits = board.scores(), list(board.splits)
     metrics = dict.fromkeys([board.metric, *scores[BASELINE]["cv"]])
     columns = [(system, split) for split in splits for system in (board.best, BASELINE)]
+    gap = "&emsp;"  # the UI's tables have no padding
     table = [
-        ["metric", *(f"{system} ({split})" for system, split in columns)],
+        ["metric", *(f"{system} ({split}){gap}" for system, split in columns)],
         ["---"] * (len(columns) + 1),
-        *([m, *(f"{scores[system][split][m]:.4f}" for system, split in columns)] for m in metrics),
+        *(
+            [m + gap, *(f"{scores[system][split][m]:.4f}" for system, split in columns)]
+            for m in metrics
+        ),
     ]
     listed = ", ".join(f"{key}={value}" for key, value in settings.items())
     limits = [

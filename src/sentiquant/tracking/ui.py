@@ -8,13 +8,13 @@ import sys
 import threading
 import time
 import webbrowser
-from urllib.parse import urlencode
 
 from mlflow import MlflowClient
 
 from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.tracking.store import ARTIFACTS, connect, explained, team_uri
+from sentiquant.tracking.views import systems_page
 from sentiquant.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
@@ -53,19 +53,8 @@ def require_free(port: int) -> None:
 
 
 def _views(client: MlflowClient, workspace: Workspace) -> dict[str, str]:
-    """For each task, its table of systems: best first, with the columns that tell them apart."""
-    views = {}
-    for name in workspace.params.registered:
-        if (found := client.get_experiment_by_name(name)) and "metric" in found.tags:
-            metric = found.tags["metric"]
-            columns = [f"metrics.`{key}`" for key in (f"cv_{metric}", f"test_{metric}", "seconds")]
-            view = {
-                "workflowType": "machine_learning",
-                "orderByKey": columns[0],
-                "orderByAsc": str(found.tags["better"] == "lower").lower(),
-                "selectedColumns": ",".join([*columns, "params.`model`", "attributes.`Models`"]),
-            }
-            views[name] = f"/#/experiments/{found.experiment_id}/runs?{urlencode(view)}"
+    experiments = map(client.get_experiment_by_name, workspace.params.registered)
+    views = {found.name: systems_page(found.experiment_id) for found in experiments if found}
     return views or {"MLflow": "/"}
 
 
