@@ -1,5 +1,8 @@
 # The pipeline of every workspace. What it runs is set in params.yaml.
 # A recipe holds a stage's full settings and a hash of the code that it runs.
+vars:
+  - borrowed: {}  # which makes that key optional
+
 stages:
   check:
     desc: Validate params.yaml and write the recipes
@@ -56,6 +59,19 @@ stages:
       outs:
         - outputs/${item.task}/models/${key}
         - outputs/${item.task}/logs/${key}
+
+  borrow:
+    foreach: ${borrowed}
+    do:
+      desc: Give a task the model that another task fitted
+      cmd: sentiquant stage borrow ${key}
+      deps:
+        - outputs/_recipes/borrow/${key}.json
+        - outputs/${item.task}/data
+        - outputs/${item.from}/data
+        - outputs/${item.from}/models/${item.experiment}
+      outs:
+        - outputs/${item.task}/models/${key}
 
   select:
     foreach: ${tasks}

@@ -17,6 +17,7 @@ POSTER = {
     "elstm": (0.7320, 0.6198, 0.6924),
 }
 HEADLINE_SYSTEMS = ["baseline", *(name + kind for name in POSTER for kind in ("-paper", ""))]
+BEYOND = ["vader", "pretrained", "embedding", "minilm", "roberta", "ensemble"]
 
 
 def write_tables(results: dict, details: dict) -> None:
@@ -33,6 +34,17 @@ def write_tables(results: dict, details: dict) -> None:
             rows.append([f"`{task}`", f"`{metric}`", f"`{best}`", *scores])
     header = ["Task", "Metric", "Chosen by validation", "Test", "Baseline"]
     fill("README.md", "results", table(header, rows))
+    _decoding(results, details)
+
+
+def _decoding(results: dict, details: dict) -> None:
+    rows = []
+    for task, found in details.items():
+        if likeliest := found["systems"].get("roberta", {}).get("test", {}).get("likeliest"):
+            metric = OFFICIAL_METRICS[task][0]
+            decoded = results[task]["roberta"]["test"][metric]
+            rows.append([f"`{task}`", f"`{metric}`", likeliest[metric], decoded])
+    fill(PAGE, "decoding", table(["Task", "Metric", "Likeliest label", "Decoded"], rows))
 
 
 def _name(system: str, details: dict) -> str:
@@ -40,14 +52,19 @@ def _name(system: str, details: dict) -> str:
 
 
 def _tweets(task: str, results: dict, details: dict) -> None:
+    def view(name: str) -> dict[str, float]:
+        views = {system: splits["cv"] for system, splits in details["systems"].items()}
+        return {system: each[name][deciding] for system, each in views.items() if name in each}
+
     deciding = OFFICIAL_METRICS[task][0]
-    columns = {f"cv `{deciding}`": {s: splits["cv"][deciding] for s, splits in results.items()}}
-    columns["cv, mixed topics"] = {
-        system: splits["cv"]["mixed"][deciding]
-        for system, splits in details["systems"].items()
-        if "mixed" in splits.get("cv", {})
+    results = {system: splits for system, splits in results.items() if system != "best"}
+    compared, cv = view("compared"), {s: splits["cv"][deciding] for s, splits in results.items()}
+    columns = {
+        "Compared": compared,
+        "cv": {system: score for system, score in cv.items() if score != compared.get(system)},
+        "cv, mixed topics": view("mixed"),
+        "cv in the paper": ESULI.get(task, {}),
     }
-    columns["cv in the paper"] = ESULI.get(task, {})
     for metric in OFFICIAL_METRICS[task]:
         columns[f"test `{metric}`"] = {s: splits["test"][metric] for s, splits in results.items()}
     columns = {name: values for name, values in columns.items() if values}
@@ -60,7 +77,7 @@ def _headlines(results: dict, details: dict) -> None:
         return [results[system][split]["cosine"] for split in ("cv", "test")]
 
     metrics, rows = OFFICIAL_METRICS["headlines"], []
-    for system in HEADLINE_SYSTEMS:
+    for system in [*HEADLINE_SYSTEMS, *BEYOND]:
         test = [results[system]["test"][metric] for metric in metrics]
         rows.append([_name(system, details), cosines(system)[0], *test])
         if system in POSTER:
@@ -69,7 +86,7 @@ def _headlines(results: dict, details: dict) -> None:
     fill(PAGE, "headlines", table(header, rows))
 
     rows = []
-    for system in HEADLINE_SYSTEMS[1:]:
+    for system in [*HEADLINE_SYSTEMS[1:], "roberta"]:
         views, seeds = details["systems"][system]["test"], None
         if "seed-mean" in views:
             seeds = "{:.3f} ± {:.3f}".format(

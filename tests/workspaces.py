@@ -10,12 +10,14 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import get_args
 from urllib.request import urlopen
 
 import pandas as pd
 from mlflow import MlflowClient
 from ruamel.yaml import YAML
 
+from sentiquant.cli.pipeline import Stage
 from sentiquant.scaffold.create import create
 from sentiquant.workspace import Workspace
 
@@ -74,16 +76,8 @@ def run_stages(root, last="publish"):
     workspace = Workspace(root)
     shutil.rmtree(root / "outputs", ignore_errors=True)
     keys = {"check": [None], "train": workspace.params.experiments, "publish": [None]}
-    for stage in [
-        "check",
-        "prepare",
-        "vectors",
-        "train",
-        "select",
-        "evaluate",
-        "report",
-        "publish",
-    ]:
+    keys["borrow"] = workspace.params.borrowed
+    for stage in get_args(Stage):
         for key in keys.get(stage, workspace.params.tasks):
             importlib.import_module(f"sentiquant.stages.{stage}").run(workspace, key)
         if stage == last:

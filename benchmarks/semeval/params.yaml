@@ -1,4 +1,4 @@
-# Both papers' systems on the real data, which `make benchmark` puts in data/.
+# Both papers' systems and the encoders on the real data, which `make benchmark` puts in data/.
 # See docs/configuration.md for each key.
 seed: 0
 
@@ -26,6 +26,7 @@ tasks:
           encoding: cp1252
     scale: [negative, neutral, positive]
     metric: f1_pn
+    decode_for_metric: [tweets-a-pretrained, tweets-a-embedding, tweets-a-roberta, tweets-a-ensemble]
     folds: {count: 5, by: group}
     vectors:
       distilroberta: {source: encoder, name: distilbert/distilroberta-base}
@@ -45,10 +46,11 @@ tasks:
           encoding: cp1252
     scale: [negative, positive]
     metric: macro_recall
+    decode_for_metric: [tweets-b-pretrained, tweets-b-embedding, tweets-b-roberta, tweets-b-ensemble]
     folds: {count: 5, by: group}
     shares:
       as_task: tweets-d
-      over: tweets-b-svm
+      over: [tweets-b-svm, tweets-b-roberta]
       metric: kld
       quantifiers: [cc, acc, pcc, pacc]
 
@@ -63,12 +65,13 @@ tasks:
       duplicates: merge
     scale: [-2, -1, 0, 1, 2]
     metric: mae_macro
+    decode_for_metric: [tweets-c-pretrained, tweets-c-embedding, tweets-c-roberta, tweets-c-ensemble]
     folds: {count: 10, by: group}
     shares:
       as_task: tweets-e
-      over: tweets-c-bbtor
+      over: [tweets-c-bbtor, tweets-c-roberta]
       metric: emd
-      quantifiers: [rc, arc]
+      quantifiers: [rc, arc, pcc]
 
   headlines:
     data:
@@ -267,3 +270,63 @@ experiments:
     task: headlines
     model: slstm
     vectors: distilroberta
+
+  # Past the papers. First the frozen encoders: an off-the-shelf classifier, and sentence vectors.
+  tweets-a-pretrained: {task: tweets-a, model: pretrained}
+  tweets-b-pretrained: {task: tweets-b, model: pretrained}
+  tweets-c-pretrained: {task: tweets-c, model: pretrained}
+  headlines-pretrained: {task: headlines, model: pretrained}
+
+  tweets-a-embedding: &embedding
+    task: tweets-a
+    model: embedding
+    settings: {class_weight: balanced}
+    trials: 8
+    search:
+      C: {low: 0.1, high: 30, log: true}
+  tweets-b-embedding: {<<: *embedding, task: tweets-b}
+  tweets-c-embedding: {<<: *embedding, task: tweets-c}
+  headlines-embedding: {<<: *embedding, task: headlines, settings: {}}
+
+  tweets-a-roberta: &roberta
+    task: tweets-a
+    model: encoder
+    settings: {encoder: FacebookAI/roberta-base, batch_size: 32, epochs: 2}
+  tweets-c-roberta: {<<: *roberta, task: tweets-c}
+  tweets-b-roberta: {task: tweets-b, model: ensemble, members: [five-point]}
+
+  headlines-roberta:
+    task: headlines
+    model: encoder
+    extra: sentfin
+    folds: all  # so that the final model has all of the few rows
+    settings: {encoder: FacebookAI/roberta-base, batch_size: 32, epochs: 4}
+
+  headlines-minilm:
+    task: headlines
+    model: encoder
+    folds: all
+    settings: {encoder: sentence-transformers/all-MiniLM-L6-v2, batch_size: 32, learning_rate: 0.0001}
+    trials: 3
+    search:
+      learning_rate: {low: 0.00003, high: 0.0005, log: true}
+
+  tweets-a-ensemble:
+    task: tweets-a
+    model: ensemble
+    members: [tweets-a-roberta, tweets-a-embedding, tweets-a-svm]
+  tweets-b-ensemble:
+    task: tweets-b
+    model: ensemble
+    members: [five-point, tweets-b-embedding, tweets-b-svm]
+  tweets-c-ensemble:
+    task: tweets-c
+    model: ensemble
+    members: [tweets-c-roberta, tweets-c-embedding, tweets-c-bbtor]
+  headlines-ensemble:
+    task: headlines
+    model: ensemble
+    members: [headlines-roberta, headlines-slstm, headlines-svr]
+
+borrowed:
+  five-point: {task: tweets-b, from: tweets-c, experiment: tweets-c-roberta}

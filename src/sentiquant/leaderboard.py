@@ -80,12 +80,17 @@ class ShareAnswers:
     sizes: np.ndarray
     unit: str  # groups, or drawn samples
     predicted: dict[str, np.ndarray] = field(default_factory=dict)
+    on_all_folds: dict[str, Scores] = field(default_factory=dict)  # if it held out more groups
+
+    def only(self, groups: list[int]) -> "ShareAnswers":
+        predicted = {system: shares[groups] for system, shares in self.predicted.items()}
+        return ShareAnswers(self.scale, self.gold[groups], self.sizes[groups], self.unit, predicted)
 
     def tallies(self, system: str) -> Tallies:
         return tally_shares(self.gold, self.predicted[system], self.sizes)
 
     def details(self, system: str) -> dict[str, Scores]:
-        return {}
+        return {"folds": self.on_all_folds[system]} if system in self.on_all_folds else {}
 
 
 Answers = RowAnswers | ShareAnswers

@@ -11,9 +11,9 @@ from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
 from sentiquant.models.finetuning import FineTune
 from sentiquant.models.registry import FAMILIES
 from sentiquant.scales import OrderedScale
+from sentiquant.text import transformer
 from sentiquant.text.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.subwords import Subwords
-from sentiquant.text.transformer import Transformer
 from tests.encoders import save_encoder
 from tests.workspaces import reviews
 
@@ -53,11 +53,11 @@ def test_an_interrupted_fine_tune_resumes_to_the_same_weights(
 
     whole, trained, train = fit(), [], FineTune._train
 
-    def stop_once(self, epoch, index):
-        trained.append(index)
+    def stop_once(self, epoch):
+        trained.append(epoch)
         if trained == [0, 1, 2]:
             raise KeyboardInterrupt
-        return train(self, epoch, index)
+        return train(self, epoch)
 
     monkeypatch.setattr(FineTune, "_train", stop_once)
     with pytest.raises(KeyboardInterrupt), caching(tmp_path, "job"):
@@ -77,6 +77,19 @@ def test_a_related_dataset_comes_first_and_the_tasks_own_rows_last(encoder, enco
     assert model.score(encode(NEW), NEW["y"]) > 0.9
 
 
+def test_folds_share_the_training_on_a_related_dataset(encoder, encode, tmp_path, monkeypatch):
+    def fit(fold):
+        both = pd.concat([TRAIN[fold::2].assign(extra=False), NEW.assign(extra=True)])
+        return EncoderClassifier(encoder=encoder, epochs=1).fit(encode(both), both["y"])
+
+    alone, sizes, train = fit(1), [], FineTune._train
+    monkeypatch.setattr(FineTune, "_train", lambda s, e: sizes.append(len(s.X)) or train(s, e))
+    with caching(tmp_path, "job"):
+        _, second = fit(0), fit(1)
+    assert sizes == [50, 100, 100]
+    np.testing.assert_equal(second.transformer_.weights, alone.transformer_.weights)
+
+
 def test_sentence_vectors_equal_the_librarys_on_pairs_of_any_length(encoder):
     rows = pd.DataFrame({"text": ["great", "the room was dirty again"], "aspect": ["box", "staff"]})
     found = SentenceVectors(encoder=encoder, read_aspect=True).fit_transform(rows)
@@ -88,8 +101,13 @@ def test_sentence_vectors_equal_the_librarys_on_pairs_of_any_length(encoder):
 
 
 def test_a_text_is_encoded_once_and_predicting_caches_nothing(encoder, tmp_path, monkeypatch):
-    encoded, run = [], Transformer.run
-    monkeypatch.setattr(Transformer, "run", lambda self, X: encoded.append(len(X)) or run(self, X))
+    encoded, run = [], transformer.run
+
+    def counted(module, texts, **options):
+        encoded.append(len(texts))
+        return run(module, texts, **options)
+
+    monkeypatch.setattr(transformer, "run", counted)
     features = SentenceVectors(encoder=encoder)
     for count in (30, 40, 40):
         with caching(tmp_path, "job"):

@@ -12,7 +12,9 @@ from sentiquant.errors import InputError
 
 app = typer.Typer()
 
-Stage = Literal["check", "prepare", "vectors", "train", "select", "evaluate", "report", "publish"]
+Stage = Literal[
+    "check", "prepare", "vectors", "train", "borrow", "select", "evaluate", "report", "publish"
+]
 OfficialTask = Literal["tweets-a", "tweets-b", "tweets-c", "tweets-d", "tweets-e", "headlines"]
 
 
@@ -57,7 +59,8 @@ def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> N
     from sentiquant.workspace import Workspace
 
     workspace = Workspace.find()
-    keys = workspace.params.experiments if name == "train" else workspace.params.tasks
+    params = workspace.params
+    keys = {"train": [*params.experiments], "borrow": [*params.borrowed]}.get(name, [*params.tasks])
     if key not in keys and (key or name not in ("check", "publish")):
         raise InputError(f"The stage {name} runs for one of: {', '.join(keys)}.")
     importlib.import_module(f"sentiquant.stages.{name}").run(workspace, key)

@@ -32,6 +32,9 @@ def check_params(params: Params, root: Path) -> None:
         for key in params.experiments
         for problem in _experiment(params, key)
     ]
+    problems += [
+        f"borrowed.{key}.{problem}" for key in params.borrowed for problem in _loan(params, key)
+    ]
     if problems:
         raise schema.params_error(problems)
 
@@ -60,8 +63,8 @@ def _task(params: Params, name: str) -> Problems:
     yield from _one_of("shares.metric", task.shares.metric, SHARE_METRICS)
     for quantifier in task.shares.quantifiers:
         yield from _one_of("shares.quantifiers", quantifier, QUANTIFIERS)
-    if task.shares.over:
-        yield from _one_of("shares.over", task.shares.over, params.systems(name).values())
+    for key in task.shares.experiments:
+        yield from _one_of("shares.over", key, params.systems(name).values())
     taken = Counter([*params.tasks, *map(params.shares_name, params.tasks)])
     if taken[params.shares_name(name)] > 1:
         yield f"shares.as_task: another task is called {params.shares_name(name)!r}"
@@ -125,13 +128,10 @@ def _family(params: Params, experiment: Experiment) -> Problems:
         if experiment.members:
             yield "members: only the model `ensemble` has members"
         return
-    if len(set(experiment.members)) < 2:
+    if len(set(experiment.members)) < 2 and params.borrowed.keys().isdisjoint(experiment.members):
         yield "members: list two or more experiments. To average one model's seeds, use `seeds`"
-    trained = [
-        k for k in params.systems(experiment.task).values() if not params.experiments[k].members
-    ]
     for member in experiment.members:
-        yield from _one_of("members", member, trained)
+        yield from _one_of("members", member, params.fitted(experiment.task))
     for key in experiment.model_fields_set - {"task", "model", "name", "members", "settings"}:
         yield f"{key}: an ensemble learns from its members' scores, and has no such key"
 
@@ -152,6 +152,24 @@ def _settings(experiment: Experiment, task: Task) -> Problems:
             yield f"{key}: chi-squared selection needs labels, and the scale is continuous"
     if experiment.vectors or family.needs_vectors({name: True for _, name, on in tried if on}):
         yield from _one_of("vectors (named in the task)", experiment.vectors, task.vectors)
+
+
+def _loan(params: Params, key: str) -> Problems:
+    loan = params.borrowed[key]
+    others = [name for name in params.tasks if name != loan.task]
+    yield from _one_of("task", loan.task, params.tasks)
+    yield from _one_of("from", loan.lender, others)
+    if loan.task not in params.tasks or loan.lender not in others:
+        return
+    if key in params.experiments:
+        yield f"experiment: an experiment is called {key!r} too; rename this entry"
+    trained = [k for k in params.fitted(loan.lender) if k in params.experiments]
+    yield from _one_of("experiment", loan.experiment, trained)
+    task, lender = params.tasks[loan.task], params.tasks[loan.lender]
+    if "aspect" in lender.columns and "aspect" not in task.columns:
+        yield f"from: {loan.lender} has aspects, so {loan.task} needs data.columns.aspect"
+    if shared := set(lender.data.train) & set(task.data.test):
+        yield f"from: {loan.lender} trains on {shared.pop()}, a test file of {loan.task}"
 
 
 def _has_groups(task: Task) -> bool:

@@ -116,8 +116,12 @@ Vectors = Annotated[TrainedVectors | FileVectors | EncoderVectors, Field(discrim
 class Shares(Section):
     metric: str = "emd"
     quantifiers: Annotated[list[str], Field(min_length=1)] = ["cc", "acc", "pcc", "pacc", "arc"]
-    over: Key | None = None
+    over: Key | list[Key] | None = None
     as_task: Key | None = None
+
+    @property
+    def experiments(self) -> list[str]:
+        return [self.over] if isinstance(self.over, str) else self.over or []
 
 
 class Task(Section):
@@ -197,6 +201,14 @@ class Experiment(Section):
         ]
 
 
+class Loan(Section):
+    """An experiment of one task, whose fitted model another task's ensembles can use."""
+
+    task: str
+    lender: Annotated[str, Field(alias="from")]
+    experiment: str
+
+
 class Tracking(Section):
     trial_models: bool = True
 
@@ -206,6 +218,7 @@ class Params(Section):
     tracking: Tracking = Tracking()
     tasks: Annotated[dict[Key, Task], Field(min_length=1)]
     experiments: dict[Key, Experiment]
+    borrowed: dict[Key, Loan] = {}
 
     def system_name(self, key: str) -> str:
         """What results call an experiment: its `name`, or its key without the task's."""
@@ -215,6 +228,11 @@ class Params(Section):
     def systems(self, task: str) -> dict[str, str]:
         """The keys of a task's experiments, by their names in results."""
         return {self.system_name(k): k for k, e in self.experiments.items() if e.task == task}
+
+    def fitted(self, task: str) -> list[str]:
+        """The keys of the models that a task trains or borrows: all that an ensemble can stack."""
+        own = [key for key in self.systems(task).values() if not self.experiments[key].members]
+        return own + [key for key, loan in self.borrowed.items() if loan.task == task]
 
     def shares_name(self, task: str) -> str:
         """What results call the comparison of a task's quantifiers."""

@@ -35,9 +35,9 @@ class Encoder(BaseEstimator):
     def _fit(
         self, X: Encoded, y: np.ndarray, weights: np.ndarray, outputs: int, on_epoch: OnEpoch | None
     ) -> Self:
-        from sentiquant.models.finetuning import FineTune
+        from sentiquant.models.finetuning import fine_tune
 
-        self.transformer_, self.history_ = FineTune(self, X, y, weights, outputs).run(on_epoch)
+        self.transformer_, self.history_ = fine_tune(self, X, y, weights, outputs, on_epoch)
         return self
 
 

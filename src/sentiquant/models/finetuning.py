@@ -1,11 +1,12 @@
 """The encoders' training loop.
 
 Each epoch is seeded with its number and ends in a checkpoint. So a fine-tune that was killed goes
-on to the same weights, and one that is asked for again, as the best trial is, costs nothing.
+on to the same weights, and one that is asked for again costs nothing: the best trial, or the
+related dataset that every fold starts with.
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -28,69 +29,78 @@ if TYPE_CHECKING:
 _WARM_UP, _GRADIENT_NORM = 0.1, 1.0
 
 
-@dataclass(frozen=True)
-class _Epoch:
-    rows: np.ndarray
-    number: int  # within its part of the training
-    of: int
+def fine_tune(
+    settings: "Encoder",
+    X: Encoded,
+    y: np.ndarray,
+    weights: np.ndarray,
+    outputs: int,
+    on_epoch: OnEpoch | None,
+) -> tuple[Transformer, list[dict[str, float]]]:
+    """The trained network, and each epoch's loss."""
+    with torch.random.fork_rng():
+        torch.manual_seed(settings.random_state)
+        module, _ = hub.load_model(
+            settings.encoder, classifier=True, num_labels=outputs, ignore_mismatched_sizes=True
+        )
+    module.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+    losses = []
+    for rows, epochs in ((X.extra, settings.extra_epochs), (~X.extra, settings.epochs)):
+        if rows.any():
+            part = FineTune(settings, module, X[rows], y[rows], weights[rows], epochs)
+            losses += part.run(on_epoch)
+    return Transformer.of(module, classifier=True), [{"train_loss": loss} for loss in losses]
 
 
 class FineTune:
-    def __init__(
-        self, settings: "Encoder", X: Encoded, y: np.ndarray, weights: np.ndarray, outputs: int
-    ) -> None:
-        self.settings, self.X, self.loss = settings, X, Loss(y, weights)
-        with torch.random.fork_rng():
-            torch.manual_seed(settings.random_state)
-            self.module = hub.load_model(
-                settings.encoder, classifier=True, num_labels=outputs, ignore_mismatched_sizes=True
-            )[0]
-        start = array_digest(*(p.detach().numpy() for p in self.module.parameters()))
-        width = X.lengths.max()  # the same rows may come with more or less padding
-        data = array_digest(X.ids[:, :width], X.segments[:, :width], X.extra, y, weights)
-        self.checkpoint = Entry(digest(repr(astuple(settings)), start, data))
+    """Trains `module` in place on one dataset."""
 
-        self.module.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
-        self.parameters = [p for p in self.module.to(device()).parameters() if p.requires_grad]
+    def __init__(
+        self,
+        settings: "Encoder",
+        module: Any,
+        X: Encoded,
+        y: np.ndarray,
+        weights: np.ndarray,
+        epochs: int,
+    ) -> None:
+        self.settings, self.module, self.epochs = settings, module, epochs
+        self.X, self.loss = X, Loss(y, weights)
+        start = array_digest(*(p.detach().cpu().numpy() for p in module.parameters()))
+        width = X.lengths.max()  # the same rows may come with more or less padding
+        data = array_digest(X.ids[:, :width], X.segments[:, :width], y, weights)
+        self.checkpoint = Entry(digest(repr(astuple(settings)), epochs, start, data))
+
+        self.parameters = [p for p in module.to(device()).parameters() if p.requires_grad]
         self.optimiser = torch.optim.AdamW(
             self.parameters, weight_decay=settings.weight_decay, fused=True
         )
         self.losses: list[float] = []
         self.watched: Arrays = {}  # what `on_epoch` had scored, by epoch, to give it again
 
-    def run(self, on_epoch: OnEpoch | None) -> tuple[Transformer, list[dict[str, float]]]:
-        """The trained network, and each epoch's loss."""
-        plan = self._plan()
+    def run(self, on_epoch: OnEpoch | None) -> list[float]:
         self._restore()
-        if 0 < len(self.losses) < len(plan):
-            say(f"  resuming after epoch {len(self.losses)}/{len(plan)}")
-        for index, epoch in enumerate(plan):
-            if fresh := index == len(self.losses):
-                self.losses.append(self._train(epoch, index))
-                say(f"  epoch {index + 1}/{len(plan)}: loss {self.losses[-1]:.4f}")
+        if 0 < len(self.losses) < self.epochs:
+            say(f"  resuming after epoch {len(self.losses)}/{self.epochs}")
+        for epoch in range(self.epochs):
+            if fresh := epoch == len(self.losses):
+                self.losses.append(self._train(epoch))
+                rows = f"{len(self.X):,} rows"
+                say(f"  epoch {epoch + 1}/{self.epochs} on {rows}: loss {self.losses[-1]:.4f}")
             if on_epoch:
-                on_epoch({"train_loss": self.losses[index]}, partial(self._watch, index))
+                on_epoch({"train_loss": self.losses[epoch]}, partial(self._watch, epoch))
             if fresh:
-                self._save(with_optimiser=index + 1 < len(plan))
-        history = [{"train_loss": loss} for loss in self.losses]
-        return Transformer.of(self.module, classifier=True), history
+                self._save(with_optimiser=epoch + 1 < self.epochs)
+        return self.losses
 
-    def _plan(self) -> list[_Epoch]:
-        parts = [(self.X.extra, self.settings.extra_epochs), (~self.X.extra, self.settings.epochs)]
-        return [
-            _Epoch(np.flatnonzero(rows), number, count)
-            for rows, count in parts
-            for number in range(count * bool(rows.any()))
-        ]
-
-    def _train(self, epoch: _Epoch, index: int) -> float:
-        rng, total = np.random.default_rng([self.settings.random_state, index]), 0.0
-        every = batches(epoch.rows, self.X.lengths, self.settings.batch_size, rng)
+    def _train(self, epoch: int) -> float:
+        rng, total = np.random.default_rng([self.settings.random_state, epoch]), 0.0
+        every = batches(np.arange(len(self.X)), self.X.lengths, self.settings.batch_size, rng)
         self.module.train()
         with torch.random.fork_rng():
             torch.manual_seed(rng.integers(2**31))
-            for step, rows in enumerate(progress(every, f"epoch {index + 1}")):
-                share = _schedule(epoch.number * len(every) + step, epoch.of * len(every))
+            for step, rows in enumerate(progress(every, f"epoch {epoch + 1}")):
+                share = _schedule(epoch * len(every) + step, self.epochs * len(every))
                 self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * share
                 with mixed_precision():
                     scores = transformer.forward(self.module, self.X[rows], classifier=True)
@@ -101,10 +111,10 @@ class FineTune:
                 self.optimiser.step()
                 total += loss.item() * len(rows)
                 refuse_divergence(total)
-        return total / len(epoch.rows)
+        return total / len(self.X)
 
-    def _watch(self, index: int, texts: Encoded) -> np.ndarray:
-        if (key := f"watched.{index}") not in self.watched:
+    def _watch(self, epoch: int, texts: Encoded) -> np.ndarray:
+        if (key := f"watched.{epoch}") not in self.watched:
             self.watched[key] = transformer.run(self.module, texts, classifier=True)
         return self.watched[key]
 

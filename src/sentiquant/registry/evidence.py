@@ -29,7 +29,8 @@ class Evidence:
 def write_held_out(rows: Path, scores: Path, by: Literal["group", "text"], path: Path) -> None:
     """What a version keeps of its training rows: hashes, folds and scores, but no text."""
     table, held_out = pd.read_parquet(rows), HeldOut.load(scores)
-    kept = {"id": table["id"], "by": by, "unit": hashed(units(table, by)), "fold": held_out.folds}
+    folds = table["fold"].where(held_out.covered, -1)
+    kept = {"id": table["id"], "by": by, "unit": hashed(units(table, by)), "fold": folds}
     pd.DataFrame(held_out.scores).add_prefix("score_").assign(**kept).to_parquet(path, index=False)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from sentiquant import storage
 from sentiquant.config.schema import BASELINE, Task
 from sentiquant.crossval import FOLDS, LEAVE_ONE_GROUP_OUT, CrossValidation, HeldOut
+from sentiquant.data.keys import known_keys
 from sentiquant.data.rows import units
 from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
@@ -18,6 +20,7 @@ from sentiquant.models.linear import Logistic, Ridge
 from sentiquant.models.registry import STORED_CLASSES
 from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale
+from sentiquant.stages.borrow import TRAINED_ON
 from sentiquant.workspace import Workspace
 
 
@@ -36,12 +39,19 @@ class Candidate:
 def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict[str, Candidate]:
     """By their names in results, the baseline first."""
     params, task = workspace.params, workspace.params.tasks[name]
-    keys, trained = params.systems(name), {}
-    for key in keys.values():
-        if not params.experiments[key].members:
-            folder = workspace.output(name, "models", key)
-            held_out = {path.stem: HeldOut.load(path) for path in sorted(folder.glob("held_out/*"))}
-            trained[key] = storage.load(folder / "model", STORED_CLASSES), held_out
+    keys, trained, own_keys = params.systems(name), {}, known_keys(rows)
+    for key in params.fitted(name):
+        folder = workspace.output(name, "models", key)
+        held_out = {path.stem: HeldOut.load(path) for path in sorted(folder.glob("held_out/*"))}
+        trained[key] = storage.load(folder / "model", STORED_CLASSES), held_out
+
+    def trained_on(key: str) -> np.ndarray:
+        lent = [
+            storage.load(workspace.output(name, "models", member, TRAINED_ON), [])
+            for member in params.experiments[key].members
+            if member in params.borrowed
+        ]
+        return reduce(np.union1d, lent, own_keys)
 
     def candidate(system: str, model: TextModel, held_out: dict[str, HeldOut]) -> Candidate:
         predictor = Predictor(task=name, system=system, model=model, columns=task.columns)
@@ -55,13 +65,14 @@ def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict
             found[system] = candidate(system, *_ensemble(task, rows, members, settings))
         else:
             found[system] = candidate(system, *trained[key])
+        found[system].predictor.trained_on = trained_on(key)
     return found
 
 
 def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame:
     """The rows that have scores, in folds that can validate whatever is learnt from the scores."""
     rows = rows.assign(fold=held_out.folds)[held_out.covered]
-    if rows["fold"].nunique() > 1:
+    if held_out.covered.all():
         return rows
     for by in (task.folds.by, "text"):
         inner = pd.factorize(units(rows, by))[0] % task.folds.count
@@ -84,7 +95,8 @@ def _ensemble(task: Task, rows: pd.DataFrame, members: list[_Fitted], settings: 
     """Learns from the rows that all its members held out."""
     theirs = [held_out[FOLDS] for _, held_out in members]
     scores = pd.DataFrame(np.hstack([each.scores for each in theirs])).add_prefix(HELD_OUT_PREFIX)
-    shared = held_rows(task, rows.join(scores), min(theirs, key=lambda each: each.covered.sum()))
+    folds = np.where(np.all([each.covered for each in theirs], axis=0), rows["fold"], -1)
+    shared = held_rows(task, rows.join(scores), HeldOut(folds, theirs[0].seed_scores))
     head: Logistic | Ridge
     if isinstance(task.scale, OrderedScale):
         head = Logistic(labels=list(range(len(task.scale))), **settings)

@@ -56,6 +56,9 @@ def run(workspace: Workspace, key: str | None = None) -> None:
         }
         write("train", key, settings, [family.features, family.estimators[type(task.scale)]])
 
+    for key, loan in params.borrowed.items():
+        write("borrow", key, {"folds": params.tasks[loan.task].folds.by})
+
 
 def _encoder_files(experiment: Experiment, root: Path) -> list[str]:
     """An encoder that is a folder can change under its name."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sentiquant.cache import caching
 from sentiquant.data import semeval
 from sentiquant.data.rows import fold_case
 from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, load_boards, save_boards
@@ -19,7 +20,8 @@ def run(workspace: Workspace, name: str) -> None:
     boards = load_boards(workspace.output(name, "selection"))
     if workspace.params.tasks[name].data.test:
         test = _Test(workspace, name)
-        boards[0].splits["test"] = test.rows_of(boards[0])
+        with caching(workspace.home / ".cache", f"evaluate-{name}"):
+            boards[0].splits["test"] = test.rows_of(boards[0])
         for board in boards[1:]:
             board.splits["test"] = test.shares_of(board)
     save_boards(boards, workspace.output(name, "evaluation"))

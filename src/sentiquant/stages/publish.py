@@ -155,8 +155,9 @@ class _Publisher:
         for board in self.quantifiers:
             for quantifier, splits in board.scores().items():
                 if key and board.experiments[quantifier] == key:
+                    kind = quantifier.removeprefix(f"{system}-")
                     metrics |= {
-                        f"{quantifier}/{split}_{board.metric}": scores[board.metric]
+                        f"{kind}/{split}_{board.metric}": scores[board.metric]
                         for split, scores in splits.items()
                     }
         if key and (vectors := self.workspace.params.experiments[key].vectors):

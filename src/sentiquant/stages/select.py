@@ -1,22 +1,17 @@
 """Calibrate each model, choose its quantifier, and rank the systems, all on held-out scores."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from sentiquant.config.schema import BASELINE, Shares, Task
+from sentiquant.config.schema import BASELINE, Task
 from sentiquant.console import say
 from sentiquant.crossval import FOLDS, HeldOut
-from sentiquant.data.keys import known_keys
-from sentiquant.data.rows import units
-from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, best_system, save_boards
+from sentiquant.leaderboard import Leaderboard, RowAnswers, save_boards
 from sentiquant.metrics.rows import score_rows
-from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.counting import CC, PCC, QUANTIFIERS, TrainingShares
-from sentiquant.quantify.validation import Samples, validate_decoding, validate_quantifiers
+from sentiquant.quantify.validation import validate_decoding
 from sentiquant.scales import OrderedScale
 from sentiquant.stages.candidates import Candidate, held_rows, load_candidates
+from sentiquant.stages.quantifiers import ModelShares, compare_quantifiers
 from sentiquant.workspace import Workspace
 
 
@@ -26,30 +21,26 @@ def run(workspace: Workspace, name: str) -> None:
     keys, folder = params.systems(name), workspace.output(name, "selection")
     candidates = load_candidates(workspace, name, rows)
 
-    shares, share_answers = {}, {}
+    shares = {}
     if isinstance(task.scale, OrderedScale):
         for system, candidate in candidates.items():
-            shares[system] = _Shares(task, task.scale, rows, candidate, params.seed)
-            share_answers[system] = shares[system].equip()
-    trained_on = known_keys(rows)
+            shares[system] = ModelShares(task, task.scale, rows, candidate, params.seed)
+            shares[system].equip()
     for system, key in keys.items():
         candidates[system].predictor.baseline = candidates[BASELINE].predictor
-        candidates[system].predictor.trained_on = trained_on
         candidates[system].held_out[FOLDS].save(rows["id"], folder / "_held_out" / f"{key}.parquet")
 
     answers = _row_answers(rows, task, candidates)
     boards = [Leaderboard(name, task.metric, {BASELINE: None, **keys}, {"cv": answers})]
     predictors = [candidate.predictor for candidate in candidates.values()]
     if task.shares:
-        key = task.shares.over or keys[boards[0].best]
-        over, board = params.system_name(key), params.shares_name(name)
-        systems = {BASELINE: None, **dict.fromkeys(task.shares.quantifiers, key)}
-        boards.append(Leaderboard(board, task.shares.metric, systems, {"cv": share_answers[over]}))
-        for system in systems:
-            source = shares[BASELINE if system == BASELINE else over]
-            quantifier = source.fit(_quantifiers(task.shares)[system])
-            predictor = replace(source.predictor, task=board, system=system, answers_shares=True)
-            predictors.append(replace(predictor, quantifier=quantifier))
+        asked = task.shares.experiments or [keys[boards[0].best]]
+        over = {key: shares[params.system_name(key)] for key in asked}
+        board, quantifying = compare_quantifiers(
+            params.shares_name(name), task.shares, over, shares[BASELINE]
+        )
+        boards.append(board)
+        predictors += quantifying
 
     for predictor in predictors:
         predictor.save(folder / predictor.task / predictor.system)
@@ -88,48 +79,3 @@ def _row_answers(rows: pd.DataFrame, task: Task, candidates: dict[str, Candidate
     for system, candidate in candidates.items():
         add(system, candidate)
     return answers
-
-
-def _quantifiers(shares: Shares) -> dict[str, type[CC]]:
-    return {BASELINE: TrainingShares} | {name: QUANTIFIERS[name] for name in shares.quantifiers}
-
-
-class _Shares:
-    """Fits and compares one model's quantifiers, on the task's groups or else on drawn samples."""
-
-    def __init__(
-        self, task: Task, scale: OrderedScale, rows: pd.DataFrame, candidate: Candidate, seed: int
-    ) -> None:
-        self.settings, self.scale = task.shares, scale
-        self.predictor, self.decode_for = candidate.predictor, candidate.decode_for
-        rows = held_rows(task, rows, candidate.finest)
-        self.y, self.folds = rows["y"].to_numpy(), rows["fold"].to_numpy()
-        self.scores = candidate.finest.scores[candidate.finest.covered]
-        grouped, groups = rows["group"] != "", units(rows, "group")
-        spread = min(rows.loc[grouped, "fold"].nunique(), groups[grouped].nunique())
-        if task.folds.by == "group" and spread > 1:
-            self.unit, self.samples = "groups", Samples.of_groups(groups.where(grouped, ""))
-        else:
-            self.unit, self.samples = "drawn samples", Samples.drawn(self.y, self.folds, seed)
-
-    def equip(self) -> ShareAnswers:
-        """Give the predictor its calibration and its best quantifier; PCC if none are compared."""
-        self.predictor.calibration = Calibration(self.decode_for).fit(self.scores, self.y)
-        gold = self.samples.true_shares(self.y, len(self.scale))
-        answers = ShareAnswers(self.scale, gold, self.samples.sizes, self.unit)
-        chosen: type[CC] = TrainingShares if self.predictor.system == BASELINE else PCC
-        if self.settings and self.predictor.system != BASELINE:
-            quantifiers = _quantifiers(self.settings)
-            answers.predicted = validate_quantifiers(
-                quantifiers, self.scores, self.y, self.folds, self.samples, self.decode_for
-            )
-            chosen = quantifiers[best_system(answers, self.settings.metric)]
-        self.predictor.quantifier = self.fit(chosen)
-        return answers
-
-    def fit(self, quantifier: type[CC]) -> CC:
-        if quantifier is TrainingShares:  # of the rows themselves, however samples were drawn
-            rows, groups = np.arange(len(self.y)), np.zeros_like(self.y)
-        else:
-            rows, groups = self.samples.rows, self.samples.sample
-        return quantifier().fit(self.predictor.outputs(self.scores)[rows], self.y[rows], groups)

@@ -1,4 +1,4 @@
-"""Features from a pretrained model that is not trained further. A text is encoded only once."""
+"""Features from a pretrained model that is not trained further."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -6,11 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from sentiquant.cache import Entry
 from sentiquant.errors import InputError
-from sentiquant.storage import array_digest
 from sentiquant.text import hub
-from sentiquant.text.subwords import Encoded, EncoderName, Subwords
+from sentiquant.text.subwords import EncoderName, Subwords
 from sentiquant.text.transformer import Transformer
 
 
@@ -32,30 +30,10 @@ class SentenceVectors(Subwords):
         self.transformer_ = Transformer.of(module, classifier=self.classifier)
         for name in made_up:  # an unused pooler, whose random weights would change the model's hash
             self.transformer_.weights[name] = np.zeros_like(self.transformer_.weights[name])
-        self.fit(rows)
-        return self._cached(super().transform(rows))
+        return self.fit(rows).transform(rows)
 
     def transform(self, rows: pd.DataFrame) -> Any:
         return self.transformer_.run(super().transform(rows))
-
-    def _cached(self, texts: Encoded) -> np.ndarray:
-        entry = Entry(array_digest(*self.transformer_.weights.values()), shared=True)
-        keys = np.array(
-            [
-                int(array_digest(ids[:length], segments[:length]), 16)
-                for ids, segments, length in zip(
-                    texts.ids, texts.segments, texts.lengths, strict=True
-                )
-            ],
-            dtype=np.uint64,
-        )
-        kept = entry.read()
-        distinct, first = np.unique(keys, return_index=True)
-        if len(new := first[~np.isin(distinct, kept.get("keys", distinct[:0]))]):
-            found = {"keys": keys[new], "outputs": self.transformer_.run(texts[new])}
-            kept = {name: np.concatenate([kept.get(name, v[:0]), v]) for name, v in found.items()}
-            entry.write(kept)
-        return kept["outputs"][pd.Index(kept["keys"]).get_indexer(keys)]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

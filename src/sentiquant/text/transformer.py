@@ -6,8 +6,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from sentiquant.cache import Entry
 from sentiquant.console import progress
+from sentiquant.storage import array_digest, digest
 from sentiquant.text import hub
 from sentiquant.text.subwords import Encoded
 
@@ -32,13 +35,27 @@ class Transformer:
         return cls(module.config.to_json_string(use_diff=True), weights, classifier)
 
     def run(self, texts: Encoded) -> np.ndarray:
-        return run(self._module, texts, classifier=self.classifier)
+        """Within a pipeline, each text goes through these weights only once."""
+        keys, kept = _keys(texts), self._entry.read()
+        distinct, first = np.unique(keys, return_index=True)
+        new = first[~np.isin(distinct, kept.get("keys", []))]
+        if len(new) or not kept:
+            outputs = run(self._module, texts[new], classifier=self.classifier)
+            found = {"keys": keys[new], "outputs": outputs}
+            kept = {name: np.concatenate([kept.get(name, v[:0]), v]) for name, v in found.items()}
+            self._entry.write(kept)
+        return kept["outputs"][pd.Index(kept["keys"]).get_indexer(keys)]
+
+    @cached_property
+    def _entry(self) -> Entry:
+        return Entry(digest(self.config, array_digest(*self.weights.values())), shared=True)
 
     @cached_property
     def _module(self) -> Any:
         import torch
 
         from sentiquant.devices import device
+        from sentiquant.text.onednn import accelerate
 
         config = hub.quiet_transformers().AutoConfig.for_model(**json.loads(self.config))
         with torch.random.fork_rng(devices=[]):
@@ -47,7 +64,13 @@ class Transformer:
                 config, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
             )
         module.load_state_dict({name: torch.tensor(w) for name, w in self.weights.items()})
-        return module.to(device())
+        return accelerate(module) if device().type == "cpu" else module.to(device())
+
+
+def _keys(texts: Encoded) -> np.ndarray:
+    rows = zip(texts.ids, texts.segments, texts.lengths, strict=True)
+    digests = [array_digest(ids[:length], segments[:length]) for ids, segments, length in rows]
+    return np.array([int(each, 16) for each in digests], dtype=np.uint64)
 
 
 def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
