@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews speed reliability sample
+.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual speed reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -25,6 +25,9 @@ benchmark: .venv/.installed-dev
 
 benchmark-reviews: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.reviews
+
+benchmark-multilingual: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.multilingual
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed

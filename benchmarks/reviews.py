@@ -1,7 +1,5 @@
 """`make benchmark-reviews`: the three commands on PRDECT-ID, with no edit to params.yaml."""
 
-import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -11,6 +9,7 @@ from benchmarks import corpora
 from benchmarks.publishing import BENCHMARKS, ROOT, fill, machine, table
 from sentiquant.leaderboard import load_boards
 from sentiquant.storage import write_json
+from tests.browser import BROWSER, visit
 
 COLUMNS = ["--text", "Customer Review", "--label", "Customer Rating", "--group", "Category"]
 
@@ -52,14 +51,12 @@ def main() -> None:
 
 
 def _photograph(page: Path, picture: Path) -> None:
-    if not (browser := shutil.which("chromium")):
+    if BROWSER:
+        visit(
+            page.as_uri(), "--hide-scrollbars", "--window-size=1100,1130", f"--screenshot={picture}"
+        )
+    else:
         print(f"Chromium is not on the PATH, so {picture.name} is left as it was.")
-        return
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --hide-scrollbars --window-size=1100,1130"
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    paths = [f"--user-data-dir={page.parent / 'profile'}", f"--screenshot={picture}", page.as_uri()]
-    subprocess.run([browser, *flags.split(), *paths], check=True, capture_output=True)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,14 @@
 import json
-import os
 import re
-import shutil
 
 import pandas as pd
 import pytest
 
+from sentiquant.tracking.views import systems_page
 from tests import workspaces
+from tests.browser import BROWSER, visit
 
 HOSTILE = "<img src=x onerror=document.title='run'>"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("chrome")
 
 # The report forbids scripts, so a page around it does the measuring.
 MEASURE = """<iframe id=f src=report.html width=1100></iframe><script>f.onload = () => {
@@ -68,13 +67,21 @@ def test_500_groups_stay_readable_in_a_browser(report, exported, tmp_path):
     import sentiquant
 
     (tmp_path / "measure.html").write_text(MEASURE)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    profile, page = f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "measure.html").as_uri()
-    dom = workspaces.shell(tmp_path, BROWSER, *flags.split(), profile, page).stdout
+    page = (tmp_path / "measure.html").as_uri()
+    dom = visit(page, "--allow-file-access-from-files", "--dump-dom")
     found = json.loads(re.search(r"<body>(.*)</body>", dom, re.S)[1])
     shares = sentiquant.load(exported).quantify(pd.read_csv(tmp_path / "in.csv"))["share"]
     assert (found["images"], found["overflow"], found["bars"]) == (0, False, 1 + 501 + 9)
     assert found["thinnest"] >= 15 and found["offCentre"] < 1
     assert found["overall"] == pytest.approx(shares.tolist(), abs=0.005)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not BROWSER, reason="needs Chromium on the PATH")
+def test_the_ui_opens_on_the_systems_and_their_scores(shop):
+    page = systems_page(workspaces.client(shop).get_experiment_by_name("shop").experiment_id)
+    with workspaces.server(shop, "sentiquant", "ui") as (_, address):
+        flags = ["--dump-dom", "--virtual-time-budget=60000", "--window-size=1600,900"]
+        shown = set(re.findall(r">([^<>]+)<", visit(address + page, *flags)))
+    assert {"svm", "baseline", "cv_mae"} <= shown
+    assert not [text for text in shown if "svm trial" in text]

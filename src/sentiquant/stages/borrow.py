@@ -30,8 +30,9 @@ def run(workspace: Workspace, key: str) -> None:
     # A row that the model held out keeps that score. Another is scored now, if it is new to it.
     held = {pair: at for at, pair in enumerate(_pairs(theirs)) if lent.covered[at]}
     match = np.array([held.get(pair, -1) for pair in _pairs(rows)])
-    splits = ("text", workspace.params.tasks[loan.task].folds.by)
-    known = np.any([units(rows, by).isin(units(learnt, by)) for by in splits], axis=0)
+    by = workspace.params.tasks[loan.task].folds.by
+    known = units(rows, by).isin(units(learnt, by)).to_numpy()
+    known = known | units(rows, "text").isin(units(learnt, "text")).to_numpy()
     new = (match < 0) & ~known
     usable = np.flatnonzero((match >= 0) | new)
     if rows["y"].iloc[usable].nunique() < 2:
