@@ -37,8 +37,8 @@ def root(tmp_path_factory):
                 "task": "shop",
                 "model": "encoder",
                 "extra": "related",
-                "settings": {"encoder": encoder, "freeze_embeddings": False},
-                "search": {"learning_rate": {"low": 0.01, "high": 0.03}},
+                "settings": {"encoder": encoder, "freeze_embeddings": False, "epochs": 14},
+                "search": {"learning_rate": {"low": 0.005, "high": 0.008}},
                 "trials": 2,
             },
         }

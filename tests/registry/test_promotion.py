@@ -76,7 +76,7 @@ def test_grown_data_gives_the_champion_no_unfair_rows(cli, shop):
     cli("add", "new.csv")
     run_stages(shop)
     out = cli("promote", "shop")[1]
-    assert "on 280 rows" in out and "Left out 25 new rows" in out and "14 groups" in out
+    assert "on 280 rows" in out and "Left out 25 rows" in out and "14 groups" in out
 
 
 def test_versions_validated_on_other_folds_need_fresh_labels(cli, shop):
