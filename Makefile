@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual speed reliability sample
+.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares speed reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -28,6 +28,9 @@ benchmark-reviews: .venv/.installed-dev
 
 benchmark-multilingual: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.multilingual
+
+benchmark-shares: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.shares
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed

@@ -39,7 +39,7 @@ tasks:
       as_task: tweets-d
       over: tweets-b-svm
       metric: kld
-      quantifiers: [cc, acc, pcc, pacc]
+      quantifiers: [cc, acc, pcc, pacc, em]
 
   tweets-c:
     data:
@@ -55,7 +55,7 @@ tasks:
       as_task: tweets-e
       over: tweets-c-bbtor
       metric: emd
-      quantifiers: [rc, arc]
+      quantifiers: [rc, arc, poly, opacc]
 
   headlines:
     data:

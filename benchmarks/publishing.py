@@ -1,5 +1,6 @@
 """Writing measured figures into the docs."""
 
+import json
 import os
 import platform
 import re
@@ -25,6 +26,12 @@ def fill(page: str, name: str, text: str) -> None:
     if count != 1:
         raise LookupError(f"{page} needs one block called {name}")
     path.write_text(filled, "utf-8")
+
+
+def plain(figures: dict) -> dict:
+    """With lists for arrays, and four decimals."""
+    text = json.dumps(figures, default=lambda array: array.tolist())
+    return json.loads(text, parse_float=lambda number: round(float(number), 4))
 
 
 def machine() -> str:

@@ -5,10 +5,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import corpora
-from benchmarks.publishing import BENCHMARKS, ROOT, fill, machine, table
+from benchmarks import assurances, corpora
+from benchmarks.publishing import BENCHMARKS, ROOT, fill, machine, plain, table
+from benchmarks.topics import Model
 from sentiquant.leaderboard import load_boards
 from sentiquant.storage import write_json
+from sentiquant.workspace import Workspace
 from tests.browser import BROWSER, visit
 
 COLUMNS = ["--text", "Customer Review", "--label", "Customer Rating", "--group", "Category"]
@@ -22,13 +24,14 @@ def main() -> None:
         subprocess.run(["dvc", "repro"], cwd=root, check=True)
         seconds = time.perf_counter() - started
         boards = load_boards(root / "outputs" / "reviews" / "evaluation")
+        measured = assurances.measure(Model.load(Workspace(root), "reviews", boards[0].best))
 
         # With no examples, the picture shows none of the corpus's text.
         options = ["--by", "Category", "-o", "shares.csv", "--report", "r.html", "--examples", "0"]
         subprocess.run(["sentiquant", "quantify", data, *options], cwd=root, check=True)
         _photograph(root / "r.html", ROOT / "docs" / "report.png")
 
-    results = {board.name: board.scores() for board in boards}
+    results = plain({board.name: board.scores() for board in boards} | {"assurances": measured})
     write_json(
         {**results, "seconds": round(seconds), "machine": machine()}, BENCHMARKS / "reviews.json"
     )

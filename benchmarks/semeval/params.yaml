@@ -52,7 +52,7 @@ tasks:
       as_task: tweets-d
       over: [tweets-b-svm, tweets-b-roberta]
       metric: kld
-      quantifiers: [cc, acc, pcc, pacc]
+      quantifiers: [cc, acc, pcc, pacc, arc, parc, poly, em]
 
   tweets-c:
     data:
@@ -69,9 +69,9 @@ tasks:
     folds: {count: 10, by: group}
     shares:
       as_task: tweets-e
-      over: [tweets-c-bbtor, tweets-c-roberta]
+      over: [tweets-c-bbtor, tweets-c-ddag, tweets-c-svorim, tweets-c-roberta]
       metric: emd
-      quantifiers: [rc, arc, pcc]
+      quantifiers: [rc, arc, pcc, parc, poly, oacc, opacc, em]
 
   headlines:
     data:

@@ -6,11 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from sentiquant.analysis import evaluation, predictions
+from sentiquant.analysis import evaluation, predictions, sheet
+from sentiquant.analysis.audited import AuditBasis
+from sentiquant.analysis.drawing import SheetDrawer
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.shares import Grouping, Period, ShareCounter
+from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.loading import find_predictor
 from sentiquant.predictor import Predictor
+from sentiquant.quantify.estimates import LEVEL, WIDTH
 
 
 def load(model: str | Path | None = None) -> "Model":
@@ -54,12 +58,47 @@ class Model:
         text: str | None = None,
         aspect: str | None = None,
         aspects: Iterable[str] | None = None,
+        level: float = LEVEL,
+        audit: pd.DataFrame | None = None,
+        width: float = WIDTH,
     ) -> pd.DataFrame:
-        """Each group's `label`, `share`, `rows` and `blank`; on a continuous scale, its `mean`."""
+        """Each group's `share` of each `label`, or its `mean`, between `low` and `high`.
+
+        `audit` is a sheet from `Model.audit` with labels in it. The result's `attrs["notes"]` say
+        what the intervals rest on, and how many more labels would narrow them to `width`.
+        """
         reader = Reader(self._predictor, text, aspect, _listed(aspects))
-        counter = ShareCounter(reader, Grouping(_listed(by) or [], date, every, date_format))
+        counter = ShareCounter(
+            reader,
+            Grouping(_listed(by) or [], date, every, date_format),
+            ValidationBasis(self._predictor, level)
+            if audit is None
+            else AuditBasis(reader, _checked(audit), [_checked(frame)], "the audit", level, width),
+        )
         counter.add(_checked(frame))
-        return counter.shares()
+        shares = counter.shares()
+        shares.attrs["notes"] = counter.notes()
+        if warning := counter.basis.warning():
+            warnings.warn(warning, stacklevel=2)
+        return shares
+
+    def audit(
+        self,
+        frame: pd.DataFrame,
+        by: str | Sequence[str] | None = None,
+        *,
+        per_group: int | None = None,
+        total: int | None = None,
+        seed: int = 0,
+        text: str | None = None,
+        aspect: str | None = None,
+        aspects: Iterable[str] | None = None,
+    ) -> pd.DataFrame:
+        """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in."""
+        reader = Reader(self._predictor, text, aspect, _listed(aspects))
+        drawer = SheetDrawer(reader, _listed(by) or [], per_group, total, seed)
+        drawer.add(_checked(frame))
+        return drawer.sheet()
 
     def evaluate(
         self,
@@ -71,6 +110,8 @@ class Model:
         group: str | None = None,
     ) -> pd.DataFrame:
         """A row for `model` and one for `baseline`, with a column for each metric."""
+        if not label and sheet.ID in _checked(frame):
+            label = sheet.LABEL
         columns = evaluation.LabelledColumns.of(
             self._predictor, text=text, label=label, aspect=aspect, group=group
         )

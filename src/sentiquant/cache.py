@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from sentiquant.files.writing import atomic
+from sentiquant.files.atomic import atomic
 
 Arrays = dict[str, np.ndarray]
 

@@ -2,7 +2,8 @@
 
 from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.svr import SVR
-from sentiquant.quantify.counting import ACC, ARC, CC, PACC, PCC, Outputs
+from sentiquant.quantify.counting import ACC, ARC, CC, PACC, PARC, PCC, Outputs
+from sentiquant.quantify.tuned import EM, OACC, OPACC, Polynomial
 from sentiquant.text.features import NgramFeatures
 
 __all__ = [
@@ -11,11 +12,16 @@ __all__ = [
     "BBTOR",
     "CC",
     "DDAG",
+    "EM",
+    "OACC",
+    "OPACC",
     "PACC",
+    "PARC",
     "PCC",
     "SVORIM",
     "SVR",
     "NgramFeatures",
     "OneVsAll",
     "Outputs",
+    "Polynomial",
 ]

@@ -11,7 +11,11 @@ from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
 from sentiquant.models.registry import STORED_CLASSES
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.counting import CC, QUANTIFIERS, Outputs, TrainingShares
+from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
+from sentiquant.quantify.drift import DriftCheck
+from sentiquant.quantify.estimates import as_shares
+from sentiquant.quantify.intervals import HeldOutErrors
+from sentiquant.quantify.registry import QUANTIFIERS
 from sentiquant.scales import Scale
 
 
@@ -23,6 +27,8 @@ class Predictor:
     columns: dict[str, str]  # the training file's name for `text`, `label`, `aspect` and `group`
     calibration: Calibration | None = None
     quantifier: CC | None = None
+    errors: HeldOutErrors | None = None
+    drift: DriftCheck | None = None
     answers_shares: bool = False  # whether its task asks for shares, and not for each row's label
     baseline: "Predictor | None" = None
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
@@ -31,14 +37,20 @@ class Predictor:
     def scale(self) -> Scale:
         return self.model.scale
 
+    @property
+    def counting(self) -> CC:
+        """Without a quantifier, shares are the mean probabilities."""
+        return self.quantifier or PCC()
+
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
         return self.model.seed_scores(rows).mean(axis=0)
 
     def outputs(self, scores: np.ndarray) -> Outputs:
-        """On a range there are no probabilities; uncalibrated, all goes to the chosen label."""
+        """On a range, or uncalibrated, the answer itself stands in for the probabilities."""
         if self.calibration:
             return self.calibration.outputs(scores)
-        return Outputs(self.scale.decode(scores), np.eye(scores.shape[1])[scores.argmax(axis=1)])
+        answers = self.scale.decode(scores)
+        return Outputs(answers, as_shares(self.scale, answers))
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         return self.outputs(scores).labels
@@ -51,8 +63,8 @@ class Predictor:
 
     @classmethod
     def load(cls, folder: Path) -> "Predictor":
-        classes = {cls, Calibration, TrainingShares, *QUANTIFIERS.values(), *STORED_CLASSES}
-        loaded = storage.load(folder, classes)
+        parts = {Calibration, DriftCheck, HeldOutErrors, TrainingShares, *QUANTIFIERS.values()}
+        loaded = storage.load(folder, {cls, *parts, *STORED_CLASSES})
         if not isinstance(loaded, cls):
             raise InputError(f"{folder} holds only a part of a model. Use a folder in selection/.")
         return loaded

@@ -80,7 +80,16 @@ def test_chunks_and_row_order_change_no_share(run, model):
     table = reviews(40, seed=3, groups=3)
     expected = model.quantify(table, "Product")
     found = run("quantify", table.sample(frac=1, random_state=0), "--by", "product")
-    assert found.columns.tolist() == ["Product", "label", "share", "rows", "blank"]
+    assert found.columns.tolist() == [
+        "Product",
+        "label",
+        "share",
+        "low",
+        "high",
+        "rows",
+        "blank",
+        "basis",
+    ]
     np.testing.assert_allclose(found["share"].astype(float), expected["share"], atol=1e-9)
     assert expected.groupby("Product")["share"].sum().tolist() == pytest.approx([1, 1, 1])
 
@@ -161,9 +170,16 @@ def test_a_continuous_scale_has_means(tmp_path):
     workspaces.run_stages(root, last="select")
     model, table = sentiquant.load(root / "outputs/shop/selection/shop/svr"), reviews(90, seed=3)
     means, rows = model.quantify(table, "Product"), model.predict(table, explain=True)
-    assert means.columns.tolist() == ["Product", "mean", "rows", "blank"]
+    assert means.columns.tolist() == ["Product", "mean", "low", "high", "rows", "blank", "basis"]
     np.testing.assert_allclose(means["mean"], rows.groupby("Product")["prediction"].mean())
     assert np.abs(rows["prediction"] - table["Stars"]).mean() < 0.45
+    true = table.groupby("Product")["Stars"].mean().to_numpy()
+    assert ((means["low"] <= true) & (true <= means["high"])).mean() >= 0.75
+    assert (means["high"] - means["low"]).mean() < 1.3
+
+    sheet = model.audit(table, "Product", per_group=8)
+    exact = model.quantify(table, "Product", audit=sheet.assign(label=sheet["Stars"]))
+    np.testing.assert_allclose(exact[["mean", "low", "high"]], np.tile(true, (3, 1)).T)
 
 
 def test_the_champion_is_the_default_and_versions_have_names(cli, shop, monkeypatch):
@@ -198,6 +214,11 @@ def test_a_folder_predicts_without_torch_or_mlflow(exported, tmp_path):
 
 
 def test_a_group_is_one_however_its_letters_are_encoded(exported):
-    table = pd.DataFrame({"Review": "great", " Product": ["Café", "Café", "Cafe\u0301", "Ｃａｆé"]})
+    table = pd.DataFrame(
+        {
+            "Review": "it was great really today",
+            " Product": ["Café", "Café", "Cafe\u0301", "Ｃａｆé"],
+        }
+    )
     shares = sentiquant.load(exported).quantify(table, by="Product")
     assert set(zip(shares["Product"], shares["rows"], strict=True)) == {("Café", 4)}

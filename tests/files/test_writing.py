@@ -10,8 +10,9 @@ from openpyxl import load_workbook
 
 from sentiquant.errors import InputError
 from sentiquant.files import excel
+from sentiquant.files.atomic import atomic
 from sentiquant.files.reading import read_chunks
-from sentiquant.files.writing import atomic, write_csv, write_table
+from sentiquant.files.writing import write_csv, write_table
 
 
 def column(*cells):

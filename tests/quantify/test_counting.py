@@ -4,10 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from quapy.data import LabelledCollection
 from quapy.method import aggregative
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from sentiquant.estimators import ACC, ARC, CC, PACC, PCC, Outputs
+from sentiquant.estimators import ACC, ARC, CC, EM, OACC, OPACC, PACC, PCC, Outputs, Polynomial
 from sentiquant.quantify.calibration import Calibration
+from sentiquant.quantify.registry import QUANTIFIERS
 from sentiquant.quantify.validation import Samples, validate_quantifiers
 
 
@@ -66,7 +68,7 @@ def test_arc_by_hand():
     np.testing.assert_allclose(arc.adjust(np.array([[0.2, 0.6, 0.2]])), [[3 / 9, 4 / 9, 2 / 9]])
 
 
-@pytest.mark.parametrize("quantifier", [CC, ACC, PCC, PACC, ARC])
+@pytest.mark.parametrize("quantifier", dict.fromkeys(QUANTIFIERS.values()))
 @given(seed=st.integers(0, 1000), labels=st.integers(2, 6), size=st.integers(1, 30))
 def test_shares_are_a_distribution_whatever_the_rows(quantifier, seed, labels, size):
     rng = np.random.default_rng(seed)
@@ -88,7 +90,7 @@ def test_calibration_recovers_the_true_probabilities(shares):
     assert np.abs(found - true / true.sum(axis=1, keepdims=True)).mean() < 0.01
 
 
-@pytest.mark.parametrize("quantifier", [ACC, PCC, PACC, ARC])
+@pytest.mark.parametrize("quantifier", [ACC, PCC, PACC, ARC, EM, OPACC, Polynomial])
 def test_a_groups_own_labels_never_reach_its_estimate(quantifier):
     scores, y = draw([0.3, 0.3, 0.4], 0)
     groups = np.repeat(np.arange(6), 100)
@@ -99,6 +101,54 @@ def test_a_groups_own_labels_never_reach_its_estimate(quantifier):
     )
     np.testing.assert_array_equal(before[0], after[0])
     assert not np.allclose(before[1], after[1])
+
+
+def shifted(seed, labels=3, groups=30, size=200, vary=True):
+    """True probabilities under even shares, in groups whose shares vary or don't."""
+    rng = np.random.default_rng(seed)
+    shares = rng.dirichlet(np.full(labels, 1 if vary else 1e4), groups)
+    scores, y = map(
+        np.concatenate,
+        zip(*(draw(s, n, size) for n, s in enumerate(shares, seed * 99)), strict=True),
+    )
+    probabilities = softmax(1.5 * scores, axis=1)
+    return Outputs(scores.argmax(axis=1), probabilities), y, np.repeat(np.arange(groups), size)
+
+
+def test_em_without_a_pull_is_quapys_and_with_all_of_it_pcc():
+    em, (new, _, groups) = EM().fit(*shifted(1)), shifted(2, groups=4, size=2000)
+    em.strength_ = 0
+    expected = [aggregative.EMQ.EM(em.prior_, new.probabilities[groups == n])[0] for n in range(4)]
+    np.testing.assert_allclose(em.quantify(new, groups), expected, atol=0.015)
+    em.strength_ = 1
+    np.testing.assert_allclose(em.quantify(new, groups), PCC().quantify(new, groups), atol=0.005)
+
+
+def test_the_pull_and_the_smoothing_are_strong_only_where_shares_stay_put():
+    for quantifier in (EM, OPACC):
+        varied, steady = (quantifier().fit(*shifted(1, vary=vary)) for vary in (True, False))
+        assert varied.strength_ < steady.strength_
+
+
+def test_smoothing_lessens_accs_error_on_small_groups_of_a_long_scale():
+    held, (new, y, groups) = shifted(1, 7, size=40, vary=False), shifted(2, 7, size=40, vary=False)
+    true = Samples(np.arange(len(y)), groups).true_shares(y, 7)
+    plain, smooth = (
+        np.abs(q().fit(*held).quantify(new, groups) - true).mean() for q in (ACC, OACC)
+    )
+    assert smooth < 0.7 * plain
+
+
+def test_a_polynomial_undoes_a_bend_that_one_weight_cannot():
+    true = np.tile(np.linspace(0.05, 0.95, 10), 30)
+    counted, row = 0.3 + 0.5 * true**0.7, np.tile(np.arange(200) / 200, len(true))
+    groups = np.repeat(np.arange(len(true)), 200)
+    outputs, y = hard((row < counted[groups]) * 1), (row < true[groups]) * 1
+    errors = [
+        np.abs(q().fit(outputs, y, groups).quantify(outputs, groups)[:, 1] - true).max()
+        for q in (Polynomial, ARC)
+    ]
+    assert errors[0] < 0.05 and errors[1] > 0.2
 
 
 def test_drawn_samples_vary_and_stay_within_a_fold():

@@ -45,8 +45,10 @@ def test_it_answers_as_the_command_line_does(address, exported):
     assert rows["status"].tolist() == expected["status"].tolist()
     for column in ("prediction", "p_1"):
         np.testing.assert_allclose(rows[column].astype(float), expected[column].astype(float))
-    shares = post(address, {"dataframe_records": records, "params": {"output": "shares"}})[1]
-    assert shares.to_numpy().tolist() == model.quantify(table, "Product").to_numpy().tolist()
+    options = {"output": "shares", "level": 0.8}
+    shares = post(address, {"dataframe_records": records, "params": options})[1]
+    expected = model.quantify(table, "Product", level=0.8)
+    assert shares.to_numpy().tolist() == expected.to_numpy().tolist()
     assert post(address, {"inputs": {"text": ["awful", "superb"]}})[1]["prediction"].tolist() == [
         1,
         3,

@@ -16,7 +16,6 @@ from sentiquant.files.reading import find_column
 from sentiquant.leaderboard import ShareAnswers
 from sentiquant.metrics.rows import score_rows
 from sentiquant.predictor import Predictor
-from sentiquant.quantify.counting import CC
 from sentiquant.quantify.validation import Samples
 from sentiquant.scales import OrderedScale
 
@@ -59,7 +58,7 @@ def share_answers(
     answers = ShareAnswers(scale, samples.true_shares(y, len(scale)), samples.sizes, unit)
     for name, predictor in predictors.items():
         outputs = predictor.outputs(scores[name])[samples.rows]
-        answers.predicted[name] = (predictor.quantifier or CC()).quantify(outputs, samples.sample)
+        answers.predicted[name] = predictor.counting.quantify(outputs, samples.sample)
     return answers
 
 

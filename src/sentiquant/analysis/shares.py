@@ -7,18 +7,20 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.audited import AuditBasis
 from sentiquant.analysis.reader import BLANK, NO_NAME, Answered, Reader, free_name
+from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.dates import TIME_OF_DAY, parse_dates, period_start
 from sentiquant.files.reading import find_column
+from sentiquant.quantify.estimates import changes
 from sentiquant.scales import OrderedScale
-from sentiquant.spelling import one_spelling
 
 Period = Literal["day", "week", "month"]
 
-_RESERVED = ("label", "share", "mean", "rows", "blank")
+_RESERVED = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
 _PARTS_BEFORE_MERGING = 50
 
 
@@ -33,6 +35,11 @@ class Grouping:
         if bool(self.date) != bool(self.every) or self.every not in (None, "day", "week", "month"):
             raise InputError("--date COLUMN and --every day, week or month go together.")
 
+    def columns(self, reader: Reader) -> list[str]:
+        """The columns that a table must have."""
+        date = [self.date] if self.date else []
+        return [*reader.columns.values(), *reader.group_columns(self.by), *date]
+
 
 class ShareCounter:
     """Feed it tables with `add`, then ask for `shares`.
@@ -41,12 +48,15 @@ class ShareCounter:
     Dates are parsed at the end, when the whole column can tell day-first from month-first.
     """
 
-    def __init__(self, reader: Reader, grouping: Grouping, examples: int = 0) -> None:
-        self.reader, self.grouping, self.predictor = reader, grouping, reader.predictor
-        # With a list of names, shares are always given for each name.
-        aliases = {"aspect", one_spelling(reader.aspect)} if reader.names else set()
-        asked = {one_spelling(name): name for name in grouping.by}
-        self._by = [name for key, name in asked.items() if key not in aliases]
+    def __init__(
+        self,
+        reader: Reader,
+        grouping: Grouping,
+        basis: ValidationBasis | AuditBasis,
+        examples: int = 0,
+    ) -> None:
+        self.reader, self.grouping, self.basis = reader, grouping, basis
+        self.predictor = reader.predictor
         self.groups: list[str] = []  # the output's group columns, known from the first table
         self.examples = pd.DataFrame()
         self._examples_a_label = examples
@@ -54,25 +64,16 @@ class ShareCounter:
         self._dates: dict[str, tuple[object, str]] = {}  # the first row that has each, as written
 
     @property
-    def columns(self) -> list[str]:
-        """The columns that a table must have."""
-        date = [self.grouping.date] if self.grouping.date else []
-        return [*self.reader.columns.values(), *self._by, *date]
-
-    @property
     def period(self) -> str | None:
         return self.grouping.every and free_name(self.grouping.every, self.groups)
 
     def add(self, table: pd.DataFrame) -> None:
         result = self.reader.answer(table)
-        names = [find_column(table.columns, name) for name in self._by]
-        keys = [as_text(result.table[name]).str.strip() for name in names]
-        if self.reader.names:
-            names, keys = [self.reader.aspect, *names], [result.rows["aspect"], *keys]
-        names = [str(name).strip() for name in names]
-        self.groups = [f"{name} (group)" if name in _RESERVED else name for name in names]
+        named = self.reader.group_keys(result, self.grouping.by)
+        self.groups = [f"{name} (group)" if name in _RESERVED else name for name in named]
+        keys = list(named.values())
 
-        status, votes = result.rows["status"].to_numpy(), self._votes(result)
+        status, votes = result.rows["status"].to_numpy(), self.basis.tally(result)
         sums = np.zeros((len(status), votes.shape[1] + 2))
         sums[result.answered, 0], sums[:, 1], sums[result.answered, 2:] = 1, status == BLANK, votes
         index = pd.MultiIndex.from_arrays([*keys, self._days(result)], names=range(len(keys) + 1))
@@ -84,34 +85,38 @@ class ShareCounter:
             self._keep_clearest(result)
 
     def shares(self, *, by_group: bool = True, by_period: bool = True) -> pd.DataFrame:
-        """The group columns, then `label`, `share`, `rows` and `blank`; on a range, `mean`."""
-        sums = pd.concat(self._parts)
-        keys = {}
-        if by_group:
-            for level, name in enumerate(self.groups):
-                values = sums.index.get_level_values(level).to_series(index=range(len(sums)))
-                keys[name] = _usual_spelling(values, sums[[0, 1]].sum(axis=1).to_numpy())
-        if by_period and self.period:
-            keys[self.period] = sums.index.get_level_values(-1).map(self._periods())
-        sums = sums.groupby([np.asarray(key) for key in keys.values()] or np.zeros(len(sums))).sum()
-        table = sums.index.to_frame(index=False).iloc[:, : len(keys)].set_axis(list(keys), axis=1)
-        counts = {"rows": sums[0].to_numpy(int), "blank": sums[1].to_numpy(int)}
-        filled = counts["rows"] > 0
-        values = np.full((len(sums), sums.shape[1] - 2), np.nan)
-        values[filled] = sums.to_numpy()[filled, 2:] / counts["rows"][filled, None]
+        """The group columns, `label` and `share` or else `mean`, `low`, `high`, and the rest."""
+        table, sums = self._sums(by_group=by_group, by_period=by_period)
+        scale, filled = self.predictor.scale, sums[:, 0] > 0
+        width = len(scale) if isinstance(scale, OrderedScale) else 2
+        values, moves = np.full((3, len(sums), width), np.nan), np.zeros((len(sums), width), int)
+        by_period = by_period and bool(self.period)
+        if filled.any():
+            estimate = self.basis.estimate(sums[filled, 2:], sums[filled, 0])
+            values[:, filled] = estimate.shares, estimate.low, estimate.high
+            if by_period:
+                before, after = _consecutive(table[filled])
+                found = changes(estimate, before, after, self.basis.level)
+                moves[np.flatnonzero(filled)[after]] = found
 
-        scale, quantifier = self.predictor.scale, self.predictor.quantifier
-        if not isinstance(scale, OrderedScale):
-            return table.assign(mean=values[:, 0], **counts)
-        if quantifier and filled.any():
-            values[filled] = quantifier.adjust(values[filled])
-        each = np.repeat(np.arange(len(table)), len(scale))
-        return (
-            table.iloc[each]
-            .reset_index(drop=True)
-            .assign(label=scale.display(np.tile(np.arange(len(scale)), len(table))))
-            .assign(share=values.ravel(), **{name: count[each] for name, count in counts.items()})
-        )
+        if isinstance(scale, OrderedScale):
+            names, each = ["share", "low", "high"], np.repeat(np.arange(len(table)), width)
+            labels = scale.display(np.tile(np.arange(width), len(table)))
+            table = table.iloc[each].reset_index(drop=True).assign(label=labels)
+        else:
+            names, each = ["mean", "low", "high"], np.arange(len(table))
+            values, moves = scale.low + values[..., 1] * (scale.high - scale.low), moves[:, 1]
+        columns = {name: each_value.ravel() for name, each_value in zip(names, values, strict=True)}
+        columns |= {"rows": sums[each, 0].astype(int), "blank": sums[each, 1].astype(int)}
+        if by_period:
+            columns["change"] = np.array(["down", "", "up"])[moves.ravel() + 1]
+        return table.assign(**columns, basis=self.basis.name)
+
+    def notes(self) -> list[str]:
+        """What the intervals rest on."""
+        sums = self._sums(by_group=True, by_period=True)[1]
+        sums = sums[sums[:, 0] > 0]
+        return self.basis.notes(sums[:, 2:], sums[:, 0])
 
     def summary(self) -> str:
         notes = [self.reader.summary()]
@@ -125,11 +130,18 @@ class ShareCounter:
                 notes.append(f"{merged:,} spellings of {name} joined to another")
         return "; ".join(notes)
 
-    def _votes(self, result: Answered) -> np.ndarray:
-        if not isinstance(self.predictor.scale, OrderedScale):
-            return result.outputs.labels[:, None]
-        quantifier = self.predictor.quantifier
-        return quantifier.votes(result.outputs) if quantifier else result.outputs.probabilities
+    def _sums(self, *, by_group: bool, by_period: bool) -> tuple[pd.DataFrame, np.ndarray]:
+        """The groups in order, and for each its rows, its blank texts and its tallies."""
+        sums, keys = pd.concat(self._parts), {}
+        if by_group:
+            for level, name in enumerate(self.groups):
+                values = sums.index.get_level_values(level).to_series(index=range(len(sums)))
+                keys[name] = _usual_spelling(values, sums[[0, 1]].sum(axis=1).to_numpy())
+        if by_period and self.period:
+            keys[self.period] = sums.index.get_level_values(-1).map(self._periods())
+        sums = sums.groupby([np.asarray(key) for key in keys.values()] or np.zeros(len(sums))).sum()
+        table = sums.index.to_frame(index=False).iloc[:, : len(keys)].set_axis(list(keys), axis=1)
+        return table, sums.to_numpy()
 
     def _days(self, result: Answered) -> pd.Series:
         if not self.grouping.date:
@@ -166,6 +178,13 @@ class ShareCounter:
             "clarity", ascending=False, kind="stable"
         )
         self.examples = ranked.drop_duplicates("text").groupby("rank").head(self._examples_a_label)
+
+
+def _consecutive(groups: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of each dated period and of its group's next. The period is the last column."""
+    keys = groups.to_numpy()
+    before = np.flatnonzero((keys[1:, :-1] == keys[:-1, :-1]).all(axis=1) & (keys[:-1, -1] != ""))
+    return before, before + 1
 
 
 def _sum_by_index(sums: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sentiquant.cli import analyse, create, pipeline, registry
+from sentiquant.cli import analyse, create, pipeline, registry, shares
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (create, analyse, pipeline, registry):
+for commands in (create, analyse, shares, pipeline, registry):
     app.add_typer(commands.app)
 
 

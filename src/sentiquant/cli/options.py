@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,3 +12,11 @@ Label = Annotated[str | None, typer.Option(help="The column with the labels.")]
 Aspect = Annotated[str | None, typer.Option(help="The column with what each text is about.")]
 Group = Annotated[str | None, typer.Option(help="The column with each row's group.")]
 Port = Annotated[int, typer.Option(min=1, max=65535)]
+File = Annotated[Path, typer.Argument(help="CSV, TSV, Excel, JSON Lines or Parquet.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+Model = Annotated[
+    str | None, typer.Option(help="NAME, NAME@alias, NAME/3 or a folder. Default: the champion.")
+]
+Aspects = Annotated[
+    Path | None, typer.Option(help="A file of names, one a line: a row for each that is mentioned.")
+]

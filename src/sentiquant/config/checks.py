@@ -15,7 +15,7 @@ from sentiquant.errors import INSTALL_ENCODERS
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.registry import FAMILIES
-from sentiquant.quantify.counting import QUANTIFIERS
+from sentiquant.quantify.registry import QUANTIFIERS
 from sentiquant.scales import OrderedScale, canonical
 
 Problems = Iterator[str]

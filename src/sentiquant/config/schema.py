@@ -115,7 +115,10 @@ Vectors = Annotated[TrainedVectors | FileVectors | EncoderVectors, Field(discrim
 
 class Shares(Section):
     metric: str = "emd"
-    quantifiers: Annotated[list[str], Field(min_length=1)] = ["cc", "acc", "pcc", "pacc", "arc"]
+    quantifiers: Annotated[list[str], Field(min_length=1)] = [
+        *("cc", "acc", "pcc", "pacc", "arc"),
+        *("parc", "poly", "oacc", "opacc", "em"),
+    ]
     over: Key | list[Key] | None = None
     as_task: Key | None = None
 

@@ -39,14 +39,14 @@ FORMULA = re.compile(
 
 
 def read(
-    path: Path, needed: Sequence[str], encoding: str, chunk_rows: int
+    path: Path, needed: Sequence[str], encoding: str, errors: str, chunk_rows: int
 ) -> Iterator[pd.DataFrame]:
-    head = list(islice(text_lines(path, encoding), HEADER_SEARCH_ROWS))
+    head = list(islice(text_lines(path, encoding, errors), HEADER_SEARCH_ROWS))
     separator, (start, header) = _find_layout(head, needed)
     names = column_names(header, needed)
 
     def records(quoted: bool) -> Iterator[Row]:
-        lines = islice(text_lines(path, encoding), start - 1, None)
+        lines = islice(text_lines(path, encoding, errors), start - 1, None)
         return islice(_records(lines, start, separator, len(names), quoted), 1, None)
 
     # Tab-separated files often have no quoting at all, and then a quote mark is just text.

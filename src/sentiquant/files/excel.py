@@ -6,13 +6,15 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
@@ -87,13 +89,39 @@ def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
-    book = Workbook(write_only=True)
+    book, chunks = Workbook(write_only=True), iter(chunks)
     with closing(book.create_sheet("Sheet1")) as sheet:
-        for number, values in enumerate(_header_and_rows(chunks), 1):
+        first = list(islice(chunks, 1))
+        for number, values in enumerate(_header_and_rows(chain(first, chunks)), 1):
             if number > MAX_ROWS or len(values) > MAX_COLUMNS:
                 raise _too_big(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
             sheet.append([_cell(sheet, value, number) for value in values])
+        for table in first:
+            _add_drop_downs(book, sheet, table)
     book.save(path)
+
+
+def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
+    """An empty column of categories is there to be filled in.
+
+    Its choices go on a hidden sheet, where, unlike in a formula, they can hold any character.
+    """
+    for column, (_, cells) in enumerate(table.items(), 1):
+        if cells.dtype == "category" and len(cells) and cells.isna().all():
+            choices, letter = cells.cat.categories.tolist(), get_column_letter(column)
+            hidden = book.create_sheet(f"choices{column}")
+            hidden.sheet_state = "hidden"
+            for row, choice in enumerate(choices, 1):
+                hidden.append([_cell(hidden, choice, row)])
+            source, target = (
+                f"{hidden.title}!$A$1:$A${len(choices)}",
+                f"{letter}2:{letter}{MAX_ROWS}",
+            )
+            sheet.data_validations.append(
+                DataValidation(
+                    "list", source, showErrorMessage=True, allow_blank=True, sqref=target
+                )
+            )
 
 
 def _header_and_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[Sequence[object]]:

@@ -1,6 +1,6 @@
 """Reading a table from any of the formats. Every error starts with the file's name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,8 +16,13 @@ __all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_t
 
 
 def read_chunks(
-    path: Path, columns: Sequence[str], *, encoding: str = "utf-8", chunk_rows: int = 20_000
-) -> Iterator[pd.DataFrame]:
+    path: Path,
+    columns: Sequence[str],
+    *,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    chunk_rows: int = 20_000,
+) -> Generator[pd.DataFrame, None, None]:
     """All the file's columns with their cells untouched, indexed by the row number a user sees.
 
     The header is the first row that holds all of `columns`. The frames keep the file's own
@@ -28,7 +33,7 @@ def read_chunks(
             raise InputError(EMPTY_FILE)
         match path.suffix.lower():
             case ".csv" | ".tsv" | ".txt":
-                chunks = delimited.read(path, columns, encoding, chunk_rows)
+                chunks = delimited.read(path, columns, encoding, errors, chunk_rows)
             case ".jsonl" | ".ndjson":
                 chunks = jsonl.read(path, columns, encoding, chunk_rows)
             case ".xlsx":

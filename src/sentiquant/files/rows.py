@@ -12,10 +12,10 @@ from sentiquant.errors import InputError
 from sentiquant.files.header import Row, is_blank
 
 
-def text_lines(path: Path, encoding: str) -> Iterator[str]:
+def text_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
     """The lines with their own line ends, and without a byte-order mark."""
     try:
-        with path.open(encoding=encoding, newline="") as file:
+        with path.open(encoding=encoding, errors=errors, newline="") as file:
             yield file.readline().removeprefix("\ufeff")
             yield from file
     except LookupError:

@@ -67,10 +67,15 @@ class ACC(CC):
             return mean_votes
         # Least squares over the simplex: a heavy last equation holds the sum at 1.
         heavy = 1e4
-        equations = np.vstack([self.rates_, np.full(len(self.seen_), heavy)])
-        shares = np.zeros(mean_votes.shape)
-        shares[:, self.seen_] = [nnls(equations, np.append(v, heavy))[0] for v in mean_votes]
+        penalty = self._penalty()
+        equations = np.vstack([self.rates_, penalty, np.full(len(self.seen_), heavy)])
+        rest, shares = [0] * len(penalty) + [heavy], np.zeros(mean_votes.shape)
+        shares[:, self.seen_] = [nnls(equations, np.append(v, rest))[0] for v in mean_votes]
         return shares / shares.sum(axis=1, keepdims=True)
+
+    def _penalty(self) -> np.ndarray:
+        """Combinations of the shares to keep near 0."""
+        return np.zeros((0, len(self.seen_)))
 
 
 class PACC(ACC, PCC):
@@ -93,6 +98,10 @@ class ARC(CC):
         return np.divide(weighted, total, out=mean_votes.astype(float), where=total > 0)
 
 
+class PARC(ARC, PCC):
+    """ARC over probabilities."""
+
+
 class TrainingShares(CC):
     """The trivial baseline: the training rows' shares, for every group."""
 
@@ -102,13 +111,3 @@ class TrainingShares(CC):
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
         return np.tile(self.shares_, (len(mean_votes), 1))
-
-
-QUANTIFIERS: dict[str, type[CC]] = {
-    "cc": CC,
-    "acc": ACC,
-    "pcc": PCC,
-    "pacc": PACC,
-    "rc": CC,
-    "arc": ARC,
-}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.evaluation import LabelledColumns
+from sentiquant.analysis.sheet import label_column
 from sentiquant.data import semeval
 from sentiquant.data.rows import make_rows
 from sentiquant.data.tables import labelled_rows
@@ -62,6 +63,7 @@ class Promotion:
             if not champion and (recorded := self.champions.recorded):
                 raise InputError(self.champions.not_at_hand(recorded))
             if on:
+                columns["label"] = columns.get("label") or label_column(on, encoding)
                 rows = self._read(on, encoding, LabelledColumns.of(*predictors.values(), **columns))
                 found = evidence.on_fresh_rows(
                     rows, self._rows("test", "test"), predictors, on.name

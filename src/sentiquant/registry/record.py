@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from sentiquant.errors import InputError
-from sentiquant.files.writing import atomic
+from sentiquant.files.atomic import atomic
 
 FILE = "promotions.json"
 FORMAT_VERSION = 1

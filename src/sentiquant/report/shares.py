@@ -8,11 +8,26 @@ import pandas as pd
 
 from sentiquant.analysis.shares import ShareCounter
 from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours, render
-from sentiquant.scales import OrderedScale, Scale
+from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 
 _FEW_ROWS = 30
 _GROUPS_UP_FRONT, _GROUPS_OVER_TIME, _MOST_GROUPS = 30, 12, 5000
+_MOST_CHANGES = 100
 _FREQUENCY = {"day": "D", "week": "W", "month": "M"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One label's share, or a mean."""
+
+    label: str
+    colour: str
+    start: float
+    size: float
+    text: str
+    interval: str
+    heights: np.ndarray  # of the estimate and of its interval's ends, from 0 to 1
+    change: str
 
 
 @dataclass(frozen=True)
@@ -22,7 +37,7 @@ class Bar:
     keys: tuple[str, ...]
     rows: int
     lean: float
-    pieces: list[dict[str, Any]]
+    pieces: list[Piece]
 
     @property
     def name(self) -> str:
@@ -44,10 +59,11 @@ def shares_report(counter: ShareCounter, source: str, model: str) -> str:
 
     groups = bars(counter.groups, by_period=False) if counter.groups else []
     groups.sort(key=lambda bar: -bar.rows)
-    timelines = []
+    timelines, dated = [], []
     if counter.period:
         overall = bars([counter.period], by_group=False)
         each = bars([*counter.groups, counter.period]) if groups else []
+        dated = overall + each
         timelines = [("All rows", overall)] + [
             (group.name, [bar for bar in each if bar.keys[:-1] == group.keys])
             for group in groups[:_GROUPS_OVER_TIME]
@@ -61,6 +77,11 @@ def shares_report(counter: ShareCounter, source: str, model: str) -> str:
         legend=_legend(scale),
         quantifier=type(predictor.quantifier).__name__ if predictor.quantifier else None,
         counter=counter,
+        level=f"{100 * counter.basis.level:g}%",
+        notes=counter.notes(),
+        warning=counter.basis.warning(),
+        changes=[(bar, piece) for bar in dated for piece in bar.pieces if piece.change],
+        most_changes=_MOST_CHANGES,
         overall=bars([], by_group=False, by_period=False),
         group_count=len(groups),
         largest=by_lean(groups[:_GROUPS_UP_FRONT]),
@@ -79,36 +100,37 @@ def _legend(scale: Scale) -> list[tuple[str, str]]:
 
 
 def _bars(shares: pd.DataFrame, keys: list[str], scale: Scale) -> list[Bar]:
-    shares, legend = shares[shares["rows"] > 0], _legend(scale)
-    step = len(scale) if isinstance(scale, OrderedScale) else 1
-    values = shares["share" if isinstance(scale, OrderedScale) else "mean"].to_numpy()
-    first = shares.iloc[::step]
-    bars = []
-    for names, rows, value in zip(
-        first[keys].to_numpy(), first["rows"], values.reshape(-1, step), strict=True
+    shares = shares[shares["rows"] > 0]
+    step, name = (len(scale), "share") if isinstance(scale, OrderedScale) else (1, "mean")
+    values = shares[[name, "low", "high"]].to_numpy().reshape(-1, step, 3)
+    moves = shares.reindex(columns=["change"], fill_value="").to_numpy().reshape(-1, step)
+    first, legend, bars = shares.iloc[::step], _legend(scale), []
+    for names, rows, value, moved in zip(
+        first[keys].to_numpy(), first["rows"], values, moves, strict=True
     ):
         if isinstance(scale, OrderedScale):
-            left = value[: step // 2].sum() + value[step // 2] / 2 * (step % 2)
-            lean = value @ np.linspace(-1, 1, step)
-            pieces = [
-                {
-                    "label": label,
-                    "colour": colour,
-                    "start": start,
-                    "size": size,
-                    "text": f"{size:.0%}",
-                }
-                for (label, colour), start, size in zip(
-                    legend, value.cumsum() - value - left, value, strict=True
-                )
-            ]
+            lean, pieces = value[:, 0] @ np.linspace(-1, 1, step), _shares(value, moved, legend)
         else:
-            lean = scale.targets(value)[0]
-            decimals = max(0, 2 - int(np.log10(scale.high - scale.low)))
-            piece = {"start": min(lean, 0), "size": abs(lean), "text": f"{value[0]:z.{decimals}f}"}
-            pieces = [{"label": "mean", "colour": POSITIVE if lean > 0 else NEGATIVE, **piece}]
+            lean, pieces = scale.targets(value[0, 0]), [_mean(value[0], moved[0], scale)]
         bars.append(Bar(tuple(names), int(rows), float(lean), pieces))
     return bars
+
+
+def _shares(values: np.ndarray, moves: np.ndarray, legend: list[tuple[str, str]]) -> list[Piece]:
+    sizes, half = values[:, 0], len(values) // 2
+    starts = sizes.cumsum() - sizes - sizes[:half].sum() - sizes[half] / 2 * (len(sizes) % 2)
+    return [
+        Piece(*key, start, v[0], f"{v[0]:.0%}", f"{100 * v[1]:.0f}–{100 * v[2]:.0f}", v, move)
+        for key, start, v, move in zip(legend, starts, values, moves, strict=True)
+    ]
+
+
+def _mean(values: np.ndarray, move: str, scale: ContinuousScale) -> Piece:
+    decimals, centred = max(0, 2 - int(np.log10(scale.high - scale.low))), scale.targets(values)
+    mean, low, high = (f"{value:z.{decimals}f}" for value in values)
+    lean, heights = centred[0], (1 + centred) / 2
+    colour = POSITIVE if lean > 0 else NEGATIVE
+    return Piece("mean", colour, min(lean, 0), abs(lean), mean, f"{low} to {high}", heights, move)
 
 
 def _slots(periods: list[Bar], every: str) -> dict[str, int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from sentiquant.analysis.sheet import label_column
 from sentiquant.config.schema import Task
 from sentiquant.data.rows import fold_case, row_ids
 from sentiquant.errors import InputError
@@ -25,6 +26,7 @@ def append(
     task = _task(workspace, name)
     if unknown := [role for role, column in named.items() if column and role not in task.columns]:
         raise InputError(f"This task has no {unknown[0]} column, so --{unknown[0]} has no use.")
+    named["label"] = named.get("label") or label_column(path, encoding)
     columns = {role: named.get(role) or column for role, column in task.columns.items()}
     labelled = LabelledFile.read(path, columns, encoding)
     new, lines = labelled.stored(task.scale, task.columns), [*labelled.set_aside]

@@ -4,60 +4,60 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from sentiquant.config.schema import BASELINE, Shares, Task
-from sentiquant.data.rows import units
 from sentiquant.errors import InputError
 from sentiquant.leaderboard import Leaderboard, ShareAnswers, best_system
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.counting import CC, PCC, QUANTIFIERS, TrainingShares
-from sentiquant.quantify.validation import Samples, validate_quantifiers
+from sentiquant.quantify.counting import CC, TrainingShares
+from sentiquant.quantify.registry import QUANTIFIERS
+from sentiquant.quantify.validation import validate_quantifiers
 from sentiquant.scales import OrderedScale
-from sentiquant.stages.candidates import Candidate, held_rows
+from sentiquant.stages.candidates import Candidate
+from sentiquant.stages.validation import Validation
+
+_KINDS: dict[str, type[CC]] = {BASELINE: TrainingShares, **QUANTIFIERS}
 
 
 class ModelShares:
-    """Fits and compares one model's quantifiers, on the task's groups or else on drawn samples."""
+    """Fits and compares one model's quantifiers."""
 
     def __init__(
-        self, task: Task, scale: OrderedScale, rows: pd.DataFrame, candidate: Candidate, seed: int
+        self, task: Task, scale: OrderedScale, candidate: Candidate, held: Validation
     ) -> None:
-        self.settings = task.shares
+        self.settings, self.held, self.y = task.shares, held, held.rows["y"].to_numpy()
         self.predictor, self.decode_for = candidate.predictor, candidate.decode_for
-        rows = held_rows(task, rows, candidate.finest)
-        self.y, self.folds = rows["y"].to_numpy(), rows["fold"].to_numpy()
-        self.scores = candidate.finest.scores[candidate.finest.covered]
-        grouped, groups = rows["group"] != "", units(rows, "group")
-        spread = min(rows.loc[grouped, "fold"].nunique(), groups[grouped].nunique())
-        if task.folds.by == "group" and spread > 1:
-            unit, self.samples = "groups", Samples.of_groups(groups.where(grouped, ""))
-        else:
-            unit, self.samples = "drawn samples", Samples.drawn(self.y, self.folds, seed)
-        gold = self.samples.true_shares(self.y, len(scale))
-        self.answers = ShareAnswers(scale, gold, self.samples.sizes, unit)
-        members = rows.index.to_series().iloc[self.samples.rows].groupby(self.samples.sample)
+        samples = held.samples
+        gold = samples.true_shares(self.y, len(scale))
+        self.answers = ShareAnswers(scale, gold, samples.sizes, held.unit)
+        members = held.rows.index.to_series().iloc[samples.rows].groupby(samples.sample)
         self.sample_of_rows = {tuple(positions): sample for sample, positions in members}
 
     def equip(self) -> None:
         """Give the predictor its calibration and its best quantifier; PCC if none are compared."""
-        self.predictor.calibration = Calibration(self.decode_for).fit(self.scores, self.y)
-        chosen: type[CC] = TrainingShares if self.predictor.system == BASELINE else PCC
-        if self.settings and self.predictor.system != BASELINE:
-            quantifiers = _quantifiers(self.settings)
-            self.answers.predicted = validate_quantifiers(
-                quantifiers, self.scores, self.y, self.folds, self.samples, self.decode_for
-            )
-            chosen = quantifiers[best_system(self.answers, self.settings.metric)]
-        self.predictor.quantifier = self.fit(chosen)
+        held, chosen = self.held, BASELINE if self.predictor.system == BASELINE else "pcc"
+        self.predictor.calibration = Calibration(self.decode_for).fit(held.scores, self.y)
+        settings = self.settings if chosen != BASELINE else None
+        quantifiers = {name: _KINDS[name] for name in _compared(settings) or [chosen]}
+        folds = held.rows["fold"].to_numpy()
+        self.answers.predicted = validate_quantifiers(
+            quantifiers, held.scores, self.y, folds, held.samples, self.decode_for
+        )
+        best = self.with_quantifier(
+            best_system(self.answers, settings.metric) if settings else chosen
+        )
+        self.predictor.quantifier, self.predictor.errors = best.quantifier, best.errors
 
-    def fit(self, quantifier: type[CC]) -> CC:
-        if quantifier is TrainingShares:  # of the rows themselves, however samples were drawn
+    def with_quantifier(self, kind: str) -> Predictor:
+        rows, groups = self.held.samples.rows, self.held.samples.sample
+        if kind == BASELINE:  # the shares of the rows themselves, however samples were drawn
             rows, groups = np.arange(len(self.y)), np.zeros_like(self.y)
-        else:
-            rows, groups = self.samples.rows, self.samples.sample
-        return quantifier().fit(self.predictor.outputs(self.scores)[rows], self.y[rows], groups)
+        outputs = self.predictor.outputs(self.held.scores)[rows]
+        fitted = replace(
+            self.predictor, quantifier=_KINDS[kind]().fit(outputs, self.y[rows], groups)
+        )
+        return replace(fitted, errors=self.held.errors(fitted, self.answers.predicted[kind]))
 
 
 def compare_quantifiers(
@@ -78,7 +78,7 @@ def compare_quantifiers(
     board, predictors = Leaderboard(name, settings.metric, {}, {"cv": answers}), []
     for key, model in over.items():
         compared = model.answers.only([model.sample_of_rows[rows] for rows in common])
-        for kind, quantifier in _quantifiers(settings).items():
+        for kind in _compared(settings):
             if model is not first and kind == BASELINE:
                 continue
             system = kind if model is first else f"{model.predictor.system}-{kind}"
@@ -86,11 +86,10 @@ def compare_quantifiers(
             answers.predicted[system] = compared.predicted[kind]
             if len(common) < len(model.sample_of_rows):
                 answers.on_all_folds[system] = model.answers.tallies(kind).scores()
-            source = baseline if kind == BASELINE else model
-            predictor = replace(source.predictor, task=name, system=system, answers_shares=True)
-            predictors.append(replace(predictor, quantifier=source.fit(quantifier)))
+            predictor = (baseline if kind == BASELINE else model).with_quantifier(kind)
+            predictors.append(replace(predictor, task=name, system=system, answers_shares=True))
     return board, predictors
 
 
-def _quantifiers(shares: Shares) -> dict[str, type[CC]]:
-    return {BASELINE: TrainingShares} | {name: QUANTIFIERS[name] for name in shares.quantifiers}
+def _compared(shares: Shares | None) -> list[str]:
+    return [BASELINE, *dict.fromkeys(shares.quantifiers)] if shares else []

@@ -8,10 +8,12 @@ from sentiquant.console import say
 from sentiquant.crossval import FOLDS, HeldOut
 from sentiquant.leaderboard import Leaderboard, RowAnswers, save_boards
 from sentiquant.metrics.rows import score_rows
+from sentiquant.quantify.drift import common_words
 from sentiquant.quantify.validation import validate_decoding
 from sentiquant.scales import OrderedScale
 from sentiquant.stages.candidates import Candidate, held_rows, load_candidates
 from sentiquant.stages.quantifiers import ModelShares, compare_quantifiers
+from sentiquant.stages.validation import Validation
 from sentiquant.workspace import Workspace
 
 
@@ -21,11 +23,15 @@ def run(workspace: Workspace, name: str) -> None:
     keys, folder = params.systems(name), workspace.output(name, "selection")
     candidates = load_candidates(workspace, name, rows)
 
-    shares = {}
-    if isinstance(task.scale, OrderedScale):
-        for system, candidate in candidates.items():
-            shares[system] = ModelShares(task, task.scale, rows, candidate, params.seed)
+    shares, words = {}, common_words(rows["text"], rows["fold"].to_numpy())
+    for system, candidate in candidates.items():
+        held, predictor = Validation.of(task, rows, candidate, params.seed), candidate.predictor
+        if isinstance(task.scale, OrderedScale):
+            shares[system] = ModelShares(task, task.scale, candidate, held)
             shares[system].equip()
+        else:
+            predictor.errors = held.errors(predictor)
+        predictor.drift = held.drift(predictor, *words)
     for system, key in keys.items():
         candidates[system].predictor.baseline = candidates[BASELINE].predictor
         candidates[system].held_out[FOLDS].save(rows["id"], folder / "_held_out" / f"{key}.parquet")

@@ -15,8 +15,10 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.shares import Grouping, ShareCounter
+from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
+from sentiquant.quantify.estimates import LEVEL
 from sentiquant.scales import OrderedScale
 
 warnings.filterwarnings("ignore", ".*An input example was not provided")  # the signature is given
@@ -38,11 +40,13 @@ class SentimentModel(PythonModel):
         self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None
     ) -> pd.DataFrame:
         try:
-            return self._answer(_checked(model_input), (params or {}).get("output"))
+            return self._answer(_checked(model_input), **(params or {}))
         except InputError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
-    def _answer(self, frame: pd.DataFrame, output: str | None) -> pd.DataFrame:
+    def _answer(
+        self, frame: pd.DataFrame, output: str | None = None, level: float = LEVEL
+    ) -> pd.DataFrame:
         aspect = "aspect" if self._predictor.model.features.uses_aspect else None
         frame = frame.assign(aspect=frame.get("aspect", ""))
         reader = Reader(self._predictor, "text", aspect)
@@ -50,7 +54,9 @@ class SentimentModel(PythonModel):
             case "rows":
                 return predict(reader, frame).iloc[:, frame.shape[1] :]
             case "shares":
-                counter = ShareCounter(reader, Grouping(["group"] if "group" in frame else []))
+                grouping = Grouping(["group"] if "group" in frame else [])
+                basis = ValidationBasis(self._predictor, level, watch_drift=False)
+                counter = ShareCounter(reader, grouping, basis)
                 counter.add(frame)
                 return counter.shares()
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
@@ -95,11 +101,13 @@ def _signature(predictor: Predictor) -> ModelSignature:
         probabilities = [("double", f"p_{x}") for x in scale.labels if predictor.calibration]
     outputs = [(label_type, "prediction"), *probabilities, ("string", "status")]
     if predictor.answers_shares:
-        outputs = [("string", "group"), (label_type, "label"), ("double", "share")]
-        outputs += [("long", "rows"), ("long", "blank")]
+        outputs = [("string", "group"), (label_type, "label")]
+        outputs += [("double", name) for name in ("share", "low", "high")]
+        outputs += [("long", "rows"), ("long", "blank"), ("string", "basis")]
     optional = [ColSpec("string", name, required=False) for name in ("aspect", "group")]
+    output = ParamSpec("output", "string", _default_output(predictor))
     return ModelSignature(
         inputs=Schema([ColSpec("string", "text"), *optional]),
         outputs=Schema([ColSpec(kind, name) for kind, name in outputs]),
-        params=ParamSchema([ParamSpec("output", "string", _default_output(predictor))]),
+        params=ParamSchema([output, ParamSpec("level", "double", LEVEL)]),
     )

@@ -1,0 +1,57 @@
+"""Simulated audits, with gold labels in place of a person's, and two peers on the same labels."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from benchmarks.topics import LEVEL, Topics
+from sentiquant.quantify.audit import Audit, Correction
+
+DRAWS = 20
+
+
+def simulate(topics: Topics, labels_a_topic: int) -> dict[str, dict]:
+    """Each method's mean over the draws."""
+    found = {name: [] for name in METHODS}
+    for seed in range(DRAWS):
+        lots = pd.Series(np.random.default_rng(seed).random(len(topics.y)))
+        drawn = lots.groupby(topics.groups).rank().to_numpy() <= labels_a_topic
+        for name, method in METHODS.items():
+            found[name].append(topics.judge(*method(topics, drawn)))
+    return {
+        name: {key: np.mean([draw[key] for draw in draws], axis=0) for key in draws[0]}
+        for name, draws in found.items()
+    }
+
+
+def _ours(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
+    probabilities = topics.outputs.probabilities
+    weights = drawn * (topics.sizes / np.bincount(topics.groups, drawn))[topics.groups]
+    audit = Audit(probabilities[drawn], topics.truth[drawn])
+    sums = topics.sums(audit.tally(probabilities, topics.truth * drawn[:, None], weights))
+    estimate = Correction(sums.round(9), topics.sizes).estimate(LEVEL)
+    return estimate.shares, estimate.low, estimate.high
+
+
+def _prediction_powered(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Angelopoulos and others (2023), a topic at a time."""
+    return _by_difference(topics, drawn, topics.outputs.probabilities)
+
+
+def _labels_alone(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
+    return _by_difference(topics, drawn, np.zeros_like(topics.truth))
+
+
+def _by_difference(
+    topics: Topics, drawn: np.ndarray, guesses: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The mean guess plus the sample's mean error, with a normal interval for a finite group."""
+    errors = pd.DataFrame(topics.truth - guesses)[drawn].groupby(topics.groups[drawn])
+    count, sizes = errors.size().to_numpy()[:, None], topics.sizes[:, None]
+    shares = topics.sums(guesses) / sizes + errors.mean().to_numpy()
+    margin = ndtri(0.5 + LEVEL / 2) * np.sqrt(errors.var().to_numpy() / count * (1 - count / sizes))
+    ends = [(shares + side * margin).clip(0, 1) for side in (-1, 1) if count.min() > 1]
+    return shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True), *ends
+
+
+METHODS = {"sentiquant": _ours, "PPI": _prediction_powered, "labels alone": _labels_alone}

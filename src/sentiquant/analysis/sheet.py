@@ -1,0 +1,108 @@
+"""The audit sheet: a file's rows between an id and a label.
+
+The id alone says which row of which file a label is for, so nothing that a spreadsheet does to the
+other cells matters. Users keep these sheets, so its spelling is a stored format.
+"""
+
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from sentiquant.data.keys import hashed
+from sentiquant.data.rows import fold_case, is_blank
+from sentiquant.data.tables import pick_columns
+from sentiquant.errors import InputError
+from sentiquant.files.cells import as_text
+from sentiquant.files.reading import read_chunks
+from sentiquant.scales import Scale
+
+ID, LABEL = "audit_id", "label"
+_ID = (
+    r"^a-(?P<file>[0-9a-f]{8})-(?P<text>[0-9a-f]{12})-(?P<cells>[0-9a-f]{8})"
+    r"-(?P<position>\d{1,15})-(?P<drawn>[1-9]\d{0,14})of(?P<among>[1-9]\d{0,14})$"
+)
+# A spreadsheet may save texts in its own encoding. Ids are ASCII, and a garbled label is refused.
+_read = partial(read_chunks, columns=[ID, LABEL], errors="replace")
+
+
+@dataclass
+class Census:
+    """Counts a file's texts, and hashes them in a way that ignores their order."""
+
+    rows: int = 0
+    total: int = 0
+
+    def add(self, texts: pd.Series) -> pd.DataFrame:
+        """Each text's `position` in the file, and its `hash`."""
+        hashes = hashed(fold_case(texts))
+        self.rows, self.total = self.rows + len(texts), self.total + int(hashes.sum())
+        return pd.DataFrame({"position": range(self.rows - len(texts), self.rows), "hash": hashes})
+
+    @property
+    def file(self) -> str:
+        return f"{self.total % 2**32:08x}"
+
+
+def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
+    """What finds these rows again: `position`, and hashes of the `text` and of all `cells`."""
+    columns = [fold_case(as_text(cells)) for _, cells in table.items()]
+    cells = hashed(pd.Series(["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]))
+    marks = {"text": [f"{h >> 16:012x}" for h in counted["hash"]]}
+    marks["cells"] = [f"{h >> 32:08x}" for h in cells]
+    return pd.DataFrame(marks, dtype="str").assign(position=counted["position"].to_numpy())
+
+
+def write_ids(census: Census, marks: pd.DataFrame) -> list[str]:
+    """`marks` also says how many rows of its group were `drawn`, and `among` how many."""
+    return [
+        f"a-{census.file}-{row.text}-{row.cells}-{row.position}-{row.drawn}of{row.among}"
+        for row in marks.itertuples()
+    ]
+
+
+def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
+    """The labelled rows' marks, with `file`, `weight` and `y`. The index holds the row numbers."""
+    picked = pick_columns(sheet, {"id": ID, "label": LABEL})
+    picked = picked[~is_blank(picked["label"])]
+    if picked.empty:
+        raise InputError(f"{where}: no row has a label yet. Fill in the column `{LABEL}`.")
+    marks = picked["id"].str.strip().str.lower().str.extract(_ID)
+    if (bad := marks["file"].isna().to_numpy()).any():
+        raise InputError(
+            f"{where}, row {picked.index[bad][0]}: its `{ID}` is not one that `audit` wrote. "
+            "Restore it, or delete the row: only rows drawn at random can audit."
+        )
+    marks = marks.astype({"position": int, "drawn": int, "among": int})
+    marks = marks.assign(
+        weight=marks["among"] / marks["drawn"], y=scale.parse(picked[LABEL], where)
+    )
+    marks = marks.drop_duplicates(["file", "position", "y"])
+    if (twice := marks.duplicated(["file", "position"]).to_numpy()).any():
+        raise InputError(
+            f"{where}, row {marks.index[twice][0]}: an earlier row has the same `{ID}` and another "
+            "label. Keep one of them."
+        )
+    return marks
+
+
+def label_column(path: Path, encoding: str) -> str | None:
+    """The column with the labels, if this file is an audit sheet."""
+    try:
+        with closing(_read(path, encoding=encoding, chunk_rows=1)) as chunks:
+            next(chunks)
+    except InputError:  # whatever else is wrong with it, reading it in full will say
+        return None
+    return LABEL
+
+
+def read_sheet(path: Path) -> pd.DataFrame:
+    return pd.concat(_read(path))
+
+
+def has_labels(path: Path) -> bool:
+    if not label_column(path, "utf-8"):
+        return False
+    return not is_blank(pick_columns(read_sheet(path), {LABEL: LABEL})[LABEL]).all()

@@ -1,0 +1,115 @@
+"""Commands that estimate shares, and audit them."""
+
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sentiquant.cli.options import Aspect, Aspects, Encoding, File, Model, Output, Text
+from sentiquant.cli.tables import emit, open_reader, protect, read_tables
+from sentiquant.console import say
+from sentiquant.errors import InputError
+
+app = typer.Typer()
+
+By = Annotated[list[str] | None, typer.Option(help="A column to group by. Can repeat.")]
+
+
+@app.command()
+def quantify(
+    file: File,
+    by: By = None,
+    date: Annotated[str | None, typer.Option(help="The column with dates.")] = None,
+    every: Literal["day", "week", "month"] | None = None,
+    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+    level: Annotated[float, typer.Option(help="How often an interval should hold.")] = 0.9,
+    audit: Annotated[Path | None, typer.Option(help="A sheet from `audit`, with labels.")] = None,
+    width: Annotated[
+        float, typer.Option(help="With --audit, the width to count labels for.")
+    ] = 0.1,
+    output: Output = None,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML report.")] = None,
+    examples: Annotated[int, typer.Option(min=0, help="Texts a label in the report.")] = 5,
+    model: Model = None,
+    text: Text = None,
+    aspect: Aspect = None,
+    aspects: Aspects = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
+    from sentiquant.analysis.audited import AuditBasis
+    from sentiquant.analysis.shares import Grouping, ShareCounter
+    from sentiquant.analysis.sheet import read_sheet
+    from sentiquant.analysis.validated import ValidationBasis
+    from sentiquant.files.atomic import atomic
+
+    protect([file, aspects, audit], [output, report])
+    grouping = Grouping(by or [], date, every, date_format)
+    reader, description = open_reader(model, text, aspect, aspects)
+    tables = partial(read_tables, file, grouping.columns(reader), encoding)
+    basis = (
+        AuditBasis(reader, read_sheet(audit), tables(), str(audit), level, width)
+        if audit
+        else ValidationBasis(reader.predictor, level)
+    )
+    counter = ShareCounter(reader, grouping, basis, examples if report else 0)
+    with atomic(report) if report else nullcontext() as draft:
+        for table in tables():
+            counter.add(table)
+        try:
+            shares = counter.shares()
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from error
+        if draft:
+            from sentiquant.report.shares import shares_report
+
+            draft.write_text(shares_report(counter, file.name, description), encoding="utf-8")
+        if output:
+            emit([shares], output)
+    if not output:  # after the report is in place, as a pipe may close early
+        emit([shares], None)
+    for line in filter(None, [counter.summary(), *counter.notes(), basis.warning()]):
+        say(line)
+    if report:
+        say(f"Wrote {report}")
+
+
+@app.command()
+def audit(
+    file: File,
+    by: By = None,
+    per_group: Annotated[int | None, typer.Option(help="Rows to draw from each group.")] = None,
+    total: Annotated[int | None, typer.Option(help="Or in all, spread over the groups.")] = None,
+    seed: int = 0,
+    output: Output = None,
+    model: Model = None,
+    text: Text = None,
+    aspect: Aspect = None,
+    aspects: Aspects = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Draw a random sample of rows to label, for `quantify --audit`. An .xlsx has a drop-down."""
+    import pandas as pd
+
+    from sentiquant.analysis.drawing import SheetDrawer
+    from sentiquant.analysis.shares import Grouping
+    from sentiquant.analysis.sheet import LABEL, has_labels
+    from sentiquant.scales import OrderedScale
+
+    protect([file, aspects], [output])
+    if output and has_labels(output):
+        raise InputError(
+            f"{output} is a sheet with labels, which would be lost. Choose another name."
+        )
+    reader, _ = open_reader(model, text, aspect, aspects)
+    drawer = SheetDrawer(reader, by or [], per_group, total, seed)
+    for table in read_tables(file, Grouping(by or []).columns(reader), encoding):
+        drawer.add(table)
+    sheet, scale = drawer.sheet(), reader.predictor.scale
+    if isinstance(scale, OrderedScale):
+        sheet[LABEL] = pd.Categorical(sheet[LABEL], scale.labels)
+    emit([sheet], output)
+    say(drawer.summary())
+    say(f"Fill in `{LABEL}` from the top ({scale}), then give the sheet to `quantify --audit`.")

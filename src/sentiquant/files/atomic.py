@@ -1,0 +1,41 @@
+"""Replacing a file in one step."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+
+from sentiquant.errors import InputError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A temporary file that replaces `path` if the block succeeds, and is removed if it fails."""
+    target = path.resolve()  # Write through a symbolic link, not over it.
+    if target.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file in it.")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} doesn't exist. Create it first.")
+    # Not `tempfile`, whose files only their owner can read.
+    temporary = target.with_name(f".{token_hex(8)}.tmp{target.suffix}")
+    with _explaining_refusal(path):
+        temporary.touch(exist_ok=False)
+    try:
+        yield temporary
+        with _explaining_refusal(path):
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_refusal(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path}: can't be written ({error.strerror}). Close it, or choose another place."
+        ) from None

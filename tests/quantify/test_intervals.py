@@ -1,0 +1,170 @@
+"""On simulated groups whose truth is known."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import softmax
+
+from sentiquant.metrics.shares import group_means
+from sentiquant.quantify.audit import Audit, Correction
+from sentiquant.quantify.estimates import changes
+from sentiquant.quantify.intervals import HeldOutErrors
+
+
+def world(seed, sizes, labels=3, drift=0.0, group_error=0.3):
+    """The model's probabilities, the true labels one-hot, and the groups.
+
+    The model errs on each group as a whole. With `drift`, it also misses the middle label.
+    """
+    rng, groups = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    logits = rng.normal(0, 0.5, (len(sizes), labels))[groups] + rng.normal(
+        0, 1.5, (len(groups), labels)
+    )
+    true = logits + rng.normal(0, group_error, (len(sizes), labels))[groups]
+    true[:, labels // 2] += drift
+    y = (true + rng.gumbel(size=true.shape)).argmax(axis=1)
+    return softmax(logits, axis=1), np.eye(labels)[y], groups
+
+
+def calibrated(seed, sizes, **options):
+    predicted, truth, groups = world(seed, sizes, **options)
+    return HeldOutErrors(
+        unit="groups",
+        independent=len(sizes),
+        estimates=group_means(predicted, groups),
+        truths=group_means(truth, groups),
+        sizes=np.array(sizes),
+    ).fit(predicted, truth, lambda shares: shares)
+
+
+def correction(predicted, truth, groups, audited, weights=1.0):
+    audit, sizes = Audit(predicted[audited], truth[audited]), np.bincount(groups)
+    tallies = audit.tally(predicted, truth * audited[:, None], audited * weights)
+    return Correction(np.column_stack([np.bincount(groups, t) for t in tallies.T]), sizes)
+
+
+def first(groups, count):
+    return np.arange(len(groups)) - np.searchsorted(groups, groups) < count
+
+
+def coverage(estimate, truth, groups):
+    shares = group_means(truth, groups)
+    return np.mean((estimate.low - 1e-9 <= shares) & (shares <= estimate.high + 1e-9))
+
+
+@pytest.mark.parametrize("level", [0.7, 0.9])
+@pytest.mark.parametrize("size", [15, 100, 2000])
+def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, level):
+    found = []
+    for seed in range(10):
+        predicted, truth, groups = world(100 + seed, [size] * 40)
+        shares, sizes = group_means(predicted, groups), np.bincount(groups)
+        found.append(
+            coverage(calibrated(seed, [60, 140] * 30).estimate(shares, sizes, level), truth, groups)
+        )
+    assert level - 0.03 <= np.mean(found) <= level + 0.06
+
+
+def test_a_level_needs_enough_groups():
+    assert [calibrated(0, [50] * count).supports(0.9) for count in (8, 9)] == [False, True]
+
+
+@pytest.mark.parametrize("per_group", [1, 5, 40])
+@pytest.mark.parametrize("labels", [2, 5])
+def test_audited_intervals_hold_under_drift_where_others_fail(per_group, labels):
+    found, without = [], []
+    for seed in range(8):
+        predicted, truth, groups = world(seed, [200] * 60, labels, drift=1.5)
+        estimate = correction(predicted, truth, groups, first(groups, per_group)).estimate(0.9)
+        found.append(coverage(estimate, truth, groups))
+        errors = calibrated(100 + seed, [200] * 30, labels=labels)
+        plain = errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9)
+        without.append(coverage(plain, truth, groups))
+    assert np.mean(without) < 0.7 and np.mean(found) >= 0.85
+    assert np.mean(found) <= 0.96 or per_group < 40  # with few labels, the prior keeps them wide
+
+
+def test_one_group_is_audited_without_others_to_lean_on():
+    found = []
+    for seed in range(100):
+        predicted, truth, groups = world(seed, [1000], drift=2.0)
+        estimate = correction(predicted, truth, groups, first(groups, 60)).estimate(0.9)
+        found.append(coverage(estimate, truth, groups))
+    assert 0.84 <= np.mean(found) <= 0.96
+
+
+def test_groups_with_no_label_gain_from_the_others():
+    predicted, truth, groups = world(0, [200] * 40, drift=1.5)
+    shares = (
+        correction(predicted, truth, groups, first(groups, 10) & (groups < 20)).estimate(0.9).shares
+    )
+    before, after = (
+        np.abs(s - group_means(truth, groups))[20:].mean()
+        for s in (group_means(predicted, groups), shares)
+    )
+    assert after < before / 2
+
+
+def test_weights_keep_small_groups_from_speaking_for_a_large_one():
+    large, small = world(0, [20_000], drift=-2, group_error=0), world(1, [400], drift=2)
+    predicted, truth = (np.vstack(pair) for pair in zip(large[:2], small[:2], strict=True))
+    audited = (np.arange(20_400) < 400) | (np.arange(20_400) >= 20_000)
+    weights, groups = np.where(np.arange(20_400) < 20_000, 50.0, 1.0), np.zeros(20_400, int)
+    shares = correction(predicted, truth, groups, audited, weights).estimate(0.9).shares
+    np.testing.assert_allclose(shares[0], truth.mean(axis=0), atol=0.04)
+
+
+def test_the_labels_asked_for_reach_the_width():
+    predicted, truth, groups = world(0, [500] * 30, drift=1)
+    more = correction(predicted, truth, groups, first(groups, 30)).labels_needed(0.08, 0.9)
+    estimate = correction(predicted, truth, groups, first(groups, 30 + more / 30)).estimate(0.9)
+    assert more > 1000 and (estimate.high - estimate.low).mean() == pytest.approx(0.08, rel=0.15)
+
+
+@settings(max_examples=40)
+@given(
+    seed=st.integers(0, 1000),
+    labels=st.integers(2, 6),
+    sizes=st.lists(st.integers(1, 12), min_size=1, max_size=6),
+    count=st.integers(1, 4),
+)
+def test_shares_sum_to_one_inside_their_intervals(seed, labels, sizes, count):
+    predicted, truth, groups = world(seed, [*sizes, 1], labels)
+    audited = first(groups, count) & (groups < len(sizes))
+    errors = calibrated(seed, [20] * 10, labels=labels)
+    for estimate in (
+        errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9),
+        corrected := correction(predicted, truth, groups, audited).estimate(0.9),
+    ):
+        np.testing.assert_allclose(estimate.shares.sum(axis=1), 1)
+        assert (
+            np.diff([0 * estimate.low, estimate.low, estimate.shares, estimate.high], axis=0) >= 0
+        ).all()
+        assert estimate.high.max() <= 1
+        np.testing.assert_allclose(estimate.high[-1] - estimate.low[-1], 1)  # the lone row
+    whole = np.flatnonzero(np.array(sizes) <= count)
+    for end in (corrected.low, corrected.high):
+        np.testing.assert_allclose(end[whole], group_means(truth, groups)[whole])
+
+
+@pytest.mark.parametrize("audited", [False, True])
+def test_steady_periods_are_seldom_marked_and_a_step_is(audited):
+    errors, before = calibrated(0, [100] * 30), np.arange(19)
+    periods, marked = np.repeat(np.arange(20), 300), {False: [], True: []}
+    for seed in range(60):
+        predicted, truth, _ = world(seed, [20_000], drift=1)
+        stepped, rng = seed % 3 == 0, np.random.default_rng(seed)
+        later = np.argsort(-predicted[:, 0])[:6000] if stepped else np.arange(20_000)
+        rows = np.append(rng.choice(20_000, 3000), rng.choice(later, 3000))
+        if audited:
+            estimate = correction(
+                predicted[rows], truth[rows], periods, first(periods, 20)
+            ).estimate(0.9)
+        else:
+            estimate = errors.estimate(
+                group_means(predicted[rows], periods), np.bincount(periods), 0.9
+            )
+        found = changes(estimate, before, before + 1, 0.9)
+        marked[stepped].append(found[9, 0] == 1 if stepped else found.any())
+    assert np.mean(marked[False]) <= 0.1 and np.mean(marked[True]) >= 0.8
