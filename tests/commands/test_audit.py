@@ -202,4 +202,4 @@ def test_a_real_step_is_marked_in_the_table_and_the_report(run, new, tmp_path):
     marked = shares.dropna(subset="change")
     assert set(marked["week"]) == {"2024-01-29"}
     assert marked.set_index("label")["change"][3] == "down"
-    assert "2024-01-29: 3 ▼ to" in (tmp_path / "r.html").read_text("utf-8")
+    assert "2024-01-29: ▼ “3” fell to" in (tmp_path / "r.html").read_text("utf-8")

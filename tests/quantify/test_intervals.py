@@ -66,6 +66,11 @@ def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, l
     assert level - 0.03 <= np.mean(found) <= level + 0.06
 
 
+def test_two_lone_rows_are_no_change():
+    estimate = calibrated(0, [50] * 20, labels=2).estimate(np.eye(2), np.ones(2), 0.9)
+    assert not changes(estimate, np.array([0]), np.array([1]), 0.9).any()
+
+
 def test_a_level_needs_enough_groups():
     assert [calibrated(0, [50] * count).supports(0.9) for count in (8, 9)] == [False, True]
 

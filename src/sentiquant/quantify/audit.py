@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 from scipy.special import log_softmax, ndtri, softmax
 
-from sentiquant.quantify.estimates import Estimate, bounds
+from sentiquant.quantify.estimates import Estimate, bounds, sampling_variance
 
 _BIAS_PRIOR, _SHARPNESS_PRIOR = 1.0, 0.5  # standard deviations, in log odds
 _PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few right answers convince
@@ -74,21 +74,12 @@ class Correction:
             ).clip(0)
             self.rest = corrected / corrected.sum(axis=1, keepdims=True).clip(1e-12)
 
-    def estimate(self, level: float, more_labels: np.ndarray | float = 0) -> Estimate:
-        _, own, shared = self.model.posterior(self.effective + more_labels, self.errors)
-        unknown = self.unknown - more_labels
-        variance = own + self.model.row_variance / unknown.clip(1)[:, None]
-        margin = ndtri(0.5 + level / 2) * np.sqrt(variance + (shared**2).sum(axis=2))
-        part = (unknown / self.rows)[:, None]
-        shares = self._overall(self.rest)
-        low, high = (
-            shares + part * (end - self.rest) for end in bounds(self.rest, margin, unknown)
-        )
-        sampling = self.row_spread * np.diagonal(self.model.spread, 0, 1, 2) / self.rows[:, None]
-        own_variance = part**2 * variance + sampling
-        return Estimate(
-            shares, low.clip(0), high.clip(max=1), own_variance, part[..., None] * shared
-        )
+    def estimate(self, level: float) -> Estimate:
+        ends, variance, shared = self._uncertainty(level, 0 * self.rows)
+        shares, low, high = map(self._overall, [self.rest, *ends])
+        part = (self.unknown / self.rows)[:, None]
+        own = part**2 * variance + self.row_spread * sampling_variance(shares, self.rows)
+        return Estimate(shares, low, high, own, part[..., None] * shared)
 
     def labels_needed(self, width: float, level: float) -> int:
         """About how many more, spread evenly over the groups, give intervals this mean width."""
@@ -97,12 +88,22 @@ class Correction:
             return (each - self.labelled).clip(0, self.unknown)
 
         def excess(each: float) -> float:
-            estimate = self.estimate(level, more(each))
-            return float((estimate.high - estimate.low).mean()) - width
+            low, high = self._uncertainty(level, more(each))[0]
+            return np.mean((self.unknown - more(each)) / self.rows * (high - low).T) - width
 
-        return (
-            round(more(brentq(excess, 0, self.rows.max(), xtol=0.01)).sum()) if excess(0) > 0 else 0
-        )
+        if excess(0) <= 0:
+            return 0
+        return int(np.ceil(more(brentq(excess, 0, self.rows.max(), xtol=0.01)).sum()))
+
+    def _uncertainty(
+        self, level: float, more_labels: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+        """Of the shares among unlabelled rows: their intervals, own variances and shared errors."""
+        _, own, shared = self.model.posterior(self.effective + more_labels, self.errors)
+        unknown = self.unknown - more_labels
+        variance = own + self.model.row_variance / unknown.clip(1)[:, None]
+        margin = ndtri(0.5 + level / 2) * np.sqrt(variance + (shared**2).sum(axis=2))
+        return bounds(self.rest, margin, unknown), variance, shared
 
     def _overall(self, rest: np.ndarray) -> np.ndarray:
         return (self.known + self.unknown[:, None] * rest) / self.rows[:, None]
@@ -132,7 +133,6 @@ class _ErrorModel:
     The covariances are shaped (groups, labels, labels).
     """
 
-    spread: np.ndarray  # of the labels themselves
     design: np.ndarray
     between: np.ndarray
     within: np.ndarray
@@ -149,7 +149,7 @@ class _ErrorModel:
         swaps = spread @ spread / np.linalg.eigvalsh(spread)[:, -1, None, None]
         between = noise * (anyhow * swaps + along_scale * tilts)
         design = np.dstack([_BIAS_PRIOR * spread, _SHARPNESS_PRIOR * spread @ logits[..., None]])
-        return cls(spread, design, between, noise * spread - between)
+        return cls(design, between, noise * spread - between)
 
     @property
     def row_variance(self) -> np.ndarray:

@@ -43,6 +43,11 @@ def variability(shares: np.ndarray) -> np.ndarray:
     return (shares + _RAREST) * (1 - shares + _RAREST)
 
 
+def sampling_variance(shares: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """With four rows added at a half (Agresti and Coull, 1998), lest a few rows look certain."""
+    return variability((rows[:, None] * shares + 2) / (rows[:, None] + 4)) / rows[:, None]
+
+
 def bounds(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     """At least one row either way, which leaves a lone row's interval the whole scale."""
     margin = np.maximum(margin, 1 / rows.clip(1)[:, None])

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.estimates import Estimate, bounds, variability
+from sentiquant.quantify.estimates import Estimate, bounds, sampling_variance, variability
 
 _SMALL, _LARGE, _SAMPLES = 20, 200, 300
 
@@ -57,7 +57,7 @@ class HeldOutErrors:
         reach = np.quantile(scores, min(level * (1 + 1 / self.independent), 1), method="higher")
         margin = reach * np.sqrt(variability(shares) * (part + self.row_error / rows[:, None]))
         low, high = bounds(shares, margin, rows)
-        sampling = variability(shares) * self.row_spread / rows[:, None]
+        sampling = self.row_spread * sampling_variance(shares, rows)
         return Estimate(shares, low, high, sampling, np.zeros((*shares.shape, 0)))
 
     def _groups_part(self, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
