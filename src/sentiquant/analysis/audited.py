@@ -58,7 +58,7 @@ class AuditBasis:
 
     def estimate(self, sums: np.ndarray, rows: np.ndarray) -> Estimate:
         errors = self.predictor.errors
-        return Correction(sums, rows, errors.row_spread if errors else 1.0).estimate(self.level)
+        return Correction(sums, rows, errors.label_spread if errors else 1.0).estimate(self.level)
 
     def notes(self, sums: np.ndarray, rows: np.ndarray) -> list[str]:
         level, width = self.level, self.width

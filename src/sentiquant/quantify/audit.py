@@ -16,6 +16,7 @@ from sentiquant.quantify.estimates import Estimate, bounds, sampling_variance
 
 _BIAS_PRIOR, _SHARPNESS_PRIOR = 1.0, 0.5  # standard deviations, in log odds
 _PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few right answers convince
+_USUAL_ROWS = 100  # on which each label is taken to be as hard as the others
 _SMOOTHING = 0.05
 # How much of the rows' errors a whole group may have in common, and the prior's centre and spread.
 _CORRELATIONS, _USUAL, _DOUBT = np.geomspace(0.002, 0.45, 8), 0.03, 1.2
@@ -46,25 +47,24 @@ class Audit:
         """`truth` is all 0 for a row with no label. A label stands for `weights` rows."""
         predicted, known = self.recalibrate(probabilities), truth.any(axis=1, keepdims=True)
         errors = truth - predicted
-        by_label = [predicted, predicted * ~known, truth, weights[:, None] * errors]
-        return np.column_stack(
-            [*by_label, known, weights, weights**2, weights * (errors**2).sum(1)]
-        )
+        weighted = weights[:, None] * errors
+        by_label = [predicted, predicted * ~known, truth, weighted, weighted * errors]
+        return np.column_stack([*by_label, known, weights, weights**2])
 
 
 class Correction:
     """Every group's shares, from the sums of `Audit.tally` and the groups' sizes."""
 
-    def __init__(self, sums: np.ndarray, rows: np.ndarray, row_spread: float = 1.0) -> None:
-        everywhere, predicted, self.known, errors = np.split(sums[:, :-4], 4, axis=1)
+    def __init__(self, sums: np.ndarray, rows: np.ndarray, label_spread: float = 1.0) -> None:
+        everywhere, predicted, self.known, errors, squares = np.split(sums[:, :-3], 5, axis=1)
         logits = _logits(_smoothed(everywhere / rows[:, None]))
         self.logits = logits - logits.mean(axis=0)
-        self.labelled, weight, squared_weight, squared_errors = sums[:, -4:].T
-        self.rows, self.unknown, self.row_spread = rows, rows - self.labelled, row_spread
+        self.labelled, weight, squared_weight = sums[:, -3:].T
+        self.rows, self.unknown, self.label_spread = rows, rows - self.labelled, label_spread
         self.predicted = predicted / self.unknown.clip(1)[:, None]
         self.effective = weight**2 / squared_weight.clip(1e-12)  # Kish's sample size
         self.errors = errors / weight.clip(1e-12)[:, None]
-        self.squared_errors = self.effective @ (squared_errors / weight.clip(1e-12))
+        self.squared_errors = self.effective / weight.clip(1e-12) @ squares
 
         self.rest = self.predicted  # the shares among a group's unlabelled rows
         for _ in range(2):  # how far errors go depends on the shares, so those are found in turns
@@ -78,7 +78,7 @@ class Correction:
         ends, variance, shared = self._uncertainty(level, 0 * self.rows)
         shares, low, high = map(self._overall, [self.rest, *ends])
         part = (self.unknown / self.rows)[:, None]
-        own = part**2 * variance + self.row_spread * sampling_variance(shares, self.rows)
+        own = part**2 * variance + self.label_spread * sampling_variance(shares, self.rows)
         return Estimate(shares, low, high, own, part[..., None] * shared)
 
     def labels_needed(self, width: float, level: float) -> int:
@@ -102,6 +102,11 @@ class Correction:
         _, own, shared = self.model.posterior(self.effective + more_labels, self.errors)
         unknown = self.unknown - more_labels
         variance = own + self.model.row_variance / unknown.clip(1)[:, None]
+        # Some labels are harder than others.
+        usual = np.diagonal(self.model.between + self.model.within, 0, 1, 2)
+        prior = _USUAL_ROWS * usual.mean(axis=0)
+        hardness = (self.squared_errors + prior) / (self.effective @ usual + prior)
+        variance, shared = variance * hardness, shared * np.sqrt(hardness)[:, None]
         margin = ndtri(0.5 + level / 2) * np.sqrt(variance + (shared**2).sum(axis=2))
         return bounds(self.rest, margin, unknown), variance, shared
 
@@ -113,7 +118,7 @@ class Correction:
         shares = _smoothed(self._overall(self.rest))
         uninformed = 1 - (shares**2).sum(axis=1)
         prior = _PRIOR_ROWS * uninformed.mean()
-        noise = (self.squared_errors + prior) / (self.effective @ uninformed + prior)
+        noise = (self.squared_errors.sum() + prior) / (self.effective @ uninformed + prior)
 
         seen, grid = self.effective > 0, np.array(list(product(_CORRELATIONS, repeat=2)))
         evidence = [

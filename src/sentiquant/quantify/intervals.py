@@ -9,7 +9,7 @@ import numpy as np
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.estimates import Estimate, bounds, sampling_variance, variability
 
-_SMALL, _LARGE, _SAMPLES = 20, 200, 300
+_SMALL, _LARGE, _SAMPLES = 20, 100, 300
 
 
 @dataclass(eq=False, kw_only=True)
@@ -26,24 +26,31 @@ class HeldOutErrors:
     truths: np.ndarray
     sizes: np.ndarray
     row_error: np.ndarray | float = 1.0
-    row_spread: float = 1.0  # likewise, how an estimate varies from sample to sample
+    # In the same units, how estimates and true shares vary from one sample of rows to another.
+    estimate_spread: np.ndarray | float = 1.0
+    label_spread: float = 1.0
 
     def fit(
         self, votes: np.ndarray, truth: np.ndarray, adjust: Callable[[np.ndarray], np.ndarray]
     ) -> Self:
         """Measure what single rows add, on random samples of the held-out rows' votes."""
 
-        def sampled(size: int) -> tuple[np.ndarray, np.ndarray]:
-            rows = np.random.default_rng(0).integers(len(votes), size=size * _SAMPLES)
-            sample = np.arange(len(rows)) // size
+        def sampled(size: int, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            rng, sample = np.random.default_rng(0), np.arange(size * _SAMPLES) // size
+            rows = rng.choice(len(votes), len(sample), p=weights / weights.sum())
             return adjust(group_means(votes[rows], sample)), group_means(truth[rows], sample)
 
-        estimated, true = sampled(_SMALL)
+        def spread(shares: np.ndarray) -> np.ndarray:
+            return _LARGE * shares.var(axis=0) / variability(shares.mean(axis=0)) + 1 / len(votes)
+
+        estimated, true = sampled(_SMALL, even := np.ones(len(votes)))
         errors = (true - estimated) / np.sqrt(variability(estimated))
         self.row_error = _SMALL * errors.var(axis=0) + 1 / len(votes)
-        # The larger of the two, since a quantifier's own spread grows as a rare label gets common.
-        spreads = [each.var(axis=0) / variability(each.mean(axis=0)) for each in sampled(_LARGE)]
-        self.row_spread = _LARGE * np.max(spreads)
+        # A label's estimates spread more where it is common, so each is made so in turn.
+        mixes = [even, *(1 + truth / truth.mean(axis=0).clip(1e-9)).T]
+        estimates, truths = zip(*(sampled(_LARGE, weights) for weights in mixes), strict=True)
+        self.estimate_spread = np.max([*map(spread, estimates)], axis=0)
+        self.label_spread = float(spread(truths[0]).max())
         return self
 
     def supports(self, level: float) -> bool:
@@ -57,7 +64,7 @@ class HeldOutErrors:
         reach = np.quantile(scores, min(level * (1 + 1 / self.independent), 1), method="higher")
         margin = reach * np.sqrt(variability(shares) * (part + self.row_error / rows[:, None]))
         low, high = bounds(shares, margin, rows)
-        sampling = self.row_spread * sampling_variance(shares, rows)
+        sampling = self.estimate_spread * sampling_variance(shares, rows)
         return Estimate(shares, low, high, sampling, np.zeros((*shares.shape, 0)))
 
     def _groups_part(self, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
