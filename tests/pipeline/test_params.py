@@ -64,7 +64,7 @@ def changed(before, after):
             {"source": "file", "path": "data/news.txt", "format": "gensim"},
             "allow_pickle",
         ),
-        ("tasks.tweets-b.shares.quantifiers", ["em"], "not one of: cc"),
+        ("tasks.tweets-b.shares.quantifiers", ["hdy"], "not one of: cc"),
         ("tasks.tweets-b.shares.as_task", "tweets-a", "another task"),
         ("tasks.tweets-b.data.train", ["data/none.tsv"], "no file data/none.tsv"),
         ("tasks.tweets-b.data.test", ["../elsewhere.tsv"], "inside data/"),

@@ -164,7 +164,7 @@ def test_steady_periods_are_seldom_marked_and_a_step_is(audited):
         rows = np.append(rng.choice(20_000, 3000), rng.choice(later, 3000))
         if audited:
             estimate = correction(
-                predicted[rows], truth[rows], periods, first(periods, 20)
+                predicted[rows], truth[rows], periods, first(periods, 50)
             ).estimate(0.9)
         else:
             estimate = errors.estimate(

@@ -78,7 +78,7 @@ class Correction:
         ends, variance, shared = self._uncertainty(level, 0 * self.rows)
         shares, low, high = map(self._overall, [self.rest, *ends])
         part = (self.unknown / self.rows)[:, None]
-        own = part**2 * variance + self.label_spread * sampling_variance(shares, self.rows)
+        own = part**2 * variance + sampling_variance(shares, self.rows, self.label_spread)
         return Estimate(shares, low, high, own, part[..., None] * shared)
 
     def labels_needed(self, width: float, level: float) -> int:

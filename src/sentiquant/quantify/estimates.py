@@ -12,6 +12,7 @@ from sentiquant.errors import InputError
 from sentiquant.scales import OrderedScale, Scale
 
 LEVEL, WIDTH = 0.9, 0.1
+_TABLES_A_REPORT = 2  # by period, and by group and period
 _RAREST = 0.03  # a label that is estimated at 0 can still be wrong
 
 
@@ -43,9 +44,11 @@ def variability(shares: np.ndarray) -> np.ndarray:
     return (shares + _RAREST) * (1 - shares + _RAREST)
 
 
-def sampling_variance(shares: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """With four rows added at a half (Agresti and Coull, 1998), lest a few rows look certain."""
-    return variability((rows[:, None] * shares + 2) / (rows[:, None] + 4)) / rows[:, None]
+def sampling_variance(
+    shares: np.ndarray, rows: np.ndarray, spread: np.ndarray | float
+) -> np.ndarray:
+    """With one more row's worth, lest a few rows look certain."""
+    return (spread * variability(shares) + 1 / rows[:, None]) / rows[:, None]
 
 
 def bounds(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
@@ -57,11 +60,11 @@ def bounds(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> list[np.
 def changes(estimate: Estimate, before: np.ndarray, after: np.ndarray, level: float) -> np.ndarray:
     """For these pairs of groups, 1 or -1 where a share rose or fell beyond doubt, and else 0.
 
-    If no share changed, all are 0 with a probability of at least `level` (Bonferroni).
+    If no share changed, a report has no mark with a probability of at least `level` (Bonferroni).
     """
     step = estimate.shares[after] - estimate.shares[before]
     unshared = estimate.shared_error[after] - estimate.shared_error[before]
     variance = estimate.own_variance[[before, after]].sum(axis=0) + (unshared**2).sum(axis=2)
     tests = len(step) if step.shape[1] == 2 else step.size  # two shares move as one
-    threshold = ndtri(1 - (1 - level) / (2 * max(tests, 1)))
+    threshold = ndtri(1 - (1 - level) / (2 * _TABLES_A_REPORT * max(tests, 1)))
     return np.sign(step).astype(int) * (np.abs(step) > threshold * np.sqrt(variance))

@@ -64,7 +64,7 @@ class HeldOutErrors:
         reach = np.quantile(scores, min(level * (1 + 1 / self.independent), 1), method="higher")
         margin = reach * np.sqrt(variability(shares) * (part + self.row_error / rows[:, None]))
         low, high = bounds(shares, margin, rows)
-        sampling = self.estimate_spread * sampling_variance(shares, rows)
+        sampling = sampling_variance(shares, rows, self.estimate_spread)
         return Estimate(shares, low, high, sampling, np.zeros((*shares.shape, 0)))
 
     def _groups_part(self, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
