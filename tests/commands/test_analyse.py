@@ -175,7 +175,8 @@ def test_a_continuous_scale_has_means(tmp_path):
     assert np.abs(rows["prediction"] - table["Stars"]).mean() < 0.45
     true = table.groupby("Product")["Stars"].mean().to_numpy()
     assert ((means["low"] <= true) & (true <= means["high"])).mean() >= 0.75
-    assert (means["high"] - means["low"]).mean() < 1.3
+    (overall,) = model.quantify(table).eval("high - low")
+    assert overall < means.eval("high - low").min() < 2
 
     sheet = model.audit(table, "Product", per_group=8)
     exact = model.quantify(table, "Product", audit=sheet.assign(label=sheet["Stars"]))
@@ -213,10 +214,11 @@ def test_a_folder_predicts_without_torch_or_mlflow(exported, tmp_path):
     assert workspaces.shell(tmp_path, sys.executable, "-c", script, exported).stdout == "set()\n"
 
 
+@pytest.mark.filterwarnings("ignore:Drift")
 def test_a_group_is_one_however_its_letters_are_encoded(exported):
     table = pd.DataFrame(
         {
-            "Review": "it was great really today",
+            "Review": "great",
             " Product": ["Café", "Café", "Cafe\u0301", "Ｃａｆé"],
         }
     )

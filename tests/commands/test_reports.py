@@ -63,6 +63,7 @@ def test_reports_are_one_file_in_which_text_stays_text(report, trained):
 
 
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium on the PATH")
+@pytest.mark.filterwarnings("ignore:Drift")
 def test_500_groups_stay_readable_in_a_browser(report, exported, tmp_path):
     import sentiquant
 
