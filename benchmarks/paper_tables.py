@@ -16,6 +16,7 @@ POSTER = {
     "slstm": (0.7289, 0.6155, 0.6864),
     "elstm": (0.7320, 0.6198, 0.6924),
 }
+QUANTIFIED = {"tweets-d": "svm", "tweets-e": "bbtor"}  # the paper's classifier in each
 HEADLINE_SYSTEMS = ["baseline", *(name + kind for name in POSTER for kind in ("-paper", ""))]
 BEYOND = ["vader", "pretrained", "embedding", "minilm", "roberta", "ensemble"]
 
@@ -68,8 +69,22 @@ def _tweets(task: str, results: dict, details: dict) -> None:
     for metric in OFFICIAL_METRICS[task]:
         columns[f"test `{metric}`"] = {s: splits["test"][metric] for s, splits in results.items()}
     columns = {name: values for name, values in columns.items() if values}
-    rows = [[_name(s, details), *(values.get(s) for values in columns.values())] for s in results]
+    shown = [system for system in results if "-" not in system or system == details["best"]]
+    rows = [[_name(s, details), *(values.get(s) for values in columns.values())] for s in shown]
     fill(PAGE, task, table(["System", *columns], rows))
+    if task in QUANTIFIED:
+        _by_model(task, compared, columns[f"test `{deciding}`"])
+
+
+def _by_model(task: str, compared: dict[str, float], test: dict[str, float]) -> None:
+    cells: dict[str, dict[str, str]] = {}
+    for system in (system for system in test if system != "baseline"):
+        model, _, quantifier = system.rpartition("-")
+        row = cells.setdefault(f"`{model or QUANTIFIED[task]}`", {})
+        row[f"`{quantifier}`"] = f"{compared[system]:.3f} / {test[system]:.3f}"
+    quantifiers = next(iter(cells.values()))
+    rows = [[name, *(row[name] for row in cells.values())] for name in quantifiers]
+    fill(PAGE, f"{task}-models", table(["Compared / test", *cells], rows))
 
 
 def _headlines(results: dict, details: dict) -> None:

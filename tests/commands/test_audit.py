@@ -149,6 +149,12 @@ def test_a_workbook_has_a_drop_down_and_the_files_own_label_is_kept_apart(run, n
     assert "an audit of 10 rows" in run("quantify", "--audit", "sheet.xlsx")[1]
 
 
+@pytest.mark.parametrize("suffix", ["tsv", "jsonl", "parquet"])
+def test_a_sheet_can_be_of_any_format(run, new, suffix):
+    run("audit", "--total", 5, "-o", f"sheet.{suffix}")
+    assert "no row has a label yet" in run("quantify", "--audit", f"sheet.{suffix}", fails=True)[1]
+
+
 def test_rows_that_the_model_trained_on_are_not_drawn(model, new):
     assert (
         model.audit(pd.concat([reviews(100), new[:7]]), total=50)["Id"].str[0].tolist() == ["3"] * 7

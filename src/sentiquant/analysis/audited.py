@@ -99,10 +99,11 @@ def _find(
         marks = row_marks(read.table.iloc[read.answered[likely]], counted[likely])
         texts = read.rows.iloc[read.answered[likely]]
         parts.append(marks.assign(words=texts["text"].array, aspect=texts["aspect"].array))
-    candidates, labels = pd.concat(parts), labels.rename_axis("row").reset_index()
+    numbers, candidates = labels.index, pd.concat(parts)
+    labels = labels.reset_index(drop=True).assign(row=range(len(labels)))
     if (foreign := labels["file"] != census.file).any():
         raise InputError(
-            f"{where}, row {labels['row'][foreign].iloc[0]}: it was drawn from another file, or "
+            f"{where}, row {numbers[foreign.argmax()]}: it was drawn from another file, or "
             "the file's texts have changed since. Use the file, --text and --aspects that `audit` "
             "was given, or draw a new sheet."
         )
@@ -117,7 +118,7 @@ def _find(
         candidates = candidates[~candidates["position"].isin(found[-1]["position"])]
     if len(labels):
         raise InputError(
-            f"{where}, row {labels['row'].iloc[0]}: this row can't be found, because the file was "
+            f"{where}, row {numbers[labels.index[0]]}: this row can't be found, because the file was "
             "both edited and re-sorted after `audit`. Use the file as it was then."
         )
     rows = pd.concat(found, ignore_index=True).sort_values("position")
