@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
 from sentiquant.models.finetuning import FineTune
 from sentiquant.models.registry import FAMILIES
 from sentiquant.scales import OrderedScale
-from sentiquant.text import transformer
+from sentiquant.text import layers, transformer
 from sentiquant.text.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.subwords import Subwords
 from tests.encoders import save_encoder
@@ -43,6 +45,30 @@ def test_a_fine_tune_learns_labels_and_ranges(encoder, encode):
     assert EncoderClassifier(encoder=encoder, **QUICK).fit(X, y).score(encode(NEW), NEW["y"]) > 0.9
     regressor = EncoderRegressor(encoder=encoder, **QUICK).fit(X, y - 1)
     assert regressor.score(encode(NEW), NEW["y"] - 1) > 0.8
+
+
+def test_8_bits_answer_nearly_alike_and_whatever_the_batch(encoder, encode, monkeypatch):
+    def fitted(precision):
+        model = EncoderClassifier(encoder=encoder, precision=precision, **QUICK)
+        return model.fit(encode(TRAIN), TRAIN["y"])
+
+    X, model = encode(NEW), fitted("int8")
+    exact, rounded = fitted("float32").scores(X), model.scores(X)
+    assert 0 < np.abs(rounded - exact).mean() < 0.02 * np.abs(exact).mean()
+    assert model.scores(X[np.arange(3)]) == pytest.approx(rounded[:3], abs=1e-5)
+
+    monkeypatch.setattr(layers, "_multiplies_bytes", lambda: False)
+    elsewhere = pickle.loads(pickle.dumps(model))  # as a worker on other hardware gets it
+    assert elsewhere.scores(X) == pytest.approx(rounded, abs=1e-5)
+
+
+def test_the_cache_keeps_precisions_apart(encoder, tmp_path):
+    with caching(tmp_path, "job"):
+        exact, rounded = (
+            SentenceVectors(encoder=encoder, precision=precision).fit_transform(NEW)
+            for precision in ("float32", "int8")
+        )
+    assert 0 < np.abs(rounded - exact).max() < 0.05
 
 
 def test_an_interrupted_fine_tune_resumes_to_the_same_weights(

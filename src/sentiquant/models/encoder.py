@@ -10,6 +10,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from sentiquant.models.base import Count, OnEpoch, OrderedClassifier
 from sentiquant.text.subwords import Encoded, EncoderName, Subwords
+from sentiquant.text.transformer import Precision
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -27,6 +28,7 @@ class Encoder(BaseEstimator):
     extra_epochs: Count = 1
     weight_decay: Annotated[float, Ge(0)] = 0.01
     freeze_embeddings: bool = True
+    precision: Precision = "float32"
     random_state: int = 0
 
     def scores(self, X: Encoded) -> np.ndarray:

@@ -49,7 +49,8 @@ def fine_tune(
         if rows.any():
             part = FineTune(settings, module, X[rows], y[rows], weights[rows], epochs)
             losses += part.run(on_epoch)
-    return Transformer.of(module, classifier=True), [{"train_loss": loss} for loss in losses]
+    history = [{"train_loss": loss} for loss in losses]
+    return Transformer.of(module, settings.precision, classifier=True), history
 
 
 class FineTune:

@@ -121,33 +121,36 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
             rows["text"].tolist(), aspects if self.replace_aspect else None
         )
         every_token = tokens.split_tokens(texts)
-        renamed: dict[str, str | None] = {
-            **dict.fromkeys(ENGLISH_STOP_WORDS if self.remove_stop_words else ()),
+        names = every_token.names
+        renamed = {
+            **dict.fromkeys(ENGLISH_STOP_WORDS if self.remove_stop_words else (), ""),
             **dict.fromkeys(self.positive_words, "<positive>"),
             **dict.fromkeys(self.negative_words, "<negative>"),
         }
-        words = every_token.rename(lambda word: renamed.get(word, word))
+        words = every_token.renamed(map(renamed.get, names, names)) if renamed else every_token
         wanted = (self.unigrams, self.bigrams, self.trigrams)
         kinds = [Ngrams(words, n) for n, on in enumerate(wanted, start=1) if on]
         if self.char_ngrams:
             kinds.append(Ngrams(tokens.split_characters(texts), self.char_ngrams, "chars:", ""))
         if self.markers:
-            kinds.append(Ngrams(every_token.rename(_marker), prefix="count:"))
+            kinds.append(Ngrams(every_token.renamed(map(_marker, names)), prefix="count:"))
         if self.aspect_feature:
             each = np.arange(len(rows))
-            names = tokens.Units(tokens.prepare_texts(aspects), each, each)
-            kinds.append(Ngrams(names, prefix="aspect:"))
+            named = tokens.Units(tokens.prepare_texts(aspects), each, each)
+            kinds.append(Ngrams(named, prefix="aspect:"))
         if not kinds:
             raise InputError("Every feature is switched off. Switch on unigrams or char_ngrams.")
         return kinds
 
 
-def _marker(token: str) -> str | None:
+def _marker(token: str) -> str:
+    if token.isalnum() and token.isascii():  # as most are
+        return ""
     if token == tokens.URL:
         return "url"
     if tokens.EMOTICON.fullmatch(token):
         return "emoticon"
-    return {"@": "mention", "#": "hashtag"}.get(token[0]) if len(token) > 1 else None
+    return {"@": "mention", "#": "hashtag"}.get(token[0], "") if len(token) > 1 else ""
 
 
 def _size(*matrices: sparse.sparray) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.errors import InputError
 from sentiquant.text import hub
 from sentiquant.text.subwords import EncoderName, Subwords
-from sentiquant.text.transformer import Transformer
+from sentiquant.text.transformer import Precision, Transformer
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -18,6 +18,7 @@ class SentenceVectors(Subwords):
 
     encoder: EncoderName = "sentence-transformers/all-MiniLM-L6-v2"
     read_aspect: bool = False
+    precision: Precision = "float32"
     classifier: ClassVar[bool] = False
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> np.ndarray:
@@ -27,7 +28,7 @@ class SentenceVectors(Subwords):
                 f"{self.encoder!r} is no trained classifier: it lacks {min(made_up)}. Name a "
                 "sentiment classifier, or use the model `embedding` or `encoder`."
             )
-        self.transformer_ = Transformer.of(module, classifier=self.classifier)
+        self.transformer_ = Transformer.of(module, self.precision, classifier=self.classifier)
         for name in made_up:  # an unused pooler, whose random weights would change the model's hash
             self.transformer_.weights[name] = np.zeros_like(self.transformer_.weights[name])
         return self.fit(rows).transform(rows)

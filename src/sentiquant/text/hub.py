@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from sentiquant.errors import InputError, require_encoders
+from sentiquant.errors import InputError, require
 
 
 def quiet_transformers() -> ModuleType:
-    transformers = require_encoders("transformers")
+    transformers = require("transformers", "encoders")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers

@@ -1,7 +1,7 @@
 """Texts, with their aspects, as the token ids of a pretrained encoder."""
 
 import html
-from dataclasses import dataclass, fields, replace
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -10,7 +10,7 @@ import pandas as pd
 from annotated_types import Ge, MinLen
 from sklearn.base import BaseEstimator
 
-from sentiquant.errors import require_encoders
+from sentiquant.errors import require
 from sentiquant.text import hub
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.tokens import LINK
@@ -70,7 +70,7 @@ class Subwords(BaseEstimator):
 
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
         """Nothing here is learnt from the rows, so all folds share one pass."""
-        key = (type(self).__name__, self.encoder, self.max_tokens, self.read_aspect)
+        key = (type(self).__name__, *astuple(self))
         every = corpus.remember(key, lambda: replace(self).fit_transform(corpus.rows), lambda _: 0)
         return every[split.train], every[split.held]
 
@@ -94,4 +94,4 @@ class Subwords(BaseEstimator):
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return require_encoders("tokenizers").Tokenizer.from_str(self.tokenizer_)
+        return require("tokenizers", "encoders").Tokenizer.from_str(self.tokenizer_)

@@ -3,12 +3,14 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 ASPECT, URL = "<aspect>", "<url>"
 
@@ -35,18 +37,23 @@ class Units:
     ids: np.ndarray  # for each position, its index in `names`
     rows: np.ndarray  # for each position, the text that it is in
 
-    def rename(self, new_name: Callable[[str], str | None]) -> "Units":
-        """Rename each distinct unit, and drop those renamed to None."""
-        names = [new_name(name) for name in self.names]
-        kept = np.array([name is not None for name in names], dtype=bool)[self.ids]
-        return Units([name or "" for name in names], self.ids[kept], self.rows[kept])
+    def renamed(self, names: Iterable[str]) -> "Units":
+        """With a new name for each of `names`. The units named "" are dropped."""
+        names = list(names)
+        kept = np.fromiter(map(bool, names), bool, len(names))
+        positions = np.flatnonzero(kept[self.ids])
+        ids = (np.cumsum(kept) - 1)[self.ids[positions]]
+        return Units(list(filter(None, names)), ids, self.rows[positions])
 
 
 def normalise(text: str) -> str:
     """Lower case on one line, with HTML entities resolved and links made alike."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "&" in text:  # these tests are far quicker than a search that finds nothing
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    return " ".join(LINK.sub(URL, text).split())
+    if "://" in text or "www." in text:
+        text = LINK.sub(URL, text)
+    return " ".join(text.split())
 
 
 def tokenise(text: str) -> list[str]:
@@ -55,9 +62,18 @@ def tokenise(text: str) -> list[str]:
 
 
 def split_tokens(texts: Sequence[str]) -> Units:
-    """Tokenise normalised texts in one pass, with line ends marking where each stops."""
-    ids, names = pd.factorize(np.array(tokenise("\n" + "\n".join(texts)), dtype=object))
-    return _split_at_line_ends(names.tolist(), ids)
+    """Tokenise normalised texts. No token spans a space, so each distinct piece is done once."""
+    pieces = pc.split_pattern(pa.array(texts, pa.large_string()), " ")
+    coded = pieces.flatten().dictionary_encode()
+    distinct, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.intp)
+    ids, names = pd.factorize(np.array(tokenise("\n" + "\n".join(distinct)), dtype=object))
+    inside = _split_at_line_ends(names.tolist(), ids)
+
+    sizes = np.bincount(inside.rows, minlength=len(distinct))
+    starts, counts = (np.cumsum(sizes) - sizes)[codes], sizes[codes]
+    positions = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    rows = np.repeat(pieces.value_parent_indices().to_numpy().astype(np.int32), counts)
+    return Units(inside.names, inside.ids[positions], rows)
 
 
 def split_characters(texts: Sequence[str]) -> Units:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,9 @@ from sentiquant.storage import array_digest, digest
 from sentiquant.text import hub
 from sentiquant.text.subwords import Encoded
 
-_TOKENS_A_BATCH = 2048
+Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
+
+_TOKENS_A_BATCH = {"cpu": 512, "cuda": 16_384}  # more would spill out of a CPU's cache
 
 
 @dataclass(eq=False, repr=False)
@@ -24,15 +26,20 @@ class Transformer:
     config: str
     weights: dict[str, np.ndarray]
     classifier: bool
+    precision: Precision = "float32"
 
     @classmethod
-    def of(cls, module: Any, *, classifier: bool) -> Self:
+    def of(cls, module: Any, precision: Precision, *, classifier: bool) -> Self:
         """Weights are kept in 16 bits, which halves the size. Every score is computed from them."""
         weights = {
             name: (value.half() if value.is_floating_point() else value).cpu().numpy()
             for name, value in module.state_dict().items()
         }
-        return cls(module.config.to_json_string(use_diff=True), weights, classifier)
+        return cls(module.config.to_json_string(use_diff=True), weights, classifier, precision)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker builds its own module, for its own hardware."""
+        return {name: value for name, value in vars(self).items() if name != "_module"}
 
     def run(self, texts: Encoded) -> np.ndarray:
         """Within a pipeline, each text goes through these weights only once."""
@@ -48,14 +55,17 @@ class Transformer:
 
     @cached_property
     def _entry(self) -> Entry:
-        return Entry(digest(self.config, array_digest(*self.weights.values())), shared=True)
+        weights = array_digest(*self.weights.values())
+        return Entry(digest(self.config, self.precision, weights), shared=True)
 
     @cached_property
     def _module(self) -> Any:
-        import torch
+        from sentiquant.text.layers import accelerate
 
-        from sentiquant.devices import device
-        from sentiquant.text.onednn import accelerate
+        return accelerate(self.plain_module(), int8=self.precision == "int8")
+
+    def plain_module(self) -> Any:
+        import torch
 
         config = hub.quiet_transformers().AutoConfig.for_model(**json.loads(self.config))
         with torch.random.fork_rng(devices=[]):
@@ -64,7 +74,7 @@ class Transformer:
                 config, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
             )
         module.load_state_dict({name: torch.tensor(w) for name, w in self.weights.items()})
-        return accelerate(module) if device().type == "cpu" else module.to(device())
+        return module
 
 
 def _keys(texts: Encoded) -> np.ndarray:
@@ -95,7 +105,7 @@ def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
     width = module.config.num_labels if classifier else module.config.hidden_size
     outputs = np.empty((len(texts), width), dtype=np.float32)
     order = np.argsort(texts.lengths, kind="stable")
-    batch = np.cumsum(texts.lengths[order]) // _TOKENS_A_BATCH
+    batch = np.cumsum(texts.lengths[order]) // _TOKENS_A_BATCH[module.device.type]
     batches = np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(texts) else []
     with torch.inference_mode():
         for rows in progress(batches, "encoding"):

@@ -99,8 +99,8 @@ def derive_from_encoder(name: str, size: int) -> WordVectors:
 def coverage(vectors: WordVectors, texts: Sequence[str]) -> dict[str, float]:
     """The share of the texts' words that have a vector, counted with and without repeats."""
     units = tokens.split_tokens(tokens.prepare_texts(texts))
-    ids = units.rename(lambda token: token if token.isalpha() else None).ids
-    known = np.count_nonzero(vectors.lookup(units.names), axis=1) > 0
+    words = units.renamed(token * token.isalpha() for token in units.names)
+    ids, known = words.ids, np.count_nonzero(vectors.lookup(words.names), axis=1) > 0
     return {
         "token_coverage": float(known[ids].sum() / max(len(ids), 1)),
         "vocabulary_coverage": float(known[np.unique(ids)].sum() / max(len(np.unique(ids)), 1)),

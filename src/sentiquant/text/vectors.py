@@ -10,7 +10,7 @@ import pandas as pd
 from annotated_types import Ge
 from sklearn.base import BaseEstimator
 
-from sentiquant.errors import require_encoders
+from sentiquant.errors import require
 from sentiquant.text import tokens
 from sentiquant.text.base import Corpus, Split
 
@@ -56,7 +56,7 @@ class WordVectors:
 
     @cached_property
     def _subwords(self) -> Any:
-        return require_encoders("tokenizers").Tokenizer.from_str(self.tokenizer)
+        return require("tokenizers", "encoders").Tokenizer.from_str(self.tokenizer)
 
 
 @dataclass(frozen=True)
