@@ -52,5 +52,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev,encoders]'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev,encoders,cluster]'
 	@touch $@ .venv/.installed

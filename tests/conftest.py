@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 # DVC finds `sentiquant` on the PATH, and no test may reach a developer's own MLflow.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT"):
+for name in ("MLFLOW_TRACKING_URI", "SENTIQUANT_SCHEDULER", "SENTIQUANT_STUDIES", "DVC_ROOT"):
     os.environ.pop(name, None)
 
 

@@ -9,8 +9,10 @@ import pandas as pd
 from sentiquant.analysis import evaluation, predictions, sheet
 from sentiquant.analysis.audited import AuditBasis
 from sentiquant.analysis.drawing import SheetDrawer
+from sentiquant.analysis.periods import Period
 from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.shares import Grouping, Period, ShareCounter
+from sentiquant.analysis.shares import ShareCounter
+from sentiquant.analysis.tally import Grouping
 from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.loading import find_predictor
 from sentiquant.predictor import Predictor
@@ -75,10 +77,10 @@ class Model:
             if audit is None
             else AuditBasis(reader, _checked(audit), [_checked(frame)], "the audit", level, width),
         )
-        counter.add(_checked(frame))
+        counter.add(counter.tallier(0, _checked(frame)))
         shares = counter.shares()
         shares.attrs["notes"] = counter.notes()
-        if warning := counter.basis.warning():
+        if warning := counter.warning():
             warnings.warn(warning, stacklevel=2)
         return shares
 

@@ -1,10 +1,11 @@
 """Messages and progress. They go to standard error, which leaves standard output to results."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress, track
 
 T = TypeVar("T")
 
@@ -21,3 +22,13 @@ def progress(items: Iterable[T], description: str) -> Iterator[T]:
     yield from track(
         items, description, console=_console, transient=True, disable=not _console.is_terminal
     )
+
+
+@contextmanager
+def meter(total: int) -> Iterator[Callable[[int, str], None]]:
+    """A bar, and a function that sets how much is done and says so in words."""
+    # Standard output is left alone, as results may be streaming to it.
+    hidden = not _console.is_terminal
+    with Progress(console=_console, transient=True, disable=hidden, redirect_stdout=False) as bar:
+        task = bar.add_task("Reading", total=total or None)
+        yield lambda done, words: bar.update(task, completed=done, description=words)

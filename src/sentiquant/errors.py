@@ -1,18 +1,30 @@
 import importlib
+import re
 from types import ModuleType
-
-INSTALL_ENCODERS = (
-    'the extra sentiquant[encoders]. In a checkout of sentiquant, run: pip install ".[encoders]"'
-)
+from urllib.parse import urlsplit
 
 
 class InputError(ValueError):
     """A mistake that the user can put right. The message says where, what and how to fix it."""
 
 
-def require_encoders(module: str) -> ModuleType:
-    """Import a package of the `encoders` extra."""
+def how_to_install(extra: str) -> str:
+    return (
+        f'the extra sentiquant[{extra}]. In a checkout of sentiquant, run: pip install ".[{extra}]"'
+    )
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a package that comes with an extra."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(f"This needs {module}, which comes with {INSTALL_ENCODERS}") from error
+        raise InputError(
+            f"This needs {module}, which comes with {how_to_install(extra)}"
+        ) from error
+
+
+def without_address(message: str, url: str) -> str:
+    """Errors end up in logs, where a server's address and password don't belong."""
+    message = re.sub(r"\w+://[^/\s]+", "...", message)
+    return message.replace(host, "...") if (host := urlsplit(url).hostname) else message

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import islice
 
 import pytest
@@ -12,15 +13,20 @@ SPACES = {
 }
 
 
-def run(path, trials, *, seed=0, objective=None, start=5.0):
+def study(path, trials, *, seed=0, objective=None, start=5.0, parallel=1):
     def bowl(settings, watch):
         return {"loss": (settings["x"] - 3) ** 2 + settings["n"]}
 
-    search = Search(objective or bowl, {"x": start, "n": 2}, SPACES, "loss", LOWER, seed)
+    search = Search(
+        objective or bowl, {"x": start, "n": 2}, SPACES, "loss", LOWER, seed, 5, parallel
+    )
     return ({**trial, "seconds": 0} for trial in search.run(f"sqlite:///{path}", "study", trials))
 
 
-def test_a_study_that_was_stopped_ends_like_one_that_was_not(tmp_path):
+@pytest.mark.parametrize("parallel", [1, 3])
+def test_a_study_that_was_stopped_ends_like_one_that_was_not(tmp_path, parallel):
+    run = partial(study, parallel=parallel)
+
     def interrupted(settings, watch):
         raise KeyboardInterrupt
 
@@ -36,7 +42,7 @@ def test_a_study_that_was_stopped_ends_like_one_that_was_not(tmp_path):
 
 @pytest.mark.parametrize("start", [5.0, 50.0])
 def test_the_written_settings_are_the_first_trial_even_outside_the_space(tmp_path, start):
-    first, second = run(tmp_path / "s.db", 2, start=start)
+    first, second = study(tmp_path / "s.db", 2, start=start)
     assert first["settings"] == {"x": start, "n": 2}
     assert [type(value) for value in second["settings"].values()] == [float, int]
 
@@ -47,7 +53,7 @@ def test_poor_trials_are_pruned_by_epoch(tmp_path):
             watch({"loss": settings["x"] / epoch})
         return {"loss": settings["x"] / 10}
 
-    trials = list(run(tmp_path / "s.db", 12, objective=training))
+    trials = list(study(tmp_path / "s.db", 12, objective=training))
     pruned = [trial for trial in trials if trial["pruned"]]
     assert pruned
     assert all(len(trial["epochs"]) < 10 and not trial["scores"] for trial in pruned)

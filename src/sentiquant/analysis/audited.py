@@ -30,8 +30,8 @@ class AuditBasis:
         if not 0 < width < 1:
             raise InputError(f"--width is a number between 0 and 1, such as 0.1, not {width:g}.")
         self.predictor, self.level, self.width = reader.predictor, checked_level(level), width
-        scale, self._counted = self.predictor.scale, 0
-        rows = _find(read_labels(sheet, scale, where), reader, tables, where)
+        scale = self.predictor.scale
+        rows, self._starts = _find(read_labels(sheet, scale, where), reader, tables, where)
         fresh = ~self.predictor.has_trained_on(text_keys(rows))
         if not fresh.any():
             raise InputError(
@@ -48,12 +48,11 @@ class AuditBasis:
         self._audit = Audit(outputs.probabilities, self._truth[fresh])
         self._errors = np.abs(outputs.labels - rows["y"].to_numpy()[fresh])
 
-    def tally(self, result: Answered) -> np.ndarray:
-        probabilities, at = result.outputs.probabilities, self._positions - self._counted
+    def tally(self, result: Answered, chunk: int) -> np.ndarray:
+        probabilities, at = result.outputs.probabilities, self._positions - self._starts[chunk]
         here = (at >= 0) & (at < len(probabilities))
         truth, weights = np.zeros(probabilities.shape), np.zeros(len(probabilities))
         truth[at[here]], weights[at[here]] = self._truth[here], self._weights[here]
-        self._counted += len(probabilities)
         return self._audit.tally(probabilities, truth, weights)
 
     def estimate(self, sums: np.ndarray, rows: np.ndarray) -> Estimate:
@@ -82,18 +81,19 @@ class AuditBasis:
             )
         return notes
 
-    def warning(self) -> str | None:
+    def warning(self, sums: np.ndarray, rows: np.ndarray) -> str | None:
         return None
 
 
 def _find(
     labels: pd.DataFrame, reader: Reader, tables: Iterable[pd.DataFrame], where: str
-) -> pd.DataFrame:
-    """The file's rows that have these labels: `text`, `aspect`, `position`, `weight` and `y`."""
-    census, parts = Census(), []
+) -> tuple[pd.DataFrame, list[int]]:
+    """The rows with these labels, and the position at which each table starts."""
+    census, parts, starts = Census(), [], []
     wanted = np.array([int(text, 16) for text in labels["text"]], dtype=np.uint64)
     for table in tables:
         read = reader.read(table)
+        starts.append(census.rows)
         counted = census.add(read.rows["text"].iloc[read.answered])
         likely = np.isin(counted["hash"].to_numpy() >> np.uint64(16), wanted)
         marks = row_marks(read.table.iloc[read.answered[likely]], counted[likely])
@@ -118,8 +118,8 @@ def _find(
         candidates = candidates[~candidates["position"].isin(found[-1]["position"])]
     if len(labels):
         raise InputError(
-            f"{where}, row {numbers[labels.index[0]]}: this row can't be found, because the file was "
-            "both edited and re-sorted after `audit`. Use the file as it was then."
+            f"{where}, row {numbers[labels.index[0]]}: this row can't be found, because the file "
+            "was both edited and re-sorted after `audit`. Use the file as it was then."
         )
     rows = pd.concat(found, ignore_index=True).sort_values("position")
-    return rows[["aspect", "position", "weight", "y"]].assign(text=rows["words"])
+    return rows[["aspect", "position", "weight", "y"]].assign(text=rows["words"]), starts

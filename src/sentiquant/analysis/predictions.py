@@ -1,11 +1,16 @@
 """Each row's answer, and the words behind it."""
 
+from collections import Counter
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.reader import Answered, Reader, free_name
 from sentiquant.errors import InputError
+from sentiquant.files.parts import Parts
 from sentiquant.models.base import TextModel
+from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale
 from sentiquant.text import tokens
 from sentiquant.text.features import NgramFeatures
@@ -13,9 +18,28 @@ from sentiquant.text.features import NgramFeatures
 _WORDS_SHOWN = 5
 
 
+@dataclass(frozen=True)
+class Answerer:
+    """Answers one chunk, on any worker. It returns the rows, unless it writes them as a part."""
+
+    reader: Reader
+    explain: bool
+    parts: Parts | None
+
+    def __call__(self, number: int, table: pd.DataFrame) -> tuple[pd.DataFrame, Counter[str]]:
+        result = self.reader.answer(table)
+        rows = _with_answers(self.reader.predictor, result, self.explain)
+        if self.parts:
+            self.parts.write(number, rows)
+        return pd.DataFrame() if self.parts else rows, result.statuses
+
+
 def predict(reader: Reader, table: pd.DataFrame, *, explain: bool = False) -> pd.DataFrame:
     """The table's own columns, then `prediction`, `p_<label>`, `status` and `explanation`."""
-    result, predictor = reader.answer(table), reader.predictor
+    return _with_answers(reader.predictor, reader.answer(table), explain)
+
+
+def _with_answers(predictor: Predictor, result: Answered, explain: bool) -> pd.DataFrame:
     scale, outputs = predictor.scale, result.outputs
     answers = {"prediction": scale.display(outputs.labels)}
     if isinstance(scale, OrderedScale) and predictor.calibration:

@@ -32,6 +32,10 @@ class Read:
 class Answered(Read):
     outputs: Outputs
 
+    @property
+    def statuses(self) -> Counter[str]:
+        return Counter(self.rows["status"].value_counts().to_dict())
+
 
 class Reader:
     def __init__(
@@ -43,7 +47,7 @@ class Reader:
     ) -> None:
         if aspect and names is not None:
             raise InputError("Give an aspect column or a list of aspects, not both.")
-        self.predictor, self.counts = predictor, Counter[str]()
+        self.predictor = predictor
         self.names = None if names is None else NameList(names)
         self.aspect = aspect or predictor.columns.get("aspect", "aspect")
         self.columns = {"text": text or predictor.columns["text"]}
@@ -73,7 +77,6 @@ class Reader:
         read = self.read(table)
         rows, status = read.rows.iloc[read.answered], read.rows["status"].to_numpy(copy=True)
         status[read.answered[self.predictor.model.features.cut(rows)]] = CUT
-        self.counts.update(status.tolist())
         outputs = self.predictor.outputs(self.predictor.scores(rows))
         return Answered(read.table, read.rows.assign(status=status), read.answered, outputs)
 
@@ -90,16 +93,17 @@ class Reader:
             keys[str(name).strip()] = as_text(read.table[name]).str.strip()
         return keys
 
-    def summary(self) -> str:
-        """What became of the rows so far."""
-        wording = {
-            BLANK: "with a blank text, left unanswered",
-            NO_NAME: "with no listed name, left unanswered",
-            NO_ASPECT: "with no aspect, answered from the text alone",
-            CUT: "too long for the model, answered from their beginning",
-        }
-        notes = [f"{self.counts[s]:,} {what}" for s, what in wording.items() if self.counts[s]]
-        return "; ".join([f"Rows: {self.counts.total():,}", *notes])
+
+def summarise(statuses: Counter[str]) -> str:
+    """What became of the rows."""
+    wording = {
+        BLANK: "with a blank text, left unanswered",
+        NO_NAME: "with no listed name, left unanswered",
+        NO_ASPECT: "with no aspect, answered from the text alone",
+        CUT: "too long for the model, answered from their beginning",
+    }
+    notes = [f"{statuses[s]:,} {what}" for s, what in wording.items() if statuses[s]]
+    return "; ".join([f"Rows: {statuses.total():,}", *notes])
 
 
 def free_name(name: str, taken: Iterable[object]) -> str:

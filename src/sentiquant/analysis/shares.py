@@ -1,52 +1,24 @@
 """Shares of opinion by group and period, from sums that grow a chunk at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.audited import AuditBasis
-from sentiquant.analysis.reader import BLANK, NO_NAME, Answered, Reader, free_name
+from sentiquant.analysis.periods import Spellings
+from sentiquant.analysis.reader import Reader, free_name, summarise
+from sentiquant.analysis.tally import Grouping, Tallier, Tally, sum_by_index
 from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.data.rows import fold_case
-from sentiquant.errors import InputError
-from sentiquant.files.cells import as_text
-from sentiquant.files.dates import TIME_OF_DAY, parse_dates, period_start
-from sentiquant.files.reading import find_column
 from sentiquant.quantify.estimates import changes
 from sentiquant.scales import OrderedScale
 
-Period = Literal["day", "week", "month"]
-
 _RESERVED = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
-_PARTS_BEFORE_MERGING = 50
-
-
-@dataclass(frozen=True)
-class Grouping:
-    by: Sequence[str] = ()
-    date: str | None = None
-    every: Period | None = None
-    date_format: str | None = None
-
-    def __post_init__(self) -> None:
-        if bool(self.date) != bool(self.every) or self.every not in (None, "day", "week", "month"):
-            raise InputError("--date COLUMN and --every day, week or month go together.")
-
-    def columns(self, reader: Reader) -> list[str]:
-        """The columns that a table must have."""
-        date = [self.date] if self.date else []
-        return [*reader.columns.values(), *reader.group_columns(self.by), *date]
 
 
 class ShareCounter:
-    """Feed it tables with `add`, then ask for `shares`.
-
-    The sums are indexed by each group column's value and by the date without its time of day.
-    Dates are parsed at the end, when the whole column can tell day-first from month-first.
-    """
+    """`add` its `tallier`'s result for each chunk, in order, and then ask for `shares`."""
 
     def __init__(
         self,
@@ -55,34 +27,28 @@ class ShareCounter:
         basis: ValidationBasis | AuditBasis,
         examples: int = 0,
     ) -> None:
-        self.reader, self.grouping, self.basis = reader, grouping, basis
-        self.predictor = reader.predictor
-        self.groups: list[str] = []  # the output's group columns, known from the first table
+        self.tallier = Tallier(reader, grouping, basis, examples)
+        self.predictor, self.grouping, self.basis = reader.predictor, grouping, basis
+        self.groups: list[str] = []  # the output's group columns, known from the first tally
         self.examples = pd.DataFrame()
-        self._examples_a_label = examples
         self._parts: list[pd.DataFrame] = []
-        self._dates: dict[str, tuple[object, str]] = {}  # the first row that has each, as written
+        self._spellings: Spellings = {}
+        self._statuses = Counter[str]()
 
     @property
     def period(self) -> str | None:
         return self.grouping.every and free_name(self.grouping.every, self.groups)
 
-    def add(self, table: pd.DataFrame) -> None:
-        result = self.reader.answer(table)
-        named = self.reader.group_keys(result, self.grouping.by)
-        self.groups = [f"{name} (group)" if name in _RESERVED else name for name in named]
-        keys = list(named.values())
-
-        status, votes = result.rows["status"].to_numpy(), self.basis.tally(result)
-        sums = np.zeros((len(status), votes.shape[1] + 2))
-        sums[result.answered, 0], sums[:, 1], sums[result.answered, 2:] = 1, status == BLANK, votes
-        index = pd.MultiIndex.from_arrays([*keys, self._days(result)], names=range(len(keys) + 1))
-        counted = (status != NO_NAME) & ~(bool(self.reader.names) & (status == BLANK))
-        self._parts.append(_sum_by_index(pd.DataFrame(sums, index)[counted]))
-        if len(self._parts) > _PARTS_BEFORE_MERGING:
-            self._parts = [_sum_by_index(pd.concat(self._parts))]
-        if self._examples_a_label:
-            self._keep_clearest(result)
+    def add(self, tally: Tally) -> None:
+        self.groups = [f"{name} (group)" if name in _RESERVED else name for name in tally.groups]
+        self._statuses += tally.statuses
+        for day, first in tally.spellings.items():
+            self._spellings.setdefault(day, first)
+        self._parts.append(tally.sums)
+        if sum(map(len, self._parts)) > 2 * len(self._parts[0]):  # which keeps merging linear
+            self._parts = [sum_by_index(pd.concat(self._parts))]
+        if self.tallier.examples:
+            self.examples = self.tallier.clearest(pd.concat([self.examples, tally.examples]))
 
     def shares(self, *, by_group: bool = True, by_period: bool = True) -> pd.DataFrame:
         """The group columns, `label` and `share` or else `mean`, `low`, `high`, and the rest."""
@@ -118,8 +84,12 @@ class ShareCounter:
         sums = sums[sums[:, 0] > 0]
         return self.basis.notes(sums[:, 2:], sums[:, 0])
 
+    def warning(self) -> str | None:
+        sums = self._sums(by_group=False, by_period=False)[1]
+        return self.basis.warning(sums[:, 2:], sums[:, 0])
+
     def summary(self) -> str:
-        notes = [self.reader.summary()]
+        notes = [summarise(self._statuses)]
         sums = pd.concat(self._parts)
         rows = sums[0] + sums[1]
         for level, name in enumerate([*self.groups, *([self.period] if self.period else [])]):
@@ -137,47 +107,11 @@ class ShareCounter:
             for level, name in enumerate(self.groups):
                 values = sums.index.get_level_values(level).to_series(index=range(len(sums)))
                 keys[name] = _usual_spelling(values, sums[[0, 1]].sum(axis=1).to_numpy())
-        if by_period and self.period:
-            keys[self.period] = sums.index.get_level_values(-1).map(self._periods())
+        if by_period and self.period and (periods := self.grouping.periods):
+            keys[self.period] = periods.resolve(sums.index.get_level_values(-1), self._spellings)
         sums = sums.groupby([np.asarray(key) for key in keys.values()] or np.zeros(len(sums))).sum()
         table = sums.index.to_frame(index=False).iloc[:, : len(keys)].set_axis(list(keys), axis=1)
         return table, sums.to_numpy()
-
-    def _days(self, result: Answered) -> pd.Series:
-        if not self.grouping.date:
-            return pd.Series("", index=result.table.index, dtype="str")
-        written = as_text(result.table[find_column(result.table.columns, self.grouping.date)])
-        days = written.str.replace(TIME_OF_DAY, " ", regex=True).where(
-            written.str.strip() != "", ""
-        )
-        first = ~days.duplicated().to_numpy()
-        for day, (row, text) in zip(days[first], written[first].items(), strict=True):
-            self._dates.setdefault(day, (row, text))
-        return days
-
-    def _periods(self) -> dict[str, str]:
-        assert self.grouping.every
-        rows, texts = zip(*self._dates.values(), strict=True) if self._dates else ((), ())
-        try:
-            days = parse_dates(pd.Series(texts, list(rows), "str"), self.grouping.date_format)
-        except InputError as error:
-            raise InputError(f"column {self.grouping.date!r}, {error}") from error
-        starts = period_start(days, self.grouping.every).dt.strftime("%Y-%m-%d").fillna("")
-        return dict(zip(self._dates, starts, strict=True))
-
-    def _keep_clearest(self, result: Answered) -> None:
-        scale, outputs = self.predictor.scale, result.outputs
-        if isinstance(scale, OrderedScale):
-            rank = outputs.labels
-            value = clarity = outputs.probabilities[np.arange(len(rank)), rank]
-        else:
-            value, centred = outputs.labels, scale.targets(outputs.labels)
-            rank, clarity = (centred > 0).astype(int), np.abs(centred)
-        new = result.rows.iloc[result.answered].assign(rank=rank, clarity=clarity, value=value)
-        ranked = pd.concat([self.examples, new]).sort_values(
-            "clarity", ascending=False, kind="stable"
-        )
-        self.examples = ranked.drop_duplicates("text").groupby("rank").head(self._examples_a_label)
 
 
 def _consecutive(groups: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -185,11 +119,6 @@ def _consecutive(groups: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     keys = groups.to_numpy()
     before = np.flatnonzero((keys[1:, :-1] == keys[:-1, :-1]).all(axis=1) & (keys[:-1, -1] != ""))
     return before, before + 1
-
-
-def _sum_by_index(sums: pd.DataFrame) -> pd.DataFrame:
-    summed = sums.groupby(level=list(range(sums.index.nlevels)), sort=False).sum()
-    return summed.set_axis(pd.MultiIndex.from_frame(summed.index.to_frame()))
 
 
 def _usual_spelling(values: pd.Series, rows: np.ndarray) -> pd.Series:

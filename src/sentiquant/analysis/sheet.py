@@ -16,6 +16,7 @@ from sentiquant.data.rows import fold_case, is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.places import Place
 from sentiquant.files.reading import read_chunks
 from sentiquant.scales import Scale
 
@@ -88,7 +89,7 @@ def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
     return marks
 
 
-def label_column(path: Path, encoding: str) -> str | None:
+def label_column(path: Path | Place, encoding: str) -> str | None:
     """The column with the labels, if this file is an audit sheet."""
     try:
         with closing(_read(path, encoding=encoding, chunk_rows=1)) as chunks:
@@ -98,11 +99,11 @@ def label_column(path: Path, encoding: str) -> str | None:
     return LABEL
 
 
-def read_sheet(path: Path) -> pd.DataFrame:
+def read_sheet(path: Path | Place) -> pd.DataFrame:
     return pd.concat(_read(path))
 
 
-def has_labels(path: Path) -> bool:
+def has_labels(path: Place) -> bool:
     if not label_column(path, "utf-8"):
         return False
     return not is_blank(pick_columns(read_sheet(path), {LABEL: LABEL})[LABEL]).all()

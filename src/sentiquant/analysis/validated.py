@@ -4,6 +4,7 @@ import numpy as np
 
 from sentiquant.analysis.reader import Answered
 from sentiquant.predictor import Predictor
+from sentiquant.quantify.drift import SIGNS
 from sentiquant.quantify.estimates import Estimate, checked_level
 from sentiquant.quantify.intervals import no_intervals
 
@@ -16,17 +17,20 @@ class ValidationBasis:
         self._errors = errors if errors and errors.supports(level) else None
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self._drift = predictor.drift if watch_drift else None
-        self._signs, self._rows = np.zeros(1), 0
 
-    def tally(self, result: Answered) -> np.ndarray:
+    def tally(self, result: Answered, chunk: int) -> np.ndarray:
+        """For each answered row, its signs of drift and then its votes."""
+        signs = np.zeros((len(result.answered), SIGNS))
         if self._drift:
             texts = result.rows["text"].iloc[result.answered]
             signs = self._drift.signs(texts, result.outputs.probabilities)
-            self._signs, self._rows = self._signs + signs.sum(axis=0), self._rows + len(texts)
-        return self.predictor.counting.votes(result.outputs)
+        return np.hstack([signs, self.predictor.counting.votes(result.outputs)])
 
     def estimate(self, sums: np.ndarray, rows: np.ndarray) -> Estimate:
-        shares, errors = self.predictor.counting.adjust(sums / rows[:, None]), self._errors
+        shares, errors = (
+            self.predictor.counting.adjust(sums[:, SIGNS:] / rows[:, None]),
+            self._errors,
+        )
         return errors.estimate(shares, rows, self.level) if errors else no_intervals(shares)
 
     def notes(self, sums: np.ndarray, rows: np.ndarray) -> list[str]:
@@ -47,9 +51,9 @@ class ValidationBasis:
             )
         return [f"The {intervals} span the whole scale, because {lack}. {_AUDIT}"]
 
-    def warning(self) -> str | None:
-        if not self._drift or not self._rows:
+    def warning(self, sums: np.ndarray, rows: np.ndarray) -> str | None:
+        if not self._drift or not rows.any():
             return None
-        found = self._drift.differences(self._signs / self._rows, self._rows)
+        found = self._drift.differences(sums[:, :SIGNS].sum(axis=0) / rows.sum(), rows.sum())
         said = f"Drift: compared with validation, {' and '.join(found)}, so the intervals may miss."
         return f"{said} {_AUDIT}" if found else None

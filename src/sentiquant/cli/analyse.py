@@ -1,6 +1,9 @@
 """Commands that answer or score a file's rows."""
 
 import json
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -14,10 +17,11 @@ from sentiquant.cli.options import (
     Json,
     Label,
     Model,
-    Output,
+    Scheduler,
     Text,
+    Workers,
 )
-from sentiquant.cli.tables import emit, open_reader, protect, read_tables
+from sentiquant.cli.tables import emit, open_reader, protect
 from sentiquant.console import say
 
 app = typer.Typer()
@@ -26,22 +30,48 @@ app = typer.Typer()
 @app.command()
 def predict(
     file: File,
-    output: Output = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help="Write to this file, or in parts to FOLDER/."),
+    ] = None,
     model: Model = None,
     text: Text = None,
     aspect: Aspect = None,
     aspects: Aspects = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add the words behind it.")] = False,
     encoding: Encoding = "utf-8",
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Give each row its label, the labels' probabilities and a status."""
-    from sentiquant.analysis import predictions
+    import pandas as pd
+
+    from sentiquant.analysis.predictions import Answerer
+    from sentiquant.analysis.reader import summarise
+    from sentiquant.cluster import pool
+    from sentiquant.files.parts import Parts
+    from sentiquant.files.places import Place
+    from sentiquant.files.source import Source
 
     protect([file, aspects], [output])
     reader, _ = open_reader(model, text, aspect, aspects)
-    tables = read_tables(file, list(reader.columns.values()), encoding)
-    emit((predictions.predict(reader, table, explain=explain) for table in tables), output)
-    say(reader.summary())
+    source, statuses, parts = Source(file, encoding), Counter[str](), None
+    if output and (output.endswith("/") or not Place.of(output).suffix):
+        parts = Parts(Place.of(output), source.suffix)
+
+    def answers() -> Generator[pd.DataFrame, None, None]:
+        with pool(Answerer(reader, explain, parts), workers, scheduler) as running:
+            for rows, counted in running.map(source.chunks(list(reader.columns.values()))):
+                statuses.update(counted)
+                yield rows
+
+    with closing(answers()) as chunks:
+        if parts:
+            parts.fill(chunks)
+            say(f"Wrote {parts.folder}")
+        else:
+            emit(chunks, output)
+    say(summarise(statuses))
 
 
 @app.command()
@@ -57,16 +87,18 @@ def evaluate(
 ) -> None:
     """Score a model on a labelled file, beside the baseline."""
     from sentiquant.analysis import evaluation, sheet
+    from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
 
     predictor, description = find_predictor(model)
     say(f"Using {description}")
-    label = label or sheet.label_column(file, encoding)
+    source = Source(file, encoding)
+    label = label or sheet.label_column(source.place, encoding)
     columns = evaluation.LabelledColumns.of(
         predictor, text=text, label=label, aspect=aspect, group=group
     )
-    tables = read_tables(file, list(columns.needed.values()), encoding)
-    metrics, counts = evaluation.evaluate(predictor, tables, columns, str(file))
+    tables = source.chunks(list(columns.needed.values()))
+    metrics, counts = evaluation.evaluate(predictor, tables, columns, str(source.place))
     if as_json:
         print(json.dumps({**metrics, **counts}))
     else:

@@ -12,8 +12,13 @@ Label = Annotated[str | None, typer.Option(help="The column with the labels.")]
 Aspect = Annotated[str | None, typer.Option(help="The column with what each text is about.")]
 Group = Annotated[str | None, typer.Option(help="The column with each row's group.")]
 Port = Annotated[int, typer.Option(min=1, max=65535)]
-File = Annotated[Path, typer.Argument(help="CSV, TSV, Excel, JSON Lines or Parquet.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+# Not `Path`, which would spoil an address such as s3://bucket/posts.
+File = Annotated[
+    str, typer.Argument(help="CSV, TSV, Excel, JSON Lines or Parquet: a file, a folder or a URL.")
+]
+Output = Annotated[str | None, typer.Option("--output", "-o", help="Write to this file.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Use this many local processes.")]
+Scheduler = Annotated[str | None, typer.Option(help="Or the Dask cluster at this address.")]
 Model = Annotated[
     str | None, typer.Option(help="NAME, NAME@alias, NAME/3 or a folder. Default: the champion.")
 ]

@@ -1,14 +1,23 @@
 """Commands that estimate shares, and audit them."""
 
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from sentiquant.cli.options import Aspect, Aspects, Encoding, File, Model, Output, Text
-from sentiquant.cli.tables import emit, open_reader, protect, read_tables
+from sentiquant.cli.options import (
+    Aspect,
+    Aspects,
+    Encoding,
+    File,
+    Model,
+    Output,
+    Scheduler,
+    Text,
+    Workers,
+)
+from sentiquant.cli.tables import emit, open_reader, protect
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -37,40 +46,47 @@ def quantify(
     aspect: Aspect = None,
     aspects: Aspects = None,
     encoding: Encoding = "utf-8",
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
     from sentiquant.analysis.audited import AuditBasis
-    from sentiquant.analysis.shares import Grouping, ShareCounter
+    from sentiquant.analysis.shares import ShareCounter
     from sentiquant.analysis.sheet import read_sheet
+    from sentiquant.analysis.tally import Grouping
     from sentiquant.analysis.validated import ValidationBasis
+    from sentiquant.cluster import pool
     from sentiquant.files.atomic import atomic
+    from sentiquant.files.source import Source
 
     protect([file, aspects, audit], [output, report])
     grouping = Grouping(by or [], date, every, date_format)
     reader, description = open_reader(model, text, aspect, aspects)
-    tables = partial(read_tables, file, grouping.columns(reader), encoding)
+    source, columns = Source(file, encoding), grouping.columns(reader)
     basis = (
-        AuditBasis(reader, read_sheet(audit), tables(), str(audit), level, width)
+        AuditBasis(reader, read_sheet(audit), source.chunks(columns), str(audit), level, width)
         if audit
         else ValidationBasis(reader.predictor, level)
     )
     counter = ShareCounter(reader, grouping, basis, examples if report else 0)
     with atomic(report) if report else nullcontext() as draft:
-        for table in tables():
-            counter.add(table)
+        with pool(counter.tallier, workers, scheduler) as running:
+            for tally in running.map(source.chunks(columns, others=False)):
+                counter.add(tally)
         try:
             shares = counter.shares()
         except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+            raise InputError(f"{source.place}: {error}") from error
         if draft:
             from sentiquant.report.shares import shares_report
 
-            draft.write_text(shares_report(counter, file.name, description), encoding="utf-8")
+            title = Path(source.place.name).name
+            draft.write_text(shares_report(counter, title, description), encoding="utf-8")
         if output:
             emit([shares], output)
     if not output:  # after the report is in place, as a pipe may close early
         emit([shares], None)
-    for line in filter(None, [counter.summary(), *counter.notes(), basis.warning()]):
+    for line in filter(None, [counter.summary(), *counter.notes(), counter.warning()]):
         say(line)
     if report:
         say(f"Wrote {report}")
@@ -94,18 +110,20 @@ def audit(
     import pandas as pd
 
     from sentiquant.analysis.drawing import SheetDrawer
-    from sentiquant.analysis.shares import Grouping
     from sentiquant.analysis.sheet import LABEL, has_labels
+    from sentiquant.analysis.tally import Grouping
+    from sentiquant.files.places import Place
+    from sentiquant.files.source import Source
     from sentiquant.scales import OrderedScale
 
     protect([file, aspects], [output])
-    if output and has_labels(output):
+    if output and has_labels(Place.of(output)):
         raise InputError(
             f"{output} is a sheet with labels, which would be lost. Choose another name."
         )
     reader, _ = open_reader(model, text, aspect, aspects)
     drawer = SheetDrawer(reader, by or [], per_group, total, seed)
-    for table in read_tables(file, Grouping(by or []).columns(reader), encoding):
+    for table in Source(file, encoding).chunks(Grouping(by or []).columns(reader)):
         drawer.add(table)
     sheet, scale = drawer.sheet(), reader.predictor.scale
     if isinstance(scale, OrderedScale):

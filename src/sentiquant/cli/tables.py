@@ -1,11 +1,11 @@
 """What the commands that apply a model to a file have in common."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from sentiquant.console import progress, say
+from sentiquant.console import say
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,30 +27,34 @@ def open_reader(
     return Reader(predictor, text, aspect, names), description
 
 
-def read_tables(file: Path, columns: Sequence[str], encoding: str) -> Iterator["pd.DataFrame"]:
-    from sentiquant.files.reading import read_chunks
-
-    return progress(read_chunks(file, columns, encoding=encoding), "Reading")
-
-
-def emit(frames: Iterable["pd.DataFrame"], output: Path | None) -> None:
+def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:
     from sentiquant.cli.terminal import print_frames
+    from sentiquant.files.places import Place
     from sentiquant.files.writing import write_csv, write_table
 
     if output:
-        write_table(frames, output)
-        say(f"Wrote {output}")
+        write_table(frames, place := Place.of(output))
+        say(f"Wrote {place}")
     elif sys.stdout.isatty():
         print_frames(frames)
     else:
         write_csv(frames, sys.stdout)
 
 
-def protect(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
+def protect(inputs: Sequence[str | Path | None], outputs: Sequence[str | Path | None]) -> None:
+    from sentiquant.files.places import Place
+
+    def whole(place: Place) -> PurePath:
+        return place.local.resolve() if place.local else PurePath(place.name)
+
+    taken = {whole(place): place for place in map(Place.of, filter(None, inputs))}
+    for where in map(Place.of, filter(None, outputs)):
+        if (path := whole(where)) in taken:
             raise InputError(
-                f"{path} is given twice, and would be overwritten. Choose another name."
+                f"{where} is given twice, and would be overwritten. Choose another name."
             )
-        taken.add(path.resolve())
+        if around := [taken[folder] for folder in path.parents if folder in taken]:
+            raise InputError(
+                f"{where} is in {around[0]}, and would be read as data. Choose another folder."
+            )
+        taken[path] = where

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sentiquant.config import schema
 from sentiquant.config.schema import BASELINE, Experiment, Params, Task
-from sentiquant.errors import INSTALL_ENCODERS
+from sentiquant.errors import how_to_install
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.registry import FAMILIES
@@ -121,7 +121,7 @@ def _experiment(params: Params, key: str) -> Problems:
 def _family(params: Params, experiment: Experiment) -> Problems:
     family = FAMILIES[experiment.model]
     if family.needs_encoders and not find_spec("transformers"):
-        yield f"model: {experiment.model} needs {INSTALL_ENCODERS}"
+        yield f"model: {experiment.model} needs {how_to_install('encoders')}"
     if experiment.also_validate and (experiment.folds or family.folds) == "one":
         yield "also_validate: this experiment holds out one fold only; set `folds: all`"
     if experiment.model != "ensemble":

@@ -216,9 +216,14 @@ class Tracking(Section):
     trial_models: bool = True
 
 
+class Tuning(Section):
+    parallel_trials: Count = 1
+
+
 class Params(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     tracking: Tracking = Tracking()
+    tuning: Tuning = Tuning()
     tasks: Annotated[dict[Key, Task], Field(min_length=1)]
     experiments: dict[Key, Experiment]
     borrowed: dict[Key, Loan] = {}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -84,6 +85,7 @@ def _by_one_order(places: dict[str, str]) -> dict[str, date]:
     return {text: readings[text][orders[0]] for text in places}
 
 
+@lru_cache(maxsize=20_000)  # each chunk of a file has much the same days
 def _readings(text: str) -> dict[str, date]:
     """The day that the text names, under each order in which it names one."""
     text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text)

@@ -21,6 +21,7 @@ from sentiquant.files.header import (
     missing_header,
     used_width,
 )
+from sentiquant.files.places import Place, open_to_write
 from sentiquant.files.rows import frames, text_lines, without_empty_rows
 
 SEPARATORS = ",;\t|"
@@ -39,7 +40,7 @@ FORMULA = re.compile(
 
 
 def read(
-    path: Path, needed: Sequence[str], encoding: str, errors: str, chunk_rows: int
+    path: Place, needed: Sequence[str], encoding: str, errors: str, chunk_rows: int
 ) -> Iterator[pd.DataFrame]:
     head = list(islice(text_lines(path, encoding, errors), HEADER_SEARCH_ROWS))
     separator, (start, header) = _find_layout(head, needed)
@@ -50,7 +51,7 @@ def read(
         return islice(_records(lines, start, separator, len(names), quoted), 1, None)
 
     # Tab-separated files often have no quoting at all, and then a quote mark is just text.
-    tabbed = separator == "\t" or (separator == NO_SEPARATOR and path.suffix.lower() != ".csv")
+    tabbed = separator == "\t" or (separator == NO_SEPARATOR and not path.suffix.startswith(".csv"))
     quoted = not tabbed or _parses(records(quoted=True))
     rows = without_empty_rows(records(quoted), len(names))
     yield from frames(_fitted(rows, header), names, chunk_rows, "str")
@@ -136,7 +137,7 @@ def _fitted(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path, separator: str) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with open_to_write(path) as file:
         write_stream(chunks, file, separator)
 
 
@@ -147,8 +148,12 @@ def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str)
     for position, chunk in enumerate(chunks):
         if position == 0:
             writer.writerow(map(_inert, chunk.columns))
-        columns = [map(_inert, plain_values(cells)) for _, cells in chunk.items()]
-        writer.writerows(zip(*columns, strict=True))
+        writer.writerows(zip(*(_written(cells) for _, cells in chunk.items()), strict=True))
+
+
+def _written(cells: pd.Series) -> Iterable[object]:
+    values = plain_values(cells)
+    return values if cells.dtype.kind in "iuf" else map(_inert, values)
 
 
 def _inert(cell: object) -> str:

@@ -26,6 +26,7 @@ from sentiquant.files.header import (
     missing_header,
     used_width,
 )
+from sentiquant.files.places import Place
 from sentiquant.files.rows import frames, without_empty_rows
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARS = 1_048_576, 16_384, 32_767
@@ -36,8 +37,8 @@ ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def read(path: Path, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
-    with path.open("rb") as file:
+def read(path: Place, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
+    with path.open() as file:
         with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # About styles.
             book = load_workbook(file, read_only=True, data_only=True)
         sheet, head, (start, header) = _find_sheet(book, needed)

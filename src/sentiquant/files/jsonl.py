@@ -11,11 +11,12 @@ import pandas as pd
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
 from sentiquant.files.header import EMPTY_FILE, column_names
+from sentiquant.files.places import Place, open_to_write
 from sentiquant.files.rows import frames, text_lines
 
 
 def read(
-    path: Path, needed: Sequence[str], encoding: str, chunk_rows: int
+    path: Place, needed: Sequence[str], encoding: str, chunk_rows: int
 ) -> Iterator[pd.DataFrame]:
     # A key may first appear on the last line, so collecting the columns takes a pass of its own.
     keys = list({key: None for _, record in _records(path, encoding) for key in record})
@@ -25,7 +26,7 @@ def read(
     yield from frames(rows, column_names(keys, needed), chunk_rows, "object")
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(path: Place, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     for number, line in enumerate(text_lines(path, encoding), 1):
         if not line.strip():
@@ -51,7 +52,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with open_to_write(path) as file:
         for chunk in chunks:
             for row in zip(*(plain_values(cells) for _, cells in chunk.items()), strict=True):
                 cells = (str(cell) if cell in (inf, -inf) else cell for cell in row)

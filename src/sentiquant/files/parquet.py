@@ -13,16 +13,22 @@ import pyarrow.parquet as pq
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
 from sentiquant.files.header import column_names
+from sentiquant.files.places import Place
+from sentiquant.files.rows import CHUNK_CHARACTERS
 
 TEXT = pa.large_string()
 
 
-def read(path: Path, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
+def read(path: Place, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
     try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+        with (
+            path.open() as stored,
+            pq.ParquetFile(stored, pre_buffer=False, buffer_size=2**20) as file,
+        ):
             names = column_names(file.schema_arrow.names, needed)
             has_rows = file.metadata.num_rows > 0
-            batches = file.iter_batches(chunk_rows) if has_rows else [file.read()]
+            rows = min(chunk_rows, _rows_that_fit(file.metadata))
+            batches = file.iter_batches(rows, use_threads=False) if has_rows else [file.read()]
             start = 1
             for batch in batches:
                 # Arrow types keep integers with gaps, decimals and lists exactly as they are.
@@ -35,6 +41,12 @@ def read(path: Path, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.Data
         raise InputError(
             f"the file is damaged or not Parquet ({error}). Export it again."
         ) from None
+
+
+def _rows_that_fit(metadata: pq.FileMetaData) -> int:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    return CHUNK_CHARACTERS // (widest + 1) + 1
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:

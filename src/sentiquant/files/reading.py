@@ -10,13 +10,18 @@ from sentiquant.errors import InputError
 from sentiquant.files import delimited, excel, jsonl, parquet
 from sentiquant.files.cells import MAX_CELL_CHARS
 from sentiquant.files.header import EMPTY_FILE, find_column
+from sentiquant.files.places import CODECS, Place
 from sentiquant.files.rows import text_lines
 
 __all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_table"]
 
+_TEXT = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
+SUFFIXES = {".xlsx", ".parquet", *(text + codec for text in _TEXT for codec in ("", *CODECS))}
+SAVE_AS = "Save it as .csv, .tsv, .xlsx, .jsonl or .parquet."
+
 
 def read_chunks(
-    path: Path,
+    where: Path | Place,
     columns: Sequence[str],
     *,
     encoding: str = "utf-8",
@@ -28,23 +33,21 @@ def read_chunks(
     The header is the first row that holds all of `columns`. The frames keep the file's own
     spellings, which `find_column` looks up.
     """
-    with _reading(path):
-        if path.stat().st_size == 0:
+    path = Place.of(where)
+    with _reading(path) as size:
+        if size == 0:
             raise InputError(EMPTY_FILE)
-        match path.suffix.lower():
-            case ".csv" | ".tsv" | ".txt":
-                chunks = delimited.read(path, columns, encoding, errors, chunk_rows)
-            case ".jsonl" | ".ndjson":
+        if path.suffix not in SUFFIXES:
+            raise InputError(f"this type of file can't be read. {SAVE_AS}")
+        match path.suffix.split(".")[1]:
+            case "jsonl" | "ndjson":
                 chunks = jsonl.read(path, columns, encoding, chunk_rows)
-            case ".xlsx":
+            case "xlsx":
                 chunks = excel.read(path, columns, chunk_rows)
-            case ".parquet":
+            case "parquet":
                 chunks = parquet.read(path, columns, chunk_rows)
             case _:
-                raise InputError(
-                    "this type of file can't be read. "
-                    "Save it as .csv, .tsv, .xlsx, .jsonl or .parquet."
-                )
+                chunks = delimited.read(path, columns, encoding, errors, chunk_rows)
         for chunk in chunks:
             _refuse_long_cells(chunk)
             yield chunk
@@ -57,27 +60,32 @@ def read_table(path: Path, columns: Sequence[str], *, encoding: str = "utf-8") -
 
 def read_lines(path: Path, *, encoding: str = "utf-8") -> list[str]:
     """The stripped, non-empty lines of a small text file."""
-    with _reading(path):
-        return [text for line in text_lines(path, encoding) if (text := line.strip())]
+    with _reading(place := Place.of(path)):
+        return [text for line in text_lines(place, encoding) if (text := line.strip())]
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Place) -> Iterator[int | None]:
+    """Gives the file's size, where its store knows it."""
+    info = path.info()
     try:
-        if path.is_dir():
-            raise InputError("this is a folder. Name a file in it.")
-        if not path.exists():
+        if not info:
             raise InputError("there is no such file. Check the path.")
-        yield
+        if info["type"] == "directory":
+            raise InputError("this is a folder. Name a file in it.")
+        yield info["size"]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
-        raise InputError(f"{path}: can't be read ({error.strerror}). Check access to it.") from None
+        reason = error.strerror or error
+        raise InputError(f"{path}: can't be read ({reason}). Check it and access to it.") from None
 
 
 def _refuse_long_cells(chunk: pd.DataFrame) -> None:
     for name, cells in chunk.items():
         if cells.dtype.kind not in "OU":
+            continue
+        if cells.dtype == "str" and not (cells.str.len() > MAX_CELL_CHARS).any():
             continue
         for row, cell in zip(chunk.index, cells.tolist(), strict=True):
             if isinstance(cell, str) and len(cell) > MAX_CELL_CHARS:

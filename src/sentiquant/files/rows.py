@@ -1,21 +1,26 @@
 """From a file's lines to numbered rows, and from rows to frames."""
 
 import codecs
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
+from operator import itemgetter, length_hint
 
 import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files.header import Row, is_blank
+from sentiquant.files.places import Place
+
+CHUNK_CHARACTERS = 10_000_000  # so that long texts can't raise the memory used
+_ROWS_A_STEP = 100
 
 
-def text_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
+def text_lines(path: Place, encoding: str, errors: str = "strict") -> Iterator[str]:
     """The lines with their own line ends, and without a byte-order mark."""
     try:
-        with path.open(encoding=encoding, errors=errors, newline="") as file:
+        with path.open() as stored, io.TextIOWrapper(stored, encoding, errors, "") as file:
             yield file.readline().removeprefix("\ufeff")
             yield from file
     except LookupError:
@@ -27,10 +32,10 @@ def text_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[st
         ) from None
 
 
-def _undecodable_line(path: Path, encoding: str) -> int:
+def _undecodable_line(path: Place, encoding: str) -> int:
     # A text file decodes a block ahead of the line it returns, so its error can't say which.
     line = 1
-    with path.open("rb") as file, suppress(UnicodeError):
+    with path.open() as file, suppress(UnicodeError):
         for text in codecs.iterdecode(file, encoding):
             line += text.count("\n")
     return line
@@ -52,9 +57,19 @@ def frames(
     rows: Iterator[Row], names: list[str], chunk_rows: int, dtype: str
 ) -> Iterator[pd.DataFrame]:
     """The rows in chunks, indexed by row number. No rows make one empty frame."""
-    batch = list(islice(rows, chunk_rows))
+    batch = _take(rows, chunk_rows)
     while True:
         index = pd.Index([number for number, _ in batch], dtype="int64")
         yield pd.DataFrame([cells for _, cells in batch], index=index, columns=names, dtype=dtype)
-        if not (batch := list(islice(rows, chunk_rows))):
+        if not (batch := _take(rows, chunk_rows)):
             return
+
+
+def _take(rows: Iterator[Row], most: int) -> list[Row]:
+    batch, characters = list[Row](), 0
+    while characters < CHUNK_CHARACTERS and (
+        step := list(islice(rows, min(_ROWS_A_STEP, most - len(batch))))
+    ):
+        batch += step
+        characters += sum(map(length_hint, chain.from_iterable(map(itemgetter(1), step))))
+    return batch

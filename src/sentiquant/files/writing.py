@@ -9,25 +9,29 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files import delimited, excel, jsonl, parquet
-from sentiquant.files.atomic import atomic
+from sentiquant.files.places import CODECS, Place
 
 WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], Path], None]] = {
     ".csv": partial(delimited.write, separator=","),
     ".tsv": partial(delimited.write, separator="\t"),
     ".txt": partial(delimited.write, separator="\t"),
-    ".xlsx": excel.write,
     ".jsonl": jsonl.write,
     ".ndjson": jsonl.write,
-    ".parquet": parquet.write,
 }
+WRITERS |= {text + codec: write for text, write in WRITERS.items() for codec in CODECS}
+WRITERS |= {".xlsx": excel.write, ".parquet": parquet.write}
 
 
-def write_table(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
     """Write chunks that share their columns, without the index, in the suffix's format."""
-    if (write := WRITERS.get(path.suffix.lower())) is None:
-        raise InputError(f"{path}: this type of file can't be written. Use {', '.join(WRITERS)}.")
-    with atomic(path) as temporary:
-        write(chunks, temporary)
+    place = Place.of(where)
+    if (write := WRITERS.get(place.suffix)) is None:
+        raise InputError(
+            f"{place}: this type of file can't be written. "
+            "Use .csv, .tsv, .xlsx, .jsonl or .parquet."
+        )
+    with place.replaced() as draft:
+        write(chunks, draft)
 
 
 def write_csv(chunks: Iterable[pd.DataFrame], stream: TextIO) -> None:

@@ -22,6 +22,7 @@ _SIGNS = [
     ("the texts are shorter", "the texts are longer"),
     ("the model is less sure of its answers", None),
 ]
+SIGNS = len(_SIGNS)
 
 
 def common_words(texts: pd.Series, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -79,7 +79,7 @@ def shares_report(counter: ShareCounter, source: str, model: str) -> str:
         counter=counter,
         level=f"{100 * counter.basis.level:g}%",
         notes=counter.notes(),
-        warning=counter.basis.warning(),
+        warning=counter.warning(),
         changes=[(bar, piece) for bar in dated for piece in bar.pieces if piece.change],
         most_changes=_MOST_CHANGES,
         overall=bars([], by_group=False, by_period=False),

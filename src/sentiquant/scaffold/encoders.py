@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from sentiquant.errors import require_encoders
+from sentiquant.errors import require
 from sentiquant.models.encoder import Encoder
 from sentiquant.text import tokens
 from sentiquant.text.subwords import Subwords
@@ -26,7 +26,7 @@ class EncoderPlan:
 
     @classmethod
     def of(cls, texts: pd.Series, folds: int) -> "EncoderPlan":
-        require_encoders("transformers")
+        require("transformers", "encoders")
         sample = texts.sample(min(len(texts), _SAMPLED_TEXTS), random_state=0)
         words = pd.Series([word for text in sample for word in tokens.tokenise(text)])
         length = (sample.str.encode("utf-8").str.len() / _BYTES_A_TOKEN).clip(

@@ -52,6 +52,7 @@ def run(workspace: Workspace, key: str | None = None) -> None:
             "scale": task.labels,
             "metric": task.metric,
             "trial_models": params.tracking.trial_models and bool(experiment.search),
+            "parallel_trials": params.tuning.parallel_trials if experiment.search else 1,
             "encoder_files": _encoder_files(experiment, workspace.root),
         }
         write("train", key, settings, [family.features, family.estimators[type(task.scale)]])

@@ -1,5 +1,6 @@
 """Tune one experiment, score its best settings out of fold, and fit the final model."""
 
+import os
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from sentiquant.crossval import FOLDS, CrossValidation, Watcher
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.models.base import TextModel
 from sentiquant.models.registry import FAMILIES, STORED_CLASSES, Family
+from sentiquant.scales import Scale
 from sentiquant.text.vectors import WordVectors
 from sentiquant.workspace import Workspace
 
@@ -43,7 +45,7 @@ def _train(job: "_Job", outputs: Path, logs: Path) -> None:
     settings = best["settings"] if best else job.start
     tuned = time.perf_counter()
 
-    model = job.build(settings, experiment.seeds)
+    model = job.trainer.build(settings, experiment.seeds)
     for scheme in dict.fromkeys([FOLDS, *experiment.also_validate]):
         held_out = job.crossval.run(model, scheme)
         held_out.save(job.crossval.rows["id"], outputs / "held_out" / f"{scheme}.parquet")
@@ -65,9 +67,28 @@ def _train(job: "_Job", outputs: Path, logs: Path) -> None:
     storage.write_json(log, logs / "log.json")
     if trials and job.workspace.params.tracking.trial_models:
         for trial in progress(trials, "trials' models"):
-            fitted = job.crossval.fit_final(job.build(trial["settings"]))
+            fitted = job.crossval.fit_final(job.trainer.build(trial["settings"]))
             storage.save(fitted, logs / f"trial-{trial['number']}")
     say(f"{key}: done in {time.perf_counter() - started:.0f} s")
+
+
+@dataclass(frozen=True)
+class _Trainer:
+    """All that a trial needs, so that a worker needs no copy of the workspace."""
+
+    crossval: CrossValidation
+    family: Family
+    scale: Scale
+    vectors: WordVectors | None
+    first_seed: int
+
+    def build(self, settings: Settings, seeds: int = 1) -> TextModel:
+        numbers = range(self.first_seed, self.first_seed + seeds)
+        return self.family.build(settings, self.scale, numbers, self.vectors)
+
+    def validate(self, settings: Settings, watch: Watcher) -> dict[str, float]:
+        model = self.build(settings)
+        return self.crossval.score(model, self.crossval.run(model, watch=watch))
 
 
 @dataclass(frozen=True)
@@ -95,26 +116,24 @@ class _Job:
         one_fold = (self.experiment.folds or self.family.folds) == "one"
         return CrossValidation(*map(pd.read_parquet, self._data_files), one_fold=one_fold)
 
-    def build(self, settings: Settings, seeds: int = 1) -> TextModel:
-        first = self.workspace.params.seed * 100 % 2**31
-        numbers = range(first, first + seeds)
-        return self.family.build(settings, self.task.scale, numbers, self._vectors)
+    @cached_property
+    def trainer(self) -> "_Trainer":
+        first_seed = self.workspace.params.seed * 100 % 2**31
+        return _Trainer(self.crossval, self.family, self.task.scale, self._vectors, first_seed)
 
     def tune(self) -> list[dict[str, Any]]:
-        from sentiquant.tuning import study  # Optuna is slow to import
+        from sentiquant.tuning import store, study  # Optuna is slow to import
 
-        def objective(settings: Settings, watch: Watcher) -> dict[str, float]:
-            model = self.build(settings)
-            return self.crossval.score(model, self.crossval.run(model, watch=watch))
-
-        experiment, metric = self.experiment, self.task.metric
+        params, experiment, metric = self.workspace.params, self.experiment, self.task.metric
         known = self.family.settings(self.task.scale)
         spaces = {n: study.distribution(s, known[n][0]) for n, s in experiment.search.items()}
-        seed, patience = self.workspace.params.seed, self.family.unpruned_epochs
-        search = study.Search(objective, self.start, spaces, metric, self.sign, seed, patience)
-        store = self.workspace.database("studies.db", study.create_store)
+        pace = self.family.unpruned_epochs, params.tuning.parallel_trials
+        search = study.Search(
+            self.trainer.validate, self.start, spaces, metric, self.sign, params.seed, *pace
+        )
+        uri, scheduler = store.store_uri(self.workspace), os.environ.get("SENTIQUANT_SCHEDULER")
         trials = []
-        for trial in search.run(store, self.study_name, experiment.trials):
+        for trial in search.run(uri, self.study_name, experiment.trials, scheduler):
             trials.append(trial)
             result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:.4f}"
             tried = ", ".join(f"{name}={_short(trial['settings'][name])}" for name in spaces)

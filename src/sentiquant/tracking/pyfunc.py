@@ -14,7 +14,8 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.shares import Grouping, ShareCounter
+from sentiquant.analysis.shares import ShareCounter
+from sentiquant.analysis.tally import Grouping
 from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
@@ -57,7 +58,7 @@ class SentimentModel(PythonModel):
                 grouping = Grouping(["group"] if "group" in frame else [])
                 basis = ValidationBasis(self._predictor, level, watch_drift=False)
                 counter = ShareCounter(reader, grouping, basis)
-                counter.add(frame)
+                counter.add(counter.tallier(0, frame))
                 return counter.shares()
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 

@@ -2,12 +2,10 @@
 
 import logging
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import mlflow
 from mlflow import MlflowClient
@@ -15,7 +13,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy.exc import SQLAlchemyError
 
-from sentiquant.errors import InputError
+from sentiquant.errors import InputError, without_address
 from sentiquant.workspace import Workspace
 
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
@@ -76,10 +74,9 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-        reason = re.sub(r"//[^/@\s]*@", "//", str(error).splitlines()[0])[:300]  # no passwords
-        server = urlsplit(team_uri() or "")
-        if server.hostname:
-            where, fix = f"at {server.hostname}:{server.port or ''}", "Check that it is up"
+        reason = without_address(str(error).splitlines()[0], team_uri() or "")[:300]
+        if team_uri():
+            where, fix = "at MLFLOW_TRACKING_URI", "Check that it is up"
         else:
             where, fix = f"in {DATABASE}", "Check the disk's free space"
         raise InputError(

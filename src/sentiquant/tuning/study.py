@@ -1,31 +1,30 @@
 """A study that can be stopped at any moment and still end as if it never had been.
 
-Each trial is drawn by a sampler seeded with its number, from the finished trials before it, and is
-stored only once it has finished. A kill therefore leaves nothing half done.
+Each trial is drawn by a sampler seeded with its number, from the trials that are at least
+`parallel` before it, and is stored only once it has finished. A kill therefore leaves nothing half
+done, and the number of workers changes no result.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import optuna
-from filelock import FileLock
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
     FloatDistribution,
     IntDistribution,
 )
-from optuna.exceptions import StorageInternalError
 from optuna.trial import FrozenTrial, TrialState
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy.exc import SQLAlchemyError
 
+from sentiquant.cluster import pool
 from sentiquant.config.schema import Range
+from sentiquant.console import say
 from sentiquant.crossval import Watcher
-from sentiquant.errors import InputError
 from sentiquant.metrics.base import HIGHER
+from sentiquant.tuning.store import StoredStudy
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -33,23 +32,6 @@ _RANDOM_TRIALS, _UNPRUNED_TRIALS = 6, 3
 
 Settings = dict[str, Any]
 Objective = Callable[[Settings, Watcher], dict[str, float]]
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (SQLAlchemyError, StorageInternalError) as error:
-        reason = str(error.__cause__ or error).splitlines()[0]
-        raise InputError(
-            f"The Optuna store failed: {reason}. Check the disk's free space, and run the command "
-            "again; finished trials are kept."
-        ) from error
-
-
-def create_store(uri: str) -> None:
-    with _explained():
-        optuna.storages.RDBStorage(uri).engine.dispose()
 
 
 def distribution(space: Range | list[Any], annotation: Any) -> BaseDistribution:
@@ -71,46 +53,48 @@ class Search:
     sign: int
     seed: int
     unpruned_epochs: int = 5
+    parallel: int = 1
 
-    def run(self, uri: str, name: str, trials: int) -> Iterator[dict[str, Any]]:
+    def run(
+        self, uri: str, name: str, trials: int, scheduler: str | None = None
+    ) -> Iterator[dict[str, Any]]:
         """Each trial's record, from the store where it has it."""
-        # Queued DVC experiments may run one study at once. They draw the same trials.
-        turn = FileLock(f"{uri.removeprefix('sqlite:///')}.lock")
-        with turn, _explained():
-            study = optuna.create_study(
-                storage=uri, study_name=name, direction=self._direction, load_if_exists=True
-            )
-            finished = study.get_trials()
-        for number in range(trials):
-            if number == len(finished):
-                trial = self._next_trial(finished)
-                with turn, _explained():
-                    if len(study.get_trials(deepcopy=False)) == number:
-                        study.add_trial(trial)
-                    finished = study.get_trials()
-            trial = finished[number]
-            yield {
-                "number": number,
-                "pruned": trial.state == TrialState.PRUNED,
-                "seconds": trial.duration.total_seconds() if trial.duration else 0.0,
-                **trial.user_attrs["record"],
-            }
+        store, finished = StoredStudy(uri, name, self._direction), list[FrozenTrial]()
+        stored, under_way = store.trials(), {}
+        needs_workers = any(number not in stored for number in range(trials))
+        with pool(self._trial, scheduler=scheduler if needs_workers else None) as running:
+            if running.workers > self.parallel:
+                say(f"To use all {running.workers} workers, raise tuning.parallel_trials.")
+            for number in range(trials):
+                for ahead in range(number, min(number + self.parallel, trials)):
+                    if ahead not in stored and ahead not in under_way:
+                        seen = finished[: max(ahead + 1 - self.parallel, 0)]
+                        under_way[ahead] = running.submit(ahead, seen)
+                if number not in stored:
+                    stored = store.add(number, under_way.pop(number)())
+                finished.append(trial := stored[number])
+                yield {
+                    "number": number,
+                    "pruned": trial.state == TrialState.PRUNED,
+                    "seconds": trial.duration.total_seconds() if trial.duration else 0.0,
+                    **trial.user_attrs["record"],
+                }
 
     @property
     def _direction(self) -> Literal["maximize", "minimize"]:
         return "maximize" if self.sign == HIGHER else "minimize"
 
-    def _next_trial(self, finished: list[FrozenTrial]) -> FrozenTrial:
+    def _trial(self, number: int, finished: list[FrozenTrial]) -> FrozenTrial:
         study = optuna.create_study(
             direction=self._direction,
             sampler=optuna.samplers.TPESampler(
-                seed=(self.seed * 100_003 + len(finished)) % 2**32, n_startup_trials=_RANDOM_TRIALS
+                seed=(self.seed * 100_003 + number) % 2**32, n_startup_trials=_RANDOM_TRIALS
             ),
             pruner=optuna.pruners.MedianPruner(_UNPRUNED_TRIALS, self.unpruned_epochs),
         )
         study.add_trials(finished)
         spaces = dict(sorted(self.spaces.items()))  # the sampler draws in this order
-        if not finished:
+        if number == 0:
             spaces = {name: d for name, d in spaces.items() if _holds(d, self.start[name])}
             study.enqueue_trial({name: self.start[name] for name in spaces})
         trial = study.ask(spaces)

@@ -1,0 +1,57 @@
+"""A table as a folder of numbered files, which different machines can write."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sentiquant.errors import InputError
+from sentiquant.files.places import Place
+from sentiquant.files.writing import write_table
+
+COMPLETE = "_SUCCESS"
+
+
+@dataclass
+class Parts:
+    folder: Place
+    suffix: str
+
+    def write(self, number: int, table: pd.DataFrame) -> None:
+        """Writing a part again, as after a worker's death, replaces it."""
+        write_table([table], self.folder / self._name(number))
+
+    def fill(self, writing: Iterable[object]) -> None:
+        """`writing` yields once for each part that is written. If it fails, all are removed."""
+        folder, info = self.folder, self.folder.info()
+        if info and (info["type"] != "directory" or folder.files()):
+            raise InputError(f"{folder} already exists, and is left as it is. Choose a new folder.")
+        folder.fs.makedirs(folder.path, exist_ok=True)
+        try:
+            self._complete({self._name(number) for number, _ in enumerate(writing)})
+        except BaseException:
+            with suppress(OSError, InputError):  # the first failure is the one to report
+                self._remove(folder.files())
+                if not info:
+                    folder.fs.rmdir(folder.path)
+            raise
+
+    def _complete(self, expected: set[str]) -> None:
+        self.folder.fs.invalidate_cache()
+        found = set(self.folder.files())
+        if expected - found:
+            raise InputError(
+                f"{self.folder}: the workers wrote parts that can't be seen from here. Choose a "
+                "folder that all the machines share, or write one file."
+            )
+        self._remove([name for name in found if name.startswith(".")])  # killed workers' drafts
+        self.folder.fs.pipe_file((self.folder / COMPLETE).path, b"")
+
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            if name.startswith("part-") or ".tmp" in name:
+                self.folder.fs.rm_file((self.folder / name).path)
+
+    def _name(self, number: int) -> str:
+        return f"part-{number:07}{self.suffix}"

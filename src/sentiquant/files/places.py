@@ -1,0 +1,123 @@
+"""A file or a folder, on this machine or wherever fsspec reaches."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO, Any, TextIO
+from zipfile import BadZipFile
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from sentiquant.errors import InputError
+from sentiquant.files.atomic import atomic
+
+CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
+
+
+@dataclass
+class Place:
+    fs: fsspec.AbstractFileSystem
+    path: str
+    name: str  # as the user wrote it, less any password
+    _opened: IO[bytes] | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, where: "str | Path | Place") -> "Place":
+        if isinstance(where, Place):
+            return where
+        if isinstance(where, Path) or "://" not in where:
+            return cls(LocalFileSystem(), str(Path(where).absolute()), str(Path(where)))
+        name = re.sub(r"(?<=//)[^/]*@|\?.*", "", where).rstrip("/")
+        with _reaching(name):
+            fs, path = fsspec.url_to_fs(where)
+        return cls(fs, path.rstrip("/"), name)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __truediv__(self, child: str) -> "Place":
+        return Place(self.fs, f"{self.path}/{child}", f"{self.name}/{child}")
+
+    @property
+    def local(self) -> Path | None:
+        return Path(self.path) if isinstance(self.fs, LocalFileSystem) else None
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, with that of any compression: `.csv` or `.csv.gz`."""
+        suffixes = PurePosixPath(self.name.lower()).suffixes
+        return "".join(suffixes[-2:] if suffixes and suffixes[-1] in CODECS else suffixes[-1:])
+
+    @property
+    def position(self) -> int:
+        """How many of its stored bytes the latest reader has passed."""
+        return self._opened.tell() if self._opened and not self._opened.closed else 0
+
+    def info(self) -> dict[str, Any] | None:
+        """Its `type` and `size`, if it exists."""
+        with _reaching(self.name):
+            try:
+                return self.fs.info(self.path)
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+
+    def files(self) -> list[str]:
+        """The paths below this folder, in order."""
+        with _reaching(self.name):
+            found = self.fs.find(self.local.resolve() if self.local else self.path)
+        start = self.local.resolve().as_posix() if self.local else self.path
+        return sorted(path.removeprefix(start).lstrip("/") for path in found)
+
+    def unzipped(self) -> "Place":
+        """A .zip as a folder."""
+        with _reaching(self.name):
+            return Place(fsspec.filesystem("zip", fo=self.fs.open(self.path)), "", self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        codec = CODECS.get(PurePosixPath(self.name.lower()).suffix)
+        try:
+            with self.local.open("rb") if self.local else self.fs.open(self.path) as stored:
+                self._opened = stored
+                yield codec(stored) if codec else stored
+        except _DAMAGE as error:
+            raise InputError(
+                f"the compressed data is damaged or cut short ({error}). Copy it again."
+            ) from None
+
+    @contextmanager
+    def replaced(self) -> Iterator[Path]:
+        """A file on this machine, which takes this place if the block succeeds."""
+        if self.local:
+            with atomic(self.local) as draft:
+                yield draft
+            return
+        with TemporaryDirectory() as scratch:
+            draft = Path(scratch, f"draft{self.suffix}")
+            yield draft
+            with _reaching(self.name):
+                self.fs.put_file(str(draft), self.path)
+
+
+def open_to_write(path: Path) -> TextIO:
+    return CODECS.get(path.suffix.lower(), open)(path, "wt", encoding="utf-8", newline="")
+
+
+@contextmanager
+def _reaching(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each store's client raises its own kinds
+        reason = re.sub(r"(?<=//)[^/\s]*@|\?\S+", "", str(error).strip().split("\n")[0])[:200]
+        raise InputError(
+            f"{name}: can't be opened ({reason}). Check the path and your access to it."
+        ) from None

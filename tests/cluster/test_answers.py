@@ -1,0 +1,91 @@
+import subprocess
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+from tests.workspaces import background, free_port, reviews, shell
+
+pytestmark = pytest.mark.slow
+
+WEEKLY = ["--by", "Product", "--date", "Day", "--every", "week"]
+CAPTURED = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+@pytest.fixture(scope="module")
+def posts(tmp_path_factory):
+    """Twelve chunks."""
+    table = pd.concat([reviews(8000, seed=3)] * 30, ignore_index=True)
+    table["Id"], table["Day"] = table.index, [f"2024-03-{1 + row % 28:02}" for row in table.index]
+    table.loc[::97, "Review"] = ""
+    path = tmp_path_factory.mktemp("posts") / "posts.parquet"
+    table.to_parquet(path)
+    return path
+
+
+@pytest.fixture
+def command(posts, exported):
+    return lambda name, *options: ["sentiquant", name, posts, "--model", exported, *options]
+
+
+def test_local_workers_equal_one_process_and_listen_on_loopback(command, tmp_path):
+    shell(tmp_path, *command("audit", "--total", 200, "-o", "sheet.csv"))
+    sheet = pd.read_csv(tmp_path / "sheet.csv")
+    sheet.assign(label=sheet["Stars"]).to_csv(tmp_path / "sheet.csv", index=False)
+    audited = command("quantify", *WEEKLY, "--audit", "sheet.csv", "--report", "report.html")
+    alone = shell(tmp_path, *audited)
+    report = (tmp_path / "report.html").read_text()
+    shared = shell(tmp_path, *audited, "--workers", 2)
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+    assert (tmp_path / "report.html").read_text() == report
+
+    shell(tmp_path, *command("predict", "-o", "alone.csv"))
+    hosts = set()
+    with background(tmp_path, *command("predict", "-o", "shared.csv", "--workers", 2)) as process:
+        while process.poll() is None:
+            family = {process.pid, *(p.pid for p in psutil.Process(process.pid).children(True))}
+            sockets = psutil.net_connections()
+            hosts |= {s.laddr.ip for s in sockets if s.pid in family and s.status == "LISTEN"}
+            time.sleep(0.3)
+    assert hosts == {"127.0.0.1"}
+    assert (tmp_path / "shared.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
+
+
+def test_a_killed_worker_loses_no_prediction(command, cluster, tmp_path):
+    alone = shell(tmp_path, *command("predict", "-o", "alone.parquet"))
+    spread = command("predict", "-o", "parts/", "--scheduler", cluster.address)
+    with background(tmp_path, *spread, **CAPTURED) as process:
+        cluster.kill(after_tasks=1)
+        said = process.communicate()[1]
+    assert said == alone.stderr.replace("alone.parquet", "parts")
+    pd.testing.assert_frame_equal(
+        *(pd.read_parquet(tmp_path / n) for n in ("parts", "alone.parquet"))
+    )
+    [plugins] = cluster.client.run(lambda dask_worker: list(dask_worker.plugins)).values()
+    assert not [name for name in plugins if name.startswith("sentiquant")]
+
+
+def test_a_killed_worker_changes_no_share(command, cluster, tmp_path):
+    alone = shell(tmp_path, *command("quantify", *WEEKLY))
+    spread = command("quantify", *WEEKLY, "--scheduler", cluster.address)
+    with background(tmp_path, *spread, **CAPTURED) as process:
+        cluster.kill(after_tasks=1)
+        assert process.communicate() == (alone.stdout, alone.stderr)
+    assert len(cluster.client.nthreads()) == 1
+
+
+def test_a_scheduler_that_dies_or_never_was_is_a_clear_error(command, cluster, tmp_path):
+    spread = command("predict", "-o", "parts/", "--scheduler", cluster.address)
+    with background(tmp_path, *spread, **CAPTURED) as process:
+        cluster.kill(after_tasks=1)
+        cluster.scheduler.kill()
+        lost = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert "scheduler was lost" in lost
+    nowhere = command("quantify", "--scheduler", f"tcp://127.0.0.1:{free_port()}")
+    absent = shell(tmp_path, *nowhere, check=False, timeout=60).stderr
+    assert "scheduler can't be reached" in absent
+    assert "Traceback" not in lost + absent
+    assert "127.0.0.1" not in lost + absent
+    assert not list(tmp_path.glob("parts/*"))
