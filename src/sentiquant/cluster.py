@@ -112,14 +112,11 @@ def _wait_for_workers(client: Any) -> int:
 
 
 def _result(client: Any, future: Any) -> Any:
-    from distributed import wait
-
     with _explained(client):
         while not future.done():
-            try:
-                wait(future, timeout=2)
-            except TimeoutError:
-                _wait_for_workers(client)
+            with suppress(TimeoutError):
+                return future.result(timeout=2)
+            _wait_for_workers(client)
         return future.result()
 
 

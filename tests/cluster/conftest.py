@@ -53,10 +53,11 @@ def running_cluster(folder):
                 state = dask_worker.state
                 return state.executed_count >= after_tasks and state.executing and dask_worker.name
 
-            for _ in range(6000):
+            deadline = time.monotonic() + 90
+            while time.monotonic() < deadline:
                 if name := next(filter(None, client.run(busy).values()), None):
                     return workers[name].kill()
-                time.sleep(0.02)
+                time.sleep(0.05)
             raise TimeoutError("no worker got that far")
 
         yield SimpleNamespace(
@@ -73,10 +74,10 @@ def cluster(tmp_path):
 @pytest.fixture
 def postgres():
     """The URL of a server with the databases `optuna` and `mlflow`, less the database's name."""
-    found = [shutil.which("initdb"), *Path("/usr/lib/postgresql").glob("*/bin/initdb")]
+    found = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), shutil.which("initdb")]
     if not any(found):
         pytest.skip("PostgreSQL is not installed")
-    programs, port = Path(next(filter(None, found))).parent, free_port()
+    programs, port = Path(next(filter(None, found))).resolve().parent, free_port()
     owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "password").write_text(PASSWORD)
