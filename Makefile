@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares speed reliability sample
+.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -33,7 +33,10 @@ benchmark-shares: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.shares
 
 speed: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)
+
+scaling: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.scaling $(ONLY)
 
 reliability: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.gate

@@ -27,17 +27,34 @@ class _Replay(BaseEstimator):
 
 
 def compare(held_out: Topics, test: Topics) -> dict[str, dict]:
-    known, new = (np.c_[t.outputs.labels, t.outputs.probabilities] for t in (held_out, test))
-    groups, found = [new[test.groups == group] for group in range(len(test.sizes))], {}
+    groups, found = by_group(test), {}
     for kind in (CC, PCC, ACC, PACC, EMQ):
-        options = {"val_split": (known, held_out.y)} if kind in (ACC, PACC) else {}
-        peer = kind(_Replay().fit(known, held_out.y), fit_classifier=False, **options)
-        shares, ends = np.array([*map(peer.fit(known, held_out.y).predict, groups)]), []
-        if kind in BOOTSTRAPPED:
-            bootstrap = AggregativeBootstrap(peer, 1, RESAMPLES, LEVEL, random_state=0)
-            bootstrap.fit(known, held_out.y)
-            with joblib.parallel_config("sequential"):
-                regions = [bootstrap.predict_conf(rows)[1] for rows in groups]
-            ends = np.stack([[region.I_low, region.I_high] for region in regions], axis=1)
+        peer = fitted(kind, held_out)
+        shares = np.array([*map(peer.predict, groups)])
+        ends = intervals(peer, held_out, groups) if kind in BOOTSTRAPPED else []
         found[f"QuaPy's {kind.__name__}"] = test.judge(shares, *ends)
     return found
+
+
+def fitted(kind: type, held_out: Topics) -> BaseEstimator:
+    known = _features(held_out), held_out.y
+    options = {"val_split": known} if kind in (ACC, PACC) else {}
+    return kind(_Replay().fit(*known), fit_classifier=False, **options).fit(*known)
+
+
+def by_group(topics: Topics) -> list[np.ndarray]:
+    features = _features(topics)
+    return [features[topics.groups == group] for group in range(len(topics.sizes))]
+
+
+def intervals(peer: BaseEstimator, held_out: Topics, groups: list[np.ndarray]) -> np.ndarray:
+    """The low ends, and the high."""
+    bootstrap = AggregativeBootstrap(peer, 1, RESAMPLES, LEVEL, random_state=0)
+    bootstrap.fit(_features(held_out), held_out.y)
+    with joblib.parallel_config("sequential"):
+        regions = [bootstrap.predict_conf(rows)[1] for rows in groups]
+    return np.stack([[region.I_low, region.I_high] for region in regions], axis=1)
+
+
+def _features(topics: Topics) -> np.ndarray:
+    return np.c_[topics.outputs.labels, topics.outputs.probabilities]

@@ -58,8 +58,9 @@ def pool(
 
     from sentiquant.worker import SAME_RELEASE, Resident, run_resident
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would log addresses
     with dask.config.set(_DASK_SETTINGS), ExitStack() as stack:
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()  # Dask's loggers would print addresses and tracebacks
         if workers:
             scheduler = stack.enter_context(_local_cluster(distributed, workers))
         client = stack.enter_context(_connect(distributed, scheduler))

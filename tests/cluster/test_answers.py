@@ -15,8 +15,8 @@ CAPTURED = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 @pytest.fixture(scope="module")
 def posts(tmp_path_factory):
-    """Twelve chunks."""
-    table = pd.concat([reviews(8000, seed=3)] * 30, ignore_index=True)
+    """Eight chunks."""
+    table = pd.concat([reviews(8000, seed=3)] * 20, ignore_index=True)
     table["Id"], table["Day"] = table.index, [f"2024-03-{1 + row % 28:02}" for row in table.index]
     table.loc[::97, "Review"] = ""
     path = tmp_path_factory.mktemp("posts") / "posts.parquet"

@@ -1,0 +1,1 @@
+"""Each line of `make speed`, beside its peer."""

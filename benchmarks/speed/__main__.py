@@ -1,0 +1,58 @@
+"""`make speed [ONLY="linear study"]`: writes benchmarks/speed.json and its table."""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.publishing import BENCHMARKS, fill, machine, table
+from sentiquant.storage import read_json, write_json
+
+PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm")
+PEERS = {
+    "linear": "The same model as a scikit-learn pipeline",
+    "lexicon": "VADER",
+    "awkward": "The same rows without four awkward ones",
+    "encoder": "`transformers.pipeline`",
+    "encoder_batched": "The same, in batches of 32",
+    "encoder_float32": "`transformers.pipeline`",
+    "study": "`Pipeline` and `cross_val_score`",
+    "shares": "QuaPy's bootstrap",
+    "workers": "One worker",
+    "lstm_tanh": "`torch.nn.LSTM`",
+    "lstm_softsign_dropout": "`torch.nn.LSTM`",
+}
+
+
+def main(asked: list[str]) -> None:
+    if unknown := set(asked) - set(PARTS):
+        sys.exit(f"error: there is no {', '.join(unknown)}. ONLY takes: {' '.join(PARTS)}.")
+    path = BENCHMARKS / "speed.json"
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in asked or PARTS:
+            measured = importlib.import_module(f"benchmarks.speed.{part}").measure(Path(scratch))
+            print(measured, flush=True)
+            found = read_json(path) | measured
+            write_json({name: found[name] for name in PEERS if name in found}, path)
+    fill("docs/performance.md", "speed", _describe(read_json(path)))
+
+
+def _describe(found: dict) -> str:
+    header = ["Name", "Peer", "Times its speed", "Rows", "Seconds", "The peer's"]
+    rows = [
+        [f"`{name}`", PEERS[name], f"**{line['ratio']:,.4g}**", f"{line['rows']:,}"]
+        + [f"{line[key]:.3g}" for key in ("seconds", "peer_seconds")]
+        for name, line in found.items()
+    ]
+    encoder = found["encoder"]
+    return (
+        f"{table(header, rows)}\n\nOn {machine()}. In `linear`, "
+        f"{found['linear']['predictions_that_differ']} predictions differ from the peer's. In "
+        f"`study`, scores differ by at most {found['study']['largest_score_difference']:.1g}. In "
+        f"`encoder`, `macro_recall` is {encoder['macro_recall']:.3f}, and the peer's is "
+        f"{encoder['peer_macro_recall']:.3f}."
+    )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
