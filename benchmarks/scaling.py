@@ -24,6 +24,8 @@ COMMANDS = {
 _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+_READ = """import sys, sentiquant.files.source as files
+print(sum(map(len, files.Source(sys.argv[1]).chunks(["text"]))))"""
 
 
 def streaming(scratch: Path) -> Iterator[dict]:
@@ -32,14 +34,16 @@ def streaming(scratch: Path) -> Iterator[dict]:
     for name, options in COMMANDS.items():
         for rows, file in files.items():
             cost = _cost(scratch, "sentiquant", name, file, "--model", model, *options)
-            yield {"command": name, "rows": rows, **cost}
+            yield {"command": f"`{name}`", "rows": rows, **cost}
+    cost = _cost(scratch, sys.executable, "-c", _READ, files[STREAMED[-1]])
+    yield {"command": "Reading alone", "rows": STREAMED[-1], **cost}
 
 
 def training(scratch: Path) -> Iterator[dict]:
     real = tweets.read(scratch, "BD", (*tweets.TRAINING, "test"))
     for rows in TRAINED:
         root = tweets.untuned_workspace(scratch / f"rows-{rows}", _spliced(real, rows))
-        yield {"command": "dvc repro", "rows": rows, **_cost(root, "dvc", "repro")}
+        yield {"command": "`dvc repro`", "rows": rows, **_cost(root, "dvc", "repro")}
 
 
 def _spliced(real: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -73,7 +77,7 @@ def main(asked: list[str]) -> None:
             runs = list(parts[name](Path(scratch)))
         write_json((read_json(path) if path.exists() else {}) | {name: runs}, path)
         rows = [
-            [f"`{r['command']}`", f"{r['rows']:,}", f"{r['seconds']:.0f}", f"{r['gigabytes']:.2f}"]
+            [r["command"], f"{r['rows']:,}", f"{r['seconds']:.0f}", f"{r['gigabytes']:.2f}"]
             for r in runs
         ]
         fill("docs/performance.md", name, table(["Command", "Rows", "Seconds", "Peak, GB"], rows))
