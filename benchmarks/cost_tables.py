@@ -28,20 +28,22 @@ def write_costs(results: dict, details: dict) -> None:
                 spent = [f"{cost['training_seconds'] / 60:.1f}", f"{cost['megabytes']:.1f}"]
             name = f"`{task}`" if len(points) == 1 else ""
             rows.append([name, f"`{system}`", score, *spent, f"{speed:,.0f}", f"{ratio:.2g}"])
-        _plot(axes, points)
         axes.set(title=task, xlabel="speed, as a multiple of VADER's", ylabel=f"test {metric}")
         axes.yaxis.set_inverted(metric == "mae_macro")
+        _plot(axes, points)
     header = ["Task", "System", "Test", "Training, min", "Size, MB", "Rows a second", "× VADER"]
     fill("docs/results.md", "costs", table(header, rows))
     figures.save(figure, ROOT / "docs" / "score-and-speed.png")
 
 
 def _plot(axes, points: list[tuple[float, float, str]]) -> None:
-    """Neighbours in score have their names on opposite sides."""
-    for place, (score, ratio, system) in enumerate(sorted(points)):
+    """Neighbours in score have their names above and below in turn."""
+    for place, (score, ratio, system) in enumerate(sorted(points, reverse=axes.yaxis_inverted())):
         axes.plot(ratio, score, "o", color=NEGATIVE if system in _PEERS else POSITIVE)
-        shift, side = [(6, "left"), (-6, "right")][place % 2]
-        axes.annotate(system, (ratio, score), (shift, -3), textcoords="offset points", ha=side)
+        shift = (0, 5 if place % 2 else -12)
+        axes.annotate(system, (ratio, score), shift, textcoords="offset points", ha="center")
     axes.set_xscale("log")
-    axes.margins(0.22, 0.08)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    axes.margins(0.15, 0.12)
     axes.grid(alpha=0.25)

@@ -24,6 +24,7 @@ from sentiquant.workspace import Workspace
 from tests.workspaces import editing
 
 TASK, PAGE, SIZES = "reviews", "docs/encoders.md", (100, 200, 500, 1000, 3000)
+PLOT = "learning-curve.png"
 
 
 def main() -> None:
@@ -51,7 +52,9 @@ def main() -> None:
         f"{len(quantifiers.splits['cv'].gold)} categories."
     )
     scores = table(["System", *(f"`{metric}`" for metric in metrics)], rows)
-    fill(PAGE, "multilingual", f"{scores}\n\n{note}")
+    fill(
+        PAGE, "multilingual", f"{scores}\n\n{note}\n\n![Error against the number of labels]({PLOT})"
+    )
     _plot(curves)
 
 
@@ -91,9 +94,10 @@ def _plot(curves: dict[str, dict[int, float]]) -> None:
     for (name, curve), colour in zip(curves.items(), (NEGATIVE, POSITIVE), strict=True):
         axes.semilogx(list(curve), list(curve.values()), "o-", color=colour, label=name)
     axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
+    axes.minorticks_off()
     axes.grid(alpha=0.25)
     axes.legend()
-    figures.save(figure, ROOT / "docs" / "learning-curve.png")
+    figures.save(figure, ROOT / "docs" / PLOT)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from sentiquant.report.style import NEGATIVE, POSITIVE
 from sentiquant.storage import read_json, write_json
 
 PAGE, TASK, SYSTEMS = "docs/intervals.md", "tweets-c", ("roberta", "bbtor")
+PLOT = "error-and-labels.png"
 LABELS_A_TOPIC, TABLED = (1, 2, 5, 10, 20, 50), (1, 5, 20)
 
 
@@ -77,7 +78,8 @@ def _write_tables(found: dict, reviews: dict) -> None:
         shown[f"PPI, `{system}`"] = by_method[system]["PPI"]
         shown["The labels alone"] = by_method[system]["labels alone"]
         rows += [[count, name, *_judged(scores)] for name, scores in shown.items()]
-    fill(PAGE, "audits", table(["Labels a topic", "Method", *header], rows))
+    plot = f"![Error against the number of labels]({PLOT})"
+    fill(PAGE, "audits", f"{table(['Labels a topic', 'Method', *header], rows)}\n\n{plot}")
 
     models = {"PRDECT-ID, `quick`": {"held_out": reviews}}
     models |= {f"Tweets, `{system}`": each for system, each in found.items()}
@@ -123,10 +125,11 @@ def _plot(found: dict) -> None:
         axes.axhline(best, color="black", ls=":", label="QuaPy's best, no audit")
         axes.set(title=system, xlabel="labels in all", ylabel="test emd", ylim=(0, 0.7))
         axes.set_xticks(labels, [f"{count:,}" for count in labels])
+        axes.minorticks_off()
         axes.grid(alpha=0.25)
         axes.label_outer()
     axes.legend()
-    figures.save(figure, ROOT / "docs" / "error-and-labels.png")
+    figures.save(figure, ROOT / "docs" / PLOT)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,11 @@ def test_headline_metrics_on_a_worked_example():
     assert scores["pearson"] == pytest.approx(stats.pearsonr(gold, predicted)[0])
 
 
+def test_a_prediction_of_zero_agrees_with_no_sign():
+    scores = score_rows(RANGE, np.array([0.2, -0.2, 0.0]), np.zeros(3), ["up", "down", "flat"])
+    assert scores["hybrid_cosine"] == pytest.approx(1 / 3)
+
+
 def test_a_constant_has_no_correlation():
     assert score_rows(RANGE, np.array([0.1, 0.7, -0.2]), np.full(3, 0.1))["pearson"] == 0
 

@@ -22,6 +22,11 @@ PEERS = {
     "lstm_tanh": "`torch.nn.LSTM`",
     "lstm_softsign_dropout": "`torch.nn.LSTM`",
 }
+AGREEMENT = {
+    "linear": "{predictions_that_differ} predictions differ from the peer's",
+    "study": "scores differ by at most {largest_score_difference:.1g}",
+    "encoder": "`macro_recall` is {macro_recall:.3f}, and the peer's is {peer_macro_recall:.3f}",
+}
 
 
 def main(asked: list[str]) -> None:
@@ -38,20 +43,20 @@ def main(asked: list[str]) -> None:
 
 
 def _describe(found: dict) -> str:
-    header = ["Name", "Peer", "Times its speed", "Rows", "Seconds", "The peer's"]
+    header = ["Name", "Peer", "Times its speed", "Seconds", "The peer's"]
     rows = [
-        [f"`{name}`", PEERS[name], f"**{line['ratio']:,.4g}**", f"{line['rows']:,}"]
+        [f"`{name}`", PEERS[name], f"**{line['ratio']:,.4g}**"]
         + [f"{line[key]:.3g}" for key in ("seconds", "peer_seconds")]
         for name, line in found.items()
     ]
-    encoder = found["encoder"]
-    return (
-        f"{table(header, rows)}\n\nOn {machine()}. In `linear`, "
-        f"{found['linear']['predictions_that_differ']} predictions differ from the peer's. In "
-        f"`study`, scores differ by at most {found['study']['largest_score_difference']:.1g}. In "
-        f"`encoder`, `macro_recall` is {encoder['macro_recall']:.3f}, and the peer's is "
-        f"{encoder['peer_macro_recall']:.3f}."
-    )
+    notes = [
+        f"In `{name}`, {note.format_map(found[name])}."
+        for name, note in AGREEMENT.items()
+        if name in found
+    ]
+    if missing := [f"`{name}`" for name in PEERS if name not in found]:
+        notes.append(f"Not measured yet: {', '.join(missing)}.")
+    return f"{table(header, rows)}\n\nOn {machine()}. {' '.join(notes)}"
 
 
 if __name__ == "__main__":

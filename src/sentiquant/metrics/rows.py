@@ -73,7 +73,7 @@ def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.nda
     """What each row adds to each sum. A text's rows share its part equally."""
     size, gg, pp, gp = (np.bincount(texts, term)[texts] for term in (None, g * g, p * p, g * p))
     cosine, error = ratio(gp, np.sqrt(gg * pp)), np.abs(g - p)
-    alone = np.where(g * p >= 0, 1 - error, 0)
+    alone = np.where((g == 0) | (g * p > 0), 1 - error, 0)
     hybrid = np.where(size > 1, cosine, alone)
     return [np.ones(len(g)), g, p, g * g, p * p, g * p, error, 1 / size, cosine / size, hybrid]
 
