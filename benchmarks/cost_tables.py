@@ -38,7 +38,8 @@ def write_costs(results: dict, details: dict) -> None:
 
 def _plot(axes, points: list[tuple[float, float, str]]) -> None:
     """Neighbours in score have their names above and below in turn."""
-    for place, (score, ratio, system) in enumerate(sorted(points, reverse=axes.yaxis_inverted())):
+    upwards = sorted(points, reverse=bool(axes.yaxis_inverted()))
+    for place, (score, ratio, system) in enumerate(upwards):
         axes.plot(ratio, score, "o", color=NEGATIVE if system in _PEERS else POSITIVE)
         shift = (0, 5 if place % 2 else -12)
         axes.annotate(system, (ratio, score), shift, textcoords="offset points", ha="center")
