@@ -15,7 +15,8 @@ _PEERS = (vader.NAME, "pretrained")
 def write_costs(results: dict, details: dict) -> None:
     costs = {task: found["costs"] for task, found in details.items() if "costs" in found}
     figure, rows = Figure((9, 6.5), layout="constrained"), []
-    for (task, systems), axes in zip(costs.items(), figure.subplots(2, 2).flat, strict=False):
+    panels = figure.subplots(2, 2, sharex=True).flat
+    for (task, systems), axes in zip(costs.items(), panels, strict=False):
         metric, points = OFFICIAL_METRICS[task][0], []
         for system, cost in systems.items():
             if system.startswith(_ABLATIONS):
@@ -46,5 +47,6 @@ def _plot(axes, points: list[tuple[float, float, str]]) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
+    axes.tick_params(labelbottom=True)
     axes.margins(0.15, 0.12)
     axes.grid(alpha=0.25)
