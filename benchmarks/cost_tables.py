@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from benchmarks import vader
-from benchmarks.publishing import ROOT, fill, table
+from benchmarks.publishing import ROOT, fill, log_x, table
 from sentiquant.official import OFFICIAL_METRICS
 from sentiquant.report import figures
 from sentiquant.report.style import NEGATIVE, POSITIVE
@@ -44,9 +44,7 @@ def _plot(axes, points: list[tuple[float, float, str]]) -> None:
         axes.plot(ratio, score, "o", color=NEGATIVE if system in _PEERS else POSITIVE)
         shift = (0, 5 if place % 2 else -12)
         axes.annotate(system, (ratio, score), shift, textcoords="offset points", ha="center")
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.minorticks_off()
+    log_x(axes)
     axes.tick_params(labelbottom=True)
     axes.margins(0.15, 0.12)
     axes.grid(alpha=0.25)

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from benchmarks import corpora
-from benchmarks.publishing import BENCHMARKS, ROOT, fill, table
+from benchmarks.publishing import BENCHMARKS, ROOT, fill, log_x, table
 from benchmarks.reviews import COLUMNS
 from sentiquant.cache import caching
 from sentiquant.leaderboard import load_boards
@@ -92,9 +92,9 @@ def _plot(curves: dict[str, dict[int, float]]) -> None:
     figure = Figure((5, 3.4), layout="constrained")
     axes = figure.subplots(subplot_kw={"xlabel": "labelled rows", "ylabel": "mae, in stars"})
     for (name, curve), colour in zip(curves.items(), (NEGATIVE, POSITIVE), strict=True):
-        axes.semilogx(list(curve), list(curve.values()), "o-", color=colour, label=name)
-    axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
-    axes.minorticks_off()
+        axes.plot(list(curve), list(curve.values()), "o-", color=colour, label=name)
+    log_x(axes)
+    axes.set_xticks(SIZES)
     axes.grid(alpha=0.25)
     axes.legend()
     figures.save(figure, ROOT / "docs" / PLOT)

@@ -6,6 +6,7 @@ import platform
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).parents[1]
 BENCHMARKS = ROOT / "benchmarks"
@@ -26,6 +27,13 @@ def fill(page: str, name: str, text: str) -> None:
     if count != 1:
         raise LookupError(f"{page} needs one block called {name}")
     path.write_text(filled, "utf-8")
+
+
+def log_x(axes: Any) -> None:
+    """Matplotlib writes a log axis's ticks as formulas, which our figures don't parse."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.minorticks_off()
 
 
 def plain(figures: dict) -> dict:

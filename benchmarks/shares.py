@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from benchmarks import assurances, audits, corpora, quapy_peer
 from benchmarks.papers import WORKSPACE
-from benchmarks.publishing import BENCHMARKS, ROOT, fill, plain, table
+from benchmarks.publishing import BENCHMARKS, ROOT, fill, log_x, plain, table
 from benchmarks.topics import Model, Topics
 from sentiquant.report import figures
 from sentiquant.report.style import NEGATIVE, POSITIVE
@@ -119,13 +119,13 @@ def _plot(found: dict) -> None:
         labels = [count * each["test"]["groups"] for count in LABELS_A_TOPIC]
         for method, colour in zip(audits.METHODS, (POSITIVE, NEGATIVE, "grey"), strict=True):
             errors = [methods[method]["emd"] for methods in each["audits"]["test"].values()]
-            axes.semilogx(labels, errors, "o-", color=colour, label=method)
+            axes.plot(labels, errors, "o-", color=colour, label=method)
         axes.axhline(each["test"]["emd"], color=POSITIVE, ls="--", label="sentiquant, no audit")
         best = min(scores["emd"] for scores in each["peers"].values())
         axes.axhline(best, color="black", ls=":", label="QuaPy's best, no audit")
         axes.set(title=system, xlabel="labels in all", ylabel="test emd", ylim=(0, 0.7))
-        axes.set_xticks(labels, [f"{count:,}" for count in labels])
-        axes.minorticks_off()
+        log_x(axes)
+        axes.set_xticks(labels)
         axes.grid(alpha=0.25)
         axes.label_outer()
     axes.legend()
