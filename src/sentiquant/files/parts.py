@@ -24,7 +24,7 @@ class Parts:
 
     def fill(self, writing: Iterable[object]) -> None:
         """`writing` yields once for each part that is written. If it fails, all are removed."""
-        folder, info = self.folder, self.folder.info()
+        folder, info = self.folder, self.folder.info
         if info and (info["type"] != "directory" or folder.files()):
             raise InputError(f"{folder} already exists, and is left as it is. Choose a new folder.")
         folder.fs.makedirs(folder.path, exist_ok=True)

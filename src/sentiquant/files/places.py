@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TextIO
@@ -21,6 +22,7 @@ from sentiquant.files.atomic import atomic
 
 CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
+_SECRETS = re.compile(r"(?<=//)[^/]*@|\?.*")  # of a URL: its login and its query
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Place:
             return where
         if isinstance(where, Path) or "://" not in where:
             return cls(LocalFileSystem(), str(Path(where).absolute()), str(Path(where)))
-        name = re.sub(r"(?<=//)[^/]*@|\?.*", "", where).rstrip("/")
+        name = _SECRETS.sub("", where).rstrip("/")
         with _reaching(name):
             fs, path = fsspec.url_to_fs(where)
         return cls(fs, path.rstrip("/"), name)
@@ -62,8 +64,9 @@ class Place:
         """How many of its stored bytes the latest reader has passed."""
         return self._opened.tell() if self._opened and not self._opened.closed else 0
 
+    @cached_property
     def info(self) -> dict[str, Any] | None:
-        """Its `type` and `size`, if it exists."""
+        """Its `type` and `size`, if it exists. An object store takes a request for each."""
         with _reaching(self.name):
             try:
                 return self.fs.info(self.path)
@@ -117,7 +120,7 @@ def _reaching(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each store's client raises its own kinds
-        reason = re.sub(r"(?<=//)[^/\s]*@|\?\S+", "", str(error).strip().split("\n")[0])[:200]
+        reason = _SECRETS.sub("", str(error).strip().split("\n")[0])[:200]
         raise InputError(
             f"{name}: can't be opened ({reason}). Check the path and your access to it."
         ) from None

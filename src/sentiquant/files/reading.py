@@ -67,7 +67,7 @@ def read_lines(path: Path, *, encoding: str = "utf-8") -> list[str]:
 @contextmanager
 def _reading(path: Place) -> Iterator[int | None]:
     """Gives the file's size, where its store knows it."""
-    info = path.info()
+    info = path.info
     try:
         if not info:
             raise InputError("there is no such file. Check the path.")

@@ -19,14 +19,14 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 class Source:
     def __init__(self, where: str | Path, encoding: str = "utf-8") -> None:
         self.place, self.encoding = Place.of(where), encoding
-        info = self.place.info()
+        info = self.place.info
         if info and info["type"] == "directory":
             self.files = _tables_in(self.place)
         elif info and self.place.suffix == ".zip":
             self.files = _tables_in(self.place.unzipped())
         else:
             self.files = {"": self.place}
-        self._sizes = [(file.info() or {}).get("size") or 0 for file in self.files.values()]
+        self._sizes = [(file.info or {}).get("size") or 0 for file in self.files.values()]
 
     @property
     def suffix(self) -> str:
@@ -66,7 +66,7 @@ def _tables_in(folder: Place) -> dict[str, Place]:
         file = folder / name
         if file.suffix not in reading.SUFFIXES:
             skipped.append(name)
-        elif (file.info() or {}).get("size") != 0:
+        elif (file.info or {}).get("size") != 0:
             tables[name] = file
     if skipped:
         shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)
