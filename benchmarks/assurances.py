@@ -8,19 +8,23 @@ import pandas as pd
 from benchmarks.topics import LEVEL, Model, Topics
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.drift import DriftCheck, common_words
-from sentiquant.quantify.estimates import changes
+from sentiquant.quantify.estimates import Estimate, changes
 from sentiquant.quantify.intervals import HeldOutErrors
 
-PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, 200, 500, 0.25
+PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, (200, 1000), 500, 0.25
 
 
 def measure(model: Model) -> dict:
-    steady, stepped = (_changes_marked(model, step) for step in (0, STEP))
     return _coverage(model) | {
         "groups": len(model.held_out.sizes),
         "drift_alarms": _drift_alarms(model),
-        "false_changes": steady,
-        "changes_found": stepped,
+        "changes": {
+            size: {
+                "steady": _changes_marked(model, size, 0),
+                "stepped": _changes_marked(model, size, STEP),
+            }
+            for size in ROWS_A_PERIOD
+        },
     }
 
 
@@ -67,16 +71,20 @@ def _drift_alarms(model: Model) -> float:
     return float(np.mean(alarms))
 
 
-def _changes_marked(model: Model, step: float) -> float:
-    """How many series get a mark. Halfway, `step` of the rows become negative ones."""
+def _changes_marked(model: Model, size: int, step: float) -> dict[str, float]:
+    """How many series get a mark. Halfway, `step` of the rows become negative ones.
+
+    The same test on the true labels shows how much the rows can tell at all.
+    """
     topics, predictor, rng = model.held_out, model.predictor, np.random.default_rng(0)
     low = topics.y < 2
     mixes = [(1 - share) / len(low) + share * low / low.sum() for share in (0, step)]
-    period, marked = np.repeat(np.arange(PERIODS), ROWS_A_PERIOD), []
+    period, before, marked = np.repeat(np.arange(PERIODS), size), np.arange(PERIODS - 1), []
     for _ in range(SERIES):
         rows = np.concatenate([rng.choice(len(low), len(period) // 2, p=mix) for mix in mixes])
         shares = predictor.counting.quantify(topics.outputs[rows], period)
-        estimate = predictor.errors.estimate(shares, np.bincount(period), LEVEL)
-        before = np.arange(PERIODS - 1)
-        marked.append(changes(estimate, before, before + 1, LEVEL).any())
-    return float(np.mean(marked))
+        ours = predictor.errors.estimate(shares, np.bincount(period), LEVEL)
+        true = group_means(topics.truth[rows], period)
+        counted = Estimate(true, true, true, true * (1 - true) / size, ours.shared_error)
+        marked.append([changes(each, before, before + 1, LEVEL).any() for each in (ours, counted)])
+    return dict(zip(("model", "true_labels"), np.mean(marked, axis=0), strict=True))

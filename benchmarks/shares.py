@@ -89,10 +89,16 @@ def _write_tables(found: dict, reviews: dict) -> None:
     ]
     fill(PAGE, "drift", table(["Model", *_DRIFT_SPLITS.values()], rows))
     rows = [
-        [name, *(_percent(each["held_out"][key]) for key in ("false_changes", "changes_found"))]
+        [
+            name,
+            f"{int(size):,}",
+            *map(_percent, [marks["steady"]["model"], *marks["stepped"].values()]),
+        ]
         for name, each in models.items()
+        for size, marks in each["held_out"]["changes"].items()
     ]
-    fill(PAGE, "changes", table(["Model", "Steady series marked", "Steps marked"], rows))
+    header = ["Rows a period", "Steady series marked", "Steps marked", "With true labels"]
+    fill(PAGE, "changes", table(["Model", *header], rows))
 
 
 _DRIFT_SPLITS = {
