@@ -46,10 +46,11 @@ def main() -> None:
         for system, s in found[TASK].items()
     ]
     emd = found[quantifiers.name][quantifiers.best]["cv"]["emd"]
+    samples = quantifiers.splits["cv"]
     note = (
         f"These are {len(models.splits['cv'].gold):,} rows. The chosen model's best quantifier, "
-        f"`{quantifiers.best}`, has an `emd` of {emd:.3f} on their "
-        f"{len(quantifiers.splits['cv'].gold)} categories."
+        f"`{quantifiers.best}`, has an `emd` of {emd:.3f} on "
+        f"{len(samples.gold)} {samples.unit} of them."
     )
     scores = table(["System", *(f"`{metric}`" for metric in metrics)], rows)
     fill(
