@@ -26,6 +26,7 @@ tasks:
           encoding: cp1252
     scale: [negative, neutral, positive]
     metric: f1_pn
+    decode_for_metric: [tweets-a-pretrained, tweets-a-embedding, tweets-a-roberta, tweets-a-ensemble]
     folds: {count: 5, by: group}
     vectors:
       distilroberta: {source: encoder, name: distilbert/distilroberta-base}
@@ -271,24 +272,27 @@ experiments:
     vectors: distilroberta
 
   # Past the papers. First the frozen encoders: an off-the-shelf classifier, and sentence vectors.
+  tweets-a-pretrained: {task: tweets-a, model: pretrained}
   tweets-b-pretrained: {task: tweets-b, model: pretrained}
   tweets-c-pretrained: {task: tweets-c, model: pretrained}
   headlines-pretrained: {task: headlines, model: pretrained}
 
-  tweets-b-embedding: &embedding
-    task: tweets-b
+  tweets-a-embedding: &embedding
+    task: tweets-a
     model: embedding
     settings: {class_weight: balanced}
     trials: 8
     search:
       C: {low: 0.1, high: 30, log: true}
+  tweets-b-embedding: {<<: *embedding, task: tweets-b}
   tweets-c-embedding: {<<: *embedding, task: tweets-c}
   headlines-embedding: {<<: *embedding, task: headlines, settings: {}}
 
-  tweets-c-roberta:
-    task: tweets-c
+  tweets-a-roberta: &roberta
+    task: tweets-a
     model: encoder
     settings: {encoder: FacebookAI/roberta-base, batch_size: 32, epochs: 2}
+  tweets-c-roberta: {<<: *roberta, task: tweets-c}
   tweets-b-roberta: {task: tweets-b, model: ensemble, members: [five-point]}
 
   headlines-roberta:
@@ -307,6 +311,10 @@ experiments:
     search:
       learning_rate: {low: 0.00003, high: 0.0005, log: true}
 
+  tweets-a-ensemble:
+    task: tweets-a
+    model: ensemble
+    members: [tweets-a-roberta, tweets-a-embedding, tweets-a-svm]
   tweets-b-ensemble:
     task: tweets-b
     model: ensemble
