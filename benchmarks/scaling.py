@@ -24,8 +24,11 @@ COMMANDS = {
 _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-_READ = """import sys, sentiquant.files.source as files
-print(sum(map(len, files.Source(sys.argv[1]).chunks(["text"]))))"""
+# What `--workers` leaves to the command itself: the job does nothing with its chunk.
+_DEAL = """import operator, sys, sentiquant.cluster as cluster, sentiquant.files.source as files
+with cluster.pool(operator.is_, workers=1) as pool:
+    list(pool.map(files.Source(sys.argv[1]).chunks(["text"])))"""
+DEALING, BILLION = "Reading and dealing out alone", 10**9
 
 
 def streaming(scratch: Path) -> Iterator[dict]:
@@ -34,16 +37,16 @@ def streaming(scratch: Path) -> Iterator[dict]:
     for name, options in COMMANDS.items():
         for rows, file in files.items():
             cost = _cost(scratch, "sentiquant", name, file, "--model", model, *options)
-            yield {"command": f"`{name}`", "rows": rows, **cost}
-    cost = _cost(scratch, sys.executable, "-c", _READ, files[STREAMED[-1]])
-    yield {"command": "Reading alone", "rows": STREAMED[-1], **cost}
+            yield {"command": name, "rows": rows, **cost}
+    cost = _cost(scratch, sys.executable, "-c", _DEAL, files[STREAMED[-1]])
+    yield {"command": DEALING, "rows": STREAMED[-1], **cost}
 
 
 def training(scratch: Path) -> Iterator[dict]:
     real = tweets.read(scratch, "BD", (*tweets.TRAINING, "test"))
     for rows in TRAINED:
         root = tweets.untuned_workspace(scratch / f"rows-{rows}", _spliced(real, rows))
-        yield {"command": "`dvc repro`", "rows": rows, **_cost(root, "dvc", "repro")}
+        yield {"command": "dvc repro", "rows": rows, **_cost(root, "dvc", "repro")}
 
 
 def _spliced(real: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -68,6 +71,27 @@ def _cost(folder: Path, *command: object) -> dict:
     return cost
 
 
+def _estimate(runs: list[dict]) -> str:
+    """Hours for a billion texts, if each costs what it did in the largest run."""
+    encoder = read_json(BENCHMARKS / "speed.json")["encoder_batched"]
+    costs = {run["command"]: run for run in runs} | {"encoder": encoder}
+    hours = {name: run["seconds"] / run["rows"] * BILLION / 3600 for name, run in costs.items()}
+    jobs = {
+        "quantify": "`quantify`, SVM",
+        "predict": "`predict`, SVM",
+        "encoder": "Either, DistilRoBERTa in 8 bits",
+    }
+    floor = hours[DEALING]
+    rows = []
+    for name, job in jobs.items():
+        alone = hours[name]
+        rows.append(
+            [job, f"{alone:,.0f}", f"{max(alone / 100, floor):.1f}", f"{alone / floor:,.0f}"]
+        )
+    header = ["Job", "Hours on one core", "Hours on 100 workers", "Workers that one command feeds"]
+    return table(header, rows)
+
+
 def main(asked: list[str]) -> None:
     parts, path = {"streaming": streaming, "training": training}, BENCHMARKS / "scaling.json"
     if unknown := set(asked) - set(parts):
@@ -81,6 +105,8 @@ def main(asked: list[str]) -> None:
             for r in runs
         ]
         fill("docs/performance.md", name, table(["Command", "Rows", "Seconds", "Peak, GB"], rows))
+        if name == "streaming":
+            fill("docs/cluster.md", "billion", _estimate(runs))
 
 
 if __name__ == "__main__":
