@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from sentiquant import InputError
 from sentiquant.cache import caching
@@ -60,6 +60,21 @@ def test_8_bits_answer_nearly_alike_and_whatever_the_batch(encoder, encode, monk
     monkeypatch.setattr(layers, "_multiplies_bytes", lambda: False)
     elsewhere = pickle.loads(pickle.dumps(model))  # as a worker on other hardware gets it
     assert elsewhere.scores(X) == pytest.approx(rounded, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", [*layers._CLASSIFY_BY_FIRST_TOKEN, "distilbert"])
+def test_a_classifier_s_shortcuts_leave_its_scores_alone(kind, encode):
+    X = encode(NEW)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(
+        kind, vocab_size=int(X.ids.max()) + 1, initializer_range=0.2, **sizes
+    )
+    torch.manual_seed(0)
+    module = AutoModelForSequenceClassification.from_config(config)
+    ours = transformer.Transformer.of(module, "float32", classifier=True)
+    expected = transformer.run(ours.plain_module(), X, classifier=True)
+    assert expected.std(axis=0).min() > 0.01
+    assert ours.run(X) == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_cache_keeps_precisions_apart(encoder, tmp_path):

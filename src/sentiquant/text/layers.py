@@ -1,4 +1,6 @@
-"""Linear layers that predict faster than torch's own, and can't be trained or saved."""
+"""Layers that predict faster than the library's own, and can't be trained or saved."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -6,6 +8,7 @@ from torch import Tensor, nn
 from sentiquant.devices import device
 
 _LARGEST = 127
+_CLASSIFY_BY_FIRST_TOKEN = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
 
 
 class _OneDnnLinear(nn.Module):
@@ -33,7 +36,8 @@ class _Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         whole, steps = _rounded(inputs.flatten(end_dim=-2))
         if self.weight.dtype == torch.int8:
-            sums = torch._int_mm(whole.to(torch.int8), self.weight).float()
+            sums = torch._int_mm(whole.to(torch.int8), self.weight)
+            sums = sums.view(torch.float32).copy_(sums)  # in place, to stay in the cache
         else:  # the same sums, no faster than before
             sums = whole @ self.weight
         torch.addcmul(self.bias, sums.mul_(steps), self.steps, out=sums)
@@ -51,9 +55,16 @@ def _multiplies_bytes() -> bool:
     return device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
 
 
-def accelerate(module: nn.Module, *, int8: bool) -> nn.Module:
+def _first_token(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(each[:, :1].contiguous() for each in states)
+
+
+def accelerate(module: Any, *, int8: bool, classifier: bool) -> nn.Module:
     """In place, on the device where it will run."""
     module.to(device())
+    if classifier and module.config.model_type in _CLASSIFY_BY_FIRST_TOKEN:
+        # After the last attention, nothing reads the other tokens.
+        module.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
     if int8 or (device().type == "cpu" and torch.backends.mkldnn.is_available()):
         for parent in list(module.modules()):
             for name, child in parent.named_children():

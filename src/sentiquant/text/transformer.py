@@ -16,7 +16,7 @@ from sentiquant.text.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
 
-_TOKENS_A_BATCH = {"cpu": 512, "cuda": 16_384}  # more would spill out of a CPU's cache
+_TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # more would spill out of a CPU's cache
 
 
 @dataclass(eq=False, repr=False)
@@ -62,7 +62,8 @@ class Transformer:
     def _module(self) -> Any:
         from sentiquant.text.layers import accelerate
 
-        return accelerate(self.plain_module(), int8=self.precision == "int8")
+        int8 = self.precision == "int8"
+        return accelerate(self.plain_module(), int8=int8, classifier=self.classifier)
 
     def plain_module(self) -> Any:
         import torch
