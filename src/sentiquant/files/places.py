@@ -73,6 +73,11 @@ class Place:
             except (FileNotFoundError, NotADirectoryError):
                 return None
 
+    @property
+    def size(self) -> int | None:
+        """In bytes, where the store says."""
+        return (self.info or {}).get("size")
+
     def files(self) -> list[str]:
         """The paths below this folder, in order."""
         with _reaching(self.name):

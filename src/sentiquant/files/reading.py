@@ -73,7 +73,7 @@ def _reading(path: Place) -> Iterator[int | None]:
             raise InputError("there is no such file. Check the path.")
         if info["type"] == "directory":
             raise InputError("this is a folder. Name a file in it.")
-        yield info["size"]
+        yield path.size
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:

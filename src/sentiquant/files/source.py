@@ -26,7 +26,6 @@ class Source:
             self.files = _tables_in(self.place.unzipped())
         else:
             self.files = {"": self.place}
-        self._sizes = [(file.info or {}).get("size") or 0 for file in self.files.values()]
 
     @property
     def suffix(self) -> str:
@@ -36,8 +35,8 @@ class Source:
         """The rows in order, with these columns and, unless told not to, with the others."""
         first: list[str] = []
         done = rows = 0
-        with meter(sum(self._sizes)) as show:
-            for (name, file), size in zip(self.files.items(), self._sizes, strict=True):
+        with meter(sum(file.size or 0 for file in self.files.values())) as show:
+            for name, file in self.files.items():
                 for chunk in self._read(name, file, columns):
                     if not others:
                         wanted = (reading.find_column(chunk.columns, each) for each in columns)
@@ -45,7 +44,7 @@ class Source:
                     first, rows = first or list(chunk.columns), rows + len(chunk)
                     show(done + file.position, f"{rows:,} rows")
                     yield _aligned(chunk, first, file)
-                done += size
+                done += file.size or 0
 
     def _read(self, name: str, file: Place, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
         """A folder called `Product=kettle`, as Spark and Arrow write them, is a column."""
@@ -66,7 +65,7 @@ def _tables_in(folder: Place) -> dict[str, Place]:
         file = folder / name
         if file.suffix not in reading.SUFFIXES:
             skipped.append(name)
-        elif (file.info or {}).get("size") != 0:
+        elif file.size != 0:
             tables[name] = file
     if skipped:
         shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)

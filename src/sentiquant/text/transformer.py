@@ -16,7 +16,7 @@ from sentiquant.text.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
 
-_TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # more would spill out of a CPU's cache
+_TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # on a CPU, more brings page faults
 
 
 @dataclass(eq=False, repr=False)
