@@ -38,8 +38,8 @@ def streaming(scratch: Path) -> Iterator[dict]:
         for rows, file in files.items():
             cost = _cost(scratch, "sentiquant", name, file, "--model", model, *options)
             yield {"command": name, "rows": rows, **cost}
-    cost = _cost(scratch, sys.executable, "-c", _DEAL, files[STREAMED[-1]])
-    yield {"command": DEALING, "rows": STREAMED[-1], **cost}
+    cost = _cost(scratch, sys.executable, "-c", _DEAL, files[max(STREAMED)])
+    yield {"command": DEALING, "rows": max(STREAMED), **cost}
 
 
 def training(scratch: Path) -> Iterator[dict]:
@@ -73,8 +73,9 @@ def _cost(folder: Path, *command: object) -> dict:
 
 def _estimate(runs: list[dict]) -> str:
     """Hours for a billion texts, if each costs what it did in the largest run."""
+    largest = {run["command"]: run for run in runs if run["rows"] == max(STREAMED)}
     encoder = read_json(BENCHMARKS / "speed.json")["encoder_batched"]
-    costs = {run["command"]: run for run in runs} | {"encoder": encoder}
+    costs = largest | {"encoder": encoder}
     hours = {name: run["seconds"] / run["rows"] * BILLION / 3600 for name, run in costs.items()}
     jobs = {
         "quantify": "`quantify`, SVM",
@@ -105,8 +106,8 @@ def main(asked: list[str]) -> None:
             for r in runs
         ]
         fill("docs/performance.md", name, table(["Command", "Rows", "Seconds", "Peak, GB"], rows))
-        if name == "streaming":
-            fill("docs/cluster.md", "billion", _estimate(runs))
+    if runs := read_json(path).get("streaming"):
+        fill("docs/cluster.md", "billion", _estimate(runs))
 
 
 if __name__ == "__main__":

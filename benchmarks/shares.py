@@ -92,7 +92,9 @@ def _write_tables(found: dict, reviews: dict) -> None:
         [
             name,
             f"{int(size):,}",
-            *map(_percent, [marks["steady"]["model"], *marks["stepped"].values()]),
+            _percent(marks["steady"]["model"]),
+            _percent(marks["stepped"]["model"]),
+            _percent(marks["stepped"]["true_labels"]),
         ]
         for name, each in models.items()
         for size, marks in each["held_out"]["changes"].items()
