@@ -293,6 +293,10 @@ experiments:
     model: encoder
     settings: {encoder: FacebookAI/roberta-base, batch_size: 32, epochs: 2}
   tweets-c-roberta: {<<: *roberta, task: tweets-c}
+  tweets-c-distilroberta:
+    task: tweets-c
+    model: encoder
+    settings: {batch_size: 32, epochs: 2}
   tweets-b-roberta: {task: tweets-b, model: ensemble, members: [five-point]}
 
   headlines-roberta:
