@@ -12,7 +12,7 @@ _CLASSIFY_BY_FIRST_TOKEN = ("bert", "camembert", "electra", "roberta", "xlm-robe
 
 
 class _OneDnnLinear(nn.Module):
-    """torch's default library runs at half speed on AMD's processors."""
+    """torch's default library leaves AVX-512 unused on AMD's processors. Without it, it wins."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -29,7 +29,8 @@ class _Int8Linear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         whole, steps = _rounded(layer.weight.detach())
-        self.weight = whole.T.contiguous().to(torch.int8 if _multiplies_bytes() else torch.float32)
+        multiplies_bytes = _runs_with("avx512_vnni")
+        self.weight = whole.T.contiguous().to(torch.int8 if multiplies_bytes else torch.float32)
         self.steps = steps[:, 0]
         self.bias = torch.zeros_like(self.steps) if layer.bias is None else layer.bias.detach()
 
@@ -51,8 +52,8 @@ def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
     return (rows * steps.reciprocal()).round_(), steps
 
 
-def _multiplies_bytes() -> bool:
-    return device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+def _runs_with(instructions: str) -> bool:
+    return device().type == "cpu" and bool(torch.cpu.get_capabilities().get(instructions))
 
 
 def _first_token(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
@@ -65,7 +66,7 @@ def accelerate(module: Any, *, int8: bool, classifier: bool) -> nn.Module:
     if classifier and module.config.model_type in _CLASSIFY_BY_FIRST_TOKEN:
         # After the last attention, nothing reads the other tokens.
         module.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
-    if int8 or (device().type == "cpu" and torch.backends.mkldnn.is_available()):
+    if int8 or (_runs_with("avx512_f") and torch.backends.mkldnn.is_available()):
         for parent in list(module.modules()):
             for name, child in parent.named_children():
                 if type(child) is nn.Linear:
