@@ -65,7 +65,13 @@ tasks:
       duplicates: merge
     scale: [-2, -1, 0, 1, 2]
     metric: mae_macro
-    decode_for_metric: [tweets-c-pretrained, tweets-c-embedding, tweets-c-roberta, tweets-c-ensemble]
+    decode_for_metric:
+      - tweets-c-pretrained
+      - tweets-c-embedding
+      - tweets-c-roberta
+      - tweets-c-distilroberta
+      - tweets-c-encoders
+      - tweets-c-ensemble
     folds: {count: 10, by: group}
     shares:
       as_task: tweets-e
@@ -323,6 +329,10 @@ experiments:
     task: tweets-b
     model: ensemble
     members: [five-point, tweets-b-embedding, tweets-b-svm]
+  tweets-c-encoders:
+    task: tweets-c
+    model: ensemble
+    members: [tweets-c-roberta, tweets-c-distilroberta]
   tweets-c-ensemble:
     task: tweets-c
     model: ensemble
