@@ -135,6 +135,14 @@ def test_the_limit_on_a_cell(saved):
             read_table(saved(content), ["text"])
 
 
+@pytest.mark.parametrize("kind", [pa.string(), pa.dictionary(pa.int8(), pa.string())])
+def test_the_limit_on_a_cell_holds_in_parquet(tmp_path, kind):
+    texts = pa.array([None, "é" * MAX_CELL_CHARS, "a" * (MAX_CELL_CHARS + 1)], kind)
+    pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="row 3 has 100,001 characters"):
+        read_table(tmp_path / "a.parquet", ["text"])
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_named_encoding_is_used(saved, encoding):
     path = saved("text\r\n\r\n café \r\n".encode(encoding))

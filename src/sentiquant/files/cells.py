@@ -9,9 +9,14 @@ import pandas as pd
 MAX_CELL_CHARS = 100_000
 
 
+def is_text(cells: pd.Series) -> bool:
+    """By its type, so that it can be worked on without a Python object for each cell."""
+    return cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
+
+
 def as_text(cells: pd.Series) -> pd.Series:
     """Any cells as str: a missing one is "", and the number 5.0 is "5", as a spreadsheet shows."""
-    if cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype):
+    if is_text(cells):
         return cells.astype("str").fillna("")
     texts = [cell_text(int(cell) if _is_whole(cell) else cell) for cell in plain_values(cells)]
     return pd.Series(texts, index=cells.index, name=cells.name, dtype="str")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files import delimited, excel, jsonl, parquet
-from sentiquant.files.cells import MAX_CELL_CHARS
+from sentiquant.files.cells import MAX_CELL_CHARS, is_text
 from sentiquant.files.header import EMPTY_FILE, find_column
 from sentiquant.files.places import CODECS, Place
 from sentiquant.files.rows import text_lines
@@ -85,7 +85,7 @@ def _refuse_long_cells(chunk: pd.DataFrame) -> None:
     for name, cells in chunk.items():
         if cells.dtype.kind not in "OU":
             continue
-        if cells.dtype == "str" and not (cells.str.len() > MAX_CELL_CHARS).any():
+        if is_text(cells) and not (cells.str.len() > MAX_CELL_CHARS).any():
             continue
         for row, cell in zip(chunk.index, cells.tolist(), strict=True):
             if isinstance(cell, str) and len(cell) > MAX_CELL_CHARS:
