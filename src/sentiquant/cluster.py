@@ -21,7 +21,13 @@ R = TypeVar("R")
 _SECONDS_TO_CONNECT, _SECONDS_WITHOUT_WORKERS = 4, 60
 _DASK_SETTINGS = {
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
     "distributed.admin.large-graph-warning-threshold": "1GB",  # a task carries its rows
+    # By default a worker hands freed memory back at once, and spends a third of its time asking
+    # for it again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
 _RESTART = "Check that it is up and that its address is right, then run the command again."
 
