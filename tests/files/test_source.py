@@ -4,9 +4,11 @@ import zipfile
 import fsspec
 import pandas as pd
 import pytest
+from fsspec.implementations.dirfs import DirFileSystem
 
 from sentiquant import InputError
 from sentiquant.files import rows
+from sentiquant.files.parts import Parts
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
 from sentiquant.files.writing import write_table
@@ -99,6 +101,16 @@ def test_any_fsspec_store_is_read_and_written(tmp_path):
     with fsspec.open(f"{folder}/1.csv.gz") as stored:
         assert gzip.decompress(stored.read()).startswith(b"Text,Shop\n")
     assert read(folder) == TABLE.to_numpy().tolist()
+
+
+def test_parts_make_their_folder_but_never_a_bucket(tmp_path):
+    store = DirFileSystem(str(tmp_path), fsspec.filesystem("file"))  # paths start with a bucket
+    (tmp_path / "posts").mkdir()
+    Parts(Place(store, "posts/new/answers", "right"), ".csv").fill([])
+    assert (tmp_path / "posts/new/answers/_SUCCESS").exists()
+    with pytest.raises(InputError, match="there is no bucket 'psots'"):
+        Parts(Place(store, "psots/answers", "mistyped"), ".csv").fill([])
+    assert not (tmp_path / "psots").exists()
 
 
 def test_an_unknown_store_is_named_without_its_password():

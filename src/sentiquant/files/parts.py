@@ -27,7 +27,7 @@ class Parts:
         folder, info = self.folder, self.folder.info
         if info and (info["type"] != "directory" or folder.files()):
             raise InputError(f"{folder} already exists, and is left as it is. Choose a new folder.")
-        folder.fs.makedirs(folder.path, exist_ok=True)
+        folder.make_folder()
         try:
             self._complete({self._name(number) for number, _ in enumerate(writing)})
         except BaseException:

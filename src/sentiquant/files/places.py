@@ -85,6 +85,14 @@ class Place:
         start = self.local.resolve().as_posix() if self.local else self.path
         return sorted(path.removeprefix(start).lstrip("/") for path in found)
 
+    def make_folder(self) -> None:
+        """In an object store, `makedirs` would create a bucket whose name was mistyped."""
+        bucket = self.path.partition("/")[0]
+        with _reaching(self.name):
+            if bucket and not self.fs.exists(bucket):
+                raise FileNotFoundError(f"there is no bucket {bucket!r}")
+            self.fs.makedirs(self.path, exist_ok=True)
+
     def unzipped(self) -> "Place":
         """A .zip as a folder."""
         with _reaching(self.name):
