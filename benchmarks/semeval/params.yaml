@@ -333,6 +333,7 @@ experiments:
     task: tweets-c
     model: ensemble
     members: [tweets-c-roberta, tweets-c-distilroberta]
+    settings: {C: 0.003}  # validated best of 1, 0.1, 0.01, 0.003 and 0.001
   tweets-c-ensemble:
     task: tweets-c
     model: ensemble
