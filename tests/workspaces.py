@@ -127,6 +127,8 @@ def state(root, name):
 @contextmanager
 def background(root, *command, **options):
     """A process in a group of its own, all of which is killed on the way out."""
+    # Tests started with `&` ignore Ctrl-C, and their children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(list(map(str, command)), cwd=root, start_new_session=True, **options)
     try:
         yield process

@@ -70,10 +70,12 @@ def pool(
         if workers:
             scheduler = stack.enter_context(_local_cluster(distributed, workers))
         client = stack.enter_context(_connect(distributed, scheduler))
-        count, name = _wait_for_workers(client), f"sentiquant-{token_hex(8)}"
+        name = f"sentiquant-{token_hex(8)}"
         stack.callback(_evict, client, name)
         try:
-            client.register_plugin(Resident(job), name=name)
+            with _explained(client):
+                count = _wait_for_workers(client)
+                client.register_plugin(Resident(job), name=name)
         except (ImportError, AttributeError, RuntimeError) as error:
             raise InputError(
                 f"The workers could not load the job ({error}). {SAME_RELEASE}"
@@ -132,6 +134,7 @@ def _explained(client: Any) -> Iterator[None]:
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
+    from distributed.comm import CommClosedError
 
     try:
         yield
@@ -140,7 +143,9 @@ def _explained(client: Any) -> Iterator[None]:
             "One piece of the work killed several workers in turn. Give them more memory."
         ) from None
     except Exception as error:
-        if client.status == "running" and not isinstance(error, CancelledError | ConnectionError):
+        # A request that was under way fails before the client knows that it is cut off.
+        cut_off = isinstance(error, CancelledError | CommClosedError | ConnectionError)
+        if client.status == "running" and not cut_off:
             raise
         raise InputError(f"The connection to the Dask scheduler was lost. {_RESTART}") from None
 

@@ -5,6 +5,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from sentiquant.cluster import pool
+from sentiquant.errors import InputError
 from tests.workspaces import background, free_port, reviews, shell
 
 pytestmark = pytest.mark.slow
@@ -89,3 +91,11 @@ def test_a_scheduler_that_dies_or_never_was_is_a_clear_error(command, cluster, t
     assert "Traceback" not in lost + absent
     assert "127.0.0.1" not in lost + absent
     assert not list(tmp_path.glob("parts/*"))
+
+
+def test_a_stream_that_closes_is_a_lost_scheduler_but_a_full_disk_is_not(cluster):
+    with pool(exec, scheduler=cluster.address) as workers:
+        with pytest.raises(InputError, match="scheduler was lost"):
+            workers.submit("from distributed import comm; raise comm.CommClosedError")()
+        with pytest.raises(OSError, match="No space left"):
+            workers.submit("raise OSError('No space left')")()
