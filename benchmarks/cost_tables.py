@@ -38,13 +38,22 @@ def write_costs(results: dict, details: dict) -> None:
 
 
 def _plot(axes, points: list[tuple[float, float, str]]) -> None:
-    """Neighbours in score have their names above and below in turn."""
-    upwards = sorted(points, reverse=bool(axes.yaxis_inverted()))
-    for place, (score, ratio, system) in enumerate(upwards):
+    """Names stand in a column beside the plot, a line apart at least."""
+    lowest, highest = min(points)[0], max(points)[0]
+    line = (highest - lowest) / 12
+    height = lowest - 2 * line
+    for score, ratio, system in sorted(points):
+        height = max(score - line, height + line)
         axes.plot(ratio, score, "o", color=NEGATIVE if system in _PEERS else POSITIVE)
-        shift = (0, 5 if place % 2 else -12)
-        axes.annotate(system, (ratio, score), shift, textcoords="offset points", ha="center")
+        axes.annotate(
+            system,
+            (ratio, score),
+            (1.02, height),
+            textcoords=("axes fraction", "data"),
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": "0.7", "linewidth": 0.6, "relpos": (0, 0.5)},
+        )
     log_x(axes)
     axes.tick_params(labelbottom=True)
-    axes.margins(0.15, 0.12)
+    axes.margins(0.05, 0.2)
     axes.grid(alpha=0.25)
