@@ -63,8 +63,18 @@ class Predictor:
 
     @classmethod
     def load(cls, folder: Path) -> "Predictor":
-        parts = {Calibration, DriftCheck, HeldOutErrors, TrainingShares, *QUANTIFIERS.values()}
-        loaded = storage.load(folder, {cls, *parts, *STORED_CLASSES})
+        loaded = storage.load(folder, LOADABLE)
         if not isinstance(loaded, cls):
             raise InputError(f"{folder} holds only a part of a model. Use a folder in selection/.")
         return loaded
+
+
+LOADABLE = {
+    Predictor,
+    Calibration,
+    DriftCheck,
+    HeldOutErrors,
+    TrainingShares,
+    *QUANTIFIERS.values(),
+    *STORED_CLASSES,
+}

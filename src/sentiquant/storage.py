@@ -44,6 +44,7 @@ def load(folder: Path, classes: Iterable[type]) -> Any:
             case {"class": name} if name not in known:
                 raise InputError(f"{folder} holds a {name}, which is unknown. Upgrade sentiquant.")
             case {"class": name, "fields": fields, "fitted": fitted}:
+                _refuse_unknown_fields(known[name], fields["items"], folder)
                 component = known[name](**rebuild(fields))
                 vars(component).update(rebuild(fitted))
                 return component
@@ -100,6 +101,14 @@ def _flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
             "fitted": _flatten(fitted, arrays),
         }
     return value
+
+
+def _refuse_unknown_fields(cls: type, stored: Iterable[str], folder: Path) -> None:
+    if unknown := set(stored) - {field.name for field in dataclasses.fields(cls)}:
+        raise InputError(
+            f"{folder} holds a {cls.__name__} with `{min(unknown)}`, which only a newer release "
+            "knows. Upgrade sentiquant."
+        )
 
 
 def _verify(folder: Path) -> None:

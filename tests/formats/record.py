@@ -1,7 +1,7 @@
 """Record a tiny model of each family, trained on the synthetic sample, with its answers.
 
-Run `python -m tests.formats.record` when a family or a format version is added. It never touches
-a model that is already recorded: those stand for what users have saved.
+Run `python -m tests.formats.record` when a stored class or a format version is added. It never
+touches a model that is already recorded: those stand for what users have saved.
 """
 
 import shutil
@@ -48,6 +48,13 @@ _MODELS = {
     "embedding": ("embedding", _BERT | {"head": "bbtor"}, "cc"),
     "pretrained": ("pretrained", _BERT, None),
     "ensemble": ("ensemble", {}, "pacc"),
+    "svm-em": ("svm", _NGRAMS, "em"),
+    "svm-oacc": ("svm", _NGRAMS, "oacc"),
+    "svm-opacc": ("svm", _NGRAMS, "opacc"),
+    "svm-parc": ("svm", _NGRAMS, "parc"),
+    "svm-poly": ("svm", _NGRAMS, "poly"),
+    "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
+    "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }
 
 

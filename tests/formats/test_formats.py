@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -7,14 +8,23 @@ import pytest
 
 import sentiquant
 from sentiquant.models.registry import FAMILIES
+from sentiquant.predictor import LOADABLE
+from sentiquant.registry.record import read_events
 from sentiquant.storage import checksum
 from tests.formats.record import answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))
 
+pytestmark = pytest.mark.filterwarnings("ignore:Drift")
+
 
 def test_every_family_is_recorded():
     assert set(FAMILIES) <= {folder.name for folder in RECORDED}
+
+
+def test_every_class_that_can_be_loaded_is_recorded():
+    structures = "".join((folder / "structure.json").read_text() for folder in RECORDED)
+    assert {cls.__name__ for cls in LOADABLE} == set(re.findall(r'"class": "(\w+)"', structures))
 
 
 @pytest.mark.parametrize("folder", RECORDED, ids=lambda f: f"{f.parent.name}/{f.name}")
@@ -52,8 +62,27 @@ def test_a_model_from_a_newer_release_is_refused_by_name(saved):
         sentiquant.load(saved)
 
 
+def write_structure(folder, text):
+    (folder / "structure.json").write_text(text)
+    edit_manifest(folder, sha256={path.name: checksum(path) for path in folder.iterdir()})
+
+
+@pytest.mark.parametrize(("owner", "field"), [("Predictor", "task"), ("NgramFeatures", "bigrams")])
+def test_a_field_from_a_newer_release_asks_for_an_upgrade(saved, owner, field):
+    structure = (saved / "structure.json").read_text()
+    write_structure(saved, structure.replace(f'"{field}":', f'"novel": 1, "{field}":'))
+    with pytest.raises(sentiquant.InputError, match=f"{owner} with `novel`.* Upgrade sentiquant"):
+        sentiquant.load(saved)
+
+
+def test_a_record_from_a_newer_release_asks_for_an_upgrade(tmp_path):
+    path = tmp_path / "promotions.json"
+    path.write_text('{"format": 2, "models": {"shop": [{"action": "novel"}]}}')
+    with pytest.raises(sentiquant.InputError, match=r"newer release\. Upgrade"):
+        read_events(path, "shop")
+
+
 def test_loading_builds_only_sentiquants_own_classes(saved):
-    (saved / "structure.json").write_text('{"class": "Popen", "fields": {}, "fitted": {}}')
-    edit_manifest(saved, sha256={path.name: checksum(path) for path in saved.iterdir()})
+    write_structure(saved, '{"class": "Popen", "fields": {}, "fitted": {}}')
     with pytest.raises(sentiquant.InputError, match="holds a Popen, which is unknown"):
         sentiquant.load(saved)

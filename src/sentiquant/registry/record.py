@@ -30,8 +30,11 @@ class Event(BaseModel):
     evidence: dict[str, Any] | None = None
 
 
-class _Record(BaseModel):
+class _Header(BaseModel):
     format: int = FORMAT_VERSION
+
+
+class _Record(_Header):
     models: dict[str, list[Event]] = {}
 
 
@@ -64,13 +67,13 @@ def succession(events: list[Event]) -> list[str | None]:
 def _read(path: Path) -> _Record:
     if not path.exists():
         return _Record()
+    stored = path.read_bytes()
     try:
-        record = _Record.model_validate_json(path.read_bytes())
+        if _Header.model_validate_json(stored).format > FORMAT_VERSION:
+            raise InputError(f"{path} is from a newer release. Upgrade sentiquant.")
+        return _Record.model_validate_json(stored)
     except ValidationError as error:
         raise InputError(
             f"{path} is damaged ({error.errors()[0]['msg']}). Resolve any merge conflict in it, "
             f"or restore it with `git checkout {FILE}`."
         ) from error
-    if record.format > FORMAT_VERSION:
-        raise InputError(f"{path} is from a newer release. Upgrade sentiquant.")
-    return record

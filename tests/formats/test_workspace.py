@@ -1,0 +1,74 @@
+"""A workspace and an audit sheet, as an earlier release left them."""
+
+import io
+import json
+import sys
+
+import pandas as pd
+import pytest
+
+from tests.formats.record_workspace import BY_WEEK, RECORDED, unpack
+from tests.workspaces import repro, shell, state
+
+NEW, SHEET = RECORDED / "new.csv", RECORDED / "sheet.csv"
+LOAD = """
+import sys, mlflow, pandas
+texts = pandas.read_csv(sys.argv[1])[["Review"]].rename(columns={"Review": "text"})
+for version in (1, 2):
+    model = mlflow.pyfunc.load_model(f"models:/shop/{version}")
+    print(model.predict(texts)["prediction"].tolist())
+"""
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    root = unpack(RECORDED, tmp_path)
+    monkeypatch.chdir(root)
+    return root
+
+
+def recorded(name):
+    return json.loads((RECORDED / name).read_text())
+
+
+def test_it_lists_its_history_and_its_versions(root, cli):
+    history = json.loads(cli("history", "shop", "--json")[1])
+    assert history == recorded("history.json")
+    assert [event["action"] for event in history] == ["first", "promoted"]
+    assert json.loads(cli("models", "--json")[1]) == recorded("models.json")
+    assert "svm *" in cli("results")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("rows-1.csv", ["predict", NEW, "--model", "shop/1"]),
+        ("rows-2.csv", ["predict", NEW, "--explain"]),
+        ("shares.csv", ["quantify", NEW, *BY_WEEK]),
+        ("audited.csv", ["quantify", NEW, "--by", "Product", "--audit", SHEET]),
+    ],
+)
+def test_its_versions_and_its_sheet_give_the_answers_that_they_gave(root, cli, name, command):
+    found = pd.read_csv(io.StringIO(cli(*command)[1]))
+    pd.testing.assert_frame_equal(found, pd.read_csv(RECORDED / name), atol=1e-6)
+
+
+def test_mlflow_loads_both_versions_and_the_first_can_be_champion_again(root, cli):
+    assert cli("rollback", "shop")[1] == "Rolled back: shop/1 is champion.\n"
+    found = shell(root, sys.executable, "-c", LOAD, NEW).stdout.splitlines()
+    expected = [pd.read_csv(RECORDED / f"rows-{n}.csv")["prediction"].tolist() for n in (1, 2)]
+    assert list(map(json.loads, found)) == expected
+
+
+def test_a_plain_dvc_repro_finishes_and_loses_nothing(root, cli):
+    cli("models")
+    before = state(root, "shop")
+    repro(root)
+    after = state(root, "shop")
+    assert after["trials"][:3] == before["trials"]
+    assert [model for _, model, _ in after["versions"][:2]] == [
+        version["model"] for version in recorded("models.json")["shop"]
+    ]
+    assert "champion" in after["versions"][1][2]
+    assert json.loads(cli("history", "shop", "--json")[1]) == recorded("history.json")
+    assert repro(root) == set()
