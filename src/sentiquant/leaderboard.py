@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.config.schema import BASELINE
 from sentiquant.data.rows import units
 from sentiquant.metrics.base import Tallies
 from sentiquant.metrics.rows import score_rows, tally_rows
@@ -16,6 +15,7 @@ from sentiquant.metrics.shares import tally_shares
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 
 Scores = dict[str, float]
+BASELINE = "baseline"
 ENOUGH_GROUPS = 10  # fewer can't be resampled
 
 

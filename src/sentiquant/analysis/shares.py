@@ -5,11 +5,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.audited import AuditBasis
+from sentiquant.analysis.basis import Basis
 from sentiquant.analysis.periods import Spellings
 from sentiquant.analysis.reader import Reader, free_name, summarise
 from sentiquant.analysis.tally import Grouping, Tallier, Tally, sum_by_index
-from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.data.rows import fold_case
 from sentiquant.quantify.estimates import changes
 from sentiquant.scales import OrderedScale
@@ -24,7 +23,7 @@ class ShareCounter:
         self,
         reader: Reader,
         grouping: Grouping,
-        basis: ValidationBasis | AuditBasis,
+        basis: Basis,
         examples: int = 0,
     ) -> None:
         self.tallier = Tallier(reader, grouping, basis, examples)

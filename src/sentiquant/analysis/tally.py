@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.audited import AuditBasis
+from sentiquant.analysis.basis import Basis
 from sentiquant.analysis.periods import Period, Periods, Spellings
 from sentiquant.analysis.reader import BLANK, NO_NAME, Answered, Reader
-from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.errors import InputError
 from sentiquant.scales import OrderedScale
 
@@ -51,7 +50,7 @@ class Tally:
 class Tallier:
     reader: Reader
     grouping: Grouping
-    basis: ValidationBasis | AuditBasis
+    basis: Basis
     examples: int  # for each label
 
     def __call__(self, number: int, table: pd.DataFrame) -> Tally:

@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from sentiquant.config import schema
-from sentiquant.config.schema import BASELINE, Experiment, Params, Task
+from sentiquant.config.schema import Experiment, Params, Task
 from sentiquant.errors import how_to_install
+from sentiquant.leaderboard import BASELINE
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.registry import FAMILIES

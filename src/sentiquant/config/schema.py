@@ -19,8 +19,6 @@ from ruamel.yaml import YAML, YAMLError
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale, make_scale
 
-BASELINE = "baseline"
-
 # Keys become folder names and words of a shell command.
 Key = Annotated[str, Field(pattern=r"^[^\W_][\w-]*$")]
 Count = Annotated[int, Field(ge=1)]

@@ -7,6 +7,8 @@ import pandas as pd
 
 from sentiquant.data.rows import fold_case
 
+TRAINED_ON = "trained_on"  # the folder in which a borrowed model brings its keys
+
 
 def hashed(texts: pd.Series) -> np.ndarray:
     digests = (hashlib.sha256(text.encode()).digest()[:8] for text in texts)

@@ -8,13 +8,11 @@ import pandas as pd
 from sentiquant import storage
 from sentiquant.console import say
 from sentiquant.crossval import FOLDS, HeldOut
-from sentiquant.data.keys import known_keys
+from sentiquant.data.keys import TRAINED_ON, known_keys
 from sentiquant.data.rows import units
 from sentiquant.errors import InputError
 from sentiquant.models.registry import STORED_CLASSES
 from sentiquant.workspace import Workspace
-
-TRAINED_ON = "trained_on"
 
 
 def run(workspace: Workspace, key: str) -> None:

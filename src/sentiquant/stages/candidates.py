@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.config.schema import BASELINE, Task
+from sentiquant.config.schema import Task
 from sentiquant.crossval import FOLDS, LEAVE_ONE_GROUP_OUT, CrossValidation, HeldOut
-from sentiquant.data.keys import known_keys
+from sentiquant.data.keys import TRAINED_ON, known_keys
 from sentiquant.data.rows import units
 from sentiquant.errors import InputError
+from sentiquant.leaderboard import BASELINE
 from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
 from sentiquant.models.ensemble import HELD_OUT_PREFIX, MemberScores
@@ -20,7 +21,6 @@ from sentiquant.models.linear import Logistic, Ridge
 from sentiquant.models.registry import STORED_CLASSES
 from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale
-from sentiquant.stages.borrow import TRAINED_ON
 from sentiquant.workspace import Workspace
 
 

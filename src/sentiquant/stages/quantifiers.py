@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentiquant.config.schema import BASELINE, Shares, Task
+from sentiquant.config.schema import Shares, Task
 from sentiquant.errors import InputError
-from sentiquant.leaderboard import Leaderboard, ShareAnswers, best_system
+from sentiquant.leaderboard import BASELINE, Leaderboard, ShareAnswers, best_system
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.counting import CC, TrainingShares

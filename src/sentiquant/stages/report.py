@@ -8,9 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sentiquant.config.schema import BASELINE
 from sentiquant.console import say
-from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, load_boards, rank
+from sentiquant.leaderboard import (
+    BASELINE,
+    Leaderboard,
+    RowAnswers,
+    ShareAnswers,
+    load_boards,
+    rank,
+)
 from sentiquant.metrics.bootstrap import DRAWS, LEVEL
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.report import figures

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from sentiquant.config.schema import BASELINE, Task
+from sentiquant.config.schema import Task
 from sentiquant.console import say
 from sentiquant.crossval import FOLDS, HeldOut
-from sentiquant.leaderboard import Leaderboard, RowAnswers, save_boards
+from sentiquant.leaderboard import BASELINE, Leaderboard, RowAnswers, save_boards
 from sentiquant.metrics.rows import score_rows
 from sentiquant.quantify.drift import common_words
 from sentiquant.quantify.validation import validate_decoding

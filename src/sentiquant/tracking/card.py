@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sentiquant.config.schema import BASELINE, Task
-from sentiquant.leaderboard import Leaderboard
+from sentiquant.config.schema import Task
+from sentiquant.leaderboard import BASELINE, Leaderboard
 
 
 def model_card(
