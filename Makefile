@@ -44,7 +44,7 @@ reliability: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.kills
 
 sample: .venv/.installed
-	$(BIN)/python -m sentiquant.data.sample data
+	$(BIN)/python -m sentiquant.semeval.sample data
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

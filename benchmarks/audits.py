@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from benchmarks.topics import LEVEL, Topics
-from sentiquant.quantify.audit import Audit, Correction
+from sentiquant.quantify.correction import Audit, Correction
 
 DRAWS = 20
 

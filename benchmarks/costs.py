@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import vader
 from sentiquant.predictor import Predictor
 from sentiquant.storage import read_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 ROWS, WARM_UP = 300, 10
 

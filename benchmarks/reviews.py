@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks import assurances, corpora
 from benchmarks.publishing import BENCHMARKS, ROOT, fill, machine, plain, table
 from benchmarks.topics import Model
-from sentiquant.leaderboard import load_boards
+from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.storage import write_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 from tests.browser import BROWSER, visit
 
 COLUMNS = ["--text", "Customer Review", "--label", "Customer Rating", "--group", "Category"]

@@ -25,7 +25,9 @@ _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 # What `--workers` leaves to the command itself: the job does nothing with its chunk.
-_DEAL = """import operator, sys, sentiquant.cluster as cluster, sentiquant.files.source as files
+_DEAL = """import operator, sys
+from sentiquant.files import source as files
+from sentiquant.runtime import cluster
 with cluster.pool(operator.is_, workers=1) as pool:
     list(pool.map(files.Source(sys.argv[1]).chunks(["text"])))"""
 DEALING, BILLION = "Reading and dealing out alone", 10**9

@@ -1,11 +1,11 @@
 """The benchmark workspace's figures, gathered into results.json and details.json."""
 
 from benchmarks import costs, vader
-from sentiquant.leaderboard import Leaderboard, RowAnswers, load_boards
+from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, load_boards
 from sentiquant.metrics.rows import score_rows
-from sentiquant.official import OFFICIAL_METRICS
+from sentiquant.semeval.official import OFFICIAL_METRICS
 from sentiquant.storage import read_json, write_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 FILES = ("results.json", "details.json")
 

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sentiquant.leaderboard import load_boards
+from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.metrics.shares import group_means, tally_shares
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.stages.candidates import load_candidates
-from sentiquant.stages.validation import Validation
-from sentiquant.workspace import Workspace
+from sentiquant.selection.candidates import load_candidates
+from sentiquant.selection.validation import Validation
+from sentiquant.workspace.folder import Workspace
 
 LEVEL = 0.9
 

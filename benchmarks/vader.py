@@ -8,9 +8,9 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from sentiquant.metrics.rows import score_rows
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.validation import validate_decoding
+from sentiquant.quantify.crossfit import validate_decoding
 from sentiquant.scales import OrderedScale
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 NAME = "vader"
 _analyser = cache(SentimentIntensityAnalyzer)

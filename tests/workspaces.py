@@ -19,7 +19,7 @@ from ruamel.yaml import YAML
 
 from sentiquant.cli.pipeline import Stage
 from sentiquant.scaffold.create import create
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 ROOT = Path(__file__).parents[1]
 COLUMNS = {"text": "Review", "label": "Stars", "group": "Product"}

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 
 from benchmarks import tweets
 from benchmarks.speed.timing import in_turns, ratio
-from sentiquant.models.registry import FAMILIES
+from sentiquant.models.families import FAMILIES
 from sentiquant.text.tokens import LINK
 
 SETTINGS = {"precision": "int8", "epochs": 1, "batch_size": 32, "class_weight": "balanced"}

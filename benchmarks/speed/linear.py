@@ -13,7 +13,7 @@ from benchmarks import tweets, vader
 from benchmarks.speed.timing import in_turns
 from sentiquant.files.cells import MAX_CELL_CHARS
 from sentiquant.models.base import TextModel
-from sentiquant.models.registry import FAMILIES
+from sentiquant.models.families import FAMILIES
 from sentiquant.text.tokens import normalise, tokenise
 
 SCALE = tweets.SCALES["BD"]

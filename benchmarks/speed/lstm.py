@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.speed.timing import in_turns
-from sentiquant.models.network import BiLSTM
+from sentiquant.models.lstm.network import BiLSTM
 
 
 def measure(scratch: Path) -> dict:

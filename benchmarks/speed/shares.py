@@ -8,7 +8,7 @@ from quapy.method.aggregative import PCC
 from benchmarks import quapy_peer, tweets
 from benchmarks.speed.timing import in_turns
 from benchmarks.topics import LEVEL, Model, Topics
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 GROUPS, ROWS_A_GROUP = 1000, 100
 

@@ -9,13 +9,13 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from benchmarks import tweets
 from benchmarks.speed.linear import SCALE, SETTINGS, ours, peer
 from benchmarks.speed.timing import ratio
-from sentiquant.config.schema import Range
 from sentiquant.console import progress
-from sentiquant.crossval import CrossValidation, Watcher
 from sentiquant.data.rows import assign_folds, units
 from sentiquant.metrics.base import HIGHER
 from sentiquant.metrics.rows import score_rows
-from sentiquant.tuning.study import Search, distribution
+from sentiquant.training.crossval import CrossValidation, Watcher
+from sentiquant.training.study import Search, distribution
+from sentiquant.workspace.schema import Range
 
 TRIALS, FOLDS = 30, 5
 SPACES = {

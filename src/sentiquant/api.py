@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from sentiquant.analysis import evaluation, predictions, sheet
-from sentiquant.analysis.audited import AuditBasis
-from sentiquant.analysis.drawing import SheetDrawer
+from sentiquant.analysis import evaluation, predictions
 from sentiquant.analysis.periods import Period
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.shares import ShareCounter
 from sentiquant.analysis.tally import Grouping
 from sentiquant.analysis.validated import ValidationBasis
+from sentiquant.audit import sheet
+from sentiquant.audit.audited import AuditBasis
+from sentiquant.audit.drawing import SheetDrawer
 from sentiquant.loading import find_predictor
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.estimates import LEVEL, WIDTH

@@ -5,7 +5,7 @@ from pathlib import Path
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 
 def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:

@@ -9,13 +9,13 @@ import pandas as pd
 from sentiquant import storage
 from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
-from sentiquant.models.registry import STORED_CLASSES
+from sentiquant.models.families import STORED_CLASSES
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
 from sentiquant.quantify.drift import DriftCheck
 from sentiquant.quantify.estimates import as_shares
 from sentiquant.quantify.intervals import HeldOutErrors
-from sentiquant.quantify.registry import QUANTIFIERS
+from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.scales import Scale
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from sentiquant.cluster import pool
 from sentiquant.errors import InputError
+from sentiquant.runtime.cluster import pool
 from tests.workspaces import background, free_port, reviews, shell
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 from mlflow import MlflowClient
 
 from sentiquant import InputError
-from sentiquant.tuning import store
+from sentiquant.training import store
 from tests import workspaces
 from tests.workspaces import background, editing, free_port, reviews, server
 

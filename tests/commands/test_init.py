@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 from tests.workspaces import reviews, run_stages, shell
 
 COLUMNS = ["--text", "review", "--label", "Stars"]
@@ -109,7 +109,7 @@ def chinese():
     ],
 )
 def test_awkward_data_trains_a_model_that_beats_the_baseline(init, tmp_path, table, options, said):
-    from sentiquant.leaderboard import load_boards
+    from sentiquant.metrics.leaderboard import load_boards
 
     assert said in init(table, *options)[1]
     run_stages(tmp_path / "made", last="report")

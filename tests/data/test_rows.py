@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.data.rows import CONTENT, assign_folds, make_rows, merge_duplicates, row_ids, units
-from sentiquant.data.sample import write_sample
+from sentiquant.semeval.sample import write_sample
 from tests.workspaces import ROOT, reviews
 
 

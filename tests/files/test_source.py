@@ -7,7 +7,7 @@ import pytest
 from fsspec.implementations.dirfs import DirFileSystem
 
 from sentiquant import InputError
-from sentiquant.files import rows
+from sentiquant.files.chunks import CHUNK_CHARACTERS
 from sentiquant.files.parts import Parts
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
@@ -91,7 +91,7 @@ def test_long_texts_come_in_smaller_chunks(tmp_path, suffix):
     table = pd.DataFrame({"Text": [f"{n} " + "x" * 90_000 for n in range(450)]})
     sizes = [len(c) for c in Source(save(table, tmp_path / f"in.{suffix}")).chunks(["text"])]
     assert sum(sizes) == 450
-    assert max(sizes) * 90_000 < 2 * rows.CHUNK_CHARACTERS
+    assert max(sizes) * 90_000 < 2 * CHUNK_CHARACTERS
 
 
 def test_any_fsspec_store_is_read_and_written(tmp_path):

@@ -13,7 +13,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 import sentiquant
-from sentiquant.data.sample import write_sample
+from sentiquant.semeval.sample import write_sample
 from sentiquant.storage import FORMAT_VERSION
 from tests.encoders import save_encoder
 from tests.workspaces import run_stages

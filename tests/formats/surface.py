@@ -14,12 +14,12 @@ from pydantic import BaseModel
 import sentiquant
 from sentiquant import estimators
 from sentiquant.cli import app
-from sentiquant.config.schema import Params
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
-from sentiquant.models.registry import FAMILIES
-from sentiquant.quantify.registry import QUANTIFIERS
+from sentiquant.models.families import FAMILIES
+from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.scales import ContinuousScale, OrderedScale
+from sentiquant.workspace.schema import Params
 
 RELEASED = Path(__file__).with_name("surface.txt")
 _SCALES = {"labels": OrderedScale([1, 2, 3]), "range": ContinuousScale(-1, 1)}

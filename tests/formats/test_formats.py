@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import sentiquant
-from sentiquant.models.registry import FAMILIES
+from sentiquant.models.families import FAMILIES
 from sentiquant.predictor import LOADABLE
-from sentiquant.registry.record import read_events
+from sentiquant.promotion.record import read_events
 from sentiquant.storage import checksum
 from tests.formats.record import answers
 

@@ -7,15 +7,15 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from sentiquant import InputError
-from sentiquant.cache import caching
 from sentiquant.data.rows import make_rows
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
+from sentiquant.models.families import FAMILIES
 from sentiquant.models.finetuning import FineTune
-from sentiquant.models.registry import FAMILIES
+from sentiquant.runtime.cache import caching
 from sentiquant.scales import OrderedScale
-from sentiquant.text import layers, transformer
-from sentiquant.text.frozen import ClassifierLogits, SentenceVectors
-from sentiquant.text.subwords import Subwords
+from sentiquant.text.encoders import layers, transformer
+from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
+from sentiquant.text.encoders.subwords import Subwords
 from tests.encoders import save_encoder
 from tests.workspaces import reviews
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 import torch
 
-from sentiquant.models.lstm import LSTMClassifier, LSTMRegressor
-from sentiquant.models.network import BiLSTM, Network, dropout_mask
-from sentiquant.models.recurrence import Recurrence
+from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
+from sentiquant.models.lstm.network import BiLSTM, Network, dropout_mask
+from sentiquant.models.lstm.recurrence import Recurrence
 from sentiquant.text.vectors import VectorSequences, WordVectors
 from tests.workspaces import reviews
 

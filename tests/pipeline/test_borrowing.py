@@ -5,11 +5,11 @@ import pytest
 
 import sentiquant
 from sentiquant import InputError
-from sentiquant.config.checks import check_params
-from sentiquant.crossval import HeldOut
 from sentiquant.data.keys import text_keys
-from sentiquant.leaderboard import load_boards
-from sentiquant.workspace import Workspace
+from sentiquant.metrics.leaderboard import load_boards
+from sentiquant.training.crossval import HeldOut
+from sentiquant.workspace.checks import check_params
+from sentiquant.workspace.folder import Workspace
 from tests import workspaces
 from tests.workspaces import editing, reviews
 

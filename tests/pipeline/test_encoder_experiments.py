@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import sentiquant
-from sentiquant.config.checks import check_params
-from sentiquant.crossval import HeldOut
-from sentiquant.leaderboard import load_boards
+from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.scaffold.encoders import EncoderPlan
 from sentiquant.stages import check
-from sentiquant.workspace import Workspace
+from sentiquant.training.crossval import HeldOut
+from sentiquant.workspace.checks import check_params
+from sentiquant.workspace.folder import Workspace
 from tests import workspaces
 from tests.encoders import save_encoder
 from tests.workspaces import editing, reviews, run_stages

@@ -4,7 +4,7 @@ import pytest
 
 from sentiquant import InputError
 from sentiquant.stages import check, fingerprint
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 from tests.workspaces import ROOT, editing
 
 
@@ -105,7 +105,7 @@ def test_an_edit_changes_only_the_recipes_that_read_it(root, key, value, stages)
         ("quantify/counting.py", "EDITED = 1", set()),
         ("models/svm.py", '# a comment\n"""A docstring."""', set()),
         ("models/svm.py", "EDITED = 1", {"svm", "bbtor", "ddag", "svorim"}),
-        ("models/recurrence.py", "EDITED = 1", {"slstm", "elstm"}),
+        ("models/lstm/recurrence.py", "EDITED = 1", {"slstm", "elstm"}),
         ("text/ngrams.py", "EDITED = 1", {"svm", "bbtor", "ddag", "svorim", "svr"}),
     ],
 )

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 import sentiquant
-from sentiquant.crossval import CrossValidation
 from sentiquant.data.rows import make_rows
-from sentiquant.data.sample import write_sample
-from sentiquant.models.registry import FAMILIES
-from sentiquant.official import score_submission
+from sentiquant.models.families import FAMILIES
 from sentiquant.scales import OrderedScale
+from sentiquant.semeval.official import score_submission
+from sentiquant.semeval.sample import write_sample
 from sentiquant.storage import checksum
+from sentiquant.training.crossval import CrossValidation
 from tests import workspaces
 from tests.workspaces import editing, reviews, run_stages
 

@@ -3,9 +3,9 @@ from itertools import islice
 
 import pytest
 
-from sentiquant.config.schema import Range
 from sentiquant.metrics.base import LOWER
-from sentiquant.tuning.study import Search, distribution
+from sentiquant.training.study import Search, distribution
+from sentiquant.workspace.schema import Range
 
 SPACES = {
     "x": distribution(Range(low=1, high=9), float),

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 
 from sentiquant.estimators import ACC, ARC, CC, EM, OACC, OPACC, PACC, PCC, Outputs, Polynomial
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.registry import QUANTIFIERS
-from sentiquant.quantify.validation import Samples, validate_quantifiers
+from sentiquant.quantify.crossfit import Samples, validate_quantifiers
+from sentiquant.quantify.names import QUANTIFIERS
 
 
 def draw(shares, seed, size=600):

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import f1_score
 
 from sentiquant.metrics.rows import LABEL_METRICS
+from sentiquant.quantify.crossfit import validate_decoding
 from sentiquant.quantify.decoding import decide, metric_gains
-from sentiquant.quantify.validation import validate_decoding
 
 RNG = np.random.default_rng(0)
 PROBABILITIES = RNG.dirichlet([0.3, 1, 4, 2, 0.4], 5000)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.audit import Audit, Correction
+from sentiquant.quantify.correction import Audit, Correction
 from sentiquant.quantify.estimates import changes
 from sentiquant.quantify.intervals import HeldOutErrors
 

@@ -13,10 +13,10 @@ from sentiquant.data.rows import fold_case
 from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
-from sentiquant.leaderboard import ShareAnswers
+from sentiquant.metrics.leaderboard import ShareAnswers
 from sentiquant.metrics.rows import score_rows
 from sentiquant.predictor import Predictor
-from sentiquant.quantify.validation import Samples
+from sentiquant.quantify.crossfit import Samples
 from sentiquant.scales import OrderedScale
 
 

@@ -48,10 +48,10 @@ def predict(
 
     from sentiquant.analysis.predictions import Answerer
     from sentiquant.analysis.reader import summarise
-    from sentiquant.cluster import pool
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
+    from sentiquant.runtime.cluster import pool
 
     protect([file, aspects], [output])
     reader, _ = open_reader(model, text, aspect, aspects)
@@ -86,7 +86,8 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score a model on a labelled file, beside the baseline."""
-    from sentiquant.analysis import evaluation, sheet
+    from sentiquant.analysis import evaluation
+    from sentiquant.audit import sheet
     from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
 

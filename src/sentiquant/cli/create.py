@@ -66,7 +66,7 @@ def add(
 ) -> None:
     """Append labelled rows to the training data. Rows that it has already are skipped."""
     from sentiquant.scaffold.append import append
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     columns = {"text": text, "label": label, "aspect": aspect, "group": group}
     added, lines = append(Workspace.find(), task, file, encoding, **columns)

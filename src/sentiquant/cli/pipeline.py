@@ -24,7 +24,7 @@ def results(
 ) -> None:
     """Show each system's validation and test score."""
     from sentiquant.cli.terminal import print_leaderboards
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     print_leaderboards(Workspace.find(), tasks or [])
 
@@ -33,7 +33,7 @@ def results(
 def ui(port: Port = 5000) -> None:
     """Open the MLflow UI on this workspace's runs, on this machine only."""
     from sentiquant.tracking.ui import serve_ui
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     serve_ui(Workspace.find(), port)
 
@@ -46,7 +46,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score a SemEval submission as the organisers did."""
-    from sentiquant.official import score_submission
+    from sentiquant.semeval.official import score_submission
 
     scores = score_submission(gold, predictions, task)
     lines = (f"{metric:<16}{value:.4f}" for metric, value in scores.items())
@@ -56,7 +56,7 @@ def score(
 @app.command(hidden=True)
 def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> None:
     """Run one stage of dvc.yaml."""
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     workspace = Workspace.find()
     params = workspace.params

@@ -11,8 +11,8 @@ from sentiquant.console import say
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
-    from sentiquant.registry.champions import Champions
-    from sentiquant.registry.record import Event
+    from sentiquant.promotion.champions import Champions
+    from sentiquant.promotion.record import Event
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def models(as_json: Json = False) -> None:
     """List each task's versions, with their aliases, scores, data and commit."""
     from sentiquant.cli.terminal import print_table
     from sentiquant.tracking.versions import Versions
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     workspace = Workspace.find()
     versions = Versions(workspace)
@@ -67,8 +67,8 @@ def promote(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Make the challenger champion if it is clearly better. A refusal exits with 1."""
-    from sentiquant.registry.promotion import Promotion
-    from sentiquant.workspace import Workspace
+    from sentiquant.promotion.promotion import Promotion
+    from sentiquant.workspace.folder import Workspace
 
     if force != bool(reason and reason.strip()):
         raise InputError("--force and --reason TEXT go together.")
@@ -117,15 +117,15 @@ def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR"
 def serve(name: Reference, port: Port = 5001) -> None:
     """Run MLflow's scoring server for predictions and shares, on this machine only."""
     from sentiquant.loading import find_predictor
-    from sentiquant.serving import serve_predictor
+    from sentiquant.tracking.serving import serve_predictor
 
     serve_predictor(*find_predictor(name), port)
 
 
 def _champions(name: str) -> "Champions":
-    from sentiquant.registry.champions import Champions
+    from sentiquant.promotion.champions import Champions
     from sentiquant.tracking.versions import Versions
-    from sentiquant.workspace import Workspace
+    from sentiquant.workspace.folder import Workspace
 
     workspace = Workspace.find()
     workspace.params.owner(name)

@@ -50,14 +50,14 @@ def quantify(
     scheduler: Scheduler = None,
 ) -> None:
     """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
-    from sentiquant.analysis.audited import AuditBasis
     from sentiquant.analysis.shares import ShareCounter
-    from sentiquant.analysis.sheet import read_sheet
     from sentiquant.analysis.tally import Grouping
     from sentiquant.analysis.validated import ValidationBasis
-    from sentiquant.cluster import pool
+    from sentiquant.audit.audited import AuditBasis
+    from sentiquant.audit.sheet import read_sheet
     from sentiquant.files.atomic import atomic
     from sentiquant.files.source import Source
+    from sentiquant.runtime.cluster import pool
 
     protect([file, aspects, audit], [output, report])
     grouping = Grouping(by or [], date, every, date_format)
@@ -109,9 +109,9 @@ def audit(
     """Draw a random sample of rows to label, for `quantify --audit`. An .xlsx has a drop-down."""
     import pandas as pd
 
-    from sentiquant.analysis.drawing import SheetDrawer
-    from sentiquant.analysis.sheet import LABEL, has_labels
     from sentiquant.analysis.tally import Grouping
+    from sentiquant.audit.drawing import SheetDrawer
+    from sentiquant.audit.sheet import LABEL, has_labels
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
     from sentiquant.scales import OrderedScale

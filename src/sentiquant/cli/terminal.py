@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from sentiquant.errors import InputError
-from sentiquant.leaderboard import load_boards
-from sentiquant.workspace import Workspace
+from sentiquant.metrics.leaderboard import load_boards
+from sentiquant.workspace.folder import Workspace
 
 _ROWS_SHOWN = 200
 _CELL_WIDTH = 60

@@ -13,6 +13,7 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS, cell_text, plain_values
+from sentiquant.files.chunks import frames, text_lines, without_empty_rows
 from sentiquant.files.header import (
     HEADER_SEARCH_ROWS,
     Row,
@@ -22,7 +23,6 @@ from sentiquant.files.header import (
     used_width,
 )
 from sentiquant.files.places import Place, open_to_write
-from sentiquant.files.rows import frames, text_lines, without_empty_rows
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # In a single column a comma is part of the text, but `csv` needs something.

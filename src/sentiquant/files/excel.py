@@ -18,6 +18,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
+from sentiquant.files.chunks import frames, without_empty_rows
 from sentiquant.files.header import (
     HEADER_SEARCH_ROWS,
     Row,
@@ -27,7 +28,6 @@ from sentiquant.files.header import (
     used_width,
 )
 from sentiquant.files.places import Place
-from sentiquant.files.rows import frames, without_empty_rows
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARS = 1_048_576, 16_384, 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.

@@ -10,9 +10,9 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
+from sentiquant.files.chunks import frames, text_lines
 from sentiquant.files.header import EMPTY_FILE, column_names
 from sentiquant.files.places import Place, open_to_write
-from sentiquant.files.rows import frames, text_lines
 
 
 def read(

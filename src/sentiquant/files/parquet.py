@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
+from sentiquant.files.chunks import CHUNK_CHARACTERS
 from sentiquant.files.header import column_names
 from sentiquant.files.places import Place
-from sentiquant.files.rows import CHUNK_CHARACTERS
 
 TEXT = pa.large_string()
 

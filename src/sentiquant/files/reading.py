@@ -9,9 +9,9 @@ import pandas as pd
 from sentiquant.errors import InputError
 from sentiquant.files import delimited, excel, jsonl, parquet
 from sentiquant.files.cells import MAX_CELL_CHARS, is_text
+from sentiquant.files.chunks import text_lines
 from sentiquant.files.header import EMPTY_FILE, find_column
 from sentiquant.files.places import CODECS, Place
-from sentiquant.files.rows import text_lines
 
 __all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_table"]
 

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.class_weight import compute_sample_weight
 
 from sentiquant.models.base import Count, OnEpoch, OrderedClassifier
-from sentiquant.text.subwords import Encoded, EncoderName, Subwords
-from sentiquant.text.transformer import Precision
+from sentiquant.text.encoders.subwords import Encoded, EncoderName, Subwords
+from sentiquant.text.encoders.transformer import Precision
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

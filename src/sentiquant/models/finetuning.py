@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
-from sentiquant.cache import Arrays, Entry
 from sentiquant.console import progress, say
-from sentiquant.devices import device, mixed_precision
 from sentiquant.models.base import OnEpoch
 from sentiquant.models.descent import Loss, batches, refuse_divergence
+from sentiquant.runtime.cache import Arrays, Entry
+from sentiquant.runtime.devices import device, mixed_precision
 from sentiquant.storage import array_digest, digest
-from sentiquant.text import hub, transformer
-from sentiquant.text.subwords import Encoded
-from sentiquant.text.transformer import Transformer
+from sentiquant.text.encoders import hub, transformer
+from sentiquant.text.encoders.subwords import Encoded
+from sentiquant.text.encoders.transformer import Transformer
 
 if TYPE_CHECKING:
     from sentiquant.models.encoder import Encoder

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sentiquant.leaderboard import RowAnswers, ShareAnswers
+from sentiquant.metrics.leaderboard import RowAnswers, ShareAnswers
 from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours
 from sentiquant.scales import ContinuousScale, OrderedScale
 

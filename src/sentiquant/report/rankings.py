@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sentiquant.leaderboard import Answers, rank
 from sentiquant.metrics.bootstrap import Difference, compare
+from sentiquant.metrics.leaderboard import Answers, rank
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
-from sentiquant.analysis.sheet import label_column
-from sentiquant.config.schema import Task
+from sentiquant.audit.sheet import label_column
 from sentiquant.data.rows import fold_case, row_ids
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
@@ -16,7 +15,8 @@ from sentiquant.files.reading import find_column, read_table
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.create import dvc
 from sentiquant.scaffold.labelled import LabelledFile, describe
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import Task
 
 
 def append(

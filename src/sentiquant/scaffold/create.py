@@ -11,9 +11,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from sentiquant import git
 from sentiquant.data.rows import assign_folds, fold_case, units
-from sentiquant.data.sample import write_sample
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
@@ -22,6 +20,8 @@ from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.guess import guess_scale, scale_option
 from sentiquant.scaffold.labelled import LabelledFile
 from sentiquant.scales import OrderedScale, make_scale
+from sentiquant.semeval.sample import write_sample
+from sentiquant.workspace import git
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _FOLDS = 5

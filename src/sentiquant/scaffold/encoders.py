@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sentiquant.errors import require
 from sentiquant.models.encoder import Encoder
 from sentiquant.text import tokens
-from sentiquant.text.subwords import Subwords
+from sentiquant.text.encoders.subwords import Subwords
 
 TRIALS = 4
 _SAMPLED_TEXTS = 2000
@@ -59,7 +59,7 @@ def _operations_a_second() -> float:
     """The best of a few matrix products the size of an encoder's."""
     import torch
 
-    from sentiquant.devices import device, mixed_precision
+    from sentiquant.runtime.devices import device, mixed_precision
 
     states, weights = (torch.ones(*size, device=device()) for size in ((512, 768), (768, 3072)))
     times = []

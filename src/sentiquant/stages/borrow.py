@@ -7,12 +7,12 @@ import pandas as pd
 
 from sentiquant import storage
 from sentiquant.console import say
-from sentiquant.crossval import FOLDS, HeldOut
 from sentiquant.data.keys import TRAINED_ON, known_keys
 from sentiquant.data.rows import units
 from sentiquant.errors import InputError
-from sentiquant.models.registry import STORED_CLASSES
-from sentiquant.workspace import Workspace
+from sentiquant.models.families import STORED_CLASSES
+from sentiquant.training.crossval import FOLDS, HeldOut
+from sentiquant.workspace.folder import Workspace
 
 
 def run(workspace: Workspace, key: str) -> None:

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sentiquant.config.checks import check_params
-from sentiquant.config.schema import Experiment
-from sentiquant.models.registry import FAMILIES
+from sentiquant.models.families import FAMILIES
 from sentiquant.stages.fingerprint import fingerprint
 from sentiquant.storage import checksum
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.checks import check_params
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import Experiment
 
 
 def run(workspace: Workspace, key: str | None = None) -> None:

@@ -5,15 +5,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.cache import caching
-from sentiquant.data import semeval
 from sentiquant.data.rows import fold_case
-from sentiquant.leaderboard import Leaderboard, RowAnswers, ShareAnswers, load_boards, save_boards
+from sentiquant.metrics.leaderboard import (
+    Leaderboard,
+    RowAnswers,
+    ShareAnswers,
+    load_boards,
+    save_boards,
+)
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.quantify.validation import Samples
+from sentiquant.quantify.crossfit import Samples
+from sentiquant.runtime.cache import caching
+from sentiquant.semeval import formats
 from sentiquant.storage import write_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 
 def run(workspace: Workspace, name: str) -> None:
@@ -51,12 +57,12 @@ class _Test:
                 answers.probabilities[system] = self.outputs[key].probabilities
             labels = self.task.scale.display(answers.predicted[system])
             if self.task.data.format == "semeval-tweets":
-                semeval.write_tweet_labels(
+                formats.write_tweet_labels(
                     self.rows, labels, self._submission(board, system, "tsv")
                 )
             elif self.task.data.format == "semeval-headlines":
                 path = self._submission(board, system, "json")
-                semeval.write_headline_scores(self.rows, labels, path)
+                formats.write_headline_scores(self.rows, labels, path)
         return answers
 
     def shares_of(self, board: Leaderboard) -> ShareAnswers:
@@ -76,7 +82,7 @@ class _Test:
             if grouped and self.task.data.format == "semeval-tweets":
                 topics = groups.iloc[samples.rows].groupby(samples.sample).first().tolist()
                 path = self._submission(board, system, "tsv")
-                semeval.write_tweet_shares(topics, shares, scale, path)
+                formats.write_tweet_shares(topics, shares, scale, path)
         return answers
 
     def _load(self, board: Leaderboard, system: str) -> Predictor:

@@ -10,9 +10,9 @@ from sentiquant.storage import checksum, digest
 
 _PACKAGE = Path(__file__).parents[1]
 # These can't change a result, or do so only through the settings that a recipe lists.
-_IGNORED = ("cluster", "config", "console", "errors", "workspace")
+_IGNORED = ("console", "errors", "workspace")
 # The registry imports every model; a recipe names the one that it uses.
-_NOT_FOLLOWED = "sentiquant.models.registry"
+_NOT_FOLLOWED = "sentiquant.models.families"
 
 
 @cache

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.config.schema import Extra, Task
 from sentiquant.console import say
-from sentiquant.data import semeval
 from sentiquant.data.rows import CONTENT, assign_folds, make_rows, merge_duplicates, row_ids, units
 from sentiquant.data.tables import read_labelled
 from sentiquant.errors import InputError
+from sentiquant.semeval import formats
 from sentiquant.storage import write_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import Extra, Task
 
 
 def run(workspace: Workspace, name: str) -> None:
@@ -50,15 +50,15 @@ def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Count
             rows, counts = read_labelled(path, task.columns, task.scale, data.encoding)
             set_aside.update(counts)
         elif data.format == "semeval-tweets":
-            rows = semeval.read_tweets(path, task.scale)
+            rows = formats.read_tweets(path, task.scale)
         else:
-            rows = semeval.read_headlines(path, task.scale)
+            rows = formats.read_headlines(path, task.scale)
         parts.append(rows)
     rows = pd.concat(parts, ignore_index=True)
     if rows.empty:
         raise InputError(f"{', '.join(paths)}: no row has both a text and a label.")
     if data.groups_from:
-        topics = {k: v for p in data.groups_from for k, v in semeval.read_topics(root / p).items()}
+        topics = {k: v for p in data.groups_from for k, v in formats.read_topics(root / p).items()}
         rows["group"] = rows["source_id"].map(topics).fillna("").astype("str")
     return rows, set_aside
 
@@ -72,7 +72,7 @@ def _read_extra(extra: Extra, task: Task, root: Path) -> pd.DataFrame:
     parts = []
     for label, path in extra.lines.items():
         # Not `splitlines`, which also breaks at characters that occur inside sentences.
-        lines = semeval.read_text(root / path, extra.encoding).split("\n")
+        lines = formats.read_text(root / path, extra.encoding).split("\n")
         texts = [line.strip() for line in lines if line.strip()]
         y = task.scale.parse(pd.Series([str(label)]), "params.yaml")
         parts.append(make_rows(np.repeat(y, len(texts)), text=texts))

@@ -14,20 +14,21 @@ from typing import Any
 
 from filelock import FileLock
 
-from sentiquant import git, storage
+from sentiquant import storage
 from sentiquant.console import progress, say
-from sentiquant.leaderboard import Leaderboard, RowAnswers, load_boards
-from sentiquant.models.registry import STORED_CLASSES
+from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, load_boards
+from sentiquant.models.families import STORED_CLASSES
 from sentiquant.predictor import Predictor
-from sentiquant.registry.champions import Champions
-from sentiquant.registry.evidence import HELD_OUT, write_held_out
+from sentiquant.promotion.champions import Champions
+from sentiquant.promotion.evidence import HELD_OUT, write_held_out
 from sentiquant.tracking.card import model_card
 from sentiquant.tracking.pyfunc import log_model
 from sentiquant.tracking.runs import Run, RunLog, RunRecord
 from sentiquant.tracking.store import explained
 from sentiquant.tracking.versions import CHALLENGER, Version, Versions
 from sentiquant.tracking.views import KIND, SYSTEM, TRIAL, view_tags
-from sentiquant.workspace import Workspace
+from sentiquant.workspace import git
+from sentiquant.workspace.folder import Workspace
 
 
 def run(workspace: Workspace, key: str | None = None) -> None:

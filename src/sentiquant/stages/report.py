@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.console import say
-from sentiquant.leaderboard import (
+from sentiquant.metrics.bootstrap import DRAWS, LEVEL
+from sentiquant.metrics.leaderboard import (
     BASELINE,
     Leaderboard,
     RowAnswers,
@@ -17,14 +18,13 @@ from sentiquant.leaderboard import (
     load_boards,
     rank,
 )
-from sentiquant.metrics.bootstrap import DRAWS, LEVEL
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.report import figures
 from sentiquant.report.rankings import Rankings
 from sentiquant.report.style import render
 from sentiquant.scales import OrderedScale
 from sentiquant.storage import read_json
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 _WORST_ERRORS = 12
 

@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from sentiquant.config.schema import Task
 from sentiquant.console import say
-from sentiquant.crossval import FOLDS, HeldOut
-from sentiquant.leaderboard import BASELINE, Leaderboard, RowAnswers, save_boards
+from sentiquant.metrics.leaderboard import BASELINE, Leaderboard, RowAnswers, save_boards
 from sentiquant.metrics.rows import score_rows
+from sentiquant.quantify.crossfit import validate_decoding
 from sentiquant.quantify.drift import common_words
-from sentiquant.quantify.validation import validate_decoding
 from sentiquant.scales import OrderedScale
-from sentiquant.stages.candidates import Candidate, held_rows, load_candidates
-from sentiquant.stages.quantifiers import ModelShares, compare_quantifiers
-from sentiquant.stages.validation import Validation
-from sentiquant.workspace import Workspace
+from sentiquant.selection.candidates import Candidate, held_rows, load_candidates
+from sentiquant.selection.quantifiers import ModelShares, compare_quantifiers
+from sentiquant.selection.validation import Validation
+from sentiquant.training.crossval import FOLDS, HeldOut
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import Task
 
 
 def run(workspace: Workspace, name: str) -> None:

@@ -10,16 +10,16 @@ from typing import Any
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.cache import caching
-from sentiquant.config.schema import Experiment, Task
 from sentiquant.console import progress, say
-from sentiquant.crossval import FOLDS, CrossValidation, Watcher
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.models.base import TextModel
-from sentiquant.models.registry import FAMILIES, STORED_CLASSES, Family
+from sentiquant.models.families import FAMILIES, STORED_CLASSES, Family
+from sentiquant.runtime.cache import caching
 from sentiquant.scales import Scale
 from sentiquant.text.vectors import WordVectors
-from sentiquant.workspace import Workspace
+from sentiquant.training.crossval import FOLDS, CrossValidation, Watcher
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import Experiment, Task
 
 Settings = dict[str, Any]
 
@@ -122,7 +122,10 @@ class _Job:
         return _Trainer(self.crossval, self.family, self.task.scale, self._vectors, first_seed)
 
     def tune(self) -> list[dict[str, Any]]:
-        from sentiquant.tuning import store, study  # Optuna is slow to import
+        from sentiquant.training import (
+            store,
+            study,  # Optuna is slow to import
+        )
 
         params, experiment, metric = self.workspace.params, self.experiment, self.task.metric
         known = self.family.settings(self.task.scale)

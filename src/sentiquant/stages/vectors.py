@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.config.schema import FileVectors, TrainedVectors
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.schema import FileVectors, TrainedVectors
 
 _ANCHORS = ("excellent", "poor")
 

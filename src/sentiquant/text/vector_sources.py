@@ -10,7 +10,8 @@ from gensim.utils import SaveLoad
 from sklearn.decomposition import PCA
 
 from sentiquant.errors import InputError
-from sentiquant.text import hub, tokens
+from sentiquant.text import tokens
+from sentiquant.text.encoders import hub
 from sentiquant.text.vectors import WordVectors
 
 MIN_COVERAGE = 0.2

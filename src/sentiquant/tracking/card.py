@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sentiquant.config.schema import Task
-from sentiquant.leaderboard import BASELINE, Leaderboard
+from sentiquant.metrics.leaderboard import BASELINE, Leaderboard
+from sentiquant.workspace.schema import Task
 
 
 def model_card(

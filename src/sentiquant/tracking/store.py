@@ -14,7 +14,7 @@ from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy.exc import SQLAlchemyError
 
 from sentiquant.errors import InputError, without_address
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 _ARTIFACT_PATHS = {

@@ -15,7 +15,7 @@ from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.tracking.store import ARTIFACTS, connect, explained, team_uri
 from sentiquant.tracking.views import systems_page
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120

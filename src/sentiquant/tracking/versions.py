@@ -16,7 +16,7 @@ from mlflow.exceptions import MlflowException
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.tracking.store import as_default, connect, explained, team_uri
-from sentiquant.workspace import Workspace
+from sentiquant.workspace.folder import Workspace
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 _FACTS = "sentiquant.facts"

@@ -1,1 +1,0 @@
-"""`params.yaml`, as typed and validated objects."""

@@ -1,0 +1,1 @@
+"""The LSTMs of Moore and Rayson (2017)."""

@@ -1,0 +1,88 @@
+"""Rows on which two versions can be compared fairly: neither trained on them, and none is test."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.data.keys import hashed, known_keys, text_keys
+from sentiquant.data.rows import units
+from sentiquant.errors import InputError
+from sentiquant.predictor import Predictor
+from sentiquant.training.crossval import HeldOut
+
+HELD_OUT = "held_out.parquet"
+_FRESH = "Compare them on a freshly labelled file with --on FILE."
+
+
+@dataclass(frozen=True)
+class Evidence:
+    basis: str
+    rows: pd.DataFrame
+    scores: dict[str, np.ndarray]  # each contender's raw scores on the rows
+    notes: list[str]
+
+
+def write_held_out(rows: Path, scores: Path, by: Literal["group", "text"], path: Path) -> None:
+    """What a version keeps of its training rows: hashes, folds and scores, but no text."""
+    table, held_out = pd.read_parquet(rows), HeldOut.load(scores)
+    folds = table["fold"].where(held_out.covered, -1)
+    kept = {"id": table["id"], "by": by, "unit": hashed(units(table, by)), "fold": folds}
+    pd.DataFrame(held_out.scores).add_prefix("score_").assign(**kept).to_parquet(path, index=False)
+
+
+def on_fresh_rows(
+    rows: pd.DataFrame, test: pd.DataFrame, predictors: Mapping[str, Predictor], name: str
+) -> Evidence:
+    keys = text_keys(rows)
+    trained = np.any([predictor.has_trained_on(keys) for predictor in predictors.values()], axis=0)
+    in_test = np.isin(keys, known_keys(test)) & ~trained
+    left_out = {"that a model trained on": trained.sum(), "of the test split": in_test.sum()}
+    notes = [f"Left out {count:,} rows {which}." for which, count in left_out.items() if count]
+    fresh = rows[~trained & ~in_test]
+    if fresh.empty:
+        raise InputError(
+            " ".join([f"{name} has no fresh labelled rows.", *notes, "Label new ones."])
+        )
+    scores = {role: predictor.scores(fresh) for role, predictor in predictors.items()}
+    return Evidence(f"fresh labels in {name}", fresh, scores, notes)
+
+
+def on_held_out_rows(
+    rows: pd.DataFrame, predictors: Mapping[str, Predictor], tables: Mapping[str, pd.DataFrame]
+) -> Evidence:
+    """Today's training rows and labels, as each version scored them without having seen them.
+
+    A row that a version's cross-validation covered has its out-of-fold score. One added since is
+    scored now, unless the version trained on its group or its text: that would be an advantage
+    which the other version's folds denied it.
+    """
+    rows, folds = rows.set_index("id"), []
+    tables = {role: table.set_index("id") for role, table in tables.items()}
+    usable = np.ones(len(rows), dtype=bool)
+    for role, table in tables.items():
+        unit = hashed(units(rows, table["by"].iloc[0]))
+        seen = np.isin(unit, table["unit"]) | predictors[role].has_trained_on(text_keys(rows))
+        folds.append(table["fold"][table["fold"] >= 0])
+        usable &= rows.index.isin(folds[-1].index) | ~seen
+    if (pd.concat(folds, axis=1, join="inner").nunique(axis=1) > 1).any():
+        raise InputError(f"The two versions were validated on different folds. {_FRESH}")
+    if not usable.any():
+        raise InputError(f"No training row is held out by both versions. {_FRESH}")
+
+    rows, scores = rows[usable], {}
+    for role, predictor in predictors.items():
+        table = tables.get(role, pd.DataFrame())
+        new = ~rows.index.isin(table.index)
+        fresh = predictor.scores(rows[new])
+        scores[role] = np.empty((len(rows), fresh.shape[1]))
+        scores[role][new] = fresh
+        if not new.all():
+            scores[role][~new] = table.filter(like="score_").loc[rows.index[~new]]
+    notes = [f"Held-out predictions flatter a model that was chosen on them. {_FRESH}"]
+    if not usable.all():
+        notes.append(f"Left out {(~usable).sum():,} rows whose group or text one model knew.")
+    return Evidence("held-out predictions", rows.reset_index(), scores, notes)

@@ -1,0 +1,1 @@
+"""What is particular to SemEval: its files, its scorer, and a synthetic sample of both."""

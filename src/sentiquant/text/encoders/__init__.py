@@ -1,0 +1,1 @@
+"""Pretrained transformers: loading, tokenising and running them."""

@@ -1,0 +1,45 @@
+"""Features from a pretrained model that is not trained further."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.errors import InputError
+from sentiquant.text.encoders import hub
+from sentiquant.text.encoders.subwords import EncoderName, Subwords
+from sentiquant.text.encoders.transformer import Precision, Transformer
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SentenceVectors(Subwords):
+    """The mean of an encoder's last states, at unit length."""
+
+    encoder: EncoderName = "sentence-transformers/all-MiniLM-L6-v2"
+    read_aspect: bool = False
+    precision: Precision = "float32"
+    classifier: ClassVar[bool] = False
+
+    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> np.ndarray:
+        module, made_up = hub.load_model(self.encoder, classifier=self.classifier)
+        if made_up and self.classifier:
+            raise InputError(
+                f"{self.encoder!r} is no trained classifier: it lacks {min(made_up)}. Name a "
+                "sentiment classifier, or use the model `embedding` or `encoder`."
+            )
+        self.transformer_ = Transformer.of(module, self.precision, classifier=self.classifier)
+        for name in made_up:  # an unused pooler, whose random weights would change the model's hash
+            self.transformer_.weights[name] = np.zeros_like(self.transformer_.weights[name])
+        return self.fit(rows).transform(rows)
+
+    def transform(self, rows: pd.DataFrame) -> Any:
+        return self.transformer_.run(super().transform(rows))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ClassifierLogits(SentenceVectors):
+    """An off-the-shelf classifier's logits. What each one means is learnt, and never assumed."""
+
+    encoder: EncoderName = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    classifier: ClassVar[bool] = True

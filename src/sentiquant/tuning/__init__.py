@@ -1,1 +1,0 @@
-"""Hyper-parameter search. The only package that imports Optuna."""

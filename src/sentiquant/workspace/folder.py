@@ -1,0 +1,55 @@
+"""A folder with `params.yaml` and `dvc.yaml`, and where each stage puts its outputs."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+
+from sentiquant.errors import InputError
+from sentiquant.workspace.schema import Params, read_params
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Workspace":
+        """The workspace that the current folder is in."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / "params.yaml").is_file() and (folder / "dvc.yaml").is_file():
+                return cls(folder)
+        raise InputError(
+            f"{Path.cwd()} is not in a workspace (a folder with params.yaml and dvc.yaml). "
+            "Change to one, or make one with `sentiquant init`."
+        )
+
+    @cached_property
+    def params(self) -> Params:
+        return read_params(self.root / "params.yaml")
+
+    @property
+    def home(self) -> Path:
+        """Where the stores live. A queued DVC experiment runs in a copy that is then deleted."""
+        return Path(os.environ.get("DVC_ROOT", self.root))
+
+    def output(self, task: str, *parts: str) -> Path:
+        return self.root.joinpath("outputs", task, *parts)
+
+    def recipe(self, stage: str, key: str) -> Path:
+        return self.output("_recipes", stage, f"{key}.json")
+
+    def database(self, name: str, create: Callable[[str], None]) -> str:
+        """The URI of a SQLite store. A kill or a race while one is being made would ruin it."""
+        path = self.home / name
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                draft = path.with_name(f"{name}.new")
+                for leftover in self.home.glob(f"{draft.name}*"):
+                    leftover.unlink()
+                create(f"sqlite:///{draft}")
+                draft.rename(path)
+        return f"sqlite:///{path}"

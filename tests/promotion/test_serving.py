@@ -1,0 +1,82 @@
+import json
+import os
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sentiquant
+from sentiquant.tracking.pyfunc import MAX_ROWS
+from sentiquant.tracking.serving import MAX_BYTES
+from tests import workspaces
+
+PLAIN = ["mlflow", "models", "serve", "-m", "models:/shop@champion", "--env-manager", "local"]
+
+
+@pytest.fixture(
+    scope="module",
+    params=[["sentiquant", "serve", "shop"], pytest.param(PLAIN, marks=pytest.mark.slow)],
+    ids=["sentiquant", "mlflow"],
+)
+def address(request, trained):
+    quiet = os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true"}
+    with workspaces.server(trained, *request.param, env=quiet) as (_, address):
+        yield address
+
+
+def post(address, body):
+    data = body if isinstance(body, bytes) else json.dumps(body).encode()
+    try:
+        with urlopen(
+            Request(f"{address}/invocations", data, {"Content-Type": "application/json"})
+        ) as reply:
+            return reply.status, pd.DataFrame(json.load(reply)["predictions"])
+    except HTTPError as error:
+        return error.code, json.load(error)["message"]
+
+
+def test_it_answers_as_the_command_line_does(address, exported):
+    table, model = workspaces.reviews(20, seed=3, groups=2), sentiquant.load(exported)
+    table.loc[4, "Review"] = ""
+    records = table[["Review", "Product"]].set_axis(["text", "group"], axis=1).to_dict("records")
+    rows, expected = post(address, {"dataframe_records": records})[1], model.predict(table)
+    assert rows["status"].tolist() == expected["status"].tolist()
+    for column in ("prediction", "p_1"):
+        np.testing.assert_allclose(rows[column].astype(float), expected[column].astype(float))
+    options = {"output": "shares", "level": 0.8}
+    shares = post(address, {"dataframe_records": records, "params": options})[1]
+    expected = model.quantify(table, "Product", level=0.8)
+    assert shares.to_numpy().tolist() == expected.to_numpy().tolist()
+    assert post(address, {"inputs": {"text": ["awful", "superb"]}})[1]["prediction"].tolist() == [
+        1,
+        3,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"dataframe_records": [{"text": "fine"}, {"text": None}]}, "row 1: `text` is null"),
+        ({"dataframe_records": [{"text": None}]}, "row 0: `text` is null"),
+        ({"dataframe_records": [{"words": "fine"}]}, "missing inputs ['text']"),
+        ({"dataframe_records": [{"text": "a" * 100_001}]}, "limit of 100,000 characters"),
+        ({"dataframe_records": [{"text": "a"}] * (MAX_ROWS + 1)}, "rows are over the limit"),
+        ({"dataframe_records": [{"text": "a"}], "params": {"output": "both"}}, "rows or shares"),
+        (b'{"dataframe_records": [', "valid JSON"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_request_is_told_why_and_the_server_carries_on(address, body, cause):
+    status, message = post(address, body)
+    assert status == 400 and cause in message
+    assert post(address, {"dataframe_records": [{"text": "superb"}]})[0] == 200
+
+
+@pytest.mark.parametrize(
+    "address", [["sentiquant", "serve", "shop"]], indirect=True, ids=["sentiquant"]
+)
+def test_a_body_over_the_limit_is_refused(address):
+    status, message = post(address, b" " * (MAX_BYTES + 1))
+    assert status == 413 and "limit of 32 MB" in message
