@@ -7,8 +7,8 @@ import pandas as pd
 
 from benchmarks.topics import LEVEL, Model, Topics
 from sentiquant.metrics.shares import group_means
+from sentiquant.quantify.changes import changes
 from sentiquant.quantify.drift import DriftCheck, common_words
-from sentiquant.quantify.estimates import Estimate, changes
 from sentiquant.quantify.intervals import HeldOutErrors
 
 PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, (200, 1000), 500, 0.25
@@ -85,6 +85,6 @@ def _changes_marked(model: Model, size: int, step: float) -> dict[str, float]:
         shares = predictor.counting.quantify(topics.outputs[rows], period)
         ours = predictor.errors.estimate(shares, np.bincount(period), LEVEL)
         true = group_means(topics.truth[rows], period)
-        counted = Estimate(true, true, true, true * (1 - true) / size, ours.shared_error)
-        marked.append([changes(each, before, before + 1, LEVEL).any() for each in (ours, counted)])
+        counted = replace(ours, shares=true, sampling_variance=true * (1 - true) / size)
+        marked.append([changes(each, before, before + 1).any() for each in (ours, counted)])
     return dict(zip(("model", "true_labels"), np.mean(marked, axis=0), strict=True))

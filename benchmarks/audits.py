@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from benchmarks.topics import LEVEL, Topics
-from sentiquant.quantify.correction import Audit, Correction
+from sentiquant.quantify.correction import Correction
+from sentiquant.quantify.recalibration import Recalibration
 
 DRAWS = 20
 
@@ -27,9 +28,9 @@ def simulate(topics: Topics, labels_a_topic: int) -> dict[str, dict]:
 def _ours(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
     probabilities = topics.outputs.probabilities
     weights = drawn * (topics.sizes / np.bincount(topics.groups, drawn))[topics.groups]
-    audit = Audit(probabilities[drawn], topics.truth[drawn])
-    sums = topics.sums(audit.tally(probabilities, topics.truth * drawn[:, None], weights))
-    estimate = Correction(sums.round(9), topics.sizes).estimate(LEVEL)
+    recalibration = Recalibration.fit(probabilities[drawn], topics.truth[drawn])
+    sums = recalibration.row_sums(probabilities, topics.truth * drawn[:, None], weights)
+    estimate = Correction(sums.by_group(topics.groups)).estimate(LEVEL)
     return estimate.shares, estimate.low, estimate.high
 
 

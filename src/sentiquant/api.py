@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from sentiquant.analysis import evaluation, predictions
+from sentiquant.analysis.evaluation import LabelledColumns, evaluate
+from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.periods import Period
+from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.shares import ShareCounter
-from sentiquant.analysis.tally import Grouping
-from sentiquant.analysis.validated import ValidationBasis
+from sentiquant.analysis.scorer import Scorer
+from sentiquant.analysis.shares import estimate_shares
 from sentiquant.audit import sheet
-from sentiquant.audit.audited import AuditBasis
-from sentiquant.audit.drawing import SheetDrawer
+from sentiquant.audit.audited import FilledSheet
+from sentiquant.audit.drawing import draw_sheet
+from sentiquant.files.source import InMemory
 from sentiquant.loading import find_predictor
-from sentiquant.predictor import Predictor
 from sentiquant.quantify.estimates import LEVEL, WIDTH
 
 
@@ -28,11 +29,11 @@ def load(model: str | Path | None = None) -> "Model":
 class Model:
     """A trained model. Its methods look for the training file's columns unless told others."""
 
-    def __init__(self, predictor: Predictor, description: str) -> None:
-        self._predictor, self._description = predictor, description
+    def __init__(self, scorer: Scorer, description: str) -> None:
+        self._scorer, self._description = scorer, description
 
     def __repr__(self) -> str:
-        return f"<sentiquant model: {self._description}, on the scale {self._predictor.scale}>"
+        return f"<sentiquant model: {self._description}, on the scale {self._scorer.scale}>"
 
     def predict(
         self,
@@ -47,8 +48,8 @@ class Model:
 
         Given `aspects`, a list of names, there is a row for each name that a text mentions.
         """
-        reader = Reader(self._predictor, text, aspect, _listed(aspects))
-        return predictions.predict(reader, _checked(frame), explain=explain)
+        reader = Reader.of(self._scorer, text, aspect, _listed(aspects))
+        return predict(_checked(frame), self._scorer, reader, explain=explain).table
 
     def quantify(
         self,
@@ -70,19 +71,18 @@ class Model:
         `audit` is a sheet from `Model.audit` with labels in it. The result's `attrs["notes"]` say
         what the intervals rest on, and how many more labels would narrow them to `width`.
         """
-        reader = Reader(self._predictor, text, aspect, _listed(aspects))
-        counter = ShareCounter(
-            reader,
+        result = estimate_shares(
+            InMemory(_checked(frame)),
+            self._scorer,
+            Reader.of(self._scorer, text, aspect, _listed(aspects)),
             Grouping(_listed(by) or [], date, every, date_format),
-            ValidationBasis(self._predictor, level)
-            if audit is None
-            else AuditBasis(reader, _checked(audit), [_checked(frame)], "the audit", level, width),
+            level=level,
+            audit=None if audit is None else FilledSheet(_checked(audit), "the audit", width),
         )
-        counter.add(counter.tallier(0, _checked(frame)))
-        shares = counter.shares()
-        shares.attrs["notes"] = counter.notes()
-        if warning := counter.warning():
-            warnings.warn(warning, stacklevel=2)
+        if result.warning:
+            warnings.warn(result.warning, stacklevel=2)
+        shares = result.table()
+        shares.attrs["notes"] = result.notes
         return shares
 
     def audit(
@@ -98,10 +98,16 @@ class Model:
         aspects: Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in."""
-        reader = Reader(self._predictor, text, aspect, _listed(aspects))
-        drawer = SheetDrawer(reader, _listed(by) or [], per_group, total, seed)
-        drawer.add(_checked(frame))
-        return drawer.sheet()
+        drawn = draw_sheet(
+            InMemory(_checked(frame)),
+            self._scorer,
+            Reader.of(self._scorer, text, aspect, _listed(aspects)),
+            _listed(by) or [],
+            per_group=per_group,
+            total=total,
+            seed=seed,
+        )
+        return drawn.sheet
 
     def evaluate(
         self,
@@ -115,12 +121,9 @@ class Model:
         """A row for `model` and one for `baseline`, with a column for each metric."""
         if not label and sheet.ID in _checked(frame):
             label = sheet.LABEL
-        columns = evaluation.LabelledColumns.of(
-            self._predictor, text=text, label=label, aspect=aspect, group=group
-        )
-        metrics, counts = evaluation.evaluate(
-            self._predictor, [_checked(frame)], columns, "the frame"
-        )
+        named = {"text": text, "label": label, "aspect": aspect, "group": group}
+        columns = LabelledColumns.of(self._scorer, **named)
+        metrics, counts = evaluate(InMemory(_checked(frame)), self._scorer, columns)
         if counts["trained_on"]:
             warnings.warn(
                 f"The model trained on {counts['trained_on']:,} of these rows, which flatters it.",
@@ -130,7 +133,9 @@ class Model:
 
 
 def _listed(names: str | Iterable[str] | None) -> list[str] | None:
-    return None if names is None else [names] if isinstance(names, str) else list(names)
+    if names is None:
+        return None
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:

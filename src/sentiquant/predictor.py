@@ -10,17 +10,18 @@ from sentiquant import storage
 from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
 from sentiquant.models.families import STORED_CLASSES
-from sentiquant.quantify.calibration import Calibration
+from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
 from sentiquant.quantify.drift import DriftCheck
-from sentiquant.quantify.estimates import as_shares
 from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.scales import Scale
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictor:
+    """A trained scorer: see `analysis.scorer.Scorer`."""
+
     task: str
     system: str
     model: TextModel
@@ -42,15 +43,28 @@ class Predictor:
         """Without a quantifier, shares are the mean probabilities."""
         return self.quantifier or PCC()
 
+    @property
+    def uses_aspect(self) -> bool:
+        return self.model.features.uses_aspect
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.calibration is not None
+
+    def answer(self, rows: pd.DataFrame) -> Outputs:
+        return self.outputs(self.scores(rows))
+
+    def cut(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.model.features.cut(rows)
+
+    def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
+        return self.model.explain(rows, labels)
+
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
         return self.model.seed_scores(rows).mean(axis=0)
 
     def outputs(self, scores: np.ndarray) -> Outputs:
-        """On a range, or uncalibrated, the answer itself stands in for the probabilities."""
-        if self.calibration:
-            return self.calibration.outputs(scores)
-        answers = self.scale.decode(scores)
-        return Outputs(answers, as_shares(self.scale, answers))
+        return outputs_of(scores, self.scale, self.calibration)
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         return self.outputs(scores).labels

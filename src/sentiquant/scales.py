@@ -1,8 +1,13 @@
-"""The labels and their order. Inside the package a label is its rank, or its value on a range."""
+"""The labels and their order. Inside the package a label is its rank, or its value on a range.
+
+A value on a range also counts as shares of the range's two ends, so that whatever estimates shares
+estimates a mean too.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -29,6 +34,10 @@ class OrderedScale:
 
     labels: Sequence[Label]
 
+    ordered: ClassVar[Literal[True]] = True
+    figure_name: ClassVar[str] = "share"
+    reported_shares: ClassVar[slice] = slice(None)
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", tuple(self.labels))
         distinct = {canonical(label) for label in self.labels} - {""}
@@ -51,13 +60,35 @@ class OrderedScale:
         return parsed.to_numpy(dtype=int)
 
     def targets(self, y: np.ndarray) -> np.ndarray:
+        """What a model learns to give."""
         return y
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         return scores.argmax(axis=-1)
 
     def display(self, y: np.ndarray) -> np.ndarray:
+        """As a user writes them."""
         return pd.Series(self.labels).to_numpy()[y]
+
+    @property
+    def share_count(self) -> int:
+        return len(self.labels)
+
+    def as_shares(self, y: np.ndarray) -> np.ndarray:
+        """Each row as a group of one."""
+        return np.eye(len(self.labels))[y]
+
+    def largest_share(self, y: np.ndarray) -> np.ndarray:
+        """The column of `as_shares` that each row counts most toward."""
+        return y
+
+    def figures(self, shares: np.ndarray) -> np.ndarray:
+        """What is reported of a group's shares, a column for each of `reported_shares`."""
+        return shares
+
+    def coarsen(self, y: np.ndarray) -> np.ndarray:
+        """A few classes, numbered from 0."""
+        return y
 
 
 @dataclass(frozen=True)
@@ -66,6 +97,12 @@ class ContinuousScale:
 
     low: float
     high: float
+
+    labels: ClassVar[Sequence[Label]] = ()
+    ordered: ClassVar[Literal[False]] = False
+    figure_name: ClassVar[str] = "mean"
+    share_count: ClassVar[int] = 2
+    reported_shares: ClassVar[slice] = slice(1, 2)  # the high end's
 
     def __post_init__(self) -> None:
         if not -np.inf < self.low < self.high < np.inf:
@@ -97,6 +134,19 @@ class ContinuousScale:
 
     def display(self, y: np.ndarray) -> np.ndarray:
         return y
+
+    def as_shares(self, y: np.ndarray) -> np.ndarray:
+        return (1 + np.outer(self.targets(y), [-1, 1])) / 2
+
+    def largest_share(self, y: np.ndarray) -> np.ndarray:
+        return (self.targets(y) > 0).astype(int)
+
+    def figures(self, shares: np.ndarray) -> np.ndarray:
+        return self.low + shares[:, self.reported_shares] * (self.high - self.low)
+
+    def coarsen(self, y: np.ndarray) -> np.ndarray:
+        quartiles = np.quantile(y, [0.25, 0.5, 0.75])
+        return np.searchsorted(quartiles, y)
 
     @property
     def _middle(self) -> float:

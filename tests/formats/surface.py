@@ -78,7 +78,7 @@ def _values():
     for kind, scale in _SCALES.items():
         yield from (f"metric for {kind}: {name}" for name in row_metrics(scale))
         for name, family in FAMILIES.items():
-            if type(scale) in family.estimators:
+            if family.suits(scale):
                 for setting, (annotation, _) in family.settings(scale).items():
                     yield f"model {name} for {kind}: {setting}"
                     yield from _keys(annotation, f"model {name} for {kind}: {setting}")

@@ -61,14 +61,14 @@ def test_only_rows_of_groups_that_the_model_never_saw_have_scores(root):
     unseen = ~rows["group"].isin(theirs["group"][~lent.covered])
     assert held_out.covered.tolist() == unseen.tolist()
     assert {"product 1-0", "product 1-1"} < set(rows["group"][unseen])
-    lender = sentiquant.load(root / "outputs/shop/selection/shop/stars")._predictor
+    lender = sentiquant.load(root / "outputs/shop/selection/shop/stars")._scorer
     assert held_out.scores[unseen] == pytest.approx(lender.scores(rows[unseen]), abs=1e-5)
 
 
 def test_the_borrower_answers_on_its_own_scale_and_knows_the_lenders_rows(root):
     model, new = sentiquant.load(root / "outputs/polar/selection/polar/lent"), reviews(90, 7, 9, 0)
     assert (model.predict(polar(new))["prediction"] == polar(new)["Stars"]).mean() > 0.9
-    assert model._predictor.has_trained_on(text_keys(load(root, "shop", "stars")[0])).all()
+    assert model._scorer.has_trained_on(text_keys(load(root, "shop", "stars")[0])).all()
 
 
 def test_quantifiers_over_two_models_meet_on_the_groups_that_both_held_out(root):

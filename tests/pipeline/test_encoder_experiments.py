@@ -66,7 +66,7 @@ def test_the_shipped_fine_tune_is_the_one_that_was_validated(root):
     rows = pd.read_parquet(root / "outputs/shop/data/train.parquet")
     held_out = HeldOut.load(root / "outputs/shop/models/tuned/held_out/folds.parquet")
     model = sentiquant.load(root / "outputs/shop/selection/shop/tuned")
-    scores = model._predictor.scores(rows[held_out.covered])
+    scores = model._scorer.scores(rows[held_out.covered])
     assert scores == pytest.approx(held_out.scores[held_out.covered], abs=1e-5)
 
 

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.correction import Audit, Correction
-from sentiquant.quantify.estimates import changes
+from sentiquant.quantify.changes import changes
+from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.intervals import HeldOutErrors
+from sentiquant.quantify.recalibration import Recalibration
 
 
 def world(seed, sizes, labels=3, drift=0.0, group_error=0.3):
@@ -39,9 +40,9 @@ def calibrated(seed, sizes, **options):
 
 
 def correction(predicted, truth, groups, audited, weights=1.0):
-    audit, sizes = Audit(predicted[audited], truth[audited]), np.bincount(groups)
-    tallies = audit.tally(predicted, truth * audited[:, None], audited * weights)
-    return Correction(np.column_stack([np.bincount(groups, t) for t in tallies.T]), sizes)
+    recalibration = Recalibration.fit(predicted[audited], truth[audited])
+    sums = recalibration.row_sums(predicted, truth * audited[:, None], audited * weights)
+    return Correction(sums.by_group(groups))
 
 
 def first(groups, count):
@@ -68,7 +69,7 @@ def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, l
 
 def test_two_lone_rows_are_no_change():
     estimate = calibrated(0, [50] * 20, labels=2).estimate(np.eye(2), np.ones(2), 0.9)
-    assert not changes(estimate, np.array([0]), np.array([1]), 0.9).any()
+    assert not changes(estimate, np.array([0]), np.array([1])).any()
 
 
 def test_a_level_needs_enough_groups():
@@ -170,6 +171,6 @@ def test_steady_periods_are_seldom_marked_and_a_step_is(audited):
             estimate = errors.estimate(
                 group_means(predicted[rows], periods), np.bincount(periods), 0.9
             )
-        found = changes(estimate, before, before + 1, 0.9)
+        found = changes(estimate, before, before + 1)
         marked[stepped].append(found[9, 0] == 1 if stepped else found.any())
     assert np.mean(marked[False]) <= 0.1 and np.mean(marked[True]) >= 0.8

@@ -1,21 +1,41 @@
-"""What shares and their intervals rest on."""
+"""What shares and their intervals rest on: a scorer's validation, or an audit."""
 
-from typing import Protocol
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
 
-import numpy as np
+import pandas as pd
 
-from sentiquant.analysis.reader import Answered
+from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.quantify.estimates import Estimate
+from sentiquant.quantify.sums import Sums
+
+S = TypeVar("S", bound=Sums)
 
 
-class Basis(Protocol):
-    name: str
-    level: float
+class Finding(NamedTuple):
+    estimate: Estimate
+    notes: list[str]  # what its intervals rest on, in words
 
-    def tally(self, result: Answered, chunk: int) -> np.ndarray: ...
 
-    def estimate(self, sums: np.ndarray, rows: np.ndarray) -> Estimate: ...
+class Basis(Protocol[S]):
+    name: str  # as the column `basis` has it
+    quantifier: str | None  # its name, if one makes the shares
 
-    def notes(self, sums: np.ndarray, rows: np.ndarray) -> list[str]: ...
+    def row_sums(self, chunk: ScoredChunk, number: int) -> S:
+        """What each answered row adds to its group. Chunks are numbered from 0."""
 
-    def warning(self, sums: np.ndarray, rows: np.ndarray) -> str | None: ...
+    def estimate(self, sums: S) -> Finding:
+        """For groups that each have an answered row."""
+
+    def warning(self, sums: S) -> str | None:
+        """About these groups' rows as a whole."""
+
+
+class Audit(Protocol):
+    """Labels for a random sample of a table's rows."""
+
+    def basis(
+        self, tables: Iterable[pd.DataFrame], scorer: Scorer, reader: Reader, level: float
+    ) -> Basis:
+        """Finds the labelled rows among the table's chunks."""

@@ -1,23 +1,29 @@
-"""Predictors' answers on labelled rows, for `evaluate` and for `promote`."""
+"""Scorers' answers on labelled rows, for `evaluate` and for `promote`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.scorer import Scorer
 from sentiquant.data.keys import text_keys
 from sentiquant.data.rows import fold_case
 from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
-from sentiquant.metrics.leaderboard import ShareAnswers
+from sentiquant.files.source import Table
 from sentiquant.metrics.rows import score_rows
-from sentiquant.predictor import Predictor
+from sentiquant.metrics.shares import tally_shares
+from sentiquant.quantify.counting import Outputs
 from sentiquant.quantify.crossfit import Samples
-from sentiquant.scales import OrderedScale
+
+
+class Evaluation(NamedTuple):
+    metrics: dict[str, dict[str, float]]  # for `model` and `baseline`
+    counts: dict[str, int]  # of the rows scored, those set aside, and those trained on
 
 
 @dataclass(frozen=True)
@@ -28,14 +34,15 @@ class LabelledColumns:
     optional: dict[str, str]
 
     @classmethod
-    def of(cls, *predictors: Predictor, **named: str | None) -> "LabelledColumns":
+    def of(cls, *scorers: Scorer, **named: str | None) -> Self:
         given = {role: name for role, name in named.items() if name}
-        roles = {"text", "label", *given}
-        roles |= {"aspect" for predictor in predictors if predictor.model.features.uses_aspect}
-        known = {"aspect": "aspect"} | predictors[0].columns | given
+        needed = {"text", "label", *given}
+        if any(scorer.uses_aspect for scorer in scorers):
+            needed.add("aspect")
+        known = {"aspect": "aspect", **scorers[0].columns, **given}
         return cls(
-            {role: name for role, name in known.items() if role in roles},
-            {role: name for role, name in known.items() if role not in roles},
+            needed={role: name for role, name in known.items() if role in needed},
+            optional={role: name for role, name in known.items() if role not in needed},
         )
 
     def pick(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -46,52 +53,45 @@ class LabelledColumns:
         return pick_columns(table, columns)
 
 
-def share_answers(
-    predictors: Mapping[str, Predictor],
-    scores: Mapping[str, np.ndarray],
-    y: np.ndarray,
-    samples: Samples,
-    unit: str,
-) -> ShareAnswers:
-    scale = next(iter(predictors.values())).scale
-    assert isinstance(scale, OrderedScale)
-    answers = ShareAnswers(scale, samples.true_shares(y, len(scale)), samples.sizes, unit)
-    for name, predictor in predictors.items():
-        outputs = predictor.outputs(scores[name])[samples.rows]
-        answers.predicted[name] = predictor.counting.quantify(outputs, samples.sample)
-    return answers
+def evaluate(table: Table, scorer: Scorer, columns: LabelledColumns) -> Evaluation:
+    scorers = {"model": scorer}
+    if scorer.baseline:
+        scorers["baseline"] = scorer.baseline
 
-
-def evaluate(
-    predictor: Predictor, tables: Iterable[pd.DataFrame], columns: LabelledColumns, where: str
-) -> tuple[dict[str, dict[str, float]], dict[str, int]]:
-    """The metrics of `model` and `baseline`, and counts of the rows.
-
-    Errors in shares are means over the groups, or of the whole file if it has no group column.
-    """
-    predictors = {"model": predictor}
-    if predictor.baseline:
-        predictors["baseline"] = predictor.baseline
-    counts, kept = Counter[str](), []
-    parts: dict[str, list[np.ndarray]] = {name: [] for name in predictors}
-    for table in tables:
-        rows, set_aside = labelled_rows(columns.pick(table), predictor.scale, where)
-        seen = predictor.has_trained_on(text_keys(rows))
-        counts.update({"rows": len(rows), **set_aside, "trained_on": int(seen.sum())})
-        kept.append(rows[["y", "group"]].assign(text=pd.util.hash_array(rows["text"].to_numpy())))
-        for name, each in predictors.items():
-            parts[name].append(each.scores(rows))
+    counts = Counter[str]()
+    kept = []
+    outputs: dict[str, list[Outputs]] = {name: [] for name in scorers}
+    for chunk in table.chunks(list(columns.needed.values())):
+        rows, set_aside = labelled_rows(columns.pick(chunk), scorer.scale, table.name)
+        trained_on = int(scorer.has_trained_on(text_keys(rows)).sum())
+        counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
+        text_hashes = pd.util.hash_array(rows["text"].to_numpy())  # all that a metric needs
+        kept.append(rows[["y", "group"]].assign(text=text_hashes))
+        for name, each in scorers.items():
+            outputs[name].append(each.answer(rows))
     if not counts["rows"]:
-        raise InputError(f"{where}: no row has both a text and a label.")
+        raise InputError(f"{table.name}: no row has both a text and a label.")
 
-    rows, scale = pd.concat(kept), predictor.scale
-    y, scores = rows["y"].to_numpy(), {name: np.concatenate(part) for name, part in parts.items()}
-    metrics = {
-        name: score_rows(scale, y, each.decode(scores[name]), rows["text"])
-        for name, each in predictors.items()
-    }
-    if isinstance(scale, OrderedScale):
-        samples = Samples(np.arange(len(y)), pd.factorize(fold_case(rows["group"]))[0])
-        shares = share_answers(predictors, scores, y, samples, "groups")
-        metrics = {name: found | shares.tallies(name).scores() for name, found in metrics.items()}
-    return metrics, dict(counts)
+    rows = pd.concat(kept)
+    metrics = {name: _metrics(each, rows, _joined(outputs[name])) for name, each in scorers.items()}
+    return Evaluation(metrics, dict(counts))
+
+
+def _metrics(scorer: Scorer, rows: pd.DataFrame, outputs: Outputs) -> dict[str, float]:
+    """Errors in shares are means over the groups, or of the whole file if it has none."""
+    y = rows["y"].to_numpy()
+    metrics = score_rows(scorer.scale, y, outputs.labels, rows["text"])
+    if scorer.scale.ordered:
+        groups, _ = pd.factorize(fold_case(rows["group"]))
+        samples = Samples(np.arange(len(y)), groups)
+        true = samples.true_shares(y, len(scorer.scale))
+        estimated = scorer.counting.quantify(outputs, groups)
+        metrics |= tally_shares(true, estimated, samples.sizes).scores()
+    return metrics
+
+
+def _joined(parts: list[Outputs]) -> Outputs:
+    return Outputs(
+        labels=np.concatenate([part.labels for part in parts]),
+        probabilities=np.concatenate([part.probabilities for part in parts]),
+    )

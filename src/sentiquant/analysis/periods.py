@@ -31,19 +31,21 @@ class Periods:
         first = ~days.duplicated().to_numpy()
         spellings = dict(zip(days[first], written[first].items(), strict=True))
         with suppress(InputError):  # `resolve` raises it again, unless other rows settle it
-            starts = self._starts(spellings)
-            days = days.map({day: start and _SETTLED + start for day, start in starts.items()})
+            starts = self._starts(spellings).items()
+            days = days.map({day: _SETTLED + start if start else "" for day, start in starts})
         return days.astype("str"), spellings
 
-    def resolve(self, keys: pd.Index, spellings: Spellings) -> pd.Index:
+    def resolve(self, keys: pd.Series, spellings: Spellings) -> pd.Series:
         """The first day of each key's period, given all the column's spellings."""
         starts = self._starts(spellings)
-        return keys.map(starts | {_SETTLED + start: start for start in starts.values()})
+        settled = {_SETTLED + start: start for start in starts.values()}
+        return keys.map(starts | settled).astype("str")
 
     def _starts(self, spellings: Spellings) -> dict[str, str]:
-        rows, texts = zip(*spellings.values(), strict=True) if spellings else ((), ())
+        rows = [row for row, _ in spellings.values()]
+        texts = [text for _, text in spellings.values()]
         try:
-            days = parse_dates(pd.Series(texts, list(rows), "str"), self.date_format)
+            days = parse_dates(pd.Series(texts, index=rows, dtype="str"), self.date_format)
         except InputError as error:
             raise InputError(f"column {self.column!r}, {error}") from error
         starts = period_start(days, self.every).dt.strftime("%Y-%m-%d").fillna("")

@@ -1,8 +1,9 @@
-"""Which columns of a table a predictor reads, and which rows it can answer."""
+"""Which columns of a table are read, and which of its rows can be answered."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -13,85 +14,91 @@ from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS, as_text
 from sentiquant.files.reading import find_column
-from sentiquant.predictor import Predictor
-from sentiquant.quantify.counting import Outputs
 from sentiquant.spelling import one_spelling
 
+if TYPE_CHECKING:
+    from sentiquant.analysis.scorer import Scorer
+
+# A row's status. Those of the first line are answered.
 OK, NO_ASPECT, CUT = "ok", "no aspect", "cut to fit"
 BLANK, NO_NAME = "blank text", "no listed name"
 
 
 @dataclass(frozen=True)
-class Read:
+class Chunk:
     table: pd.DataFrame  # the input; with a list of names, a row for each mention
     rows: pd.DataFrame  # `text`, `aspect` and `status`, for each row of the table
     answered: np.ndarray  # the positions of the rows that can be answered
 
+    @property
+    def answered_rows(self) -> pd.DataFrame:
+        return self.rows.iloc[self.answered]
+
 
 @dataclass(frozen=True)
-class Answered(Read):
-    outputs: Outputs
-
-    @property
-    def statuses(self) -> Counter[str]:
-        return Counter(self.rows["status"].value_counts().to_dict())
-
-
 class Reader:
-    def __init__(
-        self,
-        predictor: Predictor,
+    columns: dict[str, str]  # the table's column for `text` and, if it is read, for `aspect`
+    names: NameList | None = None  # the aspects to find in the texts, in place of a column
+    names_column: str = "aspect"  # where those go
+
+    @classmethod
+    def of(
+        cls,
+        scorer: "Scorer",
         text: str | None = None,
         aspect: str | None = None,
         names: Iterable[str] | None = None,
-    ) -> None:
+    ) -> Self:
+        """The scorer's own columns, unless others are named."""
         if aspect and names is not None:
             raise InputError("Give an aspect column or a list of aspects, not both.")
-        self.predictor = predictor
-        self.names = None if names is None else NameList(names)
-        self.aspect = aspect or predictor.columns.get("aspect", "aspect")
-        self.columns = {"text": text or predictor.columns["text"]}
-        if aspect or (predictor.model.features.uses_aspect and not self.names):
-            self.columns["aspect"] = self.aspect
+        columns = {"text": text or scorer.columns["text"]}
+        aspect_column = aspect or scorer.columns.get("aspect", "aspect")
+        if names is not None:
+            return cls(columns, NameList(names), aspect_column)
+        if aspect or scorer.uses_aspect:
+            columns["aspect"] = aspect_column
+        return cls(columns)
 
-    def read(self, table: pd.DataFrame) -> Read:
+    def read(self, table: pd.DataFrame) -> Chunk:
         rows = pick_columns(table, self.columns).reindex(columns=["text", "aspect"], fill_value="")
-        if (too_long := rows["text"].str.len() > MAX_CELL_CHARS).any():
-            raise InputError(
-                f"row {too_long.idxmax()}: the text is over the limit of {MAX_CELL_CHARS:,} "
-                "characters. Shorten or split it."
-            )
+        _refuse_long_texts(rows["text"])
         if self.names:
-            found = [self.names.mentioned(text) or [""] for text in rows["text"]]
-            copies = np.repeat(np.arange(len(rows)), list(map(len, found)))
-            aspects = pd.array([name for names in found for name in names], dtype="str")
+            mentions = [self.names.mentioned(text) or [""] for text in rows["text"]]
+            copies = np.repeat(np.arange(len(rows)), [len(names) for names in mentions])
+            aspects = pd.array([name for names in mentions for name in names], dtype="str")
             rows = rows.iloc[copies].assign(aspect=aspects)
-            table = table.iloc[copies].assign(**{free_name(self.aspect, table.columns): aspects})
+            column = free_name(self.names_column, table.columns)
+            table = table.iloc[copies].assign(**{column: aspects})
 
-        without = NO_NAME if self.names else NO_ASPECT if "aspect" in self.columns else OK
-        status = np.select([is_blank(rows["text"]), is_blank(rows["aspect"])], [BLANK, without], OK)
+        status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
+        status = np.where(is_blank(rows["text"]), BLANK, status)
         answered = np.flatnonzero(np.isin(status, [OK, NO_ASPECT]))
-        return Read(table, rows.assign(status=status), answered)
+        return Chunk(table, rows.assign(status=status), answered)
 
-    def answer(self, table: pd.DataFrame) -> Answered:
-        read = self.read(table)
-        rows, status = read.rows.iloc[read.answered], read.rows["status"].to_numpy(copy=True)
-        status[read.answered[self.predictor.model.features.cut(rows)]] = CUT
-        outputs = self.predictor.outputs(self.predictor.scores(rows))
-        return Answered(read.table, read.rows.assign(status=status), read.answered, outputs)
+    def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
+        """Those that a table must have."""
+        return [*self.columns.values(), *self._group_columns(by)]
 
-    def group_columns(self, by: Sequence[str]) -> list[str]:
-        """Those of `by` that a table must have. With a list of names, the aspect is made here."""
-        made = {"aspect", one_spelling(self.aspect)} if self.names else set()
-        asked = {one_spelling(name): name for name in by}
-        return [name for key, name in asked.items() if key not in made]
-
-    def group_keys(self, read: Read, by: Sequence[str]) -> dict[str, pd.Series]:
+    def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""
-        keys = {self.aspect: read.rows["aspect"]} if self.names else {}
-        for name in (find_column(read.table.columns, name) for name in self.group_columns(by)):
-            keys[str(name).strip()] = as_text(read.table[name]).str.strip()
+        keys = {self.names_column: chunk.rows["aspect"]} if self.names else {}
+        for asked in self._group_columns(by):
+            column = find_column(chunk.table.columns, asked)
+            keys[str(column).strip()] = as_text(chunk.table[column]).str.strip()
         return keys
+
+    def _group_columns(self, by: Sequence[str]) -> list[str]:
+        """Each once, and without the column that a list of names makes."""
+        made = {"aspect", one_spelling(self.names_column)} if self.names else set()
+        asked = {one_spelling(name): name for name in by}
+        return [name for spelling, name in asked.items() if spelling not in made]
+
+    @property
+    def _status_without_aspect(self) -> str:
+        if self.names:
+            return NO_NAME
+        return NO_ASPECT if "aspect" in self.columns else OK
 
 
 def summarise(statuses: Counter[str]) -> str:
@@ -102,10 +109,25 @@ def summarise(statuses: Counter[str]) -> str:
         NO_ASPECT: "with no aspect, answered from the text alone",
         CUT: "too long for the model, answered from their beginning",
     }
-    notes = [f"{statuses[s]:,} {what}" for s, what in wording.items() if statuses[s]]
-    return "; ".join([f"Rows: {statuses.total():,}", *notes])
+    notes = [f"Rows: {statuses.total():,}"]
+    for status, words in wording.items():
+        if statuses[status]:
+            notes.append(f"{statuses[status]:,} {words}")
+    return "; ".join(notes)
 
 
 def free_name(name: str, taken: Iterable[object]) -> str:
     """A name for a new column that leaves the user's own columns as they are."""
-    return free_name(f"sentiquant_{name}", taken) if name in list(taken) else name
+    taken = list(taken)
+    while name in taken:
+        name = f"sentiquant_{name}"
+    return name
+
+
+def _refuse_long_texts(texts: pd.Series) -> None:
+    too_long = texts.str.len() > MAX_CELL_CHARS
+    if too_long.any():
+        raise InputError(
+            f"row {too_long.idxmax()}: the text is over the limit of {MAX_CELL_CHARS:,} "
+            "characters. Shorten or split it."
+        )

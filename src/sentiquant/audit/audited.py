@@ -1,125 +1,108 @@
-"""Shares that rest on an audit: its labels, put back on the rows that they were drawn from."""
+"""Shares that rest on an audit."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.reader import Answered, Reader
-from sentiquant.audit.sheet import Census, read_labels, row_marks
+from sentiquant.analysis.basis import Finding
+from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.scorer import ScoredChunk, Scorer
+from sentiquant.audit.matching import Matches, find_rows
+from sentiquant.audit.sheet import read_labels
 from sentiquant.data.keys import text_keys
 from sentiquant.errors import InputError
-from sentiquant.quantify.correction import Audit, Correction
-from sentiquant.quantify.estimates import Estimate, as_shares, checked_level
-from sentiquant.scales import OrderedScale
+from sentiquant.quantify.correction import Correction
+from sentiquant.quantify.recalibration import AuditSums, Recalibration
+
+
+@dataclass(frozen=True)
+class FilledSheet:
+    table: pd.DataFrame
+    name: str  # what an error calls it
+    width: float  # the mean width of intervals to count further labels for
+
+    def __post_init__(self) -> None:
+        if not 0 < self.width < 1:
+            raise InputError(
+                f"--width is a number between 0 and 1, such as 0.1, not {self.width:g}."
+            )
+
+    def basis(
+        self, tables: Iterable[pd.DataFrame], scorer: Scorer, reader: Reader, level: float
+    ) -> "AuditBasis":
+        labels = read_labels(self.table, scorer.scale, self.name)
+        matches = find_rows(labels, tables, reader, self.name)
+        if scorer.has_trained_on(text_keys(matches.rows)).all():
+            raise InputError(
+                f"{self.name}: the model trained on all {len(matches.rows):,} labelled rows, so "
+                "they can't audit it. Draw a new sheet with `sentiquant audit`."
+            )
+        return AuditBasis(matches, scorer, level, self.width)
 
 
 class AuditBasis:
-    name = "audit"
+    """It must be given the chunks in which the matches were found."""
 
-    def __init__(
-        self,
-        reader: Reader,
-        sheet: pd.DataFrame,
-        tables: Iterable[pd.DataFrame],
-        where: str,
-        level: float,
-        width: float,
-    ) -> None:
-        """Reads `tables` once to find the sheet's rows. `tally` must then be given the same."""
-        if not 0 < width < 1:
-            raise InputError(f"--width is a number between 0 and 1, such as 0.1, not {width:g}.")
-        self.predictor, self.level, self.width = reader.predictor, checked_level(level), width
-        scale = self.predictor.scale
-        rows, self._starts = _find(read_labels(sheet, scale, where), reader, tables, where)
-        fresh = ~self.predictor.has_trained_on(text_keys(rows))
-        if not fresh.any():
-            raise InputError(
-                f"{where}: the model trained on all {len(rows):,} labelled rows, so they can't "
-                "audit it. Draw a new sheet with `sentiquant audit`."
-            )
-        self._positions, self._weights = (
-            rows["position"].to_numpy(),
-            fresh * rows["weight"].to_numpy(),
-        )
-        self._truth, self._trained_on = as_shares(scale, rows["y"].to_numpy()), (~fresh).sum()
+    name: str = "audit"
+    quantifier: str | None = None
 
-        outputs = self.predictor.outputs(self.predictor.scores(rows[fresh]))
-        self._audit = Audit(outputs.probabilities, self._truth[fresh])
-        self._errors = np.abs(outputs.labels - rows["y"].to_numpy()[fresh])
+    def __init__(self, matches: Matches, scorer: Scorer, level: float, width: float) -> None:
+        rows = matches.rows
+        y = rows["y"].to_numpy()
+        fresh = ~scorer.has_trained_on(text_keys(rows))
+        outputs = scorer.answer(rows[fresh])
 
-    def tally(self, result: Answered, chunk: int) -> np.ndarray:
-        probabilities, at = result.outputs.probabilities, self._positions - self._starts[chunk]
-        here = (at >= 0) & (at < len(probabilities))
-        truth, weights = np.zeros(probabilities.shape), np.zeros(len(probabilities))
-        truth[at[here]], weights[at[here]] = self._truth[here], self._weights[here]
-        return self._audit.tally(probabilities, truth, weights)
+        self._scale, self._level, self._width = scorer.scale, level, width
+        self._label_spread = scorer.errors.label_spread if scorer.errors else 1.0
+        self._chunk_starts = matches.chunk_starts
+        self._positions = rows["position"].to_numpy()
+        self._truth = scorer.scale.as_shares(y)
+        # A row that the model trained on says nothing about its errors on others.
+        self._weights = np.where(fresh, rows["weight"], 0.0)
+        self._trained_on = int((~fresh).sum())
+        self._misses = np.abs(outputs.labels - y[fresh])
+        self._recalibration = Recalibration.fit(outputs.probabilities, self._truth[fresh])
 
-    def estimate(self, sums: np.ndarray, rows: np.ndarray) -> Estimate:
-        errors = self.predictor.errors
-        return Correction(sums, rows, errors.label_spread if errors else 1.0).estimate(self.level)
+    def row_sums(self, chunk: ScoredChunk, number: int) -> AuditSums:
+        probabilities = chunk.outputs.probabilities
+        positions = self._positions - self._chunk_starts[number]
+        in_chunk = (positions >= 0) & (positions < len(probabilities))
 
-    def notes(self, sums: np.ndarray, rows: np.ndarray) -> list[str]:
-        level, width = self.level, self.width
-        result = f"The model is off by {self._errors.mean():.3g} on average"
-        if isinstance(self.predictor.scale, OrderedScale):
-            result = f"The model's accuracy is {np.mean(self._errors == 0):.1%}"
-        needed = Correction(sums, rows).labels_needed(width, level)
+        truth = np.zeros(probabilities.shape)
+        truth[positions[in_chunk]] = self._truth[in_chunk]
+        weights = np.zeros(len(probabilities))
+        weights[positions[in_chunk]] = self._weights[in_chunk]
+        return self._recalibration.row_sums(probabilities, truth, weights)
+
+    def estimate(self, sums: AuditSums) -> Finding:
+        correction = Correction(sums)
+        needed = correction.labels_needed(self._width, self._level)
+        return Finding(correction.estimate(self._level, self._label_spread), self._notes(needed))
+
+    def warning(self, sums: AuditSums) -> str | None:
+        return None
+
+    def _notes(self, labels_needed: int) -> list[str]:
         notes = [
-            f"The {100 * level:g}% intervals rest on an audit of {len(self._errors):,} rows, and "
-            "hold even if these texts differ from the training texts.",
-            f"{result} on the audit.",
-            f"About {needed:,} more labels, spread over the groups, would bring the intervals' "
-            f"mean width to {width:g}."
-            if needed
-            else f"The intervals' mean width is within {width:g}.",
+            f"The {100 * self._level:g}% intervals rest on an audit of {len(self._misses):,} rows, "
+            "and hold even if these texts differ from the training texts."
         ]
+        if self._scale.ordered:
+            notes.append(f"The model's accuracy is {np.mean(self._misses == 0):.1%} on the audit.")
+        else:
+            notes.append(f"The model is off by {self._misses.mean():.3g} on average on the audit.")
+        if labels_needed:
+            notes.append(
+                f"About {labels_needed:,} more labels, spread over the groups, would bring the "
+                f"intervals' mean width to {self._width:g}."
+            )
+        else:
+            notes.append(f"The intervals' mean width is within {self._width:g}.")
         if self._trained_on:
             notes.append(
                 f"The model trained on {self._trained_on:,} more labelled rows. Their labels are "
                 "counted, but don't audit it."
             )
         return notes
-
-    def warning(self, sums: np.ndarray, rows: np.ndarray) -> str | None:
-        return None
-
-
-def _find(
-    labels: pd.DataFrame, reader: Reader, tables: Iterable[pd.DataFrame], where: str
-) -> tuple[pd.DataFrame, list[int]]:
-    """The rows with these labels, and the position at which each table starts."""
-    census, parts, starts = Census(), [], []
-    wanted = np.array([int(text, 16) for text in labels["text"]], dtype=np.uint64)
-    for table in tables:
-        read = reader.read(table)
-        starts.append(census.rows)
-        counted = census.add(read.rows["text"].iloc[read.answered])
-        likely = np.isin(counted["hash"].to_numpy() >> np.uint64(16), wanted)
-        marks = row_marks(read.table.iloc[read.answered[likely]], counted[likely])
-        texts = read.rows.iloc[read.answered[likely]]
-        parts.append(marks.assign(words=texts["text"].array, aspect=texts["aspect"].array))
-    numbers, candidates = labels.index, pd.concat(parts)
-    labels = labels.reset_index(drop=True).assign(row=range(len(labels)))
-    if (foreign := labels["file"] != census.file).any():
-        raise InputError(
-            f"{where}, row {numbers[foreign.argmax()]}: it was drawn from another file, or "
-            "the file's texts have changed since. Use the file, --text and --aspects that `audit` "
-            "was given, or draw a new sheet."
-        )
-
-    # The same cells find a row in a re-sorted file, and the same place in a re-saved one.
-    found = []
-    for keys in (["text", "cells"], ["text", "position"]):
-        labels = labels.sort_values("position")
-        left, right = (t.assign(copy=t.groupby(keys).cumcount()) for t in (labels, candidates))
-        found.append(left[[*keys, "copy", "row", "weight", "y"]].merge(right, on=[*keys, "copy"]))
-        labels = labels[~labels["row"].isin(found[-1]["row"])]
-        candidates = candidates[~candidates["position"].isin(found[-1]["position"])]
-    if len(labels):
-        raise InputError(
-            f"{where}, row {numbers[labels.index[0]]}: this row can't be found, because the file "
-            "was both edited and re-sorted after `audit`. Use the file as it was then."
-        )
-    rows = pd.concat(found, ignore_index=True).sort_values("position")
-    return rows[["aspect", "position", "weight", "y"]].assign(text=rows["words"]), starts

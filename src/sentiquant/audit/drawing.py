@@ -2,54 +2,83 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.reader import Reader, free_name
+from sentiquant.analysis.reader import Chunk, Reader, free_name
+from sentiquant.analysis.scorer import Scorer
 from sentiquant.audit.sheet import ID, LABEL, Census, row_marks, write_ids
 from sentiquant.data.keys import text_keys
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
+from sentiquant.files.source import Table
 from sentiquant.spelling import one_spelling
 
 
-class SheetDrawer:
-    """Feed it tables with `add`, then ask for the `sheet`.
+class Drawn(NamedTuple):
+    sheet: pd.DataFrame
+    summary: str
 
-    Every row draws a lot. The sheet has each group's lowest lot, then each group's second, and so
-    on: filled in from the top it stays a fair sample, and a larger sheet begins with a smaller one.
+
+def draw_sheet(
+    table: Table,
+    scorer: Scorer,
+    reader: Reader,
+    by: Sequence[str],
+    *,
+    per_group: int | None,
+    total: int | None,
+    seed: int,
+) -> Drawn:
+    """Of the rows that the scorer didn't train on. It scores none of them."""
+    sizes = [size for size in (per_group, total) if size is not None]
+    if len(sizes) != 1 or sizes[0] < 1 or seed < 0:
+        raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
+    lottery = _Lottery(per_group, total, seed)
+    for part in table.chunks(reader.needed_columns(by)):
+        chunk = reader.read(part)
+        trained_on = scorer.has_trained_on(text_keys(chunk.answered_rows))
+        lottery.add(chunk, _groups(chunk, reader, by), trained_on)
+    return Drawn(lottery.sheet(), lottery.summary())
+
+
+def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
+    """For each answered row, its values in the group columns as one text."""
+    groups = np.full(len(chunk.answered), "", dtype=object)
+    for values in reader.group_keys(chunk, by).values():
+        groups += "\x1f" + fold_case(values).to_numpy(object)[chunk.answered]
+    return groups
+
+
+class _Lottery:
+    """Every row draws a lot. The sheet has each group's lowest, then each one's second, and so on.
+
+    Filled in from the top it stays a fair sample, and a larger sheet begins with a smaller one.
     """
 
-    def __init__(
-        self, reader: Reader, by: Sequence[str], per_group: int | None, total: int | None, seed: int
-    ) -> None:
-        if (per_group is None) == (total is None) or (per_group or total or 0) < 1 or seed < 0:
-            raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
-        self.reader, self.by, self.per_group, self.total = reader, by, per_group, total
-        self._rng, self._census = np.random.default_rng(seed), Census()
-        self._sizes, self._trained_on = Counter[str](), 0
-        self._lots, self._rows = pd.DataFrame(), pd.DataFrame()  # both indexed by position
+    def __init__(self, per_group: int | None, total: int | None, seed: int) -> None:
+        self._per_group, self._total = per_group, total
+        self._rng = np.random.default_rng(seed)
+        self._census = Census()
+        self._group_sizes = Counter[str]()
+        self._trained_on = 0
+        # The rows that lead so far, indexed by their positions.
+        self._lots = pd.DataFrame()
+        self._cells = pd.DataFrame()
 
-    def add(self, table: pd.DataFrame) -> None:
-        read = self.reader.read(table)
-        rows, keys = read.rows.iloc[read.answered], self.reader.group_keys(read, self.by)
-        group = np.full(len(rows), "", dtype=object)
-        for key in keys.values():
-            group += "\x1f" + fold_case(key).to_numpy(object)[read.answered]
-        lots = self._census.add(rows["text"]).assign(group=group, lot=self._rng.random(len(rows)))
+    def add(self, chunk: Chunk, groups: np.ndarray, trained_on: np.ndarray) -> None:
+        lots = self._census.add(chunk.answered_rows["text"])
+        lots = lots.assign(group=groups, lot=self._rng.random(len(lots)))
         lots.index = pd.Index(lots["position"].to_numpy())
-        fresh = ~self.reader.predictor.has_trained_on(text_keys(rows))
-        self._trained_on += int((~fresh).sum())
-        self._sizes.update(group[fresh])
+        self._trained_on += int(trained_on.sum())
+        self._group_sizes.update(groups[~trained_on])
 
-        ranked = pd.concat([self._lots, lots[fresh]]).sort_values("lot")
-        ranked["turn"] = ranked.groupby("group").cumcount()
-        ranked = ranked[ranked["turn"] < (self.per_group or np.inf)]
-        self._lots = ranked.sort_values(["turn", "lot"]).iloc[: self.total].drop(columns="turn")
+        self._lots = self._leading(pd.concat([self._lots, lots[~trained_on]]))
         # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
-        cells = read.table.iloc[read.answered].set_axis(lots.index).astype(object)
-        self._rows = pd.concat([self._rows, cells]).loc[self._lots.index]
+        cells = chunk.table.iloc[chunk.answered].set_axis(lots.index).astype(object)
+        self._cells = pd.concat([self._cells, cells]).loc[self._lots.index]
 
     def sheet(self) -> pd.DataFrame:
         if self._lots.empty:
@@ -58,22 +87,35 @@ class SheetDrawer:
                 f"on {self._trained_on:,} of them. Use a file of new texts."
             )
         groups = self._lots["group"]
-        marks = row_marks(self._rows, self._lots).assign(
+        marks = row_marks(self._cells, self._lots).assign(
             drawn=groups.map(groups.value_counts()).to_numpy(),
-            among=groups.map(self._sizes).to_numpy(),
+            among=groups.map(self._group_sizes).to_numpy(),
         )
-        rows = self._rows.reset_index(drop=True).infer_objects()
-        if {"prediction", "status"} <= set(rows):  # `predict` wrote it, and the guess would sway
-            rows = rows.drop(columns=rows.filter(regex="^(prediction|explanation|p_.+)$").columns)
-        ours = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
-        rows = rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in ours})
-        rows.insert(0, ID, write_ids(self._census, marks))
-        return rows.assign(**{LABEL: None})
+        sheet = _fit_to_show(self._cells.reset_index(drop=True).infer_objects())
+        sheet.insert(0, ID, write_ids(self._census, marks))
+        return sheet.assign(**{LABEL: None})
 
     def summary(self) -> str:
-        groups = self._lots["group"].nunique()
-        drawn = f"Drew {len(self._lots):,} of {self._census.rows:,} rows"
-        drawn += f", from {groups:,} of {len(self._sizes):,} groups" * (len(self._sizes) > 1)
-        return drawn + f"; skipped {self._trained_on:,} that the model trained on" * (
-            self._trained_on > 0
-        )
+        summary = f"Drew {len(self._lots):,} of {self._census.rows:,} rows"
+        if len(self._group_sizes) > 1:
+            groups = self._lots["group"].nunique()
+            summary += f", from {groups:,} of {len(self._group_sizes):,} groups"
+        if self._trained_on:
+            summary += f"; skipped {self._trained_on:,} that the model trained on"
+        return summary
+
+    def _leading(self, lots: pd.DataFrame) -> pd.DataFrame:
+        ranked = lots.sort_values("lot")
+        ranked["turn"] = ranked.groupby("group").cumcount()
+        if self._per_group:
+            ranked = ranked[ranked["turn"] < self._per_group]
+        return ranked.sort_values(["turn", "lot"]).iloc[: self._total].drop(columns="turn")
+
+
+def _fit_to_show(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without a model's guess, which would sway the labels, and with the sheet's own names free."""
+    written_by_predict = {"prediction", "status"} <= set(rows)
+    if written_by_predict:
+        rows = rows.drop(columns=rows.filter(regex="^(prediction|explanation|p_.+)$").columns)
+    clashing = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
+    return rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in clashing})

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sentiquant.data.keys import hashed
@@ -22,7 +23,7 @@ from sentiquant.scales import Scale
 
 ID, LABEL = "audit_id", "label"
 _ID = (
-    r"^a-(?P<file>[0-9a-f]{8})-(?P<text>[0-9a-f]{12})-(?P<cells>[0-9a-f]{8})"
+    r"^a-(?P<file_mark>[0-9a-f]{8})-(?P<text_mark>[0-9a-f]{12})-(?P<cells_mark>[0-9a-f]{8})"
     r"-(?P<position>\d{1,15})-(?P<drawn>[1-9]\d{0,14})of(?P<among>[1-9]\d{0,14})$"
 )
 # A spreadsheet may save texts in its own encoding. Ids are ASCII, and a garbled label is refused.
@@ -39,39 +40,50 @@ class Census:
     def add(self, texts: pd.Series) -> pd.DataFrame:
         """Each text's `position` in the file, and its `hash`."""
         hashes = hashed(fold_case(texts))
-        self.rows, self.total = self.rows + len(texts), self.total + int(hashes.sum())
-        return pd.DataFrame({"position": range(self.rows - len(texts), self.rows), "hash": hashes})
+        positions = range(self.rows, self.rows + len(texts))
+        self.rows += len(texts)
+        self.total += int(hashes.sum())
+        return pd.DataFrame({"position": positions, "hash": hashes})
 
     @property
-    def file(self) -> str:
+    def file_mark(self) -> str:
         return f"{self.total % 2**32:08x}"
 
 
+def text_marks(counted: pd.DataFrame) -> np.ndarray:
+    """The part of each text's hash that an id holds."""
+    return counted["hash"].to_numpy() >> np.uint64(16)
+
+
 def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
-    """What finds these rows again: `position`, and hashes of the `text` and of all `cells`."""
+    """What finds these rows again: their `position`, and hashes of the text and of all cells."""
     columns = [fold_case(as_text(cells)) for _, cells in table.items()]
-    cells = hashed(pd.Series(["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]))
-    marks = {"text": [f"{h >> 16:012x}" for h in counted["hash"]]}
-    marks["cells"] = [f"{h >> 32:08x}" for h in cells]
+    # Sorted, so that the order of the columns doesn't matter.
+    joined = ["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]
+    marks = {
+        "text_mark": [f"{mark:012x}" for mark in text_marks(counted)],
+        "cells_mark": [f"{digest >> 32:08x}" for digest in hashed(pd.Series(joined))],
+    }
     return pd.DataFrame(marks, dtype="str").assign(position=counted["position"].to_numpy())
 
 
 def write_ids(census: Census, marks: pd.DataFrame) -> list[str]:
     """`marks` also says how many rows of its group were `drawn`, and `among` how many."""
     return [
-        f"a-{census.file}-{row.text}-{row.cells}-{row.position}-{row.drawn}of{row.among}"
+        f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
+        f"-{row.position}-{row.drawn}of{row.among}"
         for row in marks.itertuples()
     ]
 
 
 def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
-    """The labelled rows' marks, with `file`, `weight` and `y`. The index holds the row numbers."""
+    """The labelled rows' marks, with `weight` and `y`. The index holds the row numbers."""
     picked = pick_columns(sheet, {"id": ID, "label": LABEL})
     picked = picked[~is_blank(picked["label"])]
     if picked.empty:
         raise InputError(f"{where}: no row has a label yet. Fill in the column `{LABEL}`.")
     marks = picked["id"].str.strip().str.lower().str.extract(_ID)
-    if (bad := marks["file"].isna().to_numpy()).any():
+    if (bad := marks["file_mark"].isna().to_numpy()).any():
         raise InputError(
             f"{where}, row {picked.index[bad][0]}: its `{ID}` is not one that `audit` wrote. "
             "Restore it, or delete the row: only rows drawn at random can audit."
@@ -80,8 +92,8 @@ def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
     marks = marks.assign(
         weight=marks["among"] / marks["drawn"], y=scale.parse(picked[LABEL], where)
     )
-    marks = marks.drop_duplicates(["file", "position", "y"])
-    if (twice := marks.duplicated(["file", "position"]).to_numpy()).any():
+    marks = marks.drop_duplicates(["file_mark", "position", "y"])
+    if (twice := marks.duplicated(["file_mark", "position"]).to_numpy()).any():
         raise InputError(
             f"{where}, row {marks.index[twice][0]}: an earlier row has the same `{ID}` and another "
             "label. Keep one of them."

@@ -21,7 +21,7 @@ from sentiquant.cli.options import (
     Text,
     Workers,
 )
-from sentiquant.cli.tables import emit, open_reader, protect
+from sentiquant.cli.tables import emit, open_scorer, protect
 from sentiquant.console import say
 
 app = typer.Typer()
@@ -46,7 +46,7 @@ def predict(
     """Give each row its label, the labels' probabilities and a status."""
     import pandas as pd
 
-    from sentiquant.analysis.predictions import Answerer
+    from sentiquant.analysis.predictions import Predicting
     from sentiquant.analysis.reader import summarise
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
@@ -54,14 +54,16 @@ def predict(
     from sentiquant.runtime.cluster import pool
 
     protect([file, aspects], [output])
-    reader, _ = open_reader(model, text, aspect, aspects)
-    source, statuses, parts = Source(file, encoding), Counter[str](), None
+    scorer, _, reader = open_scorer(model, text, aspect, aspects)
+    source = Source(file, encoding)
+    statuses = Counter[str]()
+    parts = None
     if output and (output.endswith("/") or not Place.of(output).suffix):
         parts = Parts(Place.of(output), source.suffix)
 
     def answers() -> Generator[pd.DataFrame, None, None]:
-        with pool(Answerer(reader, explain, parts), workers, scheduler) as running:
-            for rows, counted in running.map(source.chunks(list(reader.columns.values()))):
+        with pool(Predicting(scorer, reader, explain, parts), workers, scheduler) as running:
+            for rows, counted in running.map(source.chunks(reader.needed_columns())):
                 statuses.update(counted)
                 yield rows
 
@@ -91,15 +93,14 @@ def evaluate(
     from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
 
-    predictor, description = find_predictor(model)
+    scorer, description = find_predictor(model)
     say(f"Using {description}")
     source = Source(file, encoding)
     label = label or sheet.label_column(source.place, encoding)
     columns = evaluation.LabelledColumns.of(
-        predictor, text=text, label=label, aspect=aspect, group=group
+        scorer, text=text, label=label, aspect=aspect, group=group
     )
-    tables = source.chunks(list(columns.needed.values()))
-    metrics, counts = evaluation.evaluate(predictor, tables, columns, str(source.place))
+    metrics, counts = evaluation.evaluate(source, scorer, columns)
     if as_json:
         print(json.dumps({**metrics, **counts}))
     else:

@@ -17,7 +17,7 @@ from sentiquant.cli.options import (
     Text,
     Workers,
 )
-from sentiquant.cli.tables import emit, open_reader, protect
+from sentiquant.cli.tables import emit, open_scorer, protect
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -50,43 +50,40 @@ def quantify(
     scheduler: Scheduler = None,
 ) -> None:
     """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
-    from sentiquant.analysis.shares import ShareCounter
-    from sentiquant.analysis.tally import Grouping
-    from sentiquant.analysis.validated import ValidationBasis
-    from sentiquant.audit.audited import AuditBasis
+    from sentiquant.analysis.grouping import Grouping
+    from sentiquant.analysis.shares import estimate_shares
+    from sentiquant.audit.audited import FilledSheet
     from sentiquant.audit.sheet import read_sheet
     from sentiquant.files.atomic import atomic
     from sentiquant.files.source import Source
-    from sentiquant.runtime.cluster import pool
 
     protect([file, aspects, audit], [output, report])
     grouping = Grouping(by or [], date, every, date_format)
-    reader, description = open_reader(model, text, aspect, aspects)
-    source, columns = Source(file, encoding), grouping.columns(reader)
-    basis = (
-        AuditBasis(reader, read_sheet(audit), source.chunks(columns), str(audit), level, width)
-        if audit
-        else ValidationBasis(reader.predictor, level)
-    )
-    counter = ShareCounter(reader, grouping, basis, examples if report else 0)
+    scorer, description, reader = open_scorer(model, text, aspect, aspects)
+    source = Source(file, encoding)
+    sheet = FilledSheet(read_sheet(audit), str(audit), width) if audit else None
     with atomic(report) if report else nullcontext() as draft:
-        with pool(counter.tallier, workers, scheduler) as running:
-            for tally in running.map(source.chunks(columns, others=False)):
-                counter.add(tally)
-        try:
-            shares = counter.shares()
-        except InputError as error:
-            raise InputError(f"{source.place}: {error}") from error
+        result = estimate_shares(
+            source,
+            scorer,
+            reader,
+            grouping,
+            level=level,
+            audit=sheet,
+            examples_a_label=examples if report else 0,
+            workers=workers,
+            scheduler=scheduler,
+        )
         if draft:
             from sentiquant.report.shares import shares_report
 
             title = Path(source.place.name).name
-            draft.write_text(shares_report(counter, title, description), encoding="utf-8")
+            draft.write_text(shares_report(result, title, description), encoding="utf-8")
         if output:
-            emit([shares], output)
+            emit([result.table()], output)
     if not output:  # after the report is in place, as a pipe may close early
-        emit([shares], None)
-    for line in filter(None, [counter.summary(), *counter.notes(), counter.warning()]):
+        emit([result.table()], None)
+    for line in filter(None, [result.summary, *result.notes, result.warning]):
         say(line)
     if report:
         say(f"Wrote {report}")
@@ -109,25 +106,29 @@ def audit(
     """Draw a random sample of rows to label, for `quantify --audit`. An .xlsx has a drop-down."""
     import pandas as pd
 
-    from sentiquant.analysis.tally import Grouping
-    from sentiquant.audit.drawing import SheetDrawer
+    from sentiquant.audit.drawing import draw_sheet
     from sentiquant.audit.sheet import LABEL, has_labels
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
-    from sentiquant.scales import OrderedScale
 
     protect([file, aspects], [output])
     if output and has_labels(Place.of(output)):
         raise InputError(
             f"{output} is a sheet with labels, which would be lost. Choose another name."
         )
-    reader, _ = open_reader(model, text, aspect, aspects)
-    drawer = SheetDrawer(reader, by or [], per_group, total, seed)
-    for table in Source(file, encoding).chunks(Grouping(by or []).columns(reader)):
-        drawer.add(table)
-    sheet, scale = drawer.sheet(), reader.predictor.scale
-    if isinstance(scale, OrderedScale):
+    scorer, _, reader = open_scorer(model, text, aspect, aspects)
+    sheet, summary = draw_sheet(
+        Source(file, encoding),
+        scorer,
+        reader,
+        by or [],
+        per_group=per_group,
+        total=total,
+        seed=seed,
+    )
+    scale = scorer.scale
+    if scale.ordered:
         sheet[LABEL] = pd.Categorical(sheet[LABEL], scale.labels)
     emit([sheet], output)
-    say(drawer.summary())
+    say(summary)
     say(f"Fill in `{LABEL}` from the top ({scale}), then give the sheet to `quantify --audit`.")

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentiquant.console import say
 from sentiquant.errors import InputError
@@ -12,19 +12,26 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sentiquant.analysis.reader import Reader
+    from sentiquant.analysis.scorer import Scorer
 
 
-def open_reader(
+class Opened(NamedTuple):
+    scorer: "Scorer"
+    description: str
+    reader: "Reader"
+
+
+def open_scorer(
     model: str | None, text: str | None, aspect: str | None, aspects: Path | None
-) -> tuple["Reader", str]:
+) -> Opened:
     from sentiquant.analysis.reader import Reader
     from sentiquant.files.reading import read_lines
     from sentiquant.loading import find_predictor
 
     names = read_lines(aspects) if aspects else None
-    predictor, description = find_predictor(model)
+    scorer, description = find_predictor(model)
     say(f"Using {description}")
-    return Reader(predictor, text, aspect, names), description
+    return Opened(scorer, description, Reader.of(scorer, text, aspect, names))
 
 
 def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:
@@ -33,7 +40,8 @@ def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:
     from sentiquant.files.writing import write_csv, write_table
 
     if output:
-        write_table(frames, place := Place.of(output))
+        place = Place.of(output)
+        write_table(frames, place)
         say(f"Wrote {place}")
     elif sys.stdout.isatty():
         print_frames(frames)
@@ -42,6 +50,7 @@ def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:
 
 
 def protect(inputs: Sequence[str | Path | None], outputs: Sequence[str | Path | None]) -> None:
+    """Refuse an output that would overwrite an input, or be read as one."""
     from sentiquant.files.places import Place
 
     def whole(place: Place) -> PurePath:

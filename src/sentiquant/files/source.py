@@ -1,7 +1,9 @@
-"""One table from a file, or from all the files in a folder or a .zip."""
+"""One table in chunks: from a DataFrame, a file, or all the files in a folder or a .zip."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import unquote
 
 import pandas as pd
@@ -16,6 +18,24 @@ _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's and macOS's records, and E
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
+class Table(Protocol):
+    @property
+    def name(self) -> str:
+        """What an error calls it."""
+
+    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
+        """The rows in order, with these columns, and with the others unless they aren't needed."""
+
+
+@dataclass(frozen=True)
+class InMemory:
+    frame: pd.DataFrame
+    name: str = "the frame"
+
+    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
+        yield self.frame
+
+
 class Source:
     def __init__(self, where: str | Path, encoding: str = "utf-8") -> None:
         self.place, self.encoding = Place.of(where), encoding
@@ -28,11 +48,14 @@ class Source:
             self.files = {"": self.place}
 
     @property
+    def name(self) -> str:
+        return str(self.place)
+
+    @property
     def suffix(self) -> str:
         return next(iter(self.files.values())).suffix
 
     def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
-        """The rows in order, with these columns and, unless told not to, with the others."""
         first: list[str] = []
         done = rows = 0
         with meter(sum(file.size or 0 for file in self.files.values())) as show:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sentiquant.metrics.base import HIGHER, LOWER, Metric, Tallies, ratio
-from sentiquant.scales import OrderedScale, Scale
+from sentiquant.scales import Scale
 
 # On labels, a tally is a confusion matrix: gold down, predicted across.
 
@@ -79,7 +79,7 @@ def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.nda
 
 
 def row_metrics(scale: Scale) -> dict[str, Metric]:
-    return LABEL_METRICS if isinstance(scale, OrderedScale) else _RANGE_METRICS
+    return LABEL_METRICS if scale.ordered else _RANGE_METRICS
 
 
 def tally_rows(
@@ -91,7 +91,7 @@ def tally_rows(
 ) -> Tallies:
     """`texts` tells which rows share a headline, and `units` which are resampled together."""
     unit = np.zeros(len(gold), dtype=int) if units is None else _codes(units)
-    if isinstance(scale, OrderedScale):
+    if scale.ordered:
         shape = (unit.max() + 1, len(scale), len(scale))
         cells = np.ravel_multi_index((unit, gold, predicted), shape)
         by_unit = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)

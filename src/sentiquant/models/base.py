@@ -10,6 +10,7 @@ from annotated_types import Ge, Lt
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
+from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale
 from sentiquant.text.base import Featuriser
 
@@ -71,3 +72,12 @@ class TextModel:
         """Raw scores, shaped (seeds, rows, labels); a range has one column in place of labels."""
         X = self.features.transform(rows)
         return np.stack([estimator.scores(X) for estimator in self.estimators])
+
+    def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
+        """For each row, the words that add most to this label."""
+        if not hasattr(self.features, "telling_words"):
+            raise InputError(
+                "Only a linear model of n-grams can be explained by its words. Drop --explain."
+            )
+        directions = np.mean([estimator.directions() for estimator in self.estimators], axis=0)
+        return self.features.telling_words(rows, directions, self.scale.largest_share(labels))

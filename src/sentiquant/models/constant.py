@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from sentiquant.metrics.rows import row_metrics, score_rows
-from sentiquant.scales import OrderedScale, Scale
+from sentiquant.scales import Scale
 from sentiquant.text.base import Corpus, Split
 
 
@@ -37,7 +37,7 @@ class Constant(BaseEstimator):
     metric: str
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        if isinstance(self.scale, OrderedScale):
+        if self.scale.ordered:
             sign = row_metrics(self.scale)[self.metric].sign
             counts = np.bincount(y, minlength=len(self.scale))
             merit = [

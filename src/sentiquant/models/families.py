@@ -1,8 +1,9 @@
 """The model families that `params.yaml` can name, and how settings become a model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple
 
 from annotated_types import MinLen
 
@@ -37,74 +38,122 @@ class WordReplacements:
 _SUPPLIED = {"labels", "random_state", "vectors", "positive_words", "negative_words", "members"}
 
 
-@dataclass(frozen=True)
+class Setting(NamedTuple):
+    annotation: Any
+    default: Any
+
+
+@dataclass(frozen=True, kw_only=True)
 class Family:
+    """What a kind of model is made of, and what it can do."""
+
+    # Raise it when the same data and settings give other scores: its experiments then retrain.
+    revision: int
     features: type
-    estimators: Mapping[type, type]  # by the kind of scale
+    classifier: type | None = None  # for labels
+    regressor: type | None = None  # for a range
     preset: Mapping[str, Any] = field(default_factory=dict)
     folds: Literal["all", "one"] = "all"
     unpruned_epochs: int = 5
+    replaces_words: bool = False  # it has the settings of `WordReplacements`
+    reads_vectors: bool = False
+    needs_encoders: bool = False  # its setting `encoder` names one
+    stacks: bool = False  # it learns from its members' held-out scores, in `select`
 
-    def settings(self, scale: Scale) -> dict[str, tuple[Any, Any]]:
-        """Each setting's type and default."""
-        parts = [self.features, self.estimators[type(scale)]]
-        if self.features is NgramFeatures:
+    def suits(self, scale: Scale) -> bool:
+        return bool(self.classifier if scale.ordered else self.regressor)
+
+    def settings(self, scale: Scale) -> dict[str, Setting]:
+        parts = [self.features, self._estimator(scale)]
+        if self.replaces_words:
             parts.append(WordReplacements)
         return {
-            setting.name: (setting.type, self.preset.get(setting.name, setting.default))
+            each.name: Setting(each.type, self.preset.get(each.name, each.default))
             for part in parts
-            for setting in fields(part)
-            if setting.name not in _SUPPLIED
+            for each in fields(part)
+            if each.name not in _SUPPLIED
         }
 
-    @property
-    def needs_encoders(self) -> bool:
-        return issubclass(self.features, Subwords)
+    def defaults(self, scale: Scale) -> dict[str, Any]:
+        return {name: setting.default for name, setting in self.settings(scale).items()}
 
-    def needs_vectors(self, settings: Mapping[str, Any]) -> bool:
-        return self.features is VectorSequences or any(
-            settings.get(switch) for switch in ("replace_positive", "replace_negative")
-        )
+    def needs_vectors(self, switched_on: Collection[str]) -> bool:
+        replaces = "replace_positive" in switched_on or "replace_negative" in switched_on
+        return self.reads_vectors or replaces
 
     def build(
-        self, settings: Mapping[str, Any], scale: Scale, seeds: range, vectors: WordVectors | None
+        self,
+        settings: Mapping[str, Any],
+        scale: Scale,
+        seeds: Iterable[int] = (0,),
+        vectors: WordVectors | None = None,
+        members: Sequence[TextModel] = (),
     ) -> TextModel:
-        values = {**self.preset, **settings, "vectors": vectors}
-        if isinstance(scale, OrderedScale):
-            values["labels"] = list(range(len(scale)))
+        values = {**self.preset, **settings, "vectors": vectors, "members": list(members)}
+        values["labels"] = list(range(len(scale.labels)))
         words = _construct(WordReplacements, values)
         if vectors and words.replace_positive:
             values["positive_words"] = _neighbours(vectors, words.positive_anchor)
         if vectors and words.replace_negative:
             values["negative_words"] = _neighbours(vectors, words.negative_anchor)
-        estimator = self.estimators[type(scale)]
+        estimator = self._estimator(scale)
         estimators = [_construct(estimator, values | {"random_state": seed}) for seed in seeds]
         return TextModel(scale, _construct(self.features, values), estimators)
 
+    def _estimator(self, scale: Scale) -> type:
+        estimator = self.classifier if scale.ordered else self.regressor
+        assert estimator, "`check` refuses a family that doesn't suit the scale"
+        return estimator
 
-_LSTMS: dict[type, type] = {OrderedScale: LSTMClassifier, ContinuousScale: LSTMRegressor}
-_ENCODERS: dict[type, type] = {OrderedScale: EncoderClassifier, ContinuousScale: EncoderRegressor}
-_LINEAR: dict[type, type] = {OrderedScale: Logistic, ContinuousScale: Ridge}
+
+_of_ngrams = partial(Family, features=NgramFeatures, replaces_words=True)
+_lstm = partial(
+    Family,
+    features=VectorSequences,
+    classifier=LSTMClassifier,
+    regressor=LSTMRegressor,
+    reads_vectors=True,
+)
 _POSTER_FEATURES = {"trigrams": False, "char_ngrams": 0, "markers": False, "weighting": "binary"}
 
 FAMILIES = {
-    "svm": Family(NgramFeatures, {OrderedScale: OneVsAll}),
-    "bbtor": Family(NgramFeatures, {OrderedScale: BBTOR}),
-    "ddag": Family(NgramFeatures, {OrderedScale: DDAG}),
-    "svorim": Family(NgramFeatures, {OrderedScale: SVORIM}),
-    "svr": Family(NgramFeatures, {ContinuousScale: SVR}, _POSTER_FEATURES),
-    "slstm": Family(VectorSequences, _LSTMS, {"recurrent_dropout": 0.2}),
-    "elstm": Family(VectorSequences, _LSTMS, {"dropout": 0.5, "epochs": 100, "patience": 10}),
-    "encoder": Family(Subwords, _ENCODERS, folds="one", unpruned_epochs=1),
-    "embedding": Family(SentenceVectors, {OrderedScale: AnyHead, ContinuousScale: SVR}),
-    "pretrained": Family(ClassifierLogits, _LINEAR),
-    "ensemble": Family(MemberScores, _LINEAR),
+    "svm": _of_ngrams(revision=1, classifier=OneVsAll),
+    "bbtor": _of_ngrams(revision=1, classifier=BBTOR),
+    "ddag": _of_ngrams(revision=1, classifier=DDAG),
+    "svorim": _of_ngrams(revision=1, classifier=SVORIM),
+    "svr": _of_ngrams(revision=1, regressor=SVR, preset=_POSTER_FEATURES),
+    "slstm": _lstm(revision=1, preset={"recurrent_dropout": 0.2}),
+    "elstm": _lstm(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
+    "encoder": Family(
+        revision=1,
+        features=Subwords,
+        classifier=EncoderClassifier,
+        regressor=EncoderRegressor,
+        needs_encoders=True,
+        folds="one",
+        unpruned_epochs=1,
+    ),
+    "embedding": Family(
+        revision=1, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
+    ),
+    "pretrained": Family(
+        revision=1,
+        features=ClassifierLogits,
+        classifier=Logistic,
+        regressor=Ridge,
+        needs_encoders=True,
+    ),
+    "ensemble": Family(
+        revision=1, features=MemberScores, classifier=Logistic, regressor=Ridge, stacks=True
+    ),
 }
 
 STORED_CLASSES = {
     *(TextModel, OrderedScale, ContinuousScale, WordVectors, Transformer, Constant, NoFeatures),
     *HEADS.values(),
-    *(part for f in FAMILIES.values() for part in (f.features, *f.estimators.values())),
+    *(family.features for family in FAMILIES.values()),
+    *(family.classifier for family in FAMILIES.values() if family.classifier),
+    *(family.regressor for family in FAMILIES.values() if family.regressor),
 }
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.evaluation import share_answers
-from sentiquant.data.rows import units
+from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.metrics.bootstrap import compare
-from sentiquant.metrics.leaderboard import ENOUGH_GROUPS, Answers, RowAnswers
+from sentiquant.metrics.leaderboard import ENOUGH_GROUPS, Answers, RowAnswers, ShareAnswers
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.crossfit import Samples
+from sentiquant.scales import OrderedScale
 
 _ENOUGH_TEXTS = 20
 
@@ -37,32 +37,54 @@ class Verdict:
 def judge(answers: Answers, metric: str, rows: int, seed: int) -> Verdict:
     """`answers` holds the systems `challenger` and `holder`."""
     tallies = {role: answers.tallies(role) for role in ("challenger", "holder")}
-    found = next(d for d in compare(tallies, seed) if d.metric == metric)
+    found = next(each for each in compare(tallies, seed) if each.metric == metric)
     lead, low, high = found.lead, found.low, found.high
     if found.better != "challenger":
         lead, low, high = -lead, -high, -low
-    challenger, holder = (each.scores()[metric] for each in tallies.values())
-    count = len(tallies["holder"].by_unit)
-    return Verdict(metric, challenger, holder, lead, low, high, rows, answers.unit, count)
+    return Verdict(
+        metric=metric,
+        challenger=tallies["challenger"].scores()[metric],
+        holder=tallies["holder"].scores()[metric],
+        lead=lead,
+        low=low,
+        high=high,
+        rows=rows,
+        unit=answers.unit,
+        units=len(tallies["holder"].by_unit),
+    )
 
 
 def answers_on(
     rows: pd.DataFrame, predictors: Mapping[str, Predictor], scores: Mapping[str, np.ndarray]
 ) -> Answers:
     challenger = predictors["challenger"]
-    if challenger.answers_shares:
-        samples = Samples.of_groups(units(rows, "group").where(rows["group"] != "", ""))
-        if len(samples.sizes) < ENOUGH_GROUPS:
-            raise InputError(
-                f"Shares are compared group by group, which takes {ENOUGH_GROUPS} groups, and "
-                f"these rows have {len(samples.sizes)}. Label more groups."
-            )
-        return share_answers(predictors, scores, rows["y"].to_numpy(), samples, "groups")
+    if challenger.scale.ordered and challenger.answers_shares:
+        return _share_answers(rows, challenger.scale, predictors, scores)
     if (texts := rows["text"].nunique()) < _ENOUGH_TEXTS:
         raise InputError(
             f"{texts} different texts are too few to compare on. Label at least {_ENOUGH_TEXTS}."
         )
     answers = RowAnswers.of(rows, challenger.scale)
-    for role, each in scores.items():
-        answers.add(role, each[None], predictors[role].decode)
+    for role, predictor in predictors.items():
+        answers.predicted[role] = predictor.decode(scores[role])
+    return answers
+
+
+def _share_answers(
+    rows: pd.DataFrame,
+    scale: OrderedScale,
+    predictors: Mapping[str, Predictor],
+    scores: Mapping[str, np.ndarray],
+) -> ShareAnswers:
+    samples = Samples.of_groups(fold_case(rows["group"]))
+    if len(samples.sizes) < ENOUGH_GROUPS:
+        raise InputError(
+            f"Shares are compared group by group, which takes {ENOUGH_GROUPS} groups, and "
+            f"these rows have {len(samples.sizes)}. Label more groups."
+        )
+    gold = samples.true_shares(rows["y"].to_numpy(), len(scale))
+    answers = ShareAnswers(scale, gold, samples.sizes, "groups")
+    for role, predictor in predictors.items():
+        outputs = predictor.outputs(scores[role])[samples.rows]
+        answers.predicted[role] = predictor.counting.quantify(outputs, samples.sample)
     return answers

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sentiquant.metrics.rows import LABEL_METRICS
 from sentiquant.quantify.counting import Outputs
 from sentiquant.quantify.decoding import decide, metric_gains
+from sentiquant.scales import Scale
 
 
 @dataclass(eq=False)
@@ -27,7 +28,8 @@ class Calibration:
         self.intercept_ = np.zeros(len(self.seen_))
         if len(self.seen_) > 1:
             # Standardised, so that the penalty doesn't depend on how large a model's scores are.
-            mean, spread = scores.mean(axis=0), scores.std(axis=0).max().clip(1e-9)
+            mean = scores.mean(axis=0)
+            spread = scores.std(axis=0).max().clip(1e-9)
             fitted = LogisticRegression(max_iter=1000).fit((scores - mean) / spread, y)
             rows = slice(-len(fitted.coef_), None)  # two labels give one row, the second label's
             self.coef_[rows] = fitted.coef_ / spread
@@ -45,3 +47,11 @@ class Calibration:
         probabilities = np.zeros(scores.shape)
         probabilities[:, self.seen_] = softmax(scores @ self.coef_.T + self.intercept_, axis=1)
         return probabilities
+
+
+def outputs_of(scores: np.ndarray, scale: Scale, calibration: Calibration | None) -> Outputs:
+    """On a range, or uncalibrated, the answer itself stands in for the probabilities."""
+    if calibration:
+        return calibration.outputs(scores)
+    answers = scale.decode(scores)
+    return Outputs(answers, scale.as_shares(answers))

@@ -12,6 +12,8 @@ from scipy.optimize import nnls
 
 from sentiquant.metrics.shares import group_means
 
+_HEAVY = 1e4
+
 
 @dataclass(frozen=True)
 class Outputs:
@@ -66,11 +68,12 @@ class ACC(CC):
         if np.ptp(self.rates_, axis=1).max() < 1e-9:
             return mean_votes
         # Least squares over the simplex: a heavy last equation holds the sum at 1.
-        heavy = 1e4
         penalty = self._penalty()
-        equations = np.vstack([self.rates_, penalty, np.full(len(self.seen_), heavy)])
-        rest, shares = [0] * len(penalty) + [heavy], np.zeros(mean_votes.shape)
-        shares[:, self.seen_] = [nnls(equations, np.append(v, rest))[0] for v in mean_votes]
+        equations = np.vstack([self.rates_, penalty, np.full(len(self.seen_), _HEAVY)])
+        shares = np.zeros(mean_votes.shape)
+        for group, votes in enumerate(mean_votes):
+            targets = np.concatenate([votes, np.zeros(len(penalty)), [_HEAVY]])
+            shares[group, self.seen_], _ = nnls(equations, targets)
         return shares / shares.sum(axis=1, keepdims=True)
 
     def _penalty(self) -> np.ndarray:
@@ -93,9 +96,7 @@ class ARC(CC):
         return self
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
-        weighted = mean_votes * self.weights_
-        total = weighted.sum(axis=1, keepdims=True)
-        return np.divide(weighted, total, out=mean_votes.astype(float), where=total > 0)
+        return normalised(mean_votes * self.weights_, if_empty=mean_votes)
 
 
 class PARC(ARC, PCC):
@@ -111,3 +112,9 @@ class TrainingShares(CC):
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
         return np.tile(self.shares_, (len(mean_votes), 1))
+
+
+def normalised(weights: np.ndarray, *, if_empty: np.ndarray) -> np.ndarray:
+    """Each row over its sum."""
+    total = weights.sum(axis=1, keepdims=True)
+    return np.divide(weights, total, out=if_empty.astype(float), where=total > 0)

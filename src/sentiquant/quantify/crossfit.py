@@ -22,19 +22,23 @@ class Samples:
 
     @classmethod
     def of_groups(cls, groups: pd.Series) -> "Samples":
+        """Rows with no group are left out."""
         rows = np.flatnonzero(groups != "")
         return cls(rows, pd.factorize(groups.iloc[rows])[0])
 
     @classmethod
     def drawn(cls, y: np.ndarray, folds: np.ndarray, seed: int) -> "Samples":
         """For data with too few groups: samples whose shares vary around the training shares."""
-        rng, counts, drawn = np.random.default_rng(seed), np.bincount(y), []
+        rng = np.random.default_rng(seed)
+        counts = np.bincount(y)
+        drawn = []
         for fold in np.unique(folds):
             rows = np.flatnonzero(folds == fold)
             labels, label, available = np.unique(y[rows], return_inverse=True, return_counts=True)
             concentration = 2 * len(labels) * counts[labels] / len(y)
             for shares in rng.dirichlet(concentration.clip(0.1), _DRAWS_A_FOLD):
-                drawn.append(rng.choice(rows, _ROWS_A_DRAW, p=(shares / available)[label]))
+                chances = (shares / available)[label]
+                drawn.append(rng.choice(rows, _ROWS_A_DRAW, p=chances))
         return cls(np.concatenate(drawn), np.repeat(np.arange(len(drawn)), _ROWS_A_DRAW))
 
     @property
@@ -50,8 +54,10 @@ def validate_decoding(
 ) -> np.ndarray:
     """Each row's best label by the metric, with the calibration fitted on the other folds."""
     labels = np.zeros(len(y), dtype=int)
-    for held in (folds == fold for fold in np.unique(folds)):
-        labels[held] = Calibration(metric).fit(scores[~held], y[~held]).outputs(scores[held]).labels
+    for fold in np.unique(folds):
+        held = folds == fold
+        calibration = Calibration(metric).fit(scores[~held], y[~held])
+        labels[held] = calibration.outputs(scores[held]).labels
     return labels
 
 
@@ -66,12 +72,13 @@ def validate_quantifiers(
     """Each sample's estimated shares, with calibration and quantifier fitted on the other folds."""
     estimates = {name: np.zeros((len(samples.sizes), scores.shape[1])) for name in quantifiers}
     for fold in np.unique(folds[samples.rows]):
-        calibration = Calibration(decode_for).fit(scores[folds != fold], y[folds != fold])
-        outputs = calibration.outputs(scores)
-        inside = folds[samples.rows] == fold
-        held, known = samples.rows[inside], samples.rows[~inside]
-        held_samples, held_groups = np.unique(samples.sample[inside], return_inverse=True)
-        known_groups = pd.factorize(samples.sample[~inside])[0]
+        others = folds != fold
+        outputs = Calibration(decode_for).fit(scores[others], y[others]).outputs(scores)
+
+        in_fold = folds[samples.rows] == fold
+        held, known = samples.rows[in_fold], samples.rows[~in_fold]
+        held_samples, held_groups = np.unique(samples.sample[in_fold], return_inverse=True)
+        known_groups, _ = pd.factorize(samples.sample[~in_fold])
         for name, quantifier in quantifiers.items():
             fitted = quantifier().fit(outputs[known], y[known], known_groups)
             estimates[name][held_samples] = fitted.quantify(outputs[held], held_groups)

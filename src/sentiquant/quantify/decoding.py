@@ -15,7 +15,9 @@ def metric_gains(metric: Metric, probabilities: np.ndarray, y: np.ndarray) -> np
     divided by its label's share. F1's slope depends on the answers, so the two are found in turns.
     """
     count = probabilities.shape[1]
-    gains, nudges = np.eye(count), _STEP * np.eye(count**2).reshape(count, count, count, count)
+    gains = np.eye(count)
+    # For each cell of the confusion matrix, a matrix that adds a step to that cell alone.
+    nudges = _STEP * np.eye(count**2).reshape(count, count, count, count)
     for _ in range(_ROUNDS):
         cells = y * count + decide(probabilities, gains)
         confusion = np.bincount(cells, minlength=count**2).reshape(count, count) / len(y)

@@ -1,30 +1,82 @@
-"""Estimated shares with their uncertainty.
-
-A score on a range counts as shares of the range's two ends, so a mean needs no code of its own.
-"""
+"""Estimated shares, with their intervals and the covariance of their errors."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from sentiquant.errors import InputError
-from sentiquant.scales import OrderedScale, Scale
 
 LEVEL, WIDTH = 0.9, 0.1
-_TABLES_A_REPORT = 2  # by period, and by group and period
 _RAREST = 0.03  # a label that is estimated at 0 can still be wrong
+_TINY = 1e-12
 
 
-@dataclass(frozen=True)
+class Interval(NamedTuple):
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """Each array is shaped (groups, labels); `shared_error` has a further axis of causes."""
+    """A group's error has a part of its own, and a part from causes that all groups share.
 
+    The covariance of all shares is kept in those parts, so it grows with the groups and not with
+    their pairs. Arrays are shaped (groups, labels) unless they say otherwise.
+    """
+
+    level: float
     shares: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    own_variance: np.ndarray  # as an estimate for the population that a group's rows came from
-    shared_error: np.ndarray  # how far each error that groups have in common moves the estimate
+    own_variance: np.ndarray
+    own_correlation: np.ndarray  # (groups, labels, labels), or one (labels, labels) for all
+    shared_error: np.ndarray  # (groups, labels, causes): the effect of each independent cause
+    sampling_variance: np.ndarray  # further, if a group's rows are taken as a sample
+    periods_share_own_error: bool
+
+    def covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Between the errors of these pairs of groups, shaped (pairs, labels, labels)."""
+        shared = self.shared_error[first] @ self.shared_error[second].transpose(0, 2, 1)
+        groups, labels = self.shares.shape
+        correlation = np.broadcast_to(self.own_correlation, (groups, labels, labels))
+        own = _covariance(self.own_variance[first], correlation[first])
+        return shared + own * (first == second)[:, None, None]
+
+    def measure(self, weights: np.ndarray) -> Interval:
+        """A weighted sum of each group's shares, such as the mean label or the net score."""
+        groups = np.arange(len(self.shares))
+        value = self.shares @ weights
+        margin = self._margin(weights, self.covariance(groups, groups))
+        return _clipped(value, margin, weights.min(), weights.max())
+
+    def difference(self, weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> Interval:
+        """By how much a measure is higher in `first`, with each group's rows taken as a sample."""
+        covariance = (
+            self.covariance(first, first)
+            + self.covariance(second, second)
+            - 2 * self.covariance(first, second)
+            + self._sampling_covariance(first)
+            + self._sampling_covariance(second)
+        )
+        value = (self.shares[first] - self.shares[second]) @ weights
+        largest = np.ptp(weights)
+        return _clipped(value, self._margin(weights, covariance), -largest, largest)
+
+    def _margin(self, weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+        # Shares sum to 1, so adding a constant to the weights must add no error. The median
+        # leaves the weights of a single label as they are.
+        centred = weights - np.median(weights)
+        variance = centred @ covariance @ centred
+        return z_score(self.level) * np.sqrt(variance.clip(0))
+
+    def _sampling_covariance(self, groups: np.ndarray) -> np.ndarray:
+        shares = self.shares[groups] + _RAREST
+        shares /= shares.sum(axis=1, keepdims=True)
+        correlation = correlation_of(multinomial_covariance(shares))
+        return _covariance(self.sampling_variance[groups], correlation)
 
 
 def checked_level(level: float) -> float:
@@ -33,10 +85,9 @@ def checked_level(level: float) -> float:
     return level
 
 
-def as_shares(scale: Scale, y: np.ndarray) -> np.ndarray:
-    if isinstance(scale, OrderedScale):
-        return np.eye(len(scale))[y]
-    return (1 + np.outer(scale.targets(y), [-1, 1])) / 2
+def z_score(level: float) -> float:
+    """How many standard deviations a normal interval reaches either way."""
+    return ndtri(0.5 + level / 2)
 
 
 def variability(shares: np.ndarray) -> np.ndarray:
@@ -51,20 +102,33 @@ def sampling_variance(
     return (spread * variability(shares) + 1 / rows[:, None]) / rows[:, None]
 
 
-def bounds(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+def multinomial_covariance(shares: np.ndarray) -> np.ndarray:
+    """Of one row's label, for each group."""
+    return shares[:, :, None] * (np.eye(shares.shape[1]) - shares[:, None, :])
+
+
+def diagonal(matrices: np.ndarray) -> np.ndarray:
+    return np.diagonal(matrices, axis1=-2, axis2=-1)
+
+
+def correlation_of(covariance: np.ndarray) -> np.ndarray:
+    covariance = covariance + _TINY * np.eye(covariance.shape[-1])
+    deviation = np.sqrt(diagonal(covariance))
+    return covariance / (deviation[..., :, None] * deviation[..., None, :])
+
+
+def share_interval(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> Interval:
     """At least one row either way, which leaves a lone row's interval the whole scale."""
-    margin = np.maximum(margin, 1 / rows.clip(1)[:, None])
-    return [(shares + side * margin).clip(0, 1) for side in (-1, 1)]
+    one_row = 1 / rows.clip(1)[:, None]
+    return _clipped(shares, np.maximum(margin, one_row), 0, 1)
 
 
-def changes(estimate: Estimate, before: np.ndarray, after: np.ndarray, level: float) -> np.ndarray:
-    """For these pairs of groups, 1 or -1 where a share rose or fell beyond doubt, and else 0.
+def _clipped(value: np.ndarray, margin: np.ndarray, lowest: float, highest: float) -> Interval:
+    low = (value - margin).clip(lowest, highest)
+    high = (value + margin).clip(lowest, highest)
+    return Interval(value, low, high)
 
-    If no share changed, a report has no mark with a probability of at least `level` (Bonferroni).
-    """
-    step = estimate.shares[after] - estimate.shares[before]
-    unshared = estimate.shared_error[after] - estimate.shared_error[before]
-    variance = estimate.own_variance[[before, after]].sum(axis=0) + (unshared**2).sum(axis=2)
-    tests = len(step) if step.shape[1] == 2 else step.size  # two shares move as one
-    threshold = ndtri(1 - (1 - level) / (2 * _TABLES_A_REPORT * max(tests, 1)))
-    return np.sign(step).astype(int) * (np.abs(step) > threshold * np.sqrt(variance))
+
+def _covariance(variance: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+    deviation = np.sqrt(variance)
+    return deviation[:, :, None] * correlation * deviation[:, None, :]

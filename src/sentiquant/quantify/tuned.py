@@ -6,10 +6,10 @@ import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.counting import ACC, CC, PCC, Outputs
+from sentiquant.quantify.counting import ACC, CC, PCC, Outputs, normalised
 
-_DEGREE, _PENALTY = 2, 0.1
-_CELLS, _ROUNDS = 64, 100
+_DEGREE, _RIDGE_PENALTY = 2, 0.1
+_EM_CELLS, _EM_ROUNDS = 64, 100
 
 
 class Polynomial(CC):
@@ -22,14 +22,14 @@ class Polynomial(CC):
         counted = group_means(self.votes(held_out), groups)
         errors = group_means(np.eye(counted.shape[1])[y], groups) - counted
         powers = _powers(counted)
-        gram = np.einsum("gli,glj->lij", powers, powers) + _PENALTY * np.eye(_DEGREE + 1)
-        self.coef_ = np.linalg.solve(gram, np.einsum("gli,gl->li", powers, errors)[..., None])
+        gram = np.einsum("gli,glj->lij", powers, powers) + _RIDGE_PENALTY * np.eye(_DEGREE + 1)
+        moments = np.einsum("gli,gl->li", powers, errors)
+        self.coef_ = np.linalg.solve(gram, moments[..., None])
         return self
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
-        corrected = (mean_votes + (_powers(mean_votes) * self.coef_[..., 0]).sum(axis=2)).clip(0)
-        total = corrected.sum(axis=1, keepdims=True)
-        return np.divide(corrected, total, out=mean_votes.astype(float), where=total > 0)
+        correction = (_powers(mean_votes) * self.coef_[..., 0]).sum(axis=2)
+        return normalised((mean_votes + correction).clip(0), if_empty=mean_votes)
 
 
 class _Tuned(CC):
@@ -57,11 +57,12 @@ class OACC(ACC, _Tuned):
     strengths = (0.00001, 0.0001, 0.001, 0.01, 0.1)
 
     def fit(self, held_out: Outputs, y: np.ndarray, groups: np.ndarray) -> Self:
-        self.prior_ = np.unique(y, return_counts=True)[1] / len(y)
+        self.prior_ = np.unique_counts(y).counts / len(y)
         return super().fit(held_out, y, groups)._tune(held_out, y, groups)
 
     def _penalty(self) -> np.ndarray:
-        return np.sqrt(self.strength_) * np.diff(np.diag(1 / self.prior_), 2, axis=0)
+        second_differences = np.diff(np.diag(1 / self.prior_), 2, axis=0)
+        return np.sqrt(self.strength_) * second_differences
 
 
 class OPACC(OACC, PCC):
@@ -81,8 +82,8 @@ class EM(_Tuned):
     def fit(self, held_out: Outputs, y: np.ndarray, groups: np.ndarray) -> Self:
         probabilities = held_out.probabilities
         distinct = np.unique(probabilities, axis=0)
-        start = np.random.default_rng(0).permutation(distinct)[:_CELLS]
-        self.cells_ = kmeans(probabilities, start, thresh=1e-3)[0]
+        start = np.random.default_rng(0).permutation(distinct)[:_EM_CELLS]
+        self.cells_, _ = kmeans(probabilities, start, thresh=1e-3)
         self.prior_ = probabilities.mean(axis=0).clip(1e-9)
         return self._tune(held_out, y, groups)
 
@@ -92,9 +93,10 @@ class EM(_Tuned):
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
         shares = mean_votes @ self.cells_
-        for _ in range(_ROUNDS):
+        for _ in range(_EM_ROUNDS):
             weights = self.strength_ + (1 - self.strength_) * shares / self.prior_
-            shares = weights * (mean_votes / (weights @ self.cells_.T).clip(1e-12) @ self.cells_)
+            cell_totals = (weights @ self.cells_.T).clip(1e-12)
+            shares = weights * (mean_votes / cell_totals @ self.cells_)
         return shares
 
 

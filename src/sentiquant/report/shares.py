@@ -1,14 +1,15 @@
 """The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.shares import ShareCounter
+from sentiquant.analysis.result import Breakdown, Result
+from sentiquant.quantify.estimates import Interval
 from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours, render
-from sentiquant.scales import ContinuousScale, OrderedScale, Scale
+from sentiquant.scales import ContinuousScale, Scale
 
 _FEW_ROWS = 30
 _GROUPS_UP_FRONT, _GROUPS_OVER_TIME, _MOST_GROUPS = 30, 12, 5000
@@ -48,89 +49,120 @@ class Bar:
         return self.rows < _FEW_ROWS
 
 
-def shares_report(counter: ShareCounter, source: str, model: str) -> str:
-    predictor, scale = counter.predictor, counter.predictor.scale
+class Timeline(NamedTuple):
+    name: str
+    periods: list[Bar]
 
-    def bars(keys: list[str], **which: bool) -> list[Bar]:
-        return _bars(counter.shares(**which), keys, scale)
 
-    def by_lean(some: list[Bar]) -> list[Bar]:
-        return sorted(some, key=lambda bar: -bar.lean)
+def shares_report(result: Result, source: str, model: str) -> str:
+    scale = result.scale
 
-    groups = bars(counter.groups, by_period=False) if counter.groups else []
+    def bars(*, by_group: bool, by_period: bool) -> list[Bar]:
+        return _bars(result.breakdown(by_group=by_group, by_period=by_period), scale)
+
+    groups = bars(by_group=True, by_period=False) if result.group_columns else []
     groups.sort(key=lambda bar: -bar.rows)
-    timelines, dated = [], []
-    if counter.period:
-        overall = bars([counter.period], by_group=False)
-        each = bars([*counter.groups, counter.period]) if groups else []
-        dated = overall + each
-        timelines = [("All rows", overall)] + [
-            (group.name, [bar for bar in each if bar.keys[:-1] == group.keys])
-            for group in groups[:_GROUPS_OVER_TIME]
-        ]
+
+    timelines: list[Timeline] = []
+    periods: list[Bar] = []
+    group_periods: list[Bar] = []
+    if result.period_column:
+        periods = bars(by_group=False, by_period=True)
+        group_periods = bars(by_group=True, by_period=True) if groups else []
+        for group in groups[:_GROUPS_OVER_TIME]:
+            own = [bar for bar in group_periods if bar.keys[:-1] == group.keys]
+            timelines.append(Timeline(group.name, own))
+
+    dated = periods + group_periods
     return render(
         "shares.html",
         source=source,
         model=model,
+        result=result,
         scale=scale,
-        ordered=isinstance(scale, OrderedScale),
         legend=_legend(scale),
-        quantifier=type(predictor.quantifier).__name__ if predictor.quantifier else None,
-        counter=counter,
-        level=f"{100 * counter.basis.level:g}%",
-        notes=counter.notes(),
-        warning=counter.warning(),
+        level=f"{100 * result.level:g}%",
+        overall=bars(by_group=False, by_period=False),
+        group_count=len(groups),
+        largest=_most_positive_first(groups[:_GROUPS_UP_FRONT]),
+        others=_most_positive_first(groups[_GROUPS_UP_FRONT:_MOST_GROUPS]),
+        periods=periods,
+        timelines=timelines,
+        slots=_slots(periods, str(result.every)),
         changes=[(bar, piece) for bar in dated for piece in bar.pieces if piece.change],
         most_changes=_MOST_CHANGES,
-        overall=bars([], by_group=False, by_period=False),
-        group_count=len(groups),
-        largest=by_lean(groups[:_GROUPS_UP_FRONT]),
-        others=by_lean(groups[_GROUPS_UP_FRONT:_MOST_GROUPS]),
-        timelines=timelines,
-        slots=_slots(timelines[0][1], str(counter.grouping.every)) if timelines else {},
-        examples=_examples(counter.examples, scale),
+        examples=_examples(result.examples, scale),
         few_rows=_FEW_ROWS,
     )
 
 
+def _most_positive_first(bars: list[Bar]) -> list[Bar]:
+    return sorted(bars, key=lambda bar: -bar.lean)
+
+
 def _legend(scale: Scale) -> list[tuple[str, str]]:
-    if isinstance(scale, OrderedScale):
+    if scale.ordered:
         return list(zip(map(str, scale.labels), label_colours(len(scale)), strict=True))
     return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
 
 
-def _bars(shares: pd.DataFrame, keys: list[str], scale: Scale) -> list[Bar]:
-    shares = shares[shares["rows"] > 0]
-    step, name = (len(scale), "share") if isinstance(scale, OrderedScale) else (1, "mean")
-    values = shares[[name, "low", "high"]].to_numpy().reshape(-1, step, 3)
-    moves = shares.reindex(columns=["change"], fill_value="").to_numpy().reshape(-1, step)
-    first, legend, bars = shares.iloc[::step], _legend(scale), []
-    for names, rows, value, moved in zip(
-        first[keys].to_numpy(), first["rows"], values, moves, strict=True
-    ):
-        if isinstance(scale, OrderedScale):
-            lean, pieces = value[:, 0] @ np.linspace(-1, 1, step), _shares(value, moved, legend)
+def _bars(breakdown: Breakdown, scale: Scale) -> list[Bar]:
+    groups, estimate = breakdown.groups[breakdown.estimated], breakdown.estimate
+    leans = estimate.shares @ np.linspace(-1, 1, scale.share_count)
+    legend = _legend(scale)
+    bars = []
+    for line, keys in enumerate(groups.keys.to_numpy()):
+        shares = Interval(estimate.shares[line], estimate.low[line], estimate.high[line])
+        if scale.ordered:
+            pieces = _share_pieces(shares, breakdown.changes[line], legend)
         else:
-            lean, pieces = scale.targets(value[0, 0]), [_mean(value[0], moved[0], scale)]
-        bars.append(Bar(tuple(names), int(rows), float(lean), pieces))
+            pieces = [_mean_piece(shares, breakdown.changes[line], leans[line], scale)]
+        bars.append(Bar(tuple(keys), int(groups.sums.rows[line]), float(leans[line]), pieces))
     return bars
 
 
-def _shares(values: np.ndarray, moves: np.ndarray, legend: list[tuple[str, str]]) -> list[Piece]:
-    sizes, half = values[:, 0], len(values) // 2
-    starts = sizes.cumsum() - sizes - sizes[:half].sum() - sizes[half] / 2 * (len(sizes) % 2)
-    return [
-        Piece(*key, start, v[0], f"{v[0]:.0%}", f"{100 * v[1]:.0f}–{100 * v[2]:.0f}", v, move)
-        for key, start, v, move in zip(legend, starts, values, moves, strict=True)
-    ]
+def _share_pieces(
+    shares: Interval, changes: np.ndarray, legend: list[tuple[str, str]]
+) -> list[Piece]:
+    sizes = shares.value
+    middle, has_middle_label = divmod(len(sizes), 2)
+    below_middle = sizes[:middle].sum()
+    if has_middle_label:
+        below_middle += sizes[middle] / 2
+    starts = sizes.cumsum() - sizes - below_middle
+    pieces = []
+    for rank, (label, colour) in enumerate(legend):
+        share, low, high = (end[rank] for end in shares)
+        piece = Piece(
+            label=label,
+            colour=colour,
+            start=starts[rank],
+            size=share,
+            text=f"{share:.0%}",
+            interval=f"{100 * low:.0f}–{100 * high:.0f}",
+            heights=np.array([share, low, high]),
+            change=changes[rank],
+        )
+        pieces.append(piece)
+    return pieces
 
 
-def _mean(values: np.ndarray, move: str, scale: ContinuousScale) -> Piece:
-    decimals, centred = max(0, 2 - int(np.log10(scale.high - scale.low))), scale.targets(values)
-    mean, low, high = (f"{value:z.{decimals}f}" for value in values)
-    lean, heights = centred[0], (1 + centred) / 2
-    colour = POSITIVE if lean > 0 else NEGATIVE
-    return Piece("mean", colour, min(lean, 0), abs(lean), mean, f"{low} to {high}", heights, move)
+def _mean_piece(
+    shares: Interval, changes: np.ndarray, lean: float, scale: ContinuousScale
+) -> Piece:
+    ends = np.array(shares)
+    decimals = max(0, 2 - int(np.log10(scale.high - scale.low)))
+    mean, low, high = (f"{figure:z.{decimals}f}" for figure in scale.figures(ends).ravel())
+    return Piece(
+        label="mean",
+        colour=POSITIVE if lean > 0 else NEGATIVE,
+        start=min(lean, 0),
+        size=abs(lean),
+        text=mean,
+        interval=f"{low} to {high}",
+        heights=ends[:, scale.reported_shares].ravel(),
+        change=changes[scale.reported_shares].item(),
+    )
 
 
 def _slots(periods: list[Bar], every: str) -> dict[str, int]:

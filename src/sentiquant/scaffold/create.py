@@ -19,7 +19,7 @@ from sentiquant.files.writing import write_table
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.guess import guess_scale, scale_option
 from sentiquant.scaffold.labelled import LabelledFile
-from sentiquant.scales import OrderedScale, make_scale
+from sentiquant.scales import make_scale
 from sentiquant.semeval.sample import write_sample
 from sentiquant.workspace import git
 
@@ -80,7 +80,7 @@ def create(
             name=name,
             columns=names,
             scale=spec,
-            labels=len(parsed) if isinstance(parsed, OrderedScale) else 0,
+            labels=len(parsed.labels),
             test=bool(test),
             folds=_FOLDS,
             by=by,

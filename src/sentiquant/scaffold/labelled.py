@@ -10,7 +10,7 @@ from sentiquant.data.tables import pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.scales import OrderedScale, Scale
+from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 
 
@@ -55,7 +55,7 @@ class LabelledFile:
 
     def counts(self, scale: Scale) -> list[str]:
         y = pd.Series(scale.parse(self.picked["label"], str(self.path)))
-        if not isinstance(scale, OrderedScale):
+        if not scale.ordered:
             return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
         counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
         width = max(len(str(label)) for label in scale.labels)

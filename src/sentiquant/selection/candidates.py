@@ -1,8 +1,9 @@
-"""A task's systems as `select` compares them: each a predictor with its held-out scores."""
+"""A task's systems as `select` compares them: each a fitted model with its held-out scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,21 +15,20 @@ from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
-from sentiquant.models.ensemble import HELD_OUT_PREFIX, MemberScores
-from sentiquant.models.families import STORED_CLASSES
-from sentiquant.models.linear import Logistic, Ridge
-from sentiquant.predictor import Predictor
-from sentiquant.scales import OrderedScale
+from sentiquant.models.ensemble import HELD_OUT_PREFIX
+from sentiquant.models.families import FAMILIES, STORED_CLASSES, Family
 from sentiquant.training.crossval import FOLDS, LEAVE_ONE_GROUP_OUT, CrossValidation, HeldOut
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.schema import Task
 
 
-@dataclass
+@dataclass(frozen=True)
 class Candidate:
-    predictor: Predictor
+    system: str
+    model: TextModel
     held_out: dict[str, HeldOut]  # by fold scheme
     decode_for: str | None = None  # the metric, if its labels are chosen for it
+    trained_on: np.ndarray | None = None
 
     @property
     def finest(self) -> HeldOut:
@@ -36,37 +36,37 @@ class Candidate:
         return self.held_out.get(LEAVE_ONE_GROUP_OUT, self.held_out[FOLDS])
 
 
+class _Fitted(NamedTuple):
+    model: TextModel
+    held_out: dict[str, HeldOut]
+
+
 def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict[str, Candidate]:
     """By their names in results, the baseline first."""
     params, task = workspace.params, workspace.params.tasks[name]
-    keys, trained, own_keys = params.systems(name), {}, known_keys(rows)
-    for key in params.fitted(name):
-        folder = workspace.output(name, "models", key)
-        held_out = {path.stem: HeldOut.load(path) for path in sorted(folder.glob("held_out/*"))}
-        trained[key] = storage.load(folder / "model", STORED_CLASSES), held_out
+    models = workspace.output(name, "models")
+    trained = {key: _load(models / key) for key in params.fitted(name)}
+    own_rows = known_keys(rows)
 
-    def trained_on(key: str) -> np.ndarray:
-        lent = [
-            storage.load(workspace.output(name, "models", member, TRAINED_ON), [])
-            for member in params.experiments[key].members
-            if member in params.borrowed
-        ]
-        return reduce(np.union1d, lent, own_keys)
-
-    def candidate(system: str, model: TextModel, held_out: dict[str, HeldOut]) -> Candidate:
-        predictor = Predictor(task=name, system=system, model=model, columns=task.columns)
-        decoded = system in keys and task.decodes(keys[system])
-        return Candidate(predictor, held_out, task.metric if decoded else None)
-
-    found = {BASELINE: candidate(BASELINE, *_baseline(task, rows))}
-    for system, key in keys.items():
-        if members := [trained[member] for member in params.experiments[key].members]:
-            settings = storage.read_json(workspace.output(name, "models", key, "settings.json"))
-            found[system] = candidate(system, *_ensemble(task, rows, members, settings))
+    candidates = {BASELINE: _baseline(task, rows)}
+    for system, key in params.systems(name).items():
+        experiment = params.experiments[key]
+        family = FAMILIES[experiment.model]
+        if family.stacks:
+            members = [trained[member] for member in experiment.members]
+            settings = storage.read_json(models / key / "settings.json")
+            fitted = _ensemble(task, rows, family, members, settings)
         else:
-            found[system] = candidate(system, *trained[key])
-        found[system].predictor.trained_on = trained_on(key)
-    return found
+            fitted = trained[key]
+
+        trained_on = own_rows
+        for borrowed in params.borrowed.keys() & experiment.members:
+            trained_on = np.union1d(trained_on, storage.load(models / borrowed / TRAINED_ON, []))
+        decode_for = task.metric if task.decodes(key) else None
+        candidates[system] = Candidate(
+            system, fitted.model, fitted.held_out, decode_for, trained_on
+        )
+    return candidates
 
 
 def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame:
@@ -75,35 +75,40 @@ def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame
     if held_out.covered.all():
         return rows
     for by in (task.folds.by, "text"):
-        inner = pd.factorize(units(rows, by))[0] % task.folds.count
-        if inner.any():
-            return rows.assign(fold=inner)
+        inner_folds = pd.factorize(units(rows, by))[0] % task.folds.count
+        if inner_folds.any():
+            return rows.assign(fold=inner_folds)
     raise InputError("The held-out fold has one text. Label more rows, or set `folds: all`.")
 
 
-_Fitted = tuple[TextModel, dict[str, HeldOut]]
+def _load(folder: Path) -> _Fitted:
+    held_out = {path.stem: HeldOut.load(path) for path in sorted(folder.glob("held_out/*"))}
+    return _Fitted(storage.load(folder / "model", STORED_CLASSES), held_out)
 
 
-def _baseline(task: Task, rows: pd.DataFrame) -> _Fitted:
+def _baseline(task: Task, rows: pd.DataFrame) -> Candidate:
     model = TextModel(task.scale, NoFeatures(), [Constant(scale=task.scale, metric=task.metric)])
     crossval = CrossValidation(rows)
     held_out = crossval.run(model)
-    return crossval.fit_final(model), {FOLDS: held_out}
+    return Candidate(BASELINE, crossval.fit_final(model), {FOLDS: held_out})
 
 
-def _ensemble(task: Task, rows: pd.DataFrame, members: list[_Fitted], settings: Mapping) -> _Fitted:
+def _ensemble(
+    task: Task,
+    rows: pd.DataFrame,
+    family: Family,
+    members: Sequence[_Fitted],
+    settings: Mapping[str, Any],
+) -> _Fitted:
     """Learns from the rows that all its members held out."""
-    theirs = [held_out[FOLDS] for _, held_out in members]
+    theirs = [member.held_out[FOLDS] for member in members]
     scores = pd.DataFrame(np.hstack([each.scores for each in theirs])).add_prefix(HELD_OUT_PREFIX)
-    folds = np.where(np.all([each.covered for each in theirs], axis=0), rows["fold"], -1)
-    shared = held_rows(task, rows.join(scores), HeldOut(folds, theirs[0].seed_scores))
-    head: Logistic | Ridge
-    if isinstance(task.scale, OrderedScale):
-        head = Logistic(labels=list(range(len(task.scale))), **settings)
-    else:
-        head = Ridge(**settings)
-    model = TextModel(task.scale, MemberScores(members=[model for model, _ in members]), [head])
-    crossval = CrossValidation(shared)
+    held_by_all = np.all([each.covered for each in theirs], axis=0)
+    common = HeldOut(np.where(held_by_all, rows["fold"], -1), theirs[0].seed_scores)
+    training = held_rows(task, rows.join(scores), common)
+
+    model = family.build(settings, task.scale, members=[member.model for member in members])
+    crossval = CrossValidation(training)
     seed_scores = crossval.run(model).seed_scores
-    held_out = HeldOut.of_some(rows["fold"].to_numpy(), shared.index.to_numpy(), seed_scores)
-    return crossval.fit_final(model), {FOLDS: held_out}
+    held_out = HeldOut.of_some(rows["fold"].to_numpy(), training.index.to_numpy(), seed_scores)
+    return _Fitted(crossval.fit_final(model), {FOLDS: held_out})

@@ -2,94 +2,116 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import BASELINE, Leaderboard, ShareAnswers, best_system
-from sentiquant.predictor import Predictor
-from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.counting import CC, TrainingShares
 from sentiquant.quantify.crossfit import validate_quantifiers
+from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.scales import OrderedScale
-from sentiquant.selection.candidates import Candidate
 from sentiquant.selection.validation import Validation
-from sentiquant.workspace.schema import Shares, Task
+from sentiquant.workspace.schema import Shares
 
 _KINDS: dict[str, type[CC]] = {BASELINE: TrainingShares, **QUANTIFIERS}
+_UNLESS_COMPARED = "pcc"
 
 
-class ModelShares:
-    """Fits and compares one model's quantifiers."""
+class FittedQuantifier(NamedTuple):
+    quantifier: CC | None  # a range has none
+    errors: HeldOutErrors
 
-    def __init__(
-        self, task: Task, scale: OrderedScale, candidate: Candidate, held: Validation
-    ) -> None:
-        self.settings, self.held, self.y = task.shares, held, held.rows["y"].to_numpy()
-        self.predictor, self.decode_for = candidate.predictor, candidate.decode_for
-        samples = held.samples
-        gold = samples.true_shares(self.y, len(scale))
-        self.answers = ShareAnswers(scale, gold, samples.sizes, held.unit)
-        members = held.rows.index.to_series().iloc[samples.rows].groupby(samples.sample)
-        self.sample_of_rows = {tuple(positions): sample for sample, positions in members}
 
-    def equip(self) -> None:
-        """Give the predictor its calibration and its best quantifier; PCC if none are compared."""
-        held, chosen = self.held, BASELINE if self.predictor.system == BASELINE else "pcc"
-        self.predictor.calibration = Calibration(self.decode_for).fit(held.scores, self.y)
-        settings = self.settings if chosen != BASELINE else None
-        quantifiers = {name: _KINDS[name] for name in _compared(settings) or [chosen]}
-        folds = held.rows["fold"].to_numpy()
-        self.answers.predicted = validate_quantifiers(
-            quantifiers, held.scores, self.y, folds, held.samples, self.decode_for
+class ModelQuantifiers:
+    """One model's quantifiers, each validated on folds that it was not fitted on."""
+
+    def __init__(self, validation: Validation, scale: OrderedScale, asked: Shares | None) -> None:
+        self.validation = validation
+        candidate, samples = validation.candidate, validation.samples
+        if candidate.system == BASELINE:
+            kinds = [BASELINE]
+        else:
+            kinds = _compared(asked) if asked else [_UNLESS_COMPARED]
+        estimates = validate_quantifiers(
+            {kind: _KINDS[kind] for kind in kinds},
+            validation.scores,
+            validation.y,
+            validation.rows["fold"].to_numpy(),
+            samples,
+            candidate.decode_for,
         )
-        best = self.with_quantifier(
-            best_system(self.answers, settings.metric) if settings else chosen
+        self.answers = ShareAnswers(
+            scale, validation.true_shares, samples.sizes, validation.sample_kind, estimates
         )
-        self.predictor.quantifier, self.predictor.errors = best.quantifier, best.errors
+        self.best = kinds[0]
+        if asked and len(kinds) > 1:
+            self.best = best_system(self.answers, asked.metric)
 
-    def with_quantifier(self, kind: str) -> Predictor:
-        rows, groups = self.held.samples.rows, self.held.samples.sample
+    def fit(self, kind: str) -> FittedQuantifier:
+        validation = self.validation
+        rows, groups = validation.samples.rows, validation.samples.sample
         if kind == BASELINE:  # the shares of the rows themselves, however samples were drawn
-            rows, groups = np.arange(len(self.y)), np.zeros_like(self.y)
-        outputs = self.predictor.outputs(self.held.scores)[rows]
-        fitted = replace(
-            self.predictor, quantifier=_KINDS[kind]().fit(outputs, self.y[rows], groups)
-        )
-        return replace(fitted, errors=self.held.errors(fitted, self.answers.predicted[kind]))
+            rows, groups = np.arange(len(validation.y)), np.zeros_like(validation.y)
+        quantifier = _KINDS[kind]().fit(validation.outputs[rows], validation.y[rows], groups)
+        errors = validation.errors(quantifier, self.answers.predicted[kind])
+        return FittedQuantifier(quantifier, errors)
+
+    def sample_numbers(self) -> dict[tuple[int, ...], int]:
+        """By the training rows in each sample, which is how two models' samples are matched."""
+        samples = self.validation.samples
+        training_rows = self.validation.rows.index.to_series().iloc[samples.rows]
+        return {tuple(rows): number for number, rows in training_rows.groupby(samples.sample)}
+
+
+class Comparison(NamedTuple):
+    board: Leaderboard
+    kinds: dict[str, str]  # each system's quantifier
 
 
 def compare_quantifiers(
-    name: str, settings: Shares, over: Mapping[str, ModelShares], baseline: ModelShares
-) -> tuple[Leaderboard, list[Predictor]]:
+    name: str, asked: Shares, over: Mapping[str, ModelQuantifiers]
+) -> Comparison:
     """Over each experiment, on the samples that all of them held out.
 
     The first experiment's systems have their quantifiers' names, and the others' a prefix too.
     """
-    first = next(iter(over.values()))
-    common = [r for r in first.sample_of_rows if all(r in m.sample_of_rows for m in over.values())]
+    common = _common_samples(over)
+    first_key = next(iter(over))
+    answers = replace(over[first_key].answers.only(common[first_key]), predicted={})
+    experiments: dict[str, str | None] = {}
+    kinds = {}
+    for key, model in over.items():
+        compared = model.answers.only(common[key])
+        for kind in _compared(asked):
+            if key == first_key:
+                system = kind
+            elif kind != BASELINE:
+                system = f"{model.validation.candidate.system}-{kind}"
+            else:
+                continue
+            kinds[system] = kind
+            experiments[system] = None if kind == BASELINE else key
+            answers.predicted[system] = compared.predicted[kind]
+            if len(compared.sizes) < len(model.answers.sizes):
+                answers.on_all_folds[system] = model.answers.tallies(kind).scores()
+    return Comparison(Leaderboard(name, asked.metric, experiments, {"cv": answers}), kinds)
+
+
+def _common_samples(over: Mapping[str, ModelQuantifiers]) -> dict[str, list[int]]:
+    """For each experiment, its numbers for the samples that all held out, in one order."""
+    numbers = {key: model.sample_numbers() for key, model in over.items()}
+    first, *others = numbers.values()
+    common = [rows for rows in first if all(rows in other for other in others)]
     if not common:
         raise InputError(
             f"shares.over: {' and '.join(over)} held out no group in common. Name one of them, or "
             "give them all `folds: all`."
         )
-    answers = replace(first.answers.only([first.sample_of_rows[r] for r in common]), predicted={})
-    board, predictors = Leaderboard(name, settings.metric, {}, {"cv": answers}), []
-    for key, model in over.items():
-        compared = model.answers.only([model.sample_of_rows[rows] for rows in common])
-        for kind in _compared(settings):
-            if model is not first and kind == BASELINE:
-                continue
-            system = kind if model is first else f"{model.predictor.system}-{kind}"
-            board.experiments[system] = None if kind == BASELINE else key
-            answers.predicted[system] = compared.predicted[kind]
-            if len(common) < len(model.sample_of_rows):
-                answers.on_all_folds[system] = model.answers.tallies(kind).scores()
-            predictor = (baseline if kind == BASELINE else model).with_quantifier(kind)
-            predictors.append(replace(predictor, task=name, system=system, answers_shares=True))
-    return board, predictors
+    return {key: [own[rows] for rows in common] for key, own in numbers.items()}
 
 
-def _compared(shares: Shares | None) -> list[str]:
-    return [BASELINE, *dict.fromkeys(shares.quantifiers)] if shares else []
+def _compared(asked: Shares) -> list[str]:
+    return [BASELINE, *dict.fromkeys(asked.quantifiers)]

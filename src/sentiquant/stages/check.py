@@ -55,7 +55,7 @@ def run(workspace: Workspace, key: str | None = None) -> None:
             "parallel_trials": params.tuning.parallel_trials if experiment.search else 1,
             "encoder_files": _encoder_files(experiment, workspace.root),
         }
-        write("train", key, settings, [family.features, family.estimators[type(task.scale)]])
+        write("train", key, settings, [family.features, family._estimator(task.scale)])
 
     for key, loan in params.borrowed.items():
         write("borrow", key, {"folds": params.tasks[loan.task].folds.by})

@@ -22,7 +22,6 @@ from sentiquant.metrics.rows import row_metrics
 from sentiquant.report import figures
 from sentiquant.report.rankings import Rankings
 from sentiquant.report.style import render
-from sentiquant.scales import OrderedScale
 from sentiquant.storage import read_json
 from sentiquant.workspace.folder import Workspace
 
@@ -79,7 +78,7 @@ def _figures(
     if isinstance(answers, ShareAnswers):
         yield "shares", figures.shares(answers, system, title)
         return
-    if isinstance(answers.scale, OrderedScale):
+    if answers.scale.ordered:
         yield "confusion", figures.confusion(answers, answers.scale, system, title)
         if system != BASELINE:
             yield "calibration", figures.calibration(answers, answers.scale, system, title)

@@ -16,7 +16,7 @@ from sklearn.feature_selection import chi2
 from sklearn.preprocessing import normalize
 
 from sentiquant.errors import InputError
-from sentiquant.text import tokens
+from sentiquant.text import explanation, tokens
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.ngrams import Batch, Ngrams, count_all, count_known, index_names
 
@@ -64,6 +64,11 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
 
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         return np.zeros(len(rows), dtype=bool)
+
+    def telling_words(
+        self, rows: pd.DataFrame, directions: np.ndarray, answers: np.ndarray
+    ) -> list[str]:
+        return explanation.telling_words(self, rows, directions, answers)
 
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         return np.array(self.names_, dtype=object)
@@ -136,7 +141,7 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
             kinds.append(Ngrams(every_token.renamed(map(_marker, names)), prefix="count:"))
         if self.aspect_feature:
             each = np.arange(len(rows))
-            named = tokens.Units(tokens.prepare_texts(aspects), each, each)
+            named = tokens.Tokens(tokens.prepare_texts(aspects), each, each)
             kinds.append(Ngrams(named, prefix="aspect:"))
         if not kinds:
             raise InputError("Every feature is switched off. Switch on unigrams or char_ngrams.")

@@ -1,7 +1,7 @@
 """Counting n-grams with NumPy, with no Python loop over them.
 
 An n-gram's key is a 64-bit polynomial hash of its name. That hash composes, so the keys of a whole
-batch follow from the hashes of its distinct units, and names are spelt out only when a vocabulary
+batch follow from the hashes of its distinct tokens, and names are spelt out only when a vocabulary
 is learnt. Models store the names, never the keys.
 """
 
@@ -14,28 +14,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from sentiquant.text.tokens import Units, code_points
+from sentiquant.text.tokens import Tokens, code_points
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
 class Ngrams:
-    """Every run of `n` units within a text, named `prefix + joiner.join(units)`."""
+    """Every run of `n` tokens within a text, named `prefix + joiner.join(tokens)`."""
 
-    units: Units
+    tokens: Tokens
     n: int = 1
     prefix: str = ""
     joiner: str = " "
 
     def locate(self) -> tuple[np.ndarray, np.ndarray]:
         """The position at which each n-gram starts, and its key."""
-        ids, rows = self.units.ids, self.units.rows
+        ids, rows = self.tokens.ids, self.tokens.rows
         count = max(len(ids) - self.n + 1, 0)
-        hashes, shifts = _hash([self.prefix, self.joiner, *self.units.names])
-        unit_hash, unit_shift = hashes[2:], shifts[2:]
-        keys = (hashes[0] * unit_shift + unit_hash)[ids[:count]]
-        joined_hash, joined_shift = hashes[1] * unit_shift + unit_hash, shifts[1] * unit_shift
+        hashes, shifts = _hash([self.prefix, self.joiner, *self.tokens.names])
+        token_hash, token_shift = hashes[2:], shifts[2:]
+        keys = (hashes[0] * token_shift + token_hash)[ids[:count]]
+        joined_hash, joined_shift = hashes[1] * token_shift + token_hash, shifts[1] * token_shift
         for offset in range(1, self.n):
             following = ids[offset : offset + count]
             keys = keys * joined_shift[following] + joined_hash[following]
@@ -43,8 +43,8 @@ class Ngrams:
         return starts, keys[starts]
 
     def spell(self, starts: np.ndarray) -> pa.Array:
-        names = pa.array(self.units.names, pa.string())
-        parts = [names.take(self.units.ids[starts + offset]) for offset in range(self.n)]
+        names = pa.array(self.tokens.names, pa.string())
+        parts = [names.take(self.tokens.ids[starts + offset]) for offset in range(self.n)]
         joined = pc.binary_join_element_wise(*parts, self.joiner)
         return pc.binary_join_element_wise(self.prefix, joined, "").cast(pa.large_string())
 
@@ -65,7 +65,7 @@ def count_known(batches: Iterable[Batch], vocabulary: pd.Index) -> sparse.csr_ar
             starts, keys = ngrams.locate()
             found = vocabulary.get_indexer(keys)
             known = np.flatnonzero(found >= 0)
-            rows.append(ngrams.units.rows[starts[known]])
+            rows.append(ngrams.tokens.rows[starts[known]])
             columns.append(found[known])
         blocks.append(_matrix(rows, columns, (size, len(vocabulary))))
     return sparse.vstack(blocks, format="csr")
@@ -80,7 +80,7 @@ def count_all(batches: Iterable[Batch]) -> tuple[sparse.csr_array, pa.Array]:
         for ngrams in kinds:
             starts, keys = ngrams.locate()
             codes, examples = _distinct(keys)
-            rows.append(ngrams.units.rows[starts])
+            rows.append(ngrams.tokens.rows[starts])
             columns.append(codes + seen)
             all_keys.append(keys[examples])
             all_names.append(ngrams.spell(starts[examples]))

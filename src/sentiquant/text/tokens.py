@@ -30,20 +30,20 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 @dataclass(frozen=True)
-class Units:
-    """The tokens, or the characters, of a batch as one flat sequence."""
+class Tokens:
+    """A batch's words, or its characters, as one flat sequence."""
 
     names: list[str]
     ids: np.ndarray  # for each position, its index in `names`
     rows: np.ndarray  # for each position, the text that it is in
 
-    def renamed(self, names: Iterable[str]) -> "Units":
-        """With a new name for each of `names`. The units named "" are dropped."""
+    def renamed(self, names: Iterable[str]) -> "Tokens":
+        """With a new name for each of `names`. The tokens named "" are dropped."""
         names = list(names)
         kept = np.fromiter(map(bool, names), bool, len(names))
         positions = np.flatnonzero(kept[self.ids])
         ids = (np.cumsum(kept) - 1)[self.ids[positions]]
-        return Units(list(filter(None, names)), ids, self.rows[positions])
+        return Tokens(list(filter(None, names)), ids, self.rows[positions])
 
 
 def normalise(text: str) -> str:
@@ -61,7 +61,7 @@ def tokenise(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
-def split_tokens(texts: Sequence[str]) -> Units:
+def split_tokens(texts: Sequence[str]) -> Tokens:
     """Tokenise normalised texts. No token spans a space, so each distinct piece is done once."""
     pieces = pc.split_pattern(pa.array(texts, pa.large_string()), " ")
     coded = pieces.flatten().dictionary_encode()
@@ -73,10 +73,10 @@ def split_tokens(texts: Sequence[str]) -> Units:
     starts, counts = (np.cumsum(sizes) - sizes)[codes], sizes[codes]
     positions = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     rows = np.repeat(pieces.value_parent_indices().to_numpy().astype(np.int32), counts)
-    return Units(inside.names, inside.ids[positions], rows)
+    return Tokens(inside.names, inside.ids[positions], rows)
 
 
-def split_characters(texts: Sequence[str]) -> Units:
+def split_characters(texts: Sequence[str]) -> Tokens:
     ids, points = pd.factorize(code_points("\n" + "\n".join(texts)))
     return _split_at_line_ends([chr(point) for point in points], ids)
 
@@ -105,7 +105,7 @@ def name_pattern(name: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(name) + after)
 
 
-def _split_at_line_ends(names: list[str], ids: np.ndarray) -> Units:
+def _split_at_line_ends(names: list[str], ids: np.ndarray) -> Tokens:
     line_end = ids == 0  # the batch starts with one, so it was numbered first
     rows = np.cumsum(line_end, dtype=np.int32) - 1
-    return Units(names, ids[~line_end], rows[~line_end])
+    return Tokens(names, ids[~line_end], rows[~line_end])

@@ -97,15 +97,15 @@ class VectorSequences(BaseEstimator):
         return self.transform(rows)
 
     def transform(self, rows: pd.DataFrame) -> Sequences:
-        units = self._tokens(rows)
-        table = self.vectors.lookup(units.names)
+        words = self._tokens(rows)
+        table = self.vectors.lookup(words.names)
         table[0] = 0  # the line end, which no text holds
-        if tokens.ASPECT in units.names:
-            table[units.names.index(tokens.ASPECT)] = self._mark
-        positions = np.arange(len(units.rows)) - np.searchsorted(units.rows, units.rows)
+        if tokens.ASPECT in words.names:
+            table[words.names.index(tokens.ASPECT)] = self._mark
+        positions = np.arange(len(words.rows)) - np.searchsorted(words.rows, words.rows)
         kept = positions < self.max_tokens
         ids = np.zeros((len(rows), positions[kept].max(initial=0) + 1), dtype=np.int32)
-        ids[units.rows[kept], positions[kept]] = units.ids[kept]
+        ids[words.rows[kept], positions[kept]] = words.ids[kept]
         return Sequences(ids, table)
 
     def split(self, corpus: Corpus, split: Split) -> tuple[Sequences, Sequences]:
@@ -119,7 +119,7 @@ class VectorSequences(BaseEstimator):
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         return np.bincount(self._tokens(rows).rows, minlength=len(rows)) > self.max_tokens
 
-    def _tokens(self, rows: pd.DataFrame) -> tokens.Units:
+    def _tokens(self, rows: pd.DataFrame) -> tokens.Tokens:
         aspects = rows["aspect"].tolist() if self.mark_aspect else None
         return tokens.split_tokens(tokens.prepare_texts(rows["text"].tolist(), aspects))
 

@@ -12,15 +12,14 @@ from mlflow.models import ModelSignature
 from mlflow.pyfunc import PythonModel, PythonModelContext
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
+from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.shares import ShareCounter
-from sentiquant.analysis.tally import Grouping
-from sentiquant.analysis.validated import ValidationBasis
+from sentiquant.analysis.shares import estimate_shares
 from sentiquant.errors import InputError
+from sentiquant.files.source import InMemory
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.estimates import LEVEL
-from sentiquant.scales import OrderedScale
 
 warnings.filterwarnings("ignore", ".*An input example was not provided")  # the signature is given
 
@@ -48,18 +47,19 @@ class SentimentModel(PythonModel):
     def _answer(
         self, frame: pd.DataFrame, output: str | None = None, level: float = LEVEL
     ) -> pd.DataFrame:
-        aspect = "aspect" if self._predictor.model.features.uses_aspect else None
+        scorer = self._predictor
         frame = frame.assign(aspect=frame.get("aspect", ""))
-        reader = Reader(self._predictor, "text", aspect)
-        match output or _default_output(self._predictor):
+        reader = Reader.of(scorer, "text", "aspect" if scorer.uses_aspect else None)
+        match output or _default_output(scorer):
             case "rows":
-                return predict(reader, frame).iloc[:, frame.shape[1] :]
+                own_columns = frame.shape[1]
+                return predict(frame, scorer, reader).table.iloc[:, own_columns:]
             case "shares":
                 grouping = Grouping(["group"] if "group" in frame else [])
-                basis = ValidationBasis(self._predictor, level, watch_drift=False)
-                counter = ShareCounter(reader, grouping, basis)
-                counter.add(counter.tallier(0, frame))
-                return counter.shares()
+                result = estimate_shares(
+                    InMemory(frame), scorer, reader, grouping, level=level, watch_drift=False
+                )
+                return result.table()
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 
 
@@ -96,19 +96,25 @@ def _default_output(predictor: Predictor) -> str:
 
 
 def _signature(predictor: Predictor) -> ModelSignature:
-    scale, label_type, probabilities = predictor.scale, "double", []
-    if isinstance(scale, OrderedScale):
-        label_type = {"i": "long", "f": "double"}.get(pd.Series(scale.labels).dtype.kind, "string")
-        probabilities = [("double", f"p_{x}") for x in scale.labels if predictor.calibration]
-    outputs = [(label_type, "prediction"), *probabilities, ("string", "status")]
-    if predictor.answers_shares:
-        outputs = [("string", "group"), (label_type, "label")]
-        outputs += [("double", name) for name in ("share", "low", "high")]
-        outputs += [("long", "rows"), ("long", "blank"), ("string", "basis")]
     optional = [ColSpec("string", name, required=False) for name in ("aspect", "group")]
+    output_types = _output_types(predictor).items()
     output = ParamSpec("output", "string", _default_output(predictor))
     return ModelSignature(
         inputs=Schema([ColSpec("string", "text"), *optional]),
-        outputs=Schema([ColSpec(kind, name) for kind, name in outputs]),
+        outputs=Schema([ColSpec(kind, name) for name, kind in output_types]),
         params=ParamSchema([output, ParamSpec("level", "double", LEVEL)]),
     )
+
+
+def _output_types(predictor: Predictor) -> dict[str, str]:
+    """MLflow's name for the type of each column of the default output."""
+    scale = predictor.scale
+    kind = pd.Series(scale.labels).dtype.kind if scale.ordered else "f"
+    label_type = {"i": "long", "f": "double"}.get(kind, "string")
+    if predictor.answers_shares:
+        figures = dict.fromkeys(["share", "low", "high"], "double")
+        counts = dict.fromkeys(["rows", "blank"], "long")
+        return {"group": "string", "label": label_type, **figures, **counts, "basis": "string"}
+    labels = scale.labels if predictor.gives_probabilities else []
+    probabilities = {f"p_{label}": "double" for label in labels}
+    return {"prediction": label_type, **probabilities, "status": "string"}

@@ -15,7 +15,7 @@ from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.families import FAMILIES
 from sentiquant.quantify.names import QUANTIFIERS
-from sentiquant.scales import OrderedScale, canonical
+from sentiquant.scales import canonical
 from sentiquant.workspace import schema
 from sentiquant.workspace.schema import Experiment, Params, Task
 
@@ -52,14 +52,14 @@ def _task(params: Params, name: str) -> Problems:
         yield f"data: no experiment uses this task; add one with `task: {name}`"
     if task.folds.by == "group" and not _has_groups(task):
         yield "folds.by: the data has no groups; name data.columns.group, or use `text`"
-    if task.decode_for_metric and not isinstance(task.scale, OrderedScale):
+    if task.decode_for_metric and not task.scale.ordered:
         yield "decode_for_metric: a continuous scale has no labels to choose; remove this key"
     if isinstance(task.decode_for_metric, list):
         for key in task.decode_for_metric:
             yield from _one_of("decode_for_metric", key, params.systems(name).values())
     if not task.shares:
         return
-    if not isinstance(task.scale, OrderedScale):
+    if not task.scale.ordered:
         yield "shares: a continuous scale has a mean and no shares; remove this section"
     yield from _one_of("shares.metric", task.shares.metric, SHARE_METRICS)
     for quantifier in task.shares.quantifiers:
@@ -79,7 +79,7 @@ def _data(task: Task, root: Path) -> Problems:
         files[f"data.extra.{name}.lines"] = list(extra.lines.values())
         files[f"data.extra.{name}.table"] = [extra.table] if extra.table else []
         encodings[f"data.extra.{name}.encoding"] = extra.encoding
-        if isinstance(task.scale, OrderedScale):
+        if task.scale.ordered:
             for label in extra.lines:
                 if canonical(label) not in map(canonical, task.scale.labels):
                     yield f"data.extra.{name}.lines: {label!r} is not on the scale {task.scale}"
@@ -111,7 +111,7 @@ def _experiment(params: Params, key: str) -> Problems:
         yield from _one_of("extra", experiment.extra, task.data.extra)
     if "leave-one-group-out" in experiment.also_validate and task.folds.by != "group":
         yield "also_validate: leave-one-group-out needs a task with `folds.by: group`"
-    suited = [model for model, family in FAMILIES.items() if type(task.scale) in family.estimators]
+    suited = [model for model, family in FAMILIES.items() if family.suits(task.scale)]
     if experiment.model in suited:
         yield from _family(params, experiment)
         yield from _settings(experiment, task)
@@ -125,11 +125,12 @@ def _family(params: Params, experiment: Experiment) -> Problems:
         yield f"model: {experiment.model} needs {how_to_install('encoders')}"
     if experiment.also_validate and (experiment.folds or family.folds) == "one":
         yield "also_validate: this experiment holds out one fold only; set `folds: all`"
-    if experiment.model != "ensemble":
+    if not family.stacks:
         if experiment.members:
             yield "members: only the model `ensemble` has members"
         return
-    if len(set(experiment.members)) < 2 and params.borrowed.keys().isdisjoint(experiment.members):
+    borrows = any(member in params.borrowed for member in experiment.members)
+    if len(set(experiment.members)) < 2 and not borrows:
         yield "members: list two or more experiments. To average one model's seeds, use `seeds`"
     for member in experiment.members:
         yield from _one_of("members", member, params.fitted(experiment.task))
@@ -139,19 +140,20 @@ def _family(params: Params, experiment: Experiment) -> Problems:
 
 def _settings(experiment: Experiment, task: Task) -> Problems:
     family = FAMILIES[experiment.model]
-    known, tried = family.settings(task.scale), experiment.tried
-    for section, name, value in tried:
+    known = family.settings(task.scale)
+    for section, name, value in experiment.tried:
         key = f"{section}.{name}"
         if name not in known:
             yield f"{key}: {experiment.model} has no such setting. It has: {', '.join(known)}"
             continue
         try:
-            TypeAdapter(known[name][0]).validate_python(value, strict=True)
+            TypeAdapter(known[name].annotation).validate_python(value, strict=True)
         except ValidationError as error:
             yield f"{key}: {error.errors()[0]['msg']}, not {value!r}"
-        if name == "n_features" and value and not isinstance(task.scale, OrderedScale):
+        if name == "n_features" and value and not task.scale.ordered:
             yield f"{key}: chi-squared selection needs labels, and the scale is continuous"
-    if experiment.vectors or family.needs_vectors({name: True for _, name, on in tried if on}):
+    switched_on = {tried.name for tried in experiment.tried if tried.value}
+    if experiment.vectors or family.needs_vectors(switched_on):
         yield from _one_of("vectors (named in the task)", experiment.vectors, task.vectors)
 
 

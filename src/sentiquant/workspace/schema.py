@@ -1,7 +1,7 @@
 """The shape of `params.yaml`. docs/configuration.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -178,6 +178,12 @@ Space = Annotated[
 ]
 
 
+class Tried(NamedTuple):
+    section: str
+    name: str
+    value: Value
+
+
 class Experiment(Section):
     task: str
     model: str
@@ -193,13 +199,13 @@ class Experiment(Section):
     also_validate: list[Literal["leave-one-group-out", "mixed"]] = []
 
     @property
-    def tried(self) -> list[tuple[str, str, Value]]:
-        """Each (section, name, value) in `settings` and `search`. A range gives its ends."""
-        return [("settings", name, value) for name, value in self.settings.items()] + [
-            ("search", name, value)
-            for name, space in self.search.items()
-            for value in ([space.low, space.high] if isinstance(space, Range) else space)
-        ]
+    def tried(self) -> list[Tried]:
+        """Each value in `settings` and `search`. A range gives its ends."""
+        tried = [Tried("settings", name, value) for name, value in self.settings.items()]
+        for name, space in self.search.items():
+            values = [space.low, space.high] if isinstance(space, Range) else space
+            tried += [Tried("search", name, value) for value in values]
+        return tried
 
 
 class Loan(Section):
@@ -233,7 +239,8 @@ class Params(Section):
 
     def systems(self, task: str) -> dict[str, str]:
         """The keys of a task's experiments, by their names in results."""
-        return {self.system_name(k): k for k, e in self.experiments.items() if e.task == task}
+        keys = [key for key, experiment in self.experiments.items() if experiment.task == task]
+        return {self.system_name(key): key for key in keys}
 
     def fitted(self, task: str) -> list[str]:
         """The keys of the models that a task trains or borrows: all that an ensemble can stack."""
@@ -255,8 +262,12 @@ class Params(Section):
     @property
     def registered(self) -> list[str]:
         """The names of the registered models."""
-        named = [[key, task.shares and task.shares.as_task] for key, task in self.tasks.items()]
-        return [name for names in named for name in names if name]
+        names = []
+        for name, task in self.tasks.items():
+            names.append(name)
+            if task.shares and task.shares.as_task:
+                names.append(task.shares.as_task)
+        return names
 
 
 def read_params(path: Path) -> Params:
@@ -278,7 +289,7 @@ def _describe(problem: Any, written: Any) -> str:
     """The key as the user wrote it, without the branches of unions that pydantic puts in."""
     keys, missing = [], problem["type"] == "missing"
     for part in problem["loc"]:
-        if part in (range(len(written)) if isinstance(written, list) else _keys(written)):
+        if part in _keys(written):
             keys.append(str(part))
             written = written[part]
     if missing:
@@ -292,4 +303,6 @@ def _describe(problem: Any, written: Any) -> str:
 
 
 def _keys(written: Any) -> list[Any]:
+    if isinstance(written, list):
+        return list(range(len(written)))
     return list(written) if isinstance(written, dict) else []

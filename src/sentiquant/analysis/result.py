@@ -1,0 +1,133 @@
+"""The shares of one table, as every command, the Python API and the report get them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.basis import Basis
+from sentiquant.analysis.counts import Counts
+from sentiquant.analysis.grouping import Grouping, Groups
+from sentiquant.analysis.reader import summarise
+from sentiquant.data.rows import fold_case
+from sentiquant.quantify.changes import changes
+from sentiquant.quantify.estimates import Estimate
+from sentiquant.scales import Scale
+
+_CHANGE_WORDS = np.array(["down", "", "up"])
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The shares under one way of grouping. A group of blank texts alone has no estimate."""
+
+    groups: Groups  # sorted by their keys
+    estimated: np.ndarray  # the positions of those that `estimate` and `changes` describe
+    estimate: Estimate
+    changes: np.ndarray  # for each share, `up` or `down` from the period before, or empty
+    notes: list[str]
+
+
+class Result:
+    """Each breakdown is estimated once, when it is first asked for."""
+
+    def __init__(
+        self, counts: Counts, scale: Scale, grouping: Grouping, basis: Basis, level: float
+    ) -> None:
+        self.scale, self.level, self.every = scale, level, grouping.every
+        self.basis, self.quantifier = basis.name, basis.quantifier
+        self.examples = counts.examples
+        self.group_columns = list(counts.groups.keys.columns)
+        self.period_column = self.group_columns.pop() if grouping.periods else None
+
+        self._basis = basis
+        self._groups = self._settled(counts, grouping)
+        self._breakdowns: dict[tuple[str, ...], Breakdown] = {}
+        self.summary = self._summary(counts)
+        self.warning = basis.warning(counts.groups.sums)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the intervals of `table` rest on."""
+        return self.breakdown().notes
+
+    def breakdown(self, *, by_group: bool = True, by_period: bool = True) -> Breakdown:
+        columns = tuple(self.group_columns) if by_group else ()
+        if by_period and self.period_column:
+            columns += (self.period_column,)
+        if columns not in self._breakdowns:
+            self._breakdowns[columns] = self._estimate(columns)
+        return self._breakdowns[columns]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each group, period and label. On a range there are no labels."""
+        breakdown = self.breakdown()
+        groups, estimate = breakdown.groups, breakdown.estimate
+        rows_a_group = len(self.scale.labels) or 1
+
+        def column(values: np.ndarray, missing: float | str = np.nan) -> np.ndarray:
+            every = np.full((len(groups), rows_a_group), missing, dtype=values.dtype)
+            every[breakdown.estimated] = values
+            return every.ravel()
+
+        group = np.repeat(np.arange(len(groups)), rows_a_group)
+        table = groups.keys.iloc[group].reset_index(drop=True)
+        if self.scale.ordered:
+            table["label"] = self.scale.display(np.tile(np.arange(rows_a_group), len(groups)))
+        table[self.scale.figure_name] = column(self.scale.figures(estimate.shares))
+        table["low"] = column(self.scale.figures(estimate.low))
+        table["high"] = column(self.scale.figures(estimate.high))
+        table["rows"] = groups.sums.rows[group].astype(int)
+        table["blank"] = groups.blank[group].astype(int)
+        if self.period_column:
+            table["change"] = column(breakdown.changes[:, self.scale.reported_shares], missing="")
+        table["basis"] = self.basis
+        return table
+
+    def _estimate(self, columns: Sequence[str]) -> Breakdown:
+        groups = self._groups.merged(columns, sort=True)
+        estimated = np.flatnonzero(groups.sums.rows > 0)
+        estimate, notes = self._basis.estimate(groups.sums[estimated])
+        steps = np.zeros(estimate.shares.shape, dtype=int)
+        if self.period_column and self.period_column in columns:
+            before = _followed_periods(groups.keys.iloc[estimated], self.period_column)
+            steps[before + 1] = changes(estimate, before, before + 1)
+        return Breakdown(groups, estimated, estimate, _CHANGE_WORDS[steps + 1], notes)
+
+    def _settled(self, counts: Counts, grouping: Grouping) -> Groups:
+        """With one spelling for each group, and each period as its first day."""
+        keys = counts.groups.keys.copy()
+        for name in self.group_columns:
+            keys[name] = _usual_spelling(keys[name], counts.groups.sizes)
+        if periods := grouping.periods:
+            days = keys[self.period_column]
+            keys[self.period_column] = periods.resolve(days, counts.date_spellings)
+        return replace(counts.groups, keys=keys)
+
+    def _summary(self, counts: Counts) -> str:
+        notes = [summarise(counts.statuses)]
+        for name, values in counts.groups.keys.items():
+            if empty := int(counts.groups.sizes[values == ""].sum()):
+                notes.append(f"{empty:,} with no {name}, grouped apart")
+            if name in self.group_columns:
+                joined = values.nunique() - fold_case(values).nunique()
+                if joined:
+                    notes.append(f"{joined:,} spellings of {name} joined to another")
+        return "; ".join(notes)
+
+
+def _followed_periods(keys: pd.DataFrame, period_column: str) -> np.ndarray:
+    """Among sorted keys, the positions of the dated periods that their group has a later one of."""
+    groups = keys.drop(columns=period_column).to_numpy()
+    same_group_next = (groups[:-1] == groups[1:]).all(axis=1)
+    dated = keys[period_column].to_numpy() != ""
+    return np.flatnonzero(same_group_next & dated[:-1])
+
+
+def _usual_spelling(values: pd.Series, sizes: np.ndarray) -> pd.Series:
+    """`Phone` and `phone ` are one group, under the spelling that most rows have."""
+    uses = pd.Series(sizes).groupby(values).sum()
+    spellings = uses.sort_values(ascending=False, kind="stable").index.to_series()
+    usual = spellings.groupby(fold_case(spellings)).transform("first")
+    return values.map(usual)

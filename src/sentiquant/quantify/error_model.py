@@ -1,0 +1,100 @@
+"""What a recalibrated model still gets wrong, as a linear mixed model (Fay and Herriot, 1979).
+
+docs/intervals.md has its equations, under the names used here.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sentiquant.quantify.estimates import multinomial_covariance
+from sentiquant.quantify.recalibration import BIAS_PRIOR_SD, SHARPNESS_PRIOR_SD
+
+
+class Posterior(NamedTuple):
+    """Of each group's mean error."""
+
+    mean: np.ndarray  # (groups, labels)
+    own_covariance: np.ndarray  # (groups, labels, labels)
+    shared_error: np.ndarray  # (groups, labels, causes)
+
+
+class _Evidence(NamedTuple):
+    error_precision: np.ndarray  # of each group's observed mean error, given the shared causes
+    cause_precision: np.ndarray  # of the shared causes, given all the groups
+    cause_pull: np.ndarray  # the causes' posterior mean, times their precision
+
+
+@dataclass(frozen=True)
+class ErrorModel:
+    """A row's error is normal: `design` times shared causes, plus its group's part, plus its own.
+
+    Methods take each group's effective number of `labels` and their mean `errors`.
+    """
+
+    design: np.ndarray  # (groups, labels, causes)
+    between: np.ndarray  # the covariance of a group's part, (groups, labels, labels)
+    within: np.ndarray  # and of a row's own
+
+    @classmethod
+    def of(
+        cls, shares: np.ndarray, logits: np.ndarray, noise: float, shift_icc: float, tilt_icc: float
+    ) -> Self:
+        """A group's part shifts any label's log odds, or tilts them along the scale.
+
+        Each has its intraclass correlation (ICC): how much of the rows' errors it accounts for.
+        """
+        multinomial = multinomial_covariance(shares)
+
+        largest_eigenvalue = np.linalg.eigvalsh(multinomial)[:, -1]
+        shift = multinomial @ multinomial / largest_eigenvalue[:, None, None]
+
+        ranks = np.arange(shares.shape[1])
+        slope = multinomial @ ranks
+        rank_variance = slope @ ranks
+        tilt = slope[:, :, None] * slope[:, None, :] / rank_variance[:, None, None]
+
+        between = noise * (shift_icc * shift + tilt_icc * tilt)
+        bias_effects = BIAS_PRIOR_SD * multinomial
+        sharpness_effect = SHARPNESS_PRIOR_SD * multinomial @ logits[..., None]
+        return cls(
+            design=np.dstack([bias_effects, sharpness_effect]),
+            between=between,
+            within=noise * multinomial - between,
+        )
+
+    def log_likelihood(self, labels: np.ndarray, errors: np.ndarray) -> float:
+        """Up to a constant, with the shared causes integrated out."""
+        error_precision, cause_precision, cause_pull = self._evidence(labels, errors)
+        misfit = np.einsum("gi,gij,gj", errors, error_precision, errors)
+        misfit -= cause_pull @ np.linalg.solve(cause_precision, cause_pull)
+        log_determinant = np.linalg.slogdet(cause_precision).logabsdet
+        log_determinant -= np.linalg.slogdet(error_precision).logabsdet.sum()
+        return -(misfit + log_determinant) / 2
+
+    def posterior(self, labels: np.ndarray, errors: np.ndarray) -> Posterior:
+        error_precision, cause_precision, cause_pull = self._evidence(labels, errors)
+        causes = np.linalg.solve(cause_precision, cause_pull)
+        cause_deviation = np.linalg.cholesky(np.linalg.inv(cause_precision))
+
+        gain = self.between @ error_precision  # how far a group's own labels count
+        from_own_labels = (gain @ errors[..., None])[..., 0]
+        remaining_design = self.design - gain @ self.design
+        return Posterior(
+            mean=remaining_design @ causes + from_own_labels,
+            own_covariance=self.between - gain @ self.between,
+            shared_error=remaining_design @ cause_deviation,
+        )
+
+    def _evidence(self, labels: np.ndarray, errors: np.ndarray) -> _Evidence:
+        count = labels[:, None, None]
+        # Errors sum to 0, so their covariance is singular. Adding 1 mends only that.
+        error_precision = count * np.linalg.inv(count * self.between + self.within + 1)
+        weighted_design = self.design.transpose(0, 2, 1) @ error_precision
+        prior_precision = np.eye(self.design.shape[2])
+        return _Evidence(
+            error_precision,
+            cause_precision=prior_precision + (weighted_design @ self.design).sum(axis=0),
+            cause_pull=np.einsum("gcl,gl->c", weighted_design, errors),
+        )

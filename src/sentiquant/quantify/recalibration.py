@@ -1,0 +1,85 @@
+"""An audit's first step: its labels refit the model's probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from sentiquant.quantify.sums import Sums
+
+# Normal priors around no change, in log odds.
+BIAS_PRIOR_SD = 1.0
+SHARPNESS_PRIOR_SD = 0.5
+
+
+@dataclass(frozen=True)
+class AuditSums(Sums):
+    """A row's error is its label, one-hot, less its recalibrated probabilities."""
+
+    # Shaped (groups, labels):
+    predicted: np.ndarray
+    predicted_unlabelled: np.ndarray
+    labels: np.ndarray
+    weighted_errors: np.ndarray
+    weighted_squared_errors: np.ndarray
+    # Shaped (groups,):
+    labelled: np.ndarray
+    weights: np.ndarray
+    squared_weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """The new log odds are `(1 + sharpness) * log(probability) + bias`."""
+
+    sharpness: float
+    bias: np.ndarray
+
+    @classmethod
+    def fit(cls, probabilities: np.ndarray, truth: np.ndarray) -> "Recalibration":
+        """The posterior mode, given the audited rows."""
+        logits = log_odds(probabilities)
+        prior_variance = np.array([SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
+
+        def unpack(parameters: np.ndarray) -> "Recalibration":
+            return cls(sharpness=parameters[0], bias=parameters[1:])
+
+        def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+            log_probabilities = log_softmax(unpack(parameters)._shift(logits), axis=1)
+            penalty = (parameters**2 / prior_variance).sum() / 2
+            loss = penalty - (truth * log_probabilities).sum()
+            excess = np.exp(log_probabilities) - truth
+            gradient = np.append((excess * logits).sum(), excess.sum(axis=0))
+            return loss, gradient + parameters / prior_variance
+
+        no_change = np.zeros(len(prior_variance))
+        return unpack(minimize(loss_and_gradient, no_change, jac=True, tol=1e-9).x)
+
+    def row_sums(
+        self, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
+    ) -> AuditSums:
+        """`truth` is all 0 for a row with no label. A label stands for `weights` rows."""
+        predicted = softmax(self._shift(log_odds(probabilities)), axis=1)
+        labelled = truth.sum(axis=1) > 0
+        errors = truth - predicted
+        weighted_errors = weights[:, None] * errors
+        return AuditSums(
+            rows=np.ones(len(truth)),
+            predicted=predicted,
+            predicted_unlabelled=predicted * ~labelled[:, None],
+            labels=truth,
+            weighted_errors=weighted_errors,
+            weighted_squared_errors=weighted_errors * errors,
+            labelled=labelled.astype(float),
+            weights=weights,
+            squared_weights=weights**2,
+        )
+
+    def _shift(self, logits: np.ndarray) -> np.ndarray:
+        return (1 + self.sharpness) * logits + self.bias
+
+
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    """Up to a constant for each row, which the softmax ignores."""
+    return np.log(probabilities.clip(1e-3))

@@ -1,0 +1,62 @@
+"""The one place where a task's predictors are built, each from finished parts."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from sentiquant.metrics.leaderboard import BASELINE
+from sentiquant.predictor import Predictor
+from sentiquant.quantify.counting import PCC
+from sentiquant.quantify.drift import common_words
+from sentiquant.selection.quantifiers import FittedQuantifier, ModelQuantifiers
+from sentiquant.selection.validation import Validation
+from sentiquant.workspace.schema import Task
+
+
+class Predictors:
+    """Models go by their systems' names."""
+
+    def __init__(
+        self, name: str, task: Task, rows: pd.DataFrame, validations: dict[str, Validation]
+    ) -> None:
+        self._name, self._task, self._validations = name, task, validations
+        self._vocabulary = common_words(rows["text"], rows["fold"].to_numpy())
+        self.quantifiers: dict[str, ModelQuantifiers] = {}
+        scale = task.scale
+        if scale.ordered:
+            for model, validation in validations.items():
+                self.quantifiers[model] = ModelQuantifiers(validation, scale, task.shares)
+
+    def for_rows(self, model: str) -> Predictor:
+        """With the quantifier that validated best."""
+        if quantifiers := self.quantifiers.get(model):
+            fitted = quantifiers.fit(quantifiers.best)
+        else:
+            fitted = FittedQuantifier(None, self._validations[model].errors(PCC()))
+        return self._build(model, fitted, task=self._name, system=model, answers_shares=False)
+
+    def for_shares(self, model: str, quantifier: str, *, task: str, system: str) -> Predictor:
+        fitted = self.quantifiers[model].fit(quantifier)
+        return self._build(model, fitted, task=task, system=system, answers_shares=True)
+
+    @cached_property
+    def _baseline(self) -> Predictor:
+        return self.for_rows(BASELINE)
+
+    def _build(
+        self, model: str, fitted: FittedQuantifier, *, task: str, system: str, answers_shares: bool
+    ) -> Predictor:
+        validation = self._validations[model]
+        return Predictor(
+            task=task,
+            system=system,
+            model=validation.candidate.model,
+            columns=self._task.columns,
+            calibration=validation.calibration,
+            quantifier=fitted.quantifier,
+            errors=fitted.errors,
+            drift=validation.drift(self._vocabulary),
+            answers_shares=answers_shares,
+            baseline=None if model == BASELINE else self._baseline,
+            trained_on=validation.candidate.trained_on,
+        )
