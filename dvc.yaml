@@ -1,5 +1,5 @@
 # The pipeline of every workspace. What it runs is set in params.yaml.
-# A recipe holds a stage's full settings and a hash of the code that it runs.
+# A recipe holds a stage's settings and its revision, which rises when its results change.
 vars:
   - borrowed: {}  # which makes that key optional
 
@@ -50,7 +50,6 @@ stages:
       cmd: sentiquant stage train ${key}
       params:
         - seed
-        - experiments.${key}
         - tasks.${item.task}.metric
       deps:
         - outputs/_recipes/train/${key}.json

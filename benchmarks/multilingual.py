@@ -85,7 +85,7 @@ def _learning_curves(workspace: Workspace) -> dict[str, dict[int, float]]:
             predicted[split.held] = fitted.predict(held)
         return score_rows(scale, corpus.y, predicted)["mae"]
 
-    with caching(workspace.home / ".cache", "curves"):
+    with caching(workspace.cache, "curves"):
         return {name: {size: error(name, size) for size in SIZES} for name in ("svm", "embedding")}
 
 

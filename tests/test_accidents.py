@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import shutil
 import signal
 import time
 from urllib.request import urlopen
@@ -115,18 +114,11 @@ def test_dvc_experiments_land_in_the_workspaces_mlflow(shop):
     assert "confusion.png" in (shop / "dvc_plots" / "index.html").read_text()
 
 
-def test_new_data_or_new_code_starts_a_new_study(shop, tmp_path):
+def test_new_data_starts_a_new_study(shop):
     reviews(30, seed=1).to_csv(shop / "new.csv", index=False)
     shell(shop, "sentiquant", "add", "new.csv")
     assert "train@shop-svm" in repro(shop)
     assert len(state(shop, "shop")["trials"]) == 2 * 8
-
-    upgrade = shutil.copytree(workspaces.ROOT / "src", tmp_path / "upgrade")
-    with (upgrade / "sentiquant" / "models" / "svm.py").open("a") as module:
-        module.write("UPGRADED = True\n")
-    ran = repro(shop, env=os.environ | {"PYTHONPATH": str(upgrade)})
-    assert "train@shop-svm" in ran and "prepare@shop" not in ran
-    assert len(state(shop, "shop")["trials"]) == 3 * 8
 
 
 def test_a_full_disk_is_explained_and_costs_no_training(shop):

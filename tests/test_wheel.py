@@ -1,4 +1,5 @@
 import os
+import shutil
 import site
 import sys
 
@@ -6,10 +7,28 @@ import pytest
 
 from tests.workspaces import ROOT, reviews, shell
 
+TEMPLATES = "src/sentiquant/scaffold/templates"
+
+
+@pytest.mark.parametrize(
+    ("original", "copy"),
+    [
+        ("dvc.yaml", f"{TEMPLATES}/pipeline.yaml"),
+        ("dvc.yaml", "benchmarks/semeval/dvc.yaml"),
+        ("params.yaml", f"{TEMPLATES}/sample-params.yaml"),
+    ],
+)
+def test_copies_agree_and_are_real_files(original, copy):
+    assert not (ROOT / copy).is_symlink()
+    assert (ROOT / copy).read_text() == (ROOT / original).read_text(), f"cp {original} {copy}"
+
 
 @pytest.mark.slow
-def test_the_three_commands_work_from_a_wheel(tmp_path):
-    shell(tmp_path, sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+def test_the_three_commands_work_from_a_wheel_of_a_zip_of_the_repository(tmp_path):
+    shell(ROOT, "git", "archive", "--format=zip", "--output", tmp_path / "source.zip", "HEAD")
+    # Like Windows, this unpacks a symbolic link as a file with its target's name in it.
+    shutil.unpack_archive(tmp_path / "source.zip", tmp_path / "source")
+    shell(tmp_path, sys.executable, "-m", "pip", "wheel", "--no-deps", tmp_path / "source")
     shell(tmp_path, sys.executable, "-m", "venv", "--without-pip", "venv")
     scripts = tmp_path / "venv" / "bin"
     wheel = next(tmp_path.glob("*.whl"))

@@ -71,6 +71,15 @@ def editing(root):
     yaml.dump(params, root / "params.yaml")
 
 
+def change(root, key, value):
+    """Sets a dotted key of `params.yaml`."""
+    with editing(root) as section:
+        *path, last = key.split(".")
+        for part in path:
+            section = section[part]
+        section[last] = value
+
+
 def run_stages(root, last="publish"):
     """Every stage in this process, which is far quicker than `dvc repro`."""
     workspace = Workspace(root)

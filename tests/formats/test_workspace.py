@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.formats.record_workspace import BY_WEEK, RECORDED, unpack
-from tests.workspaces import repro, shell, state
+from tests.workspaces import ROOT, repro, shell, state
 
 NEW, SHEET = RECORDED / "new.csv", RECORDED / "sheet.csv"
 LOAD = """
@@ -72,3 +72,23 @@ def test_a_plain_dvc_repro_finishes_and_loses_nothing(root, cli):
     assert "champion" in after["versions"][1][2]
     assert json.loads(cli("history", "shop", "--json")[1]) == recorded("history.json")
     assert repro(root) == set()
+
+    assert "Wrote dvc.yaml" in cli("upgrade")[1]
+    assert repro(root) == set()
+
+
+def test_upgrade_replaces_a_released_pipeline_and_keeps_an_edited_one(root, cli):
+    pipeline, current = root / "dvc.yaml", (ROOT / "dvc.yaml").read_text()
+    released = pipeline.read_text()
+    assert "`sentiquant upgrade`" in cli("stage", "check")[2]
+
+    pipeline.write_text(f"{released}# mine\n")
+    code, _, message = cli("upgrade")
+    assert code == 1 and "dvc.yaml.new" in message
+    assert pipeline.read_text() == f"{released}# mine\n"
+    assert (root / "dvc.yaml.new").read_text() == current
+
+    pipeline.write_text(released, newline="\r\n")
+    assert cli("upgrade")[0] == 0 and pipeline.read_text() == current
+    assert cli("upgrade")[1] == "dvc.yaml is up to date.\n"
+    assert not cli("stage", "check")[2]

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.changes import changes
 from sentiquant.quantify.correction import Correction
+from sentiquant.quantify.estimates import Estimate
 from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.recalibration import Recalibration
 
@@ -174,3 +175,63 @@ def test_steady_periods_are_seldom_marked_and_a_step_is(audited):
         found = changes(estimate, before, before + 1)
         marked[stepped].append(found[9, 0] == 1 if stepped else found.any())
     assert np.mean(marked[False]) <= 0.1 and np.mean(marked[True]) >= 0.8
+
+
+def estimated(seed, audited, sizes, labels=5):
+    """An estimate for new groups, and their true shares."""
+    predicted, truth, groups = world(100 + seed, sizes, labels, drift=float(audited))
+    if audited:
+        estimate = correction(predicted, truth, groups, first(groups, 20)).estimate(0.9)
+    else:
+        errors = calibrated(seed, [60, 140] * 30, labels=labels)
+        estimate = errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9)
+    return estimate, group_means(truth, groups)
+
+
+MEASURES = {"mean": [1, 2, 3, 4, 5], "net": [-1, -1, 0, 1, 1], "lowest two": [1, 1, 0, 0, 0]}
+
+
+@pytest.mark.parametrize("audited", [False, True])
+def test_intervals_hold_for_any_measure_and_for_its_differences(audited):
+    held = {name: [] for name in MEASURES}
+    held_apart = {name: [] for name in MEASURES}
+    firsts, seconds = np.arange(20), np.arange(20, 40)
+    for seed in range(12):
+        estimate, shares = estimated(seed, audited, [300] * 40)
+        for name, weights in MEASURES.items():
+            true = shares @ weights
+            found = estimate.measure(np.array(weights))
+            held[name] += [*((found.low <= true) & (true <= found.high))]
+            apart = estimate.difference(np.array(weights), firsts, seconds)
+            gap = true[firsts] - true[seconds]
+            held_apart[name] += [*((apart.low <= gap) & (gap <= apart.high))]
+    for name in MEASURES:
+        assert 0.86 <= np.mean(held[name]) <= 0.96, name
+        # These groups' rows are all there is, and a difference takes them as a sample.
+        assert 0.88 <= np.mean(held_apart[name]) <= 0.99, name
+
+
+@pytest.mark.parametrize("audited", [False, True])
+def test_the_measure_of_one_label_has_that_labels_interval(audited):
+    estimate, _ = estimated(0, audited, [300] * 10)
+    found = estimate.measure(np.eye(5)[1])
+    np.testing.assert_allclose([found.low, found.high], [estimate.low[:, 1], estimate.high[:, 1]])
+
+
+def test_error_that_two_groups_share_cancels_in_their_difference():
+    none = np.zeros((2, 2))
+    estimate = Estimate(
+        level=0.9,
+        shares=np.array([[0.6, 0.4], [0.5, 0.5]]),
+        low=none,
+        high=none,
+        own_variance=none + 0.03**2,
+        own_correlation=np.array([[1, -1], [-1, 1]]),
+        shared_error=np.array([[[0.04], [-0.04]]] * 2),
+        sampling_variance=none,
+        periods_share_own_error=False,
+    )
+    net, z = np.array([-1, 1]), 1.644854
+    assert estimate.measure(net).high == pytest.approx([-0.2 + z * 0.1, z * 0.1], abs=1e-6)
+    apart = estimate.difference(net, np.array([0]), np.array([1]))
+    assert apart.high == pytest.approx([-0.2 + z * 0.06 * 2**0.5], abs=1e-6)

@@ -1,4 +1,4 @@
-"""Commands that make a workspace and give it data."""
+"""Commands that make a workspace, give it data and keep it current."""
 
 import shlex
 import shutil
@@ -72,3 +72,15 @@ def add(
     added, lines = append(Workspace.find(), task, file, encoding, **columns)
     ending = ["", "Next: dvc repro"] if added else ["Nothing has changed."]
     print("\n".join([f"Rows added: {added:,}", *lines, *ending]))
+
+
+@app.command()
+def upgrade() -> None:
+    """Give the workspace this release's dvc.yaml. One that you edited is not overwritten."""
+    from sentiquant.scaffold.upgrade import upgrade_pipeline
+    from sentiquant.workspace.folder import Workspace
+
+    if upgrade_pipeline(Workspace.find()):
+        print("Wrote dvc.yaml. `git diff dvc.yaml` shows what changed.")
+    else:
+        print("dvc.yaml is up to date.")

@@ -40,9 +40,9 @@ def fine_tune(
     """The trained network, and each epoch's loss."""
     with torch.random.fork_rng():
         torch.manual_seed(settings.random_state)
-        module, _ = hub.load_model(
+        module = hub.load_model(
             settings.encoder, classifier=True, num_labels=outputs, ignore_mismatched_sizes=True
-        )
+        ).module
     module.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
     losses = []
     for rows, epochs in ((X.extra, settings.extra_epochs), (~X.extra, settings.epochs)):

@@ -24,8 +24,11 @@ from sentiquant.semeval.sample import write_sample
 from sentiquant.workspace import git
 
 _TEMPLATES = Path(__file__).with_name("templates")
+PIPELINE_TEMPLATE = _TEMPLATES / "pipeline.yaml"
 _FOLDS = 5
-_FEWEST_TEXTS, _FEWEST_GROUPS, _LARGEST_FOLD = 10, 5, 0.5
+_FEWEST_TEXTS = 10
+_FEWEST_GROUPS = 5
+_LARGEST_FOLD = 0.5  # of the rows
 
 
 def create_sample(folder: Path) -> list[str]:
@@ -119,7 +122,7 @@ def _largest_fold(rows: pd.DataFrame) -> float:
 
 
 def _set_up(folder: Path) -> None:
-    shutil.copyfile(_TEMPLATES / "pipeline.yaml", folder / "dvc.yaml")
+    shutil.copyfile(PIPELINE_TEMPLATE, folder / "dvc.yaml")
     shutil.copyfile(_TEMPLATES / "gitignore", folder / ".gitignore")
     (folder / "mlruns").mkdir()
     (folder / "mlruns" / ".gitkeep").touch()

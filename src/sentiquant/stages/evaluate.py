@@ -26,7 +26,7 @@ def run(workspace: Workspace, name: str) -> None:
     boards = load_boards(workspace.output(name, "selection"))
     if workspace.params.tasks[name].data.test:
         test = _Test(workspace, name)
-        with caching(workspace.home / ".cache", f"evaluate-{name}"):
+        with caching(workspace.cache, f"evaluate-{name}"):
             boards[0].splits["test"] = test.rows_of(boards[0])
         for board in boards[1:]:
             board.splits["test"] = test.shares_of(board)

@@ -1,173 +1,101 @@
 """Tune one experiment, score its best settings out of fold, and fit the final model."""
 
-import os
 import time
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from sentiquant import storage
 from sentiquant.console import progress, say
-from sentiquant.metrics.rows import row_metrics
 from sentiquant.models.base import TextModel
-from sentiquant.models.families import FAMILIES, STORED_CLASSES, Family
 from sentiquant.runtime.cache import caching
-from sentiquant.scales import Scale
-from sentiquant.text.vectors import WordVectors
-from sentiquant.training.crossval import FOLDS, CrossValidation, Watcher
+from sentiquant.runtime.libraries import library_versions
+from sentiquant.training.crossval import FOLDS
+from sentiquant.training.job import Job
+from sentiquant.training.renaming import take_over_renamed
 from sentiquant.workspace.folder import Workspace
-from sentiquant.workspace.schema import Experiment, Task
 
-Settings = dict[str, Any]
+Record = dict[str, Any]
 
 
 def run(workspace: Workspace, key: str) -> None:
-    experiment = workspace.params.experiments[key]
-    job = _Job(workspace, key, experiment, workspace.params.tasks[experiment.task])
-    outputs = workspace.output(experiment.task, "models", key)
-    logs = workspace.output(experiment.task, "logs", key)
-    if experiment.members:  # dvc.yaml can't make it wait for them here, so `select` fits it
-        storage.write_json(job.start, outputs / "settings.json")
-        storage.write_json({"trials": []}, logs / "log.json")
-        return
-    with caching(workspace.home / ".cache", job.study_name):
-        _train(job, outputs, logs)
+    job = Job(workspace, key)
+    if earlier := take_over_renamed(job):
+        say(f"{key}: trained before as {earlier}, so its model is kept")
+    elif job.family.stacks:  # dvc.yaml can't make it wait for its members, so `select` fits it
+        storage.write_json(job.first_settings, job.models / "settings.json")
+        _write_log(job, {"trials": []})
+    else:
+        started = time.perf_counter()
+        with caching(workspace.cache, job.study_name):
+            _write_log(job, _train(job))
+        say(f"{key}: done in {time.perf_counter() - started:.0f} s")
 
 
-def _train(job: "_Job", outputs: Path, logs: Path) -> None:
-    started, key, experiment = time.perf_counter(), job.key, job.experiment
-    trials = job.tune() if experiment.search else []
-    finished = [trial for trial in trials if not trial["pruned"]]
-    best = max(finished, key=lambda t: job.sign * t["scores"][job.task.metric], default=None)
-    settings = best["settings"] if best else job.start
+def _train(job: Job) -> Record:
+    trials = _tune(job)
+    best = _best(job, trials)
+    settings = best["settings"] if best else job.first_settings
+    model = job.trainer.build(settings, job.experiment.seeds)
     tuned = time.perf_counter()
 
-    model = job.trainer.build(settings, experiment.seeds)
-    for scheme in dict.fromkeys([FOLDS, *experiment.also_validate]):
-        held_out = job.crossval.run(model, scheme)
-        held_out.save(job.crossval.rows["id"], outputs / "held_out" / f"{scheme}.parquet")
-        score = job.crossval.score(model, held_out)[job.task.metric]
-        say(f"{key}: {job.task.metric} {score:.4f} held out ({scheme})")
+    _validate(job, model)
     validated = time.perf_counter()
-    storage.save(job.crossval.fit_final(model), outputs / "model")
-    storage.write_json(settings, outputs / "settings.json")
 
-    seconds = {
-        "tune": sum(trial["seconds"] for trial in trials),
-        "validate": validated - tuned,
-        "fit": time.perf_counter() - validated,
+    storage.save(job.trainer.crossval.fit_final(model), job.models / "model")
+    storage.write_json(settings, job.models / "settings.json")
+    fitted = time.perf_counter()
+
+    if job.workspace.params.tracking.trial_models:
+        _fit_trial_models(job, trials)
+    log = {
+        "trials": trials,
+        "seconds": {
+            "tune": sum(trial["seconds"] for trial in trials),
+            "validate": validated - tuned,
+            "fit": fitted - validated,
+        },
+        "epochs": [getattr(estimator, "history_", []) for estimator in model.estimators],
     }
-    epochs = [getattr(estimator, "history_", []) for estimator in model.estimators]
-    log = {"trials": trials, "seconds": seconds, "epochs": epochs}
     if best:
         log |= {"study": job.study_name, "best": best["number"]}
-    storage.write_json(log, logs / "log.json")
-    if trials and job.workspace.params.tracking.trial_models:
-        for trial in progress(trials, "trials' models"):
-            fitted = job.crossval.fit_final(job.trainer.build(trial["settings"]))
-            storage.save(fitted, logs / f"trial-{trial['number']}")
-    say(f"{key}: done in {time.perf_counter() - started:.0f} s")
+    return log
 
 
-@dataclass(frozen=True)
-class _Trainer:
-    """All that a trial needs, so that a worker needs no copy of the workspace."""
+def _tune(job: Job) -> list[Record]:
+    if not job.experiment.search:
+        return []
+    from sentiquant.training.tuning import tune  # Optuna is slow to import
 
-    crossval: CrossValidation
-    family: Family
-    scale: Scale
-    vectors: WordVectors | None
-    first_seed: int
-
-    def build(self, settings: Settings, seeds: int = 1) -> TextModel:
-        numbers = range(self.first_seed, self.first_seed + seeds)
-        return self.family.build(settings, self.scale, numbers, self.vectors)
-
-    def validate(self, settings: Settings, watch: Watcher) -> dict[str, float]:
-        model = self.build(settings)
-        return self.crossval.score(model, self.crossval.run(model, watch=watch))
+    return tune(job)
 
 
-@dataclass(frozen=True)
-class _Job:
-    workspace: Workspace
-    key: str
-    experiment: Experiment
-    task: Task
+def _best(job: Job, trials: list[Record]) -> Record | None:
+    def merit(trial: Record) -> float:
+        return job.sign * trial["scores"][job.task.metric]
 
-    @property
-    def sign(self) -> int:
-        return row_metrics(self.task.scale)[self.task.metric].sign
-
-    @property
-    def family(self) -> Family:
-        return FAMILIES[self.experiment.model]
-
-    @cached_property
-    def start(self) -> Settings:
-        known = self.family.settings(self.task.scale)
-        return {name: default for name, (_, default) in known.items()} | self.experiment.settings
-
-    @cached_property
-    def crossval(self) -> CrossValidation:
-        one_fold = (self.experiment.folds or self.family.folds) == "one"
-        return CrossValidation(*map(pd.read_parquet, self._data_files), one_fold=one_fold)
-
-    @cached_property
-    def trainer(self) -> "_Trainer":
-        first_seed = self.workspace.params.seed * 100 % 2**31
-        return _Trainer(self.crossval, self.family, self.task.scale, self._vectors, first_seed)
-
-    def tune(self) -> list[dict[str, Any]]:
-        from sentiquant.training import (
-            store,
-            study,  # Optuna is slow to import
-        )
-
-        params, experiment, metric = self.workspace.params, self.experiment, self.task.metric
-        known = self.family.settings(self.task.scale)
-        spaces = {n: study.distribution(s, known[n][0]) for n, s in experiment.search.items()}
-        pace = self.family.unpruned_epochs, params.tuning.parallel_trials
-        search = study.Search(
-            self.trainer.validate, self.start, spaces, metric, self.sign, params.seed, *pace
-        )
-        uri, scheduler = store.store_uri(self.workspace), os.environ.get("SENTIQUANT_SCHEDULER")
-        trials = []
-        for trial in search.run(uri, self.study_name, experiment.trials, scheduler):
-            trials.append(trial)
-            result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:.4f}"
-            tried = ", ".join(f"{name}={_short(trial['settings'][name])}" for name in spaces)
-            say(f"{self.key}: trial {len(trials)}/{experiment.trials}  {result}  {tried}")
-        return trials
-
-    @cached_property
-    def study_name(self) -> str:
-        """Names all that a trial's score depends on, so that a stale study is never resumed."""
-        recipe = storage.read_json(self.workspace.recipe("train", self.key))
-        for unrelated in ("trials", "seeds", "also_validate", "trial_models"):
-            del recipe[unrelated]
-        files = self._data_files
-        if vectors := self.experiment.vectors:
-            files.append(self._output("vectors", vectors, storage.MANIFEST))
-        inputs = [storage.checksum(file) for file in files]
-        return f"{self.key}-{storage.digest(recipe, inputs, self.workspace.params.seed)}"
-
-    @property
-    def _data_files(self) -> list[Path]:
-        extra = [f"extra-{self.experiment.extra}"] if self.experiment.extra else []
-        return [self._output("data", f"{name}.parquet") for name in ["train", *extra]]
-
-    @cached_property
-    def _vectors(self) -> WordVectors | None:
-        name = self.experiment.vectors
-        return storage.load(self._output("vectors", name), STORED_CLASSES) if name else None
-
-    def _output(self, *parts: str) -> Path:
-        return self.workspace.output(self.experiment.task, *parts)
+    finished = [trial for trial in trials if not trial["pruned"]]
+    return max(finished, key=merit, default=None)
 
 
-def _short(value: Any) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+def _validate(job: Job, model: TextModel) -> None:
+    crossval, metric = job.trainer.crossval, job.task.metric
+    for scheme in dict.fromkeys([FOLDS, *job.experiment.also_validate]):
+        held_out = crossval.run(model, scheme)
+        held_out.save(crossval.rows["id"], job.models / "held_out" / f"{scheme}.parquet")
+        score = crossval.score(model, held_out)[metric]
+        say(f"{job.key}: {metric} {score:.4f} held out ({scheme})")
+
+
+def _fit_trial_models(job: Job, trials: list[Record]) -> None:
+    for trial in progress(trials, "trials' models"):
+        model = job.trainer.crossval.fit_final(job.trainer.build(trial["settings"]))
+        storage.save(model, job.logs / f"trial-{trial['number']}")
+
+
+def _write_log(job: Job, log: Record) -> None:
+    """Last of all, as it marks the outputs as finished."""
+    origin = {
+        "identity": job.identity,
+        "libraries": library_versions(),
+        "hub_models": job.hub_models,
+    }
+    storage.write_json(log | origin, job.logs / "log.json")

@@ -7,6 +7,7 @@ import pandas as pd
 from sentiquant import storage
 from sentiquant.console import say
 from sentiquant.errors import InputError
+from sentiquant.text.encoders import hub
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.schema import FileVectors, TrainedVectors
 
@@ -24,6 +25,7 @@ def _make(workspace: Workspace, name: str, key: str) -> dict[str, Any]:
     spec = workspace.params.tasks[name].vectors[key]
     texts = pd.read_parquet(workspace.output(name, "data", "train.parquet"))["text"].tolist()
     say(f"{name}: making the vectors {key}")
+    summary: dict[str, Any] = {}
     if isinstance(spec, TrainedVectors):
         vectors = vector_sources.train_word2vec(
             texts,
@@ -37,6 +39,7 @@ def _make(workspace: Workspace, name: str, key: str) -> dict[str, Any]:
         vectors = vector_sources.read_vectors(workspace.root / spec.path, spec.format, spec.limit)
     else:
         vectors = vector_sources.derive_from_encoder(spec.name, spec.size)
+        summary["hub_model"] = hub.pinned(spec.name)
 
     coverage = vector_sources.coverage(vectors, texts)
     covered = f"{coverage['token_coverage']:.0%} of the words in the training texts"
@@ -50,4 +53,4 @@ def _make(workspace: Workspace, name: str, key: str) -> dict[str, Any]:
     for anchor, words in nearest.items():
         say(f"  nearest to {anchor}: {', '.join(words) or '(it has no vector)'}")
     storage.save(vectors, workspace.output(name, "vectors", key))
-    return {"coverage": coverage, "nearest": nearest}
+    return summary | {"coverage": coverage, "nearest": nearest}

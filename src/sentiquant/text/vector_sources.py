@@ -80,7 +80,8 @@ def read_vectors(path: Path, file_format: str, limit: int | None) -> WordVectors
 
 def derive_from_encoder(name: str, size: int) -> WordVectors:
     """An encoder's input embeddings, reduced to `size` dimensions, with its subword tokeniser."""
-    tokenizer, encoder = hub.load_tokenizer(name)[0], hub.load_model(name)[0]
+    tokenizer = hub.load_tokenizer(name).tokenizer
+    encoder = hub.load_model(name).module
     count = tokenizer.get_vocab_size()
     matrix = encoder.get_input_embeddings().weight.detach().float().numpy()[:count]
     if size < min(matrix.shape):

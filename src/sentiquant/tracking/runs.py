@@ -84,9 +84,12 @@ class RunLog:
     def logged_model(self, run: Run) -> LoggedModel:
         return self._models(run)[0]
 
-    def adopt(self, key: str, parent: str) -> None:
+    def adopt(self, trial: RunRecord, parent: str) -> None:
         """Show a trial under the newest run of its study, and not a second time."""
-        self.client.set_tag(self._finished[key].info.run_id, MLFLOW_PARENT_RUN_ID, parent)
+        run = self._finished[trial.key].info
+        self.client.set_tag(run.run_id, MLFLOW_PARENT_RUN_ID, parent)
+        if run.run_name != trial.name:  # its experiment was renamed
+            self.client.update_run(run.run_id, name=trial.name)
 
     def _models(self, run: Run) -> list[LoggedModel]:
         return self.client.search_logged_models([self.id], f"source_run_id = '{run.info.run_id}'")

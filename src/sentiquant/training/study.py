@@ -22,15 +22,17 @@ from pydantic import TypeAdapter, ValidationError
 from sentiquant.console import say
 from sentiquant.metrics.base import HIGHER
 from sentiquant.runtime.cluster import pool
+from sentiquant.runtime.libraries import library_versions
 from sentiquant.training.crossval import Watcher
 from sentiquant.training.store import StoredStudy
+from sentiquant.training.trainer import Settings
 from sentiquant.workspace.schema import Range
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
-_RANDOM_TRIALS, _UNPRUNED_TRIALS = 6, 3
+_RANDOM_TRIALS = 6
+_UNPRUNED_TRIALS = 3
 
-Settings = dict[str, Any]
 Objective = Callable[[Settings, Watcher], dict[str, float]]
 
 
@@ -110,7 +112,13 @@ class Search:
             scores = self.objective(settings, watch)
         except optuna.TrialPruned:
             scores = {}
-        trial.set_user_attr("record", {"settings": settings, "scores": scores, "epochs": epochs})
+        record = {
+            "settings": settings,
+            "scores": scores,
+            "epochs": epochs,
+            "libraries": library_versions(),
+        }
+        trial.set_user_attr("record", record)
         if scores:
             return study.tell(trial, scores[self.metric])
         return study.tell(trial, state=TrialState.PRUNED)

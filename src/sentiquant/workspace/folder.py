@@ -9,6 +9,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from sentiquant.errors import InputError
+from sentiquant.models.families import FAMILIES
+from sentiquant.runtime.libraries import library_versions
+from sentiquant.storage import digest
 from sentiquant.workspace.schema import Params, read_params
 
 
@@ -35,6 +38,13 @@ class Workspace:
     def home(self) -> Path:
         """Where the stores live. A queued DVC experiment runs in a copy that is then deleted."""
         return Path(os.environ.get("DVC_ROOT", self.root))
+
+    @property
+    def cache(self) -> Path:
+        """What encoders computed is reused only by the code and libraries that computed it."""
+        revisions = {name: each.revision for name, each in FAMILIES.items() if each.needs_encoders}
+        libraries = [library_versions().get(name) for name in ("torch", "transformers")]
+        return self.home / ".cache" / digest(revisions, libraries)
 
     def output(self, task: str, *parts: str) -> Path:
         return self.root.joinpath("outputs", task, *parts)

@@ -1,0 +1,75 @@
+"""Analysis asks nothing of a scorer but the protocol, and estimates nothing twice."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sentiquant
+from sentiquant.quantify import correction
+from sentiquant.quantify.counting import CC, Outputs
+from sentiquant.scales import OrderedScale
+from tests.workspaces import reviews
+
+
+class Keywords:
+    """No model, no features and no validation."""
+
+    scale = OrderedScale(["bad", "good"])
+    uses_aspect = gives_probabilities = False
+    errors = drift = baseline = None
+    counting = CC()
+
+    @property
+    def columns(self):
+        return {"text": "text", "label": "label"}
+
+    def answer(self, rows):
+        labels = rows["text"].str.contains("fine").to_numpy().astype(int)
+        return Outputs(labels, self.scale.as_shares(labels))
+
+    def cut(self, rows):
+        return np.zeros(len(rows), dtype=bool)
+
+    def has_trained_on(self, text_keys):
+        return np.zeros(len(text_keys), dtype=bool)
+
+
+def test_any_scorer_predicts_quantifies_and_is_audited():
+    model = sentiquant.Model(Keywords(), "keywords")
+    texts = ["fine", "not fine", "poor", "sad", "", "fine too"]
+    frame = pd.DataFrame({"text": texts, "shop": list("aaaaab")})
+    assert model.predict(frame)["prediction"].dropna().tolist() == [
+        *("good", "good", "bad", "bad", "good")
+    ]
+
+    shares = model.quantify(frame, "shop")
+    assert shares["share"].tolist() == [0.5, 0.5, 0, 1]
+    assert (shares["high"] - shares["low"]).eq(1).all(), "nothing is known of its errors"
+
+    sheet = model.audit(frame, "shop", per_group=4)
+    sheet["label"] = np.where(sheet["text"].str.startswith("fine"), "good", "bad")
+    assert model.quantify(frame, "shop", audit=sheet)["share"].tolist() == [0.75, 0.25, 0, 1]
+
+    scores = model.evaluate(sheet)
+    assert scores.loc["model", "accuracy"] == pytest.approx(0.8)
+
+
+def test_a_report_fits_the_correction_once_for_each_table(exported, cli, tmp_path, monkeypatch):
+    table = reviews(120, seed=1, groups=3)
+    table["Posted"] = [f"2024-03-{4 + row % 14:02}" for row in table.index]
+    table.to_csv(tmp_path / "new.csv", index=False)
+    sheet = sentiquant.load(exported).audit(table, "Product", per_group=10)
+    sheet["label"] = sheet["Id"].map(table.set_index("Id")["Stars"])
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+
+    fitted, fit = [], correction.Correction.__init__
+
+    def counted(self, sums):
+        fitted.append(len(sums.rows))
+        fit(self, sums)
+
+    monkeypatch.setattr(correction.Correction, "__init__", counted)
+    monkeypatch.chdir(tmp_path)
+    options = "--by Product --date Posted --every week --audit sheet.csv --report report.html"
+    assert cli("quantify", "new.csv", "--model", exported, *options.split())[0] == 0
+    assert sorted(fitted) == [1, 2, 3, 6]  # in all, by week, by product, and by both
