@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.publishing import BENCHMARKS, fill, machine, table
 from sentiquant.storage import read_json, write_json
 
-PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm")
+PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts")
 PEERS = {
     "linear": "The same model as a scikit-learn pipeline",
     "lexicon": "VADER",
@@ -21,6 +21,9 @@ PEERS = {
     "workers": "One worker",
     "lstm_tanh": "`torch.nn.LSTM`",
     "lstm_softsign_dropout": "`torch.nn.LSTM`",
+    "lstm_gradient": "The same cell under autograd",
+    "onednn": "torch's own linear layers",
+    "first_token": "Finishing every token",
 }
 AGREEMENT = {
     "linear": "{predictions_that_differ} predictions differ from the peer's",

@@ -10,7 +10,7 @@ from sentiquant import InputError
 from sentiquant.text.encoders import hub
 from tests import workspaces
 from tests.encoders import save_encoder
-from tests.workspaces import change, editing, reviews, run_stages, state
+from tests.workspaces import change, reviews, run_stages, state
 
 OLD, NEW = "a" * 40, "b" * 40
 

@@ -1,5 +1,6 @@
 """Layers that predict faster than the library's own, and can't be trained or saved."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -64,11 +65,26 @@ def accelerate(module: Any, *, int8: bool, classifier: bool) -> nn.Module:
     """In place, on the device where it will run."""
     module.to(device())
     if classifier and module.config.model_type in _CLASSIFY_BY_FIRST_TOKEN:
-        # After the last attention, nothing reads the other tokens.
-        module.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
-    if int8 or (_runs_with("avx512_f") and torch.backends.mkldnn.is_available()):
-        for parent in list(module.modules()):
-            for name, child in parent.named_children():
-                if type(child) is nn.Linear:
-                    setattr(parent, name, (_Int8Linear if int8 else _OneDnnLinear)(child))
+        finish_first_token_only(module)
+    if int8:
+        _replace_linear_layers(module, _Int8Linear)
+    elif _runs_with("avx512_f") and torch.backends.mkldnn.is_available():
+        use_onednn(module)
     return module
+
+
+def finish_first_token_only(classifier: Any) -> None:
+    """After the last attention, nothing reads the other tokens."""
+    last_layer = classifier.base_model.encoder.layer[-1]
+    last_layer.attention.output.register_forward_pre_hook(_first_token)
+
+
+def use_onednn(module: nn.Module) -> None:
+    _replace_linear_layers(module, _OneDnnLinear)
+
+
+def _replace_linear_layers(module: nn.Module, faster: Callable[[nn.Linear], nn.Module]) -> None:
+    for parent in list(module.modules()):
+        for name, child in parent.named_children():
+            if type(child) is nn.Linear:
+                setattr(parent, name, faster(child))
