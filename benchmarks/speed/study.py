@@ -10,7 +10,7 @@ from benchmarks import tweets
 from benchmarks.speed.linear import SCALE, SETTINGS, ours, peer
 from benchmarks.speed.timing import ratio
 from sentiquant.console import progress
-from sentiquant.data.rows import assign_folds, units
+from sentiquant.data.rows import assign_folds, split_keys
 from sentiquant.metrics.base import HIGHER
 from sentiquant.metrics.rows import score_rows
 from sentiquant.training.crossval import CrossValidation, Watcher
@@ -27,7 +27,7 @@ SPACES = {
 
 def measure(scratch: Path) -> dict:
     rows = tweets.read(scratch, "BD")
-    rows["fold"] = assign_folds(units(rows, "group"), FOLDS)
+    rows["fold"] = assign_folds(split_keys(rows, "group"), FOLDS)
     started, crossval = time.perf_counter(), CrossValidation(rows)
 
     def objective(settings: dict, watch: Watcher) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Messages and progress. They go to standard error, which leaves standard output to results."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -32,3 +32,11 @@ def meter(total: int) -> Iterator[Callable[[int, str], None]]:
     with Progress(console=_console, transient=True, disable=hidden, redirect_stdout=False) as bar:
         task = bar.add_task("Reading", total=total or None)
         yield lambda done, words: bar.update(task, completed=done, description=words)
+
+
+def first_few(items: Sequence[object], most: int) -> str:
+    """For a message: a list that ends in an ellipsis if it was cut."""
+    shown = [str(item) for item in items[:most]]
+    if len(items) > most:
+        shown.append("…")
+    return ", ".join(shown)

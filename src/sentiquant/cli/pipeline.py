@@ -61,6 +61,7 @@ def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> N
     workspace = Workspace.find()
     params = workspace.params
     keys = {"train": [*params.experiments], "borrow": [*params.borrowed]}.get(name, [*params.tasks])
-    if key not in keys and (key or name not in ("check", "publish")):
+    runs_for_all = not key and name in ("check", "publish")
+    if key not in keys and not runs_for_all:
         raise InputError(f"The stage {name} runs for one of: {', '.join(keys)}.")
     importlib.import_module(f"sentiquant.stages.{name}").run(workspace, key)

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -38,19 +38,14 @@ def models(as_json: Json = False) -> None:
     if as_json:
         print(json.dumps(listed, indent=2))
         return
-    rows = [
-        [
-            *(name, found["version"], ", ".join(found["aliases"])),
-            *(found.get(key) for key in ("system", "metric")),
-            *(found.get("scores", {}).get(split) for split in ("cv", "test")),
-            *(found.get(key, "")[:8] for key in ("model", "data", "commit")),
-        ]
-        for name, each in listed.items()
-        for found in each
-    ]
-    synthetic = any(found.get("synthetic") for each in listed.values() for found in each)
+    rows, note = [], ""
+    for name, found in listed.items():
+        for version in found:
+            rows.append(_version_row(name, version))
+            if version.get("synthetic"):
+                note = "The data is synthetic."
     columns = "task version aliases system metric cv test model data commit"
-    print_table(columns.split(), rows, "The data is synthetic." * synthetic)
+    print_table(columns.split(), rows, note)
 
 
 @app.command()
@@ -120,6 +115,22 @@ def serve(name: Reference, port: Port = 5001) -> None:
     from sentiquant.tracking.serving import serve_predictor
 
     serve_predictor(*find_predictor(name), port)
+
+
+def _version_row(name: str, version: dict[str, Any]) -> list[object]:
+    """A version that was registered by hand lacks most facts."""
+    scores = version.get("scores", {})
+    hashes = [version.get(key, "")[:8] for key in ("model", "data", "commit")]
+    return [
+        name,
+        version["version"],
+        ", ".join(version["aliases"]),
+        version.get("system"),
+        version.get("metric"),
+        scores.get("cv"),
+        scores.get("test"),
+        *hashes,
+    ]
 
 
 def _champions(name: str) -> "Champions":

@@ -39,13 +39,16 @@ def print_frames(frames: Iterable[pd.DataFrame]) -> None:
         shown.append(frame.head(max(_ROWS_SHOWN - total, 0)))
         total += len(frame)
     table = pd.concat(shown)
-    note = f"The first {len(table)} of {total:,} rows. Use -o FILE for all." * (total > len(table))
+    note = ""
+    if total > len(table):
+        note = f"The first {len(table)} of {total:,} rows. Use -o FILE for all."
     print_table(list(table.columns), table.itertuples(index=False), note)
 
 
 def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
     rows, synthetic = [], False
-    for name in map(workspace.params.owner, only) if only else workspace.params.tasks:
+    names = [workspace.params.owner(name) for name in only] or workspace.params.tasks
+    for name in names:
         folder = workspace.output(name, "evaluation")
         if not folder.exists():
             raise InputError(f"{name} has no results yet. Run `dvc repro`.")
@@ -54,9 +57,11 @@ def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
             for position, (system, splits) in enumerate(board.scores().items()):
                 title = ["", ""] if position else [board.name, board.metric]
                 scores = [splits.get(split, {}).get(board.metric) for split in ("cv", "test")]
-                rows.append([*title, system + " *" * (system == board.best), *scores])
+                marked = f"{system} *" if system == board.best else system
+                rows.append([*title, marked, *scores])
     note = "* best in cross-validation (cv), which is optimistic for tuned systems."
-    note += " The data is synthetic." * synthetic
+    if synthetic:
+        note += " The data is synthetic."
     print_table(["task", "metric", "system", "cv", "test"], rows, note)
 
 

@@ -50,7 +50,7 @@ def merge_duplicates(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
     return rows[~conflicting & ~repeated], counts
 
 
-def units(rows: pd.DataFrame, by: Literal["group", "text"]) -> pd.Series:
+def split_keys(rows: pd.DataFrame, by: Literal["group", "text"]) -> pd.Series:
     """What must stay on one side of a split. A row with no group stays with its own text."""
     texts = fold_case(rows["text"])
     return texts if by == "text" else fold_case(rows["group"]).where(rows["group"] != "", texts)

@@ -29,7 +29,9 @@ from sentiquant.files.header import (
 )
 from sentiquant.files.places import Place
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARS = 1_048_576, 16_384, 32_767
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
 
 # XML can't hold control characters, so Excel spells them _x000B_. openpyxl leaves that to us.

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from sentiquant.console import meter, say
+from sentiquant.console import first_few, meter, say
 from sentiquant.errors import InputError
 from sentiquant.files import reading
 from sentiquant.files.places import Place
@@ -91,7 +91,7 @@ def _tables_in(folder: Place) -> dict[str, Place]:
         elif file.size != 0:
             tables[name] = file
     if skipped:
-        shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)
+        shown = first_few(skipped, 5)
         say(f"Skipped {len(skipped):,} file(s) in {folder} of a type that can't be read: {shown}")
     if not tables:
         raise InputError(f"{folder}: there is no table in it. {reading.SAVE_AS}")

@@ -33,15 +33,7 @@ def compare(systems: Mapping[str, Tallies], seed: int) -> list[Difference]:
     """Every pair of systems under every metric. The tallies must cover the same units."""
     metrics = next(iter(systems.values())).metrics
     stacked = np.stack([tallies.by_unit for tallies in systems.values()], axis=1).astype(float)
-    units, rng = len(stacked), np.random.default_rng(seed)
-    redrawn = np.concatenate(
-        [
-            np.tensordot(
-                rng.multinomial(units, np.full(units, 1 / units), _DRAWS_AT_ONCE), stacked, 1
-            )
-            for _ in range(DRAWS // _DRAWS_AT_ONCE)
-        ]
-    )
+    redrawn = _redrawn_totals(stacked, seed)
     names, differences = list(systems), []
     for name, metric in metrics.items():
         observed = metric.sign * metric.of(stacked.sum(axis=0))
@@ -51,3 +43,12 @@ def compare(systems: Mapping[str, Tallies], seed: int) -> list[Difference]:
             lead = float(observed[a] - observed[b])
             differences.append(Difference(name, names[a], names[b], lead, float(low), float(high)))
     return differences
+
+
+def _redrawn_totals(by_unit: np.ndarray, seed: int) -> np.ndarray:
+    rng, count = np.random.default_rng(seed), len(by_unit)
+    totals = []
+    for _ in range(DRAWS // _DRAWS_AT_ONCE):
+        times_drawn = rng.multinomial(count, np.full(count, 1 / count), _DRAWS_AT_ONCE)
+        totals.append(np.tensordot(times_drawn, by_unit, 1))
+    return np.concatenate(totals)

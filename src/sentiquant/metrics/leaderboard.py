@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.data.rows import units
+from sentiquant.data.rows import split_keys
 from sentiquant.metrics.base import Tallies
 from sentiquant.metrics.rows import score_rows, tally_rows
 from sentiquant.metrics.shares import tally_shares
@@ -44,7 +44,7 @@ class RowAnswers:
             gold=rows["y"].to_numpy(),
             texts=pd.factorize(rows["text"])[0],
             unit="groups" if grouped else "texts",
-            units=pd.factorize(units(rows, "group" if grouped else "text"))[0],
+            units=pd.factorize(split_keys(rows, "group" if grouped else "text"))[0],
             several=rows["text"].map(aspects).to_numpy() > 1,
         )
 

@@ -38,16 +38,20 @@ class Constant(BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         if self.scale.ordered:
-            sign = row_metrics(self.scale)[self.metric].sign
-            counts = np.bincount(y, minlength=len(self.scale))
-            merit = [
-                (sign * score_rows(self.scale, y, np.full_like(y, rank))[self.metric], count)
-                for rank, count in enumerate(counts)
-            ]
-            self.scores_ = np.eye(len(self.scale))[merit.index(max(merit))]
+            self.scores_ = np.eye(len(self.scale))[self._best_label(y)]
         else:
             self.scores_ = y.mean(keepdims=True)
         return self
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return np.tile(self.scores_, (len(X), 1))
+
+    def _best_label(self, y: np.ndarray) -> int:
+        """Of those that score alike, the most common."""
+        sign = row_metrics(self.scale)[self.metric].sign
+
+        def merit(rank: int) -> tuple[float, int]:
+            score = score_rows(self.scale, y, np.full_like(y, rank))[self.metric]
+            return sign * score, int((y == rank).sum())
+
+        return max(range(len(self.scale.labels)), key=merit)

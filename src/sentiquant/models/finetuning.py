@@ -26,7 +26,8 @@ from sentiquant.text.encoders.transformer import Transformer
 if TYPE_CHECKING:
     from sentiquant.models.encoder import Encoder
 
-_WARM_UP, _GRADIENT_NORM = 0.1, 1.0
+_WARM_UP = 0.1  # of the steps
+_GRADIENT_NORM = 1.0
 
 
 def fine_tune(
@@ -84,7 +85,8 @@ class FineTune:
         if 0 < len(self.losses) < self.epochs:
             say(f"  resuming after epoch {len(self.losses)}/{self.epochs}")
         for epoch in range(self.epochs):
-            if fresh := epoch == len(self.losses):
+            fresh = epoch == len(self.losses)
+            if fresh:
                 self.losses.append(self._train(epoch))
                 rows = f"{len(self.X):,} rows"
                 say(f"  epoch {epoch + 1}/{self.epochs} on {rows}: loss {self.losses[-1]:.4f}")
@@ -95,7 +97,8 @@ class FineTune:
         return self.losses
 
     def _train(self, epoch: int) -> float:
-        rng, total = np.random.default_rng([self.settings.random_state, epoch]), 0.0
+        rng = np.random.default_rng([self.settings.random_state, epoch])
+        total = 0.0
         every = batches(np.arange(len(self.X)), self.X.lengths, self.settings.batch_size, rng)
         self.module.train()
         with torch.random.fork_rng():

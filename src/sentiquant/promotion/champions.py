@@ -47,15 +47,18 @@ class Champions:
         return line[-1] if line else None
 
     def settle(self, challenger: Version, beats_baseline: bool) -> None:
-        """What `dvc repro` may do: fill an empty throne, and never change a full one."""
+        """What `dvc repro` may do: name a first champion, and never replace one."""
         current, recorded, name = self.current, self.recorded, self.name
         if current and current.model != recorded:
             say(f"{name}: {FILE} names another champion, {recorded}, but {current} stays.")
             say(f"  To follow the file, use `sentiquant promote {name} --version N --force`.")
+        elif current and current.model == challenger.model:
+            say(f"{name}: the champion is {current}")
         elif current:
-            hint = f"; compare them with `sentiquant promote {name}`"
-            rival = f", the challenger is {challenger}{hint}" * (challenger.model != current.model)
-            say(f"{name}: the champion is {current}{rival}")
+            say(
+                f"{name}: the champion is {current}, the challenger is {challenger}; "
+                f"compare them with `sentiquant promote {name}`"
+            )
         elif recorded and (version := self.versions.with_model(name, recorded)):
             self._point_at(version)
             say(f"{name}: {version} is champion again, as {FILE} records")
@@ -100,9 +103,9 @@ class Champions:
 
     def not_at_hand(self, model: str) -> str:
         event = next((e for e in reversed(self.events) if e.model == model), None)
-        origin = (
-            f", a {event.system} from commit {event.commit[:12]}," if event and event.commit else ""
-        )
+        origin = ""
+        if event and event.commit:
+            origin = f", a {event.system} from commit {event.commit[:12]},"
         return (
             f"The recorded model {model}{origin} is not at hand here. To bring it back, "
             "restore the params.yaml, dvc.lock and data that made it, and run `dvc checkout` and "

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.data.keys import hashed, known_keys, text_keys
-from sentiquant.data.rows import units
+from sentiquant.data.rows import split_keys
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.training.crossval import HeldOut
@@ -30,7 +30,7 @@ def write_held_out(rows: Path, scores: Path, by: Literal["group", "text"], path:
     """What a version keeps of its training rows: hashes, folds and scores, but no text."""
     table, held_out = pd.read_parquet(rows), HeldOut.load(scores)
     folds = table["fold"].where(held_out.covered, -1)
-    kept = {"id": table["id"], "by": by, "unit": hashed(units(table, by)), "fold": folds}
+    kept = {"id": table["id"], "by": by, "unit": hashed(split_keys(table, by)), "fold": folds}
     pd.DataFrame(held_out.scores).add_prefix("score_").assign(**kept).to_parquet(path, index=False)
 
 
@@ -60,29 +60,37 @@ def on_held_out_rows(
     scored now, unless the version trained on its group or its text: that would be an advantage
     which the other version's folds denied it.
     """
-    rows, folds = rows.set_index("id"), []
+    rows = rows.set_index("id")
     tables = {role: table.set_index("id") for role, table in tables.items()}
+    folds = {role: table["fold"][table["fold"] >= 0] for role, table in tables.items()}
+    side_by_side = pd.concat(folds, axis=1, join="inner")
+    if (side_by_side.nunique(axis=1) > 1).any():
+        raise InputError(f"The two versions were validated on different folds. {_FRESH}")
+
     usable = np.ones(len(rows), dtype=bool)
     for role, table in tables.items():
-        unit = hashed(units(rows, table["by"].iloc[0]))
-        seen = np.isin(unit, table["unit"]) | predictors[role].has_trained_on(text_keys(rows))
-        folds.append(table["fold"][table["fold"] >= 0])
-        usable &= rows.index.isin(folds[-1].index) | ~seen
-    if (pd.concat(folds, axis=1, join="inner").nunique(axis=1) > 1).any():
-        raise InputError(f"The two versions were validated on different folds. {_FRESH}")
+        keys = hashed(split_keys(rows, table["by"].iloc[0]))
+        seen = np.isin(keys, table["unit"]) | predictors[role].has_trained_on(text_keys(rows))
+        usable &= rows.index.isin(folds[role].index) | ~seen
     if not usable.any():
         raise InputError(f"No training row is held out by both versions. {_FRESH}")
 
-    rows, scores = rows[usable], {}
-    for role, predictor in predictors.items():
-        table = tables.get(role, pd.DataFrame())
-        new = ~rows.index.isin(table.index)
-        fresh = predictor.scores(rows[new])
-        scores[role] = np.empty((len(rows), fresh.shape[1]))
-        scores[role][new] = fresh
-        if not new.all():
-            scores[role][~new] = table.filter(like="score_").loc[rows.index[~new]]
+    rows = rows[usable]
+    scores = {
+        role: _unseen_scores(rows, predictor, tables.get(role, pd.DataFrame()))
+        for role, predictor in predictors.items()
+    }
     notes = [f"Held-out predictions flatter a model that was chosen on them. {_FRESH}"]
     if not usable.all():
         notes.append(f"Left out {(~usable).sum():,} rows whose group or text one model knew.")
     return Evidence("held-out predictions", rows.reset_index(), scores, notes)
+
+
+def _unseen_scores(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> np.ndarray:
+    new = ~rows.index.isin(held_out.index)
+    fresh = predictor.scores(rows[new])
+    scores = np.empty((len(rows), fresh.shape[1]))
+    scores[new] = fresh
+    if not new.all():
+        scores[~new] = held_out.filter(like="score_").loc[rows.index[~new]]
+    return scores

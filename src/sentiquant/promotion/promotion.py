@@ -27,8 +27,10 @@ class Promotion:
     """One attempt. `lines` is what to tell the user, whatever the outcome."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        self.workspace, self.name, self.owner = workspace, name, workspace.params.owner(name)
-        self.task, self.versions = workspace.params.tasks[self.owner], Versions(workspace)
+        self.workspace, self.name = workspace, name
+        self.owner = workspace.params.owner(name)
+        self.task = workspace.params.tasks[self.owner]
+        self.versions = Versions(workspace)
         self.champions = Champions(workspace, self.versions, name)
         self.lines: list[str] = []
 
@@ -44,11 +46,14 @@ class Promotion:
         """Whether the version is champion afterwards."""
         with self.champions.locked():
             reference = f"@{CHALLENGER}" if number is None else f"/{number}"
-            version, champion = self.versions.resolve(self.name + reference), self.champions.current
+            version = self.versions.resolve(self.name + reference)
+            champion = self.champions.current
             if champion and champion.number == version.number:
                 self.lines.append(f"{version} is champion already.")
                 return True
-            contenders = {"challenger": version} | ({"holder": champion} if champion else {})
+            contenders = {"challenger": version}
+            if champion:
+                contenders["holder"] = champion
             try:
                 predictors = self._load(contenders, forced=bool(forced_because))
             except InputError as error:
@@ -65,9 +70,8 @@ class Promotion:
             if on:
                 columns["label"] = columns.get("label") or label_column(on, encoding)
                 rows = self._read(on, encoding, LabelledColumns.of(*predictors.values(), **columns))
-                found = evidence.on_fresh_rows(
-                    rows, self._rows("test", "test"), predictors, on.name
-                )
+                test = self._rows("test", "test")
+                found = evidence.on_fresh_rows(rows, test, predictors, on.name)
             else:
                 tables = {role: self._held_out(each) for role, each in contenders.items()}
                 found = evidence.on_held_out_rows(self._rows("data", "train"), predictors, tables)
@@ -96,9 +100,9 @@ class Promotion:
             f"{verdict.low:+.4f} to {verdict.high:+.4f}, resampling {resampled}.",
             *found.notes,
         ]
-        record = {"basis": found.basis, **asdict(verdict)} | (
-            {"sha256": checksum(on)} if on else {}
-        )
+        record = {"basis": found.basis, **asdict(verdict)}
+        if on:
+            record["sha256"] = checksum(on)
         if verdict.better:
             self.champions.change("promoted", version, evidence=record)
             self.lines.append(f"Promoted: {self.name}/{version.number} is champion.")

@@ -10,7 +10,8 @@ from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.counting import CC
 
-_DRAWS_A_FOLD, _ROWS_A_DRAW = 40, 100
+_DRAWS_A_FOLD = 40
+_ROWS_A_DRAW = 100
 
 
 @dataclass(frozen=True)

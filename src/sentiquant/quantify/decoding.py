@@ -4,7 +4,8 @@ import numpy as np
 
 from sentiquant.metrics.base import Metric
 
-_ROUNDS, _STEP = 10, 1e-6
+_ROUNDS = 10
+_STEP = 1e-6
 
 
 def metric_gains(metric: Metric, probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:

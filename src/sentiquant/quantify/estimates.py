@@ -8,7 +8,8 @@ from scipy.special import ndtri
 
 from sentiquant.errors import InputError
 
-LEVEL, WIDTH = 0.9, 0.1
+LEVEL = 0.9  # how often an interval should hold
+WIDTH = 0.1  # of the intervals that an audit counts further labels for
 _RAREST = 0.03  # a label that is estimated at 0 can still be wrong
 _TINY = 1e-12
 

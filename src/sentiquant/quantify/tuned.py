@@ -8,8 +8,10 @@ from scipy.cluster.vq import kmeans, vq
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.counting import ACC, CC, PCC, Outputs, normalised
 
-_DEGREE, _RIDGE_PENALTY = 2, 0.1
-_EM_CELLS, _EM_ROUNDS = 64, 100
+_DEGREE = 2
+_RIDGE_PENALTY = 0.1
+_EM_CELLS = 64
+_EM_ROUNDS = 100
 
 
 class Polynomial(CC):

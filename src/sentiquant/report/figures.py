@@ -25,7 +25,8 @@ matplotlib.rcParams.update(
         "text.parse_math": False,  # a label such as $$ is not a formula
     }
 )
-_CALIBRATION_BINS, _ROWS_A_BIN = 10, 10
+_CALIBRATION_BINS = 10
+_ROWS_A_BIN = 10
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -12,7 +12,9 @@ from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours, render
 from sentiquant.scales import ContinuousScale, Scale
 
 _FEW_ROWS = 30
-_GROUPS_UP_FRONT, _GROUPS_OVER_TIME, _MOST_GROUPS = 30, 12, 5000
+_GROUPS_UP_FRONT = 30
+_GROUPS_OVER_TIME = 12
+_MOST_GROUPS = 5000
 _MOST_CHANGES = 100
 _FREQUENCY = {"day": "D", "week": "W", "month": "M"}
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -14,14 +15,20 @@ from sentiquant.files.atomic import atomic
 
 Arrays = dict[str, np.ndarray]
 
-_FOLDERS: ContextVar[tuple[Path, Path] | None] = ContextVar("cache", default=None)
+
+class _Folders(NamedTuple):
+    shared: Path
+    own: Path
+
+
+_FOLDERS: ContextVar[_Folders | None] = ContextVar("cache", default=None)
 
 
 @contextmanager
 def caching(root: Path, job: str) -> Iterator[None]:
     """Outside this block nothing is cached, so predicting leaves no trace of a text."""
     own = root / "jobs" / job
-    token = _FOLDERS.set((root / "shared", own))
+    token = _FOLDERS.set(_Folders(root / "shared", own))
     try:
         yield
     finally:
@@ -47,5 +54,7 @@ class Entry:
                 draft.write_bytes(safetensors.numpy.save(arrays))
 
     def _path(self) -> Path | None:
-        folders = _FOLDERS.get()
-        return folders and folders[0 if self.shared else 1] / f"{self.name}.safetensors"
+        if not (folders := _FOLDERS.get()):
+            return None
+        folder = folders.shared if self.shared else folders.own
+        return folder / f"{self.name}.safetensors"

@@ -18,7 +18,8 @@ from sentiquant.errors import InputError, require
 
 R = TypeVar("R")
 
-_SECONDS_TO_CONNECT, _SECONDS_WITHOUT_WORKERS = 4, 60
+_SECONDS_TO_CONNECT = 4
+_SECONDS_WITHOUT_WORKERS = 60
 _DASK_SETTINGS = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from sentiquant.data.rows import assign_folds, fold_case, units
+from sentiquant.data.rows import assign_folds, fold_case, split_keys
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
@@ -55,7 +55,7 @@ def create(
         train = LabelledFile.read(data, columns, encoding)
         spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
         parsed = make_scale(spec)
-        rows = labelled_rows(train.picked, parsed, str(data))[0]
+        rows, _ = labelled_rows(train.picked, parsed, str(data))
         if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
             raise InputError(
                 f"{data}: a model needs {_FEWEST_TEXTS} different texts and two different labels "
@@ -97,7 +97,7 @@ def create(
 
 
 def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
-    assign_folds(units(rows, "text"), _FOLDS)  # fails now, and not in `dvc repro`
+    assign_folds(split_keys(rows, "text"), _FOLDS)  # fails now, and not in `dvc repro`
     groups = fold_case(rows["group"][rows["group"] != ""]).nunique()
     if not groups:
         reason = "there are no groups"
@@ -115,7 +115,7 @@ def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
 
 def _largest_fold(rows: pd.DataFrame) -> float:
     try:
-        folds = assign_folds(units(rows, "group"), _FOLDS)
+        folds = assign_folds(split_keys(rows, "group"), _FOLDS)
     except InputError:
         return 1
     return float(pd.Series(folds).value_counts(normalize=True).max())

@@ -15,7 +15,8 @@ TRIALS = 4
 _SAMPLED_TEXTS = 2000
 _ENGLISH_STOP_WORDS = 0.12  # of tokens; English has a fifth in headlines, and half in prose
 _WEIGHTS = 85e6  # of either fine-tuned encoder, without its embeddings
-_OPERATIONS_A_WEIGHT, _BYTES_A_TOKEN = 6, 4
+_OPERATIONS_A_WEIGHT = 6
+_BYTES_A_TOKEN = 4
 _EFFICIENCY = 0.5  # of a fine-tune, against plain matrix products
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from sentiquant.console import first_few
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, canonical
 
@@ -50,13 +51,14 @@ def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
 
     # Most often the scale is plain, and a few cells hold something else.
     for known in (numbers, ladder):
-        if 0 < len(strays := labels[~labels.map(found).isin(known)]) < len(labels) / 10:
+        strays = labels[~labels.map(found).isin(known)]
+        if 0 < len(strays) < len(labels) / 10:
             raise InputError(
                 f"{where}, row {strays.index[0]}: the label {strays.iloc[0][:60]!r} is unlike the "
                 f"others ({len(strays):,} such rows). Correct or empty it, or list every label in "
                 'order, lowest first, as in --scale "bad,ok,good".'
             )
-    shown = ", ".join(repr(text[:30]) for text in list(found)[:12]) + ", …" * (len(found) > 12)
+    shown = first_few([repr(text[:30]) for text in found], 12)
     raise InputError(
         f"{where}: the order of these labels is not known: {shown}. List them from the most "
         'negative to the most positive, as in --scale "bad,ok,good".'

@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from sentiquant.console import first_few
 from sentiquant.data.tables import pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
+
+_ROWS_TO_LEARN_A_LABEL = 10
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,14 @@ class LabelledFile:
             return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
         counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
         width = max(len(str(label)) for label in scale.labels)
-        return ["Labels, lowest first:"] + [
-            f"  {label!s:<{width}} {count:>7,}" + "  (too few to learn well)" * (count < 10)
-            for label, count in zip(scale.labels, counts, strict=True)
-        ]
+        lines = ["Labels, lowest first:"]
+        for label, count in zip(scale.labels, counts, strict=True):
+            warning = "  (too few to learn well)" if count < _ROWS_TO_LEARN_A_LABEL else ""
+            lines.append(f"  {label!s:<{width}} {count:>7,}{warning}")
+        return lines
 
 
 def describe(rows: pd.Series, why: str) -> str:
-    numbers = rows.index[rows]
-    shown = ", ".join(map(str, numbers[:5])) + ", …" * (len(numbers) > 5)
-    return f"Set aside {len(numbers):,}: {why} (row{'s' * (len(numbers) > 1)} {shown})"
+    numbers = rows.index[rows].tolist()
+    noun = "rows" if len(numbers) > 1 else "row"
+    return f"Set aside {len(numbers):,}: {why} ({noun} {first_few(numbers, 5)})"

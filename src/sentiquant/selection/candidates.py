@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentiquant import storage
 from sentiquant.data.keys import TRAINED_ON, known_keys
-from sentiquant.data.rows import units
+from sentiquant.data.rows import split_keys
 from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.models.base import TextModel
@@ -75,7 +75,7 @@ def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame
     if held_out.covered.all():
         return rows
     for by in (task.folds.by, "text"):
-        inner_folds = pd.factorize(units(rows, by))[0] % task.folds.count
+        inner_folds = pd.factorize(split_keys(rows, by))[0] % task.folds.count
         if inner_folds.any():
             return rows.assign(fold=inner_folds)
     raise InputError("The held-out fold has one text. Label more rows, or set `folds: all`.")

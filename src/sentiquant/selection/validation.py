@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import units
+from sentiquant.data.rows import split_keys
 from sentiquant.metrics.leaderboard import ENOUGH_GROUPS
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.calibration import Calibration, outputs_of
@@ -35,7 +35,7 @@ class Validation:
     def of(cls, task: Task, rows: pd.DataFrame, candidate: Candidate, seed: int) -> Self:
         rows = held_rows(task, rows, candidate.finest)
         has_group = rows["group"] != ""
-        groups = units(rows, "group").where(has_group, "")
+        groups = split_keys(rows, "group").where(has_group, "")
         group_count = groups[has_group].nunique()
         in_several_folds = rows.loc[has_group, "fold"].nunique() > 1
         if task.folds.by == "group" and group_count >= ENOUGH_GROUPS and in_several_folds:

@@ -24,11 +24,12 @@ from sentiquant.workspace.folder import Workspace
 
 def run(workspace: Workspace, name: str) -> None:
     boards = load_boards(workspace.output(name, "selection"))
+    models, *quantifiers = boards
     if workspace.params.tasks[name].data.test:
         test = _Test(workspace, name)
         with caching(workspace.cache, f"evaluate-{name}"):
-            boards[0].splits["test"] = test.rows_of(boards[0])
-        for board in boards[1:]:
+            models.splits["test"] = test.rows_of(models)
+        for board in quantifiers:
             board.splits["test"] = test.shares_of(board)
     save_boards(boards, workspace.output(name, "evaluation"))
     for board in boards:
@@ -55,28 +56,22 @@ class _Test:
             self.outputs[key] = predictor.outputs(seed_scores.mean(axis=0))
             if predictor.calibration:
                 answers.probabilities[system] = self.outputs[key].probabilities
-            labels = self.task.scale.display(answers.predicted[system])
-            if self.task.data.format == "semeval-tweets":
-                formats.write_tweet_labels(
-                    self.rows, labels, self._submission(board, system, "tsv")
-                )
-            elif self.task.data.format == "semeval-headlines":
-                path = self._submission(board, system, "json")
-                formats.write_headline_scores(self.rows, labels, path)
+            self._submit_rows(board, system, answers.predicted[system])
         return answers
 
     def shares_of(self, board: Leaderboard) -> ShareAnswers:
         validation = board.splits["cv"]
         assert isinstance(validation, ShareAnswers)
-        scale, y, groups = validation.scale, self.rows["y"].to_numpy(), self.rows["group"]
-        if grouped := (groups != "").any():
+        scale = validation.scale
+        y, groups = self.rows["y"].to_numpy(), self.rows["group"]
+        grouped = (groups != "").any()
+        if grouped:
             samples, unit = Samples.of_groups(fold_case(groups)), "groups"
         else:
             samples, unit = Samples.drawn(y, np.zeros_like(y), self.seed), "drawn samples"
         answers = ShareAnswers(scale, samples.true_shares(y, len(scale)), samples.sizes, unit)
         for system, key in board.experiments.items():
-            quantifier = self._load(board, system).quantifier
-            assert quantifier
+            quantifier = self._load(board, system).counting
             shares = quantifier.quantify(self.outputs[key][samples.rows], samples.sample)
             answers.predicted[system] = shares
             if grouped and self.task.data.format == "semeval-tweets":
@@ -84,6 +79,14 @@ class _Test:
                 path = self._submission(board, system, "tsv")
                 formats.write_tweet_shares(topics, shares, scale, path)
         return answers
+
+    def _submit_rows(self, board: Leaderboard, system: str, predicted: np.ndarray) -> None:
+        labels = self.task.scale.display(predicted)
+        if self.task.data.format == "semeval-tweets":
+            formats.write_tweet_labels(self.rows, labels, self._submission(board, system, "tsv"))
+        elif self.task.data.format == "semeval-headlines":
+            path = self._submission(board, system, "json")
+            formats.write_headline_scores(self.rows, labels, path)
 
     def _load(self, board: Leaderboard, system: str) -> Predictor:
         return Predictor.load(self.folder / "selection" / board.name / system)

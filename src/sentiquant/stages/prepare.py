@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.console import say
-from sentiquant.data.rows import CONTENT, assign_folds, make_rows, merge_duplicates, row_ids, units
+from sentiquant.data.rows import (
+    CONTENT,
+    assign_folds,
+    make_rows,
+    merge_duplicates,
+    row_ids,
+    split_keys,
+)
 from sentiquant.data.tables import read_labelled
 from sentiquant.errors import InputError
 from sentiquant.semeval import formats
@@ -26,7 +33,7 @@ def run(workspace: Workspace, name: str) -> None:
         raise InputError(f"{name}: the training rows have fewer than two different labels.")
     if task.folds.by == "group" and rows.loc[rows["group"] != "", "group"].nunique() < 2:
         raise InputError(f"tasks.{name}.folds.by: the rows have under two groups. Use `text`.")
-    rows = rows.assign(fold=assign_folds(units(rows, task.folds.by), task.folds.count))
+    rows = rows.assign(fold=assign_folds(split_keys(rows, task.folds.by), task.folds.count))
 
     folder = workspace.output(name, "data")
     _write(rows, folder / "train.parquet")
@@ -44,8 +51,10 @@ def run(workspace: Workspace, name: str) -> None:
 
 
 def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Counter[str]]:
-    data, parts, set_aside = task.data, [], Counter[str]()
-    for path in (root / path for path in paths):
+    data = task.data
+    parts, set_aside = [], Counter[str]()
+    for name in paths:
+        path = root / name
         if data.format == "table":
             rows, counts = read_labelled(path, task.columns, task.scale, data.encoding)
             set_aside.update(counts)
@@ -58,7 +67,9 @@ def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Count
     if rows.empty:
         raise InputError(f"{', '.join(paths)}: no row has both a text and a label.")
     if data.groups_from:
-        topics = {k: v for p in data.groups_from for k, v in formats.read_topics(root / p).items()}
+        topics: dict[str, str] = {}
+        for name in data.groups_from:
+            topics |= formats.read_topics(root / name)
         rows["group"] = rows["source_id"].map(topics).fillna("").astype("str")
     return rows, set_aside
 

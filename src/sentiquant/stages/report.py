@@ -30,7 +30,8 @@ _WORST_ERRORS = 12
 
 def run(workspace: Workspace, name: str) -> None:
     folder, task = workspace.output(name), workspace.params.tasks[name]
-    boards, sections = load_boards(folder / "evaluation"), []
+    boards = load_boards(folder / "evaluation")
+    sections = []
     note = ", synthetic data" if task.data.synthetic else ""
     for board in boards:
         drawn = folder / "figures" / board.name
@@ -73,7 +74,8 @@ def _figures(
     board: Leaderboard, system: str, logs: Path, note: str
 ) -> Iterator[tuple[str, figures.Figure]]:
     """On the test rows if there are any, and else on the held-out training rows."""
-    split, answers = list(board.splits.items())[-1]
+    split = "test" if "test" in board.splits else "cv"
+    answers = board.splits[split]
     title = f"{system} ({split}{note})"
     if isinstance(answers, ShareAnswers):
         yield "shares", figures.shares(answers, system, title)
@@ -85,7 +87,8 @@ def _figures(
     else:
         yield "scatter", figures.scatter(answers, answers.scale, system, title)
     key = board.experiments[system]
-    if trials := key and read_json(logs / key / "log.json")["trials"]:
+    trials = read_json(logs / key / "log.json")["trials"] if key else []
+    if trials:
         sign = row_metrics(answers.scale)[board.metric].sign
         yield "tuning", figures.tuning_history(trials, board.metric, sign, f"{system}{note}")
 
@@ -95,10 +98,15 @@ def _worst_errors(board: Leaderboard, rows: pd.DataFrame) -> list[dict[str, Any]
     answers = board.splits["cv"]
     assert isinstance(answers, RowAnswers)
     rows = rows.iloc[answers.positions]
-    predicted, doubt = answers.predicted[board.best], np.zeros(len(rows))
+    predicted = answers.predicted[board.best]
+    chance_of_truth = np.zeros(len(rows))
     if board.best in answers.probabilities:
-        doubt = answers.probabilities[board.best][np.arange(len(rows)), answers.gold]
+        chance_of_truth = answers.probabilities[board.best][np.arange(len(rows)), answers.gold]
     miss = np.abs(predicted - answers.gold)
-    worst = np.lexsort((doubt, -miss))[: min(_WORST_ERRORS, np.count_nonzero(miss))]
-    true, answer = (answers.scale.display(y[worst]) for y in (answers.gold, predicted))
-    return rows.iloc[worst].assign(true=true, predicted=answer).to_dict("records")
+    shown = min(_WORST_ERRORS, np.count_nonzero(miss))
+    worst = np.lexsort((chance_of_truth, -miss))[:shown]
+    errors = rows.iloc[worst].assign(
+        true=answers.scale.display(answers.gold[worst]),
+        predicted=answers.scale.display(predicted[worst]),
+    )
+    return errors.to_dict("records")

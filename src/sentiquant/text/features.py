@@ -76,7 +76,12 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
     def split(self, corpus: Corpus, split: Split) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Tokenises the corpus once, and ranks each fold's n-grams once for any `n_features`."""
         counting = repr(astuple(replace(self, n_features=None)))
-        counts = corpus.remember(counting, lambda: count_all(self._batches(corpus.rows))[0], _size)
+
+        def count_corpus() -> sparse.csr_array:
+            counts, _ = count_all(self._batches(corpus.rows))
+            return counts
+
+        counts = corpus.remember(counting, count_corpus, _size)
 
         def rank_fold() -> tuple[sparse.csc_array, sparse.csc_array, np.ndarray]:
             train = counts[split.train]
@@ -101,7 +106,7 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         idf = np.log((1 + counts.shape[0]) / (1 + documents[columns])) + 1
         if self.n_features is None:
             return columns, idf
-        scores = chi2(self._weigh(counts[:, columns], idf), y)[0]
+        scores, _ = chi2(self._weigh(counts[:, columns], idf), y)
         order = np.argsort(np.nan_to_num(scores), kind="stable")[::-1]
         return columns[order], idf[order]
 

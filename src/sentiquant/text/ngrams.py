@@ -7,6 +7,7 @@ is learnt. Models store the names, never the keys.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,16 @@ from scipy import sparse
 from sentiquant.text.tokens import Tokens, code_points
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
+
+
+class _Hashes(NamedTuple):
+    """Of some names. Both parts wrap at 2**64."""
+
+    value: np.ndarray
+    shift: np.ndarray  # the factor that moves another hash past the name
+
+    def followed_by(self, other: "_Hashes") -> "_Hashes":
+        return _Hashes(self.value * other.shift + other.value, self.shift * other.shift)
 
 
 @dataclass(frozen=True)
@@ -32,13 +43,13 @@ class Ngrams:
         """The position at which each n-gram starts, and its key."""
         ids, rows = self.tokens.ids, self.tokens.rows
         count = max(len(ids) - self.n + 1, 0)
-        hashes, shifts = _hash([self.prefix, self.joiner, *self.tokens.names])
-        token_hash, token_shift = hashes[2:], shifts[2:]
-        keys = (hashes[0] * token_shift + token_hash)[ids[:count]]
-        joined_hash, joined_shift = hashes[1] * token_shift + token_hash, shifts[1] * token_shift
+        prefix, joiner = _hash([self.prefix]), _hash([self.joiner])
+        token = _hash(self.tokens.names)
+        keys = prefix.followed_by(token).value[ids[:count]]
+        joined = joiner.followed_by(token)
         for offset in range(1, self.n):
             following = ids[offset : offset + count]
-            keys = keys * joined_shift[following] + joined_hash[following]
+            keys = keys * joined.shift[following] + joined.value[following]
         starts = np.flatnonzero(rows[:count] == rows[self.n - 1 :])
         return starts, keys[starts]
 
@@ -53,7 +64,7 @@ Batch = tuple[int, list[Ngrams]]  # the number of texts, and their n-grams of ea
 
 
 def index_names(names: Sequence[str]) -> pd.Index:
-    return pd.Index(_hash(names)[0])
+    return pd.Index(_hash(names).value)
 
 
 def count_known(batches: Iterable[Batch], vocabulary: pd.Index) -> sparse.csr_array:
@@ -117,12 +128,11 @@ def _matrix(
     return sparse.coo_array((np.ones(len(row), np.float32), (row, column)), shape).tocsr()
 
 
-def _hash(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each name's hash, and the factor that shifts another hash past it. Both wrap at 2**64."""
+def _hash(names: Sequence[str]) -> _Hashes:
     lengths = np.fromiter(map(len, names), int, len(names))
     ends = np.cumsum(lengths)
     powers = np.cumprod(np.r_[np.uint64(1), np.full(lengths.max(initial=0), _BASE)])
     points = code_points("".join(names)) + np.uint64(1)
     terms = points * powers[np.repeat(ends - 1, lengths) - np.arange(len(points))]
     sums = np.r_[np.uint64(0), np.cumsum(terms)]
-    return sums[ends] - sums[ends - lengths], powers[lengths]
+    return _Hashes(value=sums[ends] - sums[ends - lengths], shift=powers[lengths])

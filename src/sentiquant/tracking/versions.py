@@ -34,9 +34,16 @@ class Version:
         """A hash of the model's files, which stays the same when a registry is rebuilt."""
         return self.facts.get("model", f"version-{self.number}")
 
+    def matches(self, *, number: str, alias: str) -> bool:
+        """By its number if one is given, and else by the alias."""
+        if number:
+            return number == str(self.number)
+        return alias in self.aliases
+
     def __str__(self) -> str:
+        reference = f"{self.name}/{self.number}"
         about = ", ".join(filter(None, [self.facts.get("system"), *self.aliases]))
-        return f"{self.name}/{self.number}" + f" ({about})" * bool(about)
+        return f"{reference} ({about})" if about else reference
 
 
 class Versions:
@@ -67,15 +74,12 @@ class Versions:
             return []
         with explained():
             found = self.client.search_model_versions(f"name = '{name}'")
-        versions = [
-            Version(
-                name,
-                int(version.version),
-                sorted(a for a, n in registered.aliases.items() if int(n) == int(version.version)),
-                json.loads(version.tags.get(_FACTS, "{}")),
-            )
-            for version in found
-        ]
+        versions = []
+        for version in found:
+            number = int(version.version)
+            aliases = [alias for alias, at in registered.aliases.items() if int(at) == number]
+            facts = json.loads(version.tags.get(_FACTS, "{}"))
+            versions.append(Version(name, number, sorted(aliases), facts))
         return sorted(versions, key=lambda version: version.number)
 
     def with_alias(self, name: str, alias: str) -> Version | None:
@@ -112,12 +116,12 @@ class Versions:
         if not (versions := self.of(name)):
             if name in names:
                 raise InputError(f"{name} has no trained model yet. Run `dvc repro` first.")
-            raise InputError(
-                f"{reference} is neither a folder with a saved model nor a registered model."
-                + f" This workspace has: {', '.join(names)}." * bool(names)
-            )
+            message = f"{reference} is neither a folder with a saved model nor a registered model."
+            if names:
+                message += f" This workspace has: {', '.join(names)}."
+            raise InputError(message)
         for version in versions:
-            if number == str(version.number) if number else (alias or CHAMPION) in version.aliases:
+            if version.matches(number=number, alias=alias or CHAMPION):
                 return version
         if not number and alias in ("", CHAMPION):
             raise InputError(_why_no_champion(name, versions))

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
 from sentiquant.console import progress
-from sentiquant.data.rows import assign_folds, units
+from sentiquant.data.rows import assign_folds, split_keys
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.base import TextModel
 from sentiquant.text.base import Corpus, Split
@@ -63,6 +63,11 @@ class HeldOut:
         return cls(seeds[0]["fold"].to_numpy(), scores)
 
 
+class _Scheme(NamedTuple):
+    folds: np.ndarray  # each row's
+    splits: list[Split]
+
+
 class CrossValidation:
     """Fits everything inside the fold. `extra` rows join the training side only.
 
@@ -77,7 +82,7 @@ class CrossValidation:
         every = pd.concat([rows, extra], ignore_index=True)
         every["extra"] = every.index >= len(rows)
         self.corpus = Corpus(every, every["y"].to_numpy())
-        self._schemes: dict[str, tuple[np.ndarray, list[Split]]] = {}
+        self._schemes: dict[str, _Scheme] = {}
 
     def run(self, model: TextModel, scheme: str = FOLDS, watch: Watcher | None = None) -> HeldOut:
         folds, splits = self._scheme(scheme)
@@ -88,7 +93,8 @@ class CrossValidation:
             hook = {}
             if watch and split is splits[0] and has_fit_parameter(model.estimators[0], "on_epoch"):
                 hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
-            fitted = (replace(e).fit(train, targets, **hook) for e in model.estimators)
+            copies = map(replace, model.estimators)
+            fitted = (estimator.fit(train, targets, **hook) for estimator in copies)
             parts.append(np.stack([estimator.scores(held) for estimator in fitted]))
         scored = np.concatenate([split.held for split in splits])
         return HeldOut.of_some(folds, scored, np.concatenate(parts, axis=1))
@@ -97,7 +103,7 @@ class CrossValidation:
         return self._score(model, held_out.scores[held_out.covered], held_out.covered)
 
     def fit_final(self, model: TextModel) -> TextModel:
-        rows = self._scheme(FOLDS)[1][0].train if self.one_fold else slice(None)
+        rows = self._scheme(FOLDS).splits[0].train if self.one_fold else slice(None)
         return model.fit(self.corpus.rows.iloc[rows], self.corpus.y[rows])
 
     def _score(self, model: TextModel, scores: np.ndarray, rows: np.ndarray) -> dict[str, float]:
@@ -116,22 +122,27 @@ class CrossValidation:
     ) -> None:
         watch(losses | self._score(model, score(held), split.held))
 
-    def _scheme(self, scheme: str) -> tuple[np.ndarray, list[Split]]:
+    def _scheme(self, scheme: str) -> _Scheme:
         if scheme not in self._schemes:
-            folds, everything = self._folds(scheme), np.arange(len(self.corpus.y))
-            used = np.unique(folds)[: 1 if self.one_fold else None]
-            held = [np.flatnonzero(folds == fold) for fold in used]
-            self._schemes[scheme] = folds, [Split(np.delete(everything, h), h) for h in held]
+            folds = self._folds(scheme)
+            used = [folds.min()] if self.one_fold else np.unique(folds)
+            self._schemes[scheme] = _Scheme(folds, [self._split(folds == fold) for fold in used])
         return self._schemes[scheme]
+
+    def _split(self, held_out: np.ndarray) -> Split:
+        held = np.flatnonzero(held_out)
+        return Split(train=np.delete(np.arange(len(self.corpus.y)), held), held=held)
 
     def _folds(self, scheme: str) -> np.ndarray:
         if scheme == LEAVE_ONE_GROUP_OUT:
             # Rows with no group are held out together, not one at a time.
-            return pd.factorize(units(self.rows, "group").where(self.rows["group"] != "", ""))[0]
+            groups = split_keys(self.rows, "group").where(self.rows["group"] != "", "")
+            return pd.factorize(groups)[0]
         if scheme == MIXED:
             return assign_folds(self.rows["id"], _MIXED_FOLDS)
         folds = self.rows["fold"].to_numpy()
         if self.one_fold:
             numbers = np.unique(folds)
-            return np.where(np.isin(folds, numbers[: len(numbers) // 5]), numbers[0], folds)
+            first_fifth = numbers[: len(numbers) // 5]
+            return np.where(np.isin(folds, first_fifth), numbers[0], folds)
         return folds

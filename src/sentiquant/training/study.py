@@ -61,8 +61,10 @@ class Search:
         self, uri: str, name: str, trials: int, scheduler: str | None = None
     ) -> Iterator[dict[str, Any]]:
         """Each trial's record, from the store where it has it."""
-        store, finished = StoredStudy(uri, name, self._direction), list[FrozenTrial]()
-        stored, under_way = store.trials(), {}
+        store = StoredStudy(uri, name, self._direction)
+        stored = store.trials()
+        finished: list[FrozenTrial] = []
+        under_way = {}
         needs_workers = any(number not in stored for number in range(trials))
         with pool(self._trial, scheduler=scheduler if needs_workers else None) as running:
             if running.workers > self.parallel:
@@ -73,8 +75,10 @@ class Search:
                         seen = finished[: max(ahead + 1 - self.parallel, 0)]
                         under_way[ahead] = running.submit(ahead, seen)
                 if number not in stored:
-                    stored = store.add(number, under_way.pop(number)())
-                finished.append(trial := stored[number])
+                    wait_for_trial = under_way.pop(number)
+                    stored = store.add(number, wait_for_trial())
+                trial = stored[number]
+                finished.append(trial)
                 yield {
                     "number": number,
                     "pruned": trial.state == TrialState.PRUNED,

@@ -35,7 +35,8 @@ def train(
     held, fitting = np.split(rng.permutation(len(X)), [held_count])
     loss = Loss(y, row_weights)
     history: list[dict[str, float]] = []
-    lengths, best_loss, best_epoch = X.lengths, np.inf, 0
+    lengths = X.lengths
+    best_loss, best_epoch = np.inf, 0
     with _reproducible(lstm.random_state):
         units = lstm.units or max(int(lengths.max()), 1)
         network = Network(

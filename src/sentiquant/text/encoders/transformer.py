@@ -43,13 +43,16 @@ class Transformer:
 
     def run(self, texts: Encoded) -> np.ndarray:
         """Within a pipeline, each text goes through these weights only once."""
-        keys, kept = _keys(texts), self._entry.read()
+        keys = _keys(texts)
+        kept = self._entry.read()
         distinct, first = np.unique(keys, return_index=True)
         new = first[~np.isin(distinct, kept.get("keys", []))]
         if len(new) or not kept:
             outputs = run(self._module, texts[new], classifier=self.classifier)
             found = {"keys": keys[new], "outputs": outputs}
-            kept = {name: np.concatenate([kept.get(name, v[:0]), v]) for name, v in found.items()}
+            if kept:
+                found = {name: np.concatenate([kept[name], found[name]]) for name in found}
+            kept = found
             self._entry.write(kept)
         return kept["outputs"][pd.Index(kept["keys"]).get_indexer(keys)]
 
