@@ -18,11 +18,11 @@ Record = dict[str, Any]
 
 def run(workspace: Workspace, key: str) -> None:
     job = Job(workspace, key)
-    if earlier := take_over_renamed(job):
-        say(f"{key}: trained before as {earlier}, so its model is kept")
-    elif job.family.stacks:  # dvc.yaml can't make it wait for its members, so `select` fits it
+    if job.family.stacks:  # dvc.yaml can't make it wait for its members, so `select` fits it
         storage.write_json(job.first_settings, job.models / "settings.json")
         _write_log(job, {"trials": []})
+    elif earlier := take_over_renamed(job):
+        say(f"{key}: trained before as {earlier}, so its model is kept")
     else:
         started = time.perf_counter()
         with caching(workspace.cache, job.study_name):
