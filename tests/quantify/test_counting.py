@@ -11,6 +11,7 @@ from sentiquant.estimators import ACC, ARC, CC, EM, OACC, OPACC, PACC, PCC, Outp
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.crossfit import Samples, validate_quantifiers
 from sentiquant.quantify.names import QUANTIFIERS
+from sentiquant.scales import OrderedScale
 
 
 def draw(shares, seed, size=600):
@@ -132,7 +133,7 @@ def test_the_pull_and_the_smoothing_are_strong_only_where_shares_stay_put():
 
 def test_smoothing_lessens_accs_error_on_small_groups_of_a_long_scale():
     held, (new, y, groups) = shifted(1, 7, size=40, vary=False), shifted(2, 7, size=40, vary=False)
-    true = Samples(np.arange(len(y)), groups).true_shares(y, 7)
+    true = Samples(np.arange(len(y)), groups).true_shares(y, OrderedScale(range(7)))
     plain, smooth = (
         np.abs(q().fit(*held).quantify(new, groups) - true).mean() for q in (ACC, OACC)
     )
@@ -154,7 +155,7 @@ def test_a_polynomial_undoes_a_bend_that_one_weight_cannot():
 def test_drawn_samples_vary_and_stay_within_a_fold():
     y, folds = draw([0.3, 0.7], 0)[1], np.arange(600) % 3
     samples = Samples.drawn(y, folds, seed=0)
-    positive = samples.true_shares(y, 2)[:, 1]
+    positive = samples.true_shares(y, OrderedScale(range(2)))[:, 1]
     assert positive.min() < 0.35 and positive.max() > 0.95
     assert all(
         len(set(folds[samples.rows[samples.sample == n]])) == 1 for n in range(len(positive))

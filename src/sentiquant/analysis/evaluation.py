@@ -84,7 +84,7 @@ def _metrics(scorer: Scorer, rows: pd.DataFrame, outputs: Outputs) -> dict[str, 
     if scorer.scale.ordered:
         groups, _ = pd.factorize(fold_case(rows["group"]))
         samples = Samples(np.arange(len(y)), groups)
-        true = samples.true_shares(y, len(scorer.scale))
+        true = samples.true_shares(y, scorer.scale)
         estimated = scorer.counting.quantify(outputs, groups)
         metrics |= tally_shares(true, estimated, samples.sizes).scores()
     return metrics

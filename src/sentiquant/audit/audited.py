@@ -34,12 +34,13 @@ class FilledSheet:
     ) -> "AuditBasis":
         labels = read_labels(self.table, scorer.scale, self.name)
         matches = find_rows(labels, tables, reader, self.name)
-        if scorer.has_trained_on(text_keys(matches.rows)).all():
+        fresh = ~scorer.has_trained_on(text_keys(matches.rows))
+        if not fresh.any():
             raise InputError(
                 f"{self.name}: the model trained on all {len(matches.rows):,} labelled rows, so "
                 "they can't audit it. Draw a new sheet with `sentiquant audit`."
             )
-        return AuditBasis(matches, scorer, level, self.width)
+        return AuditBasis(matches, fresh, scorer, level, self.width)
 
 
 class AuditBasis:
@@ -48,10 +49,12 @@ class AuditBasis:
     name: str = "audit"
     quantifier: str | None = None
 
-    def __init__(self, matches: Matches, scorer: Scorer, level: float, width: float) -> None:
+    def __init__(
+        self, matches: Matches, fresh: np.ndarray, scorer: Scorer, level: float, width: float
+    ) -> None:
+        """`fresh` marks the matched rows that the scorer didn't train on."""
         rows = matches.rows
         y = rows["y"].to_numpy()
-        fresh = ~scorer.has_trained_on(text_keys(rows))
         outputs = scorer.answer(rows[fresh])
 
         self._scale, self._level, self._width = scorer.scale, level, width

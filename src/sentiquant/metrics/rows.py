@@ -13,7 +13,7 @@ from sentiquant.scales import Scale
 
 
 def _hits(confusion: np.ndarray) -> np.ndarray:
-    return np.diagonal(confusion, axis1=-2, axis2=-1)
+    return np.linalg.diagonal(confusion)
 
 
 def _steps(confusion: np.ndarray) -> np.ndarray:

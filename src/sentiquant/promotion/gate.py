@@ -82,7 +82,7 @@ def _share_answers(
             f"Shares are compared group by group, which takes {ENOUGH_GROUPS} groups, and "
             f"these rows have {len(samples.sizes)}. Label more groups."
         )
-    gold = samples.true_shares(rows["y"].to_numpy(), len(scale))
+    gold = samples.true_shares(rows["y"].to_numpy(), scale)
     answers = ShareAnswers(scale, gold, samples.sizes, "groups")
     for role, predictor in predictors.items():
         outputs = predictor.outputs(scores[role])[samples.rows]

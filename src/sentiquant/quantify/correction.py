@@ -3,6 +3,7 @@
 Labelled rows count as known, so all that is estimated is the shares among the unlabelled ones.
 """
 
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from sentiquant.quantify.estimates import (
     Estimate,
     Interval,
     correlation_of,
-    diagonal,
     sampling_variance,
     share_interval,
     z_score,
@@ -105,17 +105,17 @@ class Correction:
         from_rows = self._model.within / unlabelled.clip(1)[:, None, None]
         own_covariance = posterior.own_covariance + from_rows
 
-        hardness = self._hardness()
-        own_variance = diagonal(own_covariance) * hardness
-        shared_error = posterior.shared_error * np.sqrt(hardness)[:, None]
+        own_variance = np.linalg.diagonal(own_covariance) * self._hardness
+        shared_error = posterior.shared_error * np.sqrt(self._hardness)[:, None]
         variance = own_variance + (shared_error**2).sum(axis=2)
         margin = z_score(level) * np.sqrt(variance)
         interval = share_interval(self._unlabelled_shares, margin, unlabelled)
         return _Uncertainty(interval, own_variance, own_covariance, shared_error)
 
+    @cached_property
     def _hardness(self) -> np.ndarray:
         """For each label, its squared errors over those that the error model expects."""
-        expected = diagonal(self._model.between + self._model.within)
+        expected = np.linalg.diagonal(self._model.between + self._model.within)
         prior = _HARDNESS_PRIOR_ROWS * expected.mean(axis=0)
         return (self._squared_errors + prior) / (self._effective_labels @ expected + prior)
 

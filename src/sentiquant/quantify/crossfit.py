@@ -9,6 +9,7 @@ import pandas as pd
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.counting import CC
+from sentiquant.scales import Scale
 
 _DRAWS_A_FOLD = 40
 _ROWS_A_DRAW = 100
@@ -46,8 +47,8 @@ class Samples:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.sample)
 
-    def true_shares(self, y: np.ndarray, labels: int) -> np.ndarray:
-        return group_means(np.eye(labels)[y[self.rows]], self.sample)
+    def true_shares(self, y: np.ndarray, scale: Scale) -> np.ndarray:
+        return group_means(scale.as_shares(y[self.rows]), self.sample)
 
 
 def validate_decoding(

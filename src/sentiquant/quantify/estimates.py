@@ -108,13 +108,9 @@ def multinomial_covariance(shares: np.ndarray) -> np.ndarray:
     return shares[:, :, None] * (np.eye(shares.shape[1]) - shares[:, None, :])
 
 
-def diagonal(matrices: np.ndarray) -> np.ndarray:
-    return np.diagonal(matrices, axis1=-2, axis2=-1)
-
-
 def correlation_of(covariance: np.ndarray) -> np.ndarray:
     covariance = covariance + _TINY * np.eye(covariance.shape[-1])
-    deviation = np.sqrt(diagonal(covariance))
+    deviation = np.sqrt(np.linalg.diagonal(covariance))
     return covariance / (deviation[..., :, None] * deviation[..., None, :])
 
 

@@ -20,7 +20,8 @@ class Predictors:
         self, name: str, task: Task, rows: pd.DataFrame, validations: dict[str, Validation]
     ) -> None:
         self._name, self._task, self._validations = name, task, validations
-        self._vocabulary = common_words(rows["text"], rows["fold"].to_numpy())
+        vocabulary = common_words(rows["text"], rows["fold"].to_numpy())
+        self._drift = {model: each.drift(vocabulary) for model, each in validations.items()}
         self.quantifiers: dict[str, ModelQuantifiers] = {}
         scale = task.scale
         if scale.ordered:
@@ -40,7 +41,7 @@ class Predictors:
         return self._build(model, fitted, task=task, system=system, answers_shares=True)
 
     @cached_property
-    def _baseline(self) -> Predictor:
+    def baseline(self) -> Predictor:
         return self.for_rows(BASELINE)
 
     def _build(
@@ -55,8 +56,8 @@ class Predictors:
             calibration=validation.calibration,
             quantifier=fitted.quantifier,
             errors=fitted.errors,
-            drift=validation.drift(self._vocabulary),
+            drift=self._drift[model],
             answers_shares=answers_shares,
-            baseline=None if model == BASELINE else self._baseline,
+            baseline=None if model == BASELINE else self.baseline,
             trained_on=validation.candidate.trained_on,
         )

@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import split_keys
+from sentiquant.data.rows import fold_case
 from sentiquant.metrics.leaderboard import ENOUGH_GROUPS
-from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.quantify.crossfit import Samples
@@ -35,7 +34,7 @@ class Validation:
     def of(cls, task: Task, rows: pd.DataFrame, candidate: Candidate, seed: int) -> Self:
         rows = held_rows(task, rows, candidate.finest)
         has_group = rows["group"] != ""
-        groups = split_keys(rows, "group").where(has_group, "")
+        groups = fold_case(rows["group"])
         group_count = groups[has_group].nunique()
         in_several_folds = rows.loc[has_group, "fold"].nunique() > 1
         if task.folds.by == "group" and group_count >= ENOUGH_GROUPS and in_several_folds:
@@ -59,7 +58,7 @@ class Validation:
     @cached_property
     def true_shares(self) -> np.ndarray:
         """Of each sample."""
-        return group_means(self._truth[self.samples.rows], self.samples.sample)
+        return self.samples.true_shares(self.y, self.candidate.model.scale)
 
     @cached_property
     def calibration(self) -> Calibration | None:
@@ -83,7 +82,8 @@ class Validation:
             truths=self.true_shares,
             sizes=samples.sizes,
         )
-        return errors.fit(quantifier.votes(self.outputs), self._truth, quantifier.adjust)
+        truth = self.candidate.model.scale.as_shares(self.y)
+        return errors.fit(quantifier.votes(self.outputs), truth, quantifier.adjust)
 
     def drift(self, vocabulary: Vocabulary) -> DriftCheck:
         sampled = self.samples.rows
@@ -91,10 +91,6 @@ class Validation:
         probabilities = self._outputs_of(self.scores[sampled]).probabilities
         check = DriftCheck(vocabulary.words, self.independent)
         return check.fit(text_signs, probabilities, self.samples.sample)
-
-    @cached_property
-    def _truth(self) -> np.ndarray:
-        return self.candidate.model.scale.as_shares(self.y)
 
     def _outputs_of(self, scores: np.ndarray) -> Outputs:
         return outputs_of(scores, self.candidate.model.scale, self.calibration)

@@ -65,7 +65,7 @@ def _shares(rows: pd.DataFrame, path: Path, scale: OrderedScale) -> dict[str, fl
     topics = fold_case(rows["group"])
     order = _match(topics.drop_duplicates().to_frame(), answers[["topic"]], path)
     samples = Samples.of_groups(topics)
-    true = samples.true_shares(rows["y"].to_numpy(), len(scale))
+    true = samples.true_shares(rows["y"].to_numpy(), scale)
     return tally_shares(true, estimated[order], samples.sizes).scores()
 
 

@@ -69,7 +69,7 @@ class _Test:
             samples, unit = Samples.of_groups(fold_case(groups)), "groups"
         else:
             samples, unit = Samples.drawn(y, np.zeros_like(y), self.seed), "drawn samples"
-        answers = ShareAnswers(scale, samples.true_shares(y, len(scale)), samples.sizes, unit)
+        answers = ShareAnswers(scale, samples.true_shares(y, scale), samples.sizes, unit)
         for system, key in board.experiments.items():
             quantifier = self._load(board, system).counting
             shares = quantifier.quantify(self.outputs[key][samples.rows], samples.sample)

@@ -31,7 +31,8 @@ def run(workspace: Workspace, name: str) -> None:
     answers = row_answers(task, rows, validations)
     models = Leaderboard(name, task.metric, {BASELINE: None, **keys}, {"cv": answers})
     boards = [models]
-    for system in candidates:
+    predictors.baseline.save(folder / name / BASELINE)
+    for system in keys:
         predictors.for_rows(system).save(folder / name / system)
 
     if task.shares:

@@ -1,6 +1,6 @@
 """What the runs of one leaderboard say, read from DVC's outputs."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ class Records:
         """`name` is the task that made `boards`, of which `board` is one."""
         self._workspace, self._params, self._board = workspace, workspace.params, board
         self._task, self._folder = workspace.params.tasks[name], workspace.output(name)
+        self._read_json = cache(storage.read_json)  # a log is asked for by each part of a record
         self._ranks_models = board.name == name
         self._scores, self._details = board.scores(), board.details()
         # Quantifiers that are no task of their own are logged with the model that they ran over.
@@ -183,7 +184,7 @@ class Records:
     def _read(self, key: str, *parts: str) -> Any:
         """Among the outputs of this experiment's task."""
         task = self._params.experiments[key].task
-        return storage.read_json(self._workspace.output(task, *parts))
+        return self._read_json(self._workspace.output(task, *parts))
 
 
 def _on_first_fold(epoch: dict[str, float]) -> dict[str, float]:

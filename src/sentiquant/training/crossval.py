@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
 from sentiquant.console import progress
-from sentiquant.data.rows import assign_folds, split_keys
+from sentiquant.data.rows import assign_folds, fold_case
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.base import TextModel
 from sentiquant.text.base import Corpus, Split
@@ -136,8 +136,7 @@ class CrossValidation:
     def _folds(self, scheme: str) -> np.ndarray:
         if scheme == LEAVE_ONE_GROUP_OUT:
             # Rows with no group are held out together, not one at a time.
-            groups = split_keys(self.rows, "group").where(self.rows["group"] != "", "")
-            return pd.factorize(groups)[0]
+            return pd.factorize(fold_case(self.rows["group"]))[0]
         if scheme == MIXED:
             return assign_folds(self.rows["id"], _MIXED_FOLDS)
         folds = self.rows["fold"].to_numpy()
