@@ -98,7 +98,7 @@ experiments:
   tweets-a-svm:
     task: tweets-a
     model: svm
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -110,7 +110,7 @@ experiments:
     model: svm
     name: svm+movies
     extra: movies
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -126,7 +126,7 @@ experiments:
   tweets-b-svm:
     task: tweets-b
     model: svm
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -139,7 +139,7 @@ experiments:
     model: svm
     name: svm+movies
     extra: movies
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -149,7 +149,7 @@ experiments:
   tweets-c-bbtor:
     task: tweets-c
     model: bbtor
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -160,7 +160,7 @@ experiments:
   tweets-c-ddag:
     task: tweets-c
     model: ddag
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}
@@ -171,7 +171,7 @@ experiments:
   tweets-c-svorim:
     task: tweets-c
     model: svorim
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 20000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 20000}
     trials: 30
     search:
       C: {low: 0.01, high: 3, log: true}

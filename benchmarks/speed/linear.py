@@ -22,7 +22,7 @@ AWKWARD = ["so good " * 12_500, "a" * MAX_CELL_CHARS, "😀👍🏽" * 10_000, "
 
 
 def ours(settings: dict) -> TextModel:
-    fixed = {"remove_stop_words": True, "markers": False}
+    fixed = {"remove_stop_words": True, "remove_negations": True, "markers": False}
     return FAMILIES["svm"].build(settings | fixed, SCALE, range(1), None)
 
 

@@ -97,7 +97,14 @@ def test_the_papers_counts_of_special_tokens():
 
 def test_stop_words_go_before_ngrams_are_made():
     features = NgramFeatures(**WORDS | {"bigrams": True, "remove_stop_words": True})
-    assert counted(features, frame(["film is not good"])) == {"film": 1, "good": 1, "film good": 1}
+    assert counted(features, frame(["film is good"])) == {"film": 1, "good": 1, "film good": 1}
+
+
+@pytest.mark.parametrize("word", ["not", "no", "never", "cannot", "without", "up", "down", "less"])
+def test_only_the_papers_drop_a_word_that_turns_a_text_round(word):
+    rows, settings = frame([f"it is {word} good"]), WORDS | {"remove_stop_words": True}
+    assert counted(NgramFeatures(**settings), rows) == {word: 1, "good": 1}
+    assert counted(NgramFeatures(**settings, remove_negations=True), rows) == {"good": 1}
 
 
 def test_the_posters_replacements():

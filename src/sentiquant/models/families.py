@@ -117,11 +117,11 @@ _lstm = partial(
 _POSTER_FEATURES = {"trigrams": False, "char_ngrams": 0, "markers": False, "weighting": "binary"}
 
 FAMILIES = {
-    "svm": _of_ngrams(revision=1, classifier=OneVsAll),
-    "bbtor": _of_ngrams(revision=1, classifier=BBTOR),
-    "ddag": _of_ngrams(revision=1, classifier=DDAG),
-    "svorim": _of_ngrams(revision=1, classifier=SVORIM),
-    "svr": _of_ngrams(revision=1, regressor=SVR, preset=_POSTER_FEATURES),
+    "svm": _of_ngrams(revision=2, classifier=OneVsAll),
+    "bbtor": _of_ngrams(revision=2, classifier=BBTOR),
+    "ddag": _of_ngrams(revision=2, classifier=DDAG),
+    "svorim": _of_ngrams(revision=2, classifier=SVORIM),
+    "svr": _of_ngrams(revision=2, regressor=SVR, preset=_POSTER_FEATURES),
     "slstm": _lstm(revision=1, preset={"recurrent_dropout": 0.2}),
     "elstm": _lstm(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
     "encoder": Family(

@@ -11,7 +11,6 @@ import pandas as pd
 from annotated_types import Ge, Le
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.feature_selection import chi2
 from sklearn.preprocessing import normalize
 
@@ -19,6 +18,7 @@ from sentiquant.errors import InputError
 from sentiquant.text import explanation, tokens
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.ngrams import Batch, Ngrams, count_all, count_known, index_names
+from sentiquant.text.stop_words import stop_words
 
 _BATCH_CHARACTERS = 500_000
 
@@ -33,6 +33,7 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
     char_ngrams: Annotated[int, Ge(0), Le(8)] = 4
     markers: bool = True
     remove_stop_words: bool = False
+    remove_negations: bool = False  # with the stop words, as the papers do
     replace_aspect: bool = False
     aspect_feature: bool = False
     positive_words: Sequence[str] = ()
@@ -49,7 +50,8 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> sparse.csr_array:
-        counts, names = count_all(self._batches(rows))
+        self.stop_words_ = self._stop_words(with_negations=self.remove_negations)
+        counts, names = count_all(self._batches(rows, self.stop_words_))
         columns, idf = self._rank(counts, y)
         columns, self.idf_ = columns[: self.n_features], idf[: self.n_features]
         self.names_: list[str] = names.take(columns).to_pylist()
@@ -60,7 +62,9 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         return self._weigh(self.count(rows), self.idf_)
 
     def count(self, rows: pd.DataFrame) -> sparse.csr_array:
-        return count_known(self._batches(rows), self._vocabulary)
+        # A model that was saved without its list was fitted with all of them removed.
+        removed = getattr(self, "stop_words_", self._stop_words(with_negations=True))
+        return count_known(self._batches(rows, removed), self._vocabulary)
 
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         return np.zeros(len(rows), dtype=bool)
@@ -78,7 +82,8 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         counting = repr(astuple(replace(self, n_features=None)))
 
         def count_corpus() -> sparse.csr_array:
-            counts, _ = count_all(self._batches(corpus.rows))
+            removed = self._stop_words(with_negations=self.remove_negations)
+            counts, _ = count_all(self._batches(corpus.rows, removed))
             return counts
 
         counts = corpus.remember(counting, count_corpus, _size)
@@ -118,14 +123,17 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         matrix.data *= idf[matrix.indices]
         return normalize(matrix, copy=False) if matrix.nnz else matrix
 
-    def _batches(self, rows: pd.DataFrame) -> Iterator[Batch]:
+    def _stop_words(self, *, with_negations: bool) -> list[str]:
+        return stop_words(with_negations=with_negations) if self.remove_stop_words else []
+
+    def _batches(self, rows: pd.DataFrame, removed: Sequence[str]) -> Iterator[Batch]:
         """Cut by characters, not rows, so that long texts can't raise the memory used."""
         batch = np.cumsum(rows["text"].str.len().to_numpy(int)) // _BATCH_CHARACTERS
         edges = [0, *np.flatnonzero(np.diff(batch)) + 1, len(rows)]
         for start, stop in pairwise(edges):
-            yield stop - start, self._ngrams(rows.iloc[start:stop])
+            yield stop - start, self._ngrams(rows.iloc[start:stop], removed)
 
-    def _ngrams(self, rows: pd.DataFrame) -> list[Ngrams]:
+    def _ngrams(self, rows: pd.DataFrame, removed: Sequence[str]) -> list[Ngrams]:
         aspects = rows["aspect"].tolist() if self.uses_aspect else []
         texts = tokens.prepare_texts(
             rows["text"].tolist(), aspects if self.replace_aspect else None
@@ -133,7 +141,7 @@ class NgramFeatures(TransformerMixin, BaseEstimator):
         every_token = tokens.split_tokens(texts)
         names = every_token.names
         renamed = {
-            **dict.fromkeys(ENGLISH_STOP_WORDS if self.remove_stop_words else (), ""),
+            **dict.fromkeys(removed, ""),
             **dict.fromkeys(self.positive_words, "<positive>"),
             **dict.fromkeys(self.negative_words, "<negative>"),
         }

@@ -73,7 +73,7 @@ experiments:
   tweets-a-svm:
     task: tweets-a
     model: svm
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -85,7 +85,7 @@ experiments:
     model: svm
     name: svm+movies
     extra: movies
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -101,7 +101,7 @@ experiments:
   tweets-b-svm:
     task: tweets-b
     model: svm
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -114,7 +114,7 @@ experiments:
     model: svm
     name: svm+movies
     extra: movies
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -124,7 +124,7 @@ experiments:
   tweets-c-bbtor:
     task: tweets-c
     model: bbtor
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -135,7 +135,7 @@ experiments:
   tweets-c-ddag:
     task: tweets-c
     model: ddag
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
@@ -145,7 +145,7 @@ experiments:
   tweets-c-svorim:
     task: tweets-c
     model: svorim
-    settings: {remove_stop_words: true, class_weight: balanced, n_features: 2000}
+    settings: {remove_stop_words: true, remove_negations: true, class_weight: balanced, n_features: 2000}
     trials: 6
     search:
       C: {low: 0.01, high: 10, log: true}
