@@ -30,6 +30,11 @@ def fold_case(texts: pd.Series) -> pd.Series:
     return texts.map({text: one_spelling(text) for text in texts.unique()})
 
 
+def count_groups(rows: pd.DataFrame) -> int:
+    """Spellings of one name are one group, and rows with no name are none."""
+    return fold_case(rows.loc[rows["group"] != "", "group"]).nunique()
+
+
 def row_ids(rows: pd.DataFrame) -> list[str]:
     """A hash of each row's content and, among identical rows, its number. Not of its label."""
     copy = rows.groupby(list(rows.columns), sort=False).cumcount().astype(str)

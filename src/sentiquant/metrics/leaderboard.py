@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.data.rows import split_keys
+from sentiquant.data.rows import count_groups, split_keys
 from sentiquant.metrics.base import Tallies
 from sentiquant.metrics.rows import score_rows, tally_rows
 from sentiquant.metrics.shares import tally_shares
@@ -37,7 +37,7 @@ class RowAnswers:
     def of(cls, rows: pd.DataFrame, scale: Scale, *others: pd.DataFrame) -> "RowAnswers":
         """`others` are further rows that may hold the same texts with other aspects."""
         aspects = pd.concat([rows, *others]).groupby("text")["aspect"].nunique()
-        grouped = rows["group"].nunique() >= ENOUGH_GROUPS
+        grouped = count_groups(rows) >= ENOUGH_GROUPS
         return cls(
             scale,
             positions=rows.index.to_numpy(),

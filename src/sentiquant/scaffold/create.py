@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from sentiquant.data.rows import assign_folds, fold_case, split_keys
+from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
@@ -98,7 +98,7 @@ def create(
 
 def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
     assign_folds(split_keys(rows, "text"), _FOLDS)  # fails now, and not in `dvc repro`
-    groups = fold_case(rows["group"][rows["group"] != ""]).nunique()
+    groups = count_groups(rows)
     if not groups:
         reason = "there are no groups"
     elif groups < _FEWEST_GROUPS:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import RowAnswers
 from sentiquant.metrics.rows import score_rows
 from sentiquant.quantify.crossfit import validate_decoding
@@ -20,6 +21,11 @@ def row_answers(
     """On the rows that every system held out. A system that held out more is scored there too."""
     covered = [each.candidate.held_out[FOLDS].covered for each in validations.values()]
     common = np.all(covered, axis=0)
+    if not common.any():
+        raise InputError(
+            f"{', '.join(validations)} held out no row in common, so they can't be compared. Give "
+            "them all `folds: all`."
+        )
     answers = RowAnswers.of(rows[common], task.scale)
     for validation in validations.values():
         _add_system(answers, task, rows, validation, common)
@@ -48,6 +54,7 @@ def _add_system(
     answers.by_scheme[system] = {}
     for scheme, held_out in candidate.held_out.items():
         if scheme != FOLDS or not compared.all():
-            predicted = decode(held_out, held_out.scores)
-            scores = score_rows(task.scale, rows["y"].to_numpy(), predicted, rows["text"])
+            held = rows[held_out.covered]
+            predicted = decode(held_out, held_out.scores[held_out.covered])
+            scores = score_rows(task.scale, held["y"].to_numpy(), predicted, held["text"])
             answers.by_scheme[system][scheme] = scores

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,6 +48,7 @@ def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict
     models = workspace.output(name, "models")
     trained = {key: _load(models / key) for key in params.fitted(name)}
     own_rows = known_keys(rows)
+    known = {key: _known_rows(workspace, name, key) for key in trained}
 
     candidates = {BASELINE: _baseline(task, rows)}
     for system, key in params.systems(name).items():
@@ -59,9 +61,8 @@ def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict
         else:
             fitted = trained[key]
 
-        trained_on = own_rows
-        for borrowed in params.borrowed.keys() & experiment.members:
-            trained_on = np.union1d(trained_on, storage.load(models / borrowed / TRAINED_ON, []))
+        parts = [known[part] for part in experiment.members or [key]]
+        trained_on = reduce(np.union1d, parts, own_rows)
         decode_for = task.metric if task.decodes(key) else None
         candidates[system] = Candidate(
             system, fitted.model, fitted.held_out, decode_for, trained_on
@@ -79,6 +80,13 @@ def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame
         if inner_folds.any():
             return rows.assign(fold=inner_folds)
     raise InputError("The held-out fold has one text. Label more rows, or set `folds: all`.")
+
+
+def _known_rows(workspace: Workspace, task: str, key: str) -> np.ndarray:
+    """The keys of all the rows that a trained or borrowed model learnt from."""
+    if key in workspace.params.borrowed:
+        return storage.load(workspace.output(task, "models", key, TRAINED_ON), [])
+    return known_keys(pd.concat(map(pd.read_parquet, workspace.training_files(key))))
 
 
 def _load(folder: Path) -> _Fitted:

@@ -20,9 +20,10 @@ def run(workspace: Workspace, key: str) -> None:
     loan = workspace.params.borrowed[key]
     source = workspace.output(loan.lender, "models", loan.experiment)
     rows = pd.read_parquet(workspace.output(loan.task, "data", "train.parquet"))
-    lenders_rows = pd.read_parquet(workspace.output(loan.lender, "data", "train.parquet"))
+    lenders_rows, *extra = map(pd.read_parquet, workspace.training_files(loan.experiment))
     lent = HeldOut.load(source / "held_out" / f"{FOLDS}.parquet")
-    learnt = lenders_rows if lent.covered.all() else lenders_rows[~lent.covered]
+    fitted_on = lenders_rows if lent.covered.all() else lenders_rows[~lent.covered]
+    learnt = pd.concat([fitted_on, *extra])
 
     # A row that the model held out keeps that score. Another is scored now, if it is new to it.
     positions = _held_out_positions(rows, lenders_rows, lent)
@@ -42,7 +43,7 @@ def run(workspace: Workspace, key: str) -> None:
     held_out = HeldOut.of_some(rows["fold"].to_numpy(), usable, scores[:, usable])
     held_out.save(rows["id"], folder / "held_out" / f"{FOLDS}.parquet")
     shutil.copytree(source / "model", folder / "model", dirs_exist_ok=True)
-    storage.save(known_keys(lenders_rows), folder / TRAINED_ON)
+    storage.save(known_keys(pd.concat([lenders_rows, *extra])), folder / TRAINED_ON)
     say(f"{key}: {loan.experiment} scored {len(usable):,} rows of {loan.task} without knowing them")
 
 

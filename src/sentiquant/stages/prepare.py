@@ -10,6 +10,8 @@ from sentiquant.console import say
 from sentiquant.data.rows import (
     CONTENT,
     assign_folds,
+    count_groups,
+    fold_case,
     make_rows,
     merge_duplicates,
     row_ids,
@@ -31,14 +33,12 @@ def run(workspace: Workspace, name: str) -> None:
         counts.update(merged)
     if rows["y"].nunique() < 2:
         raise InputError(f"{name}: the training rows have fewer than two different labels.")
-    if task.folds.by == "group" and rows.loc[rows["group"] != "", "group"].nunique() < 2:
+    if task.folds.by == "group" and count_groups(rows) < 2:
         raise InputError(f"tasks.{name}.folds.by: the rows have under two groups. Use `text`.")
     rows = rows.assign(fold=assign_folds(split_keys(rows, task.folds.by), task.folds.count))
 
     folder = workspace.output(name, "data")
     _write(rows, folder / "train.parquet")
-    for key, extra in task.data.extra.items():
-        _write(_read_extra(extra, task, root), folder / f"extra-{key}.parquet")
     write_json({"rows": len(rows), **counts}, workspace.output(name, "preparation.json"))
     changes = "".join(f", {count:,} {what.replace('_', ' ')}" for what, count in counts.items())
     say(f"{name}: {len(rows):,} training rows in {rows['fold'].nunique()} folds{changes}")
@@ -48,6 +48,15 @@ def run(workspace: Workspace, name: str) -> None:
         test, set_aside = _read(task, task.data.test, root)
         say(f"{name}: {len(test):,} test rows, {set_aside.total():,} set aside")
     _write(test, workspace.output(name, "test", "test.parquet"))
+
+    # Extra rows train in every fold, so they must hold no text that is ever scored.
+    scored_texts = fold_case(pd.concat([rows["text"], test["text"]]))
+    for key, extra in task.data.extra.items():
+        extra_rows = _read_extra(extra, task, root)
+        repeated = fold_case(extra_rows["text"]).isin(scored_texts).to_numpy()
+        if repeated.any():
+            say(f"{name}: left out {repeated.sum():,} rows of {key}, as the task has their texts")
+        _write(extra_rows[~repeated], folder / f"extra-{key}.parquet")
 
 
 def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Counter[str]]:

@@ -39,7 +39,7 @@ class Job:
 
     @cached_property
     def trainer(self) -> Trainer:
-        tables = map(pd.read_parquet, self._data_files)
+        tables = map(pd.read_parquet, self.workspace.training_files(self.key))
         one_fold = (self.experiment.folds or self.family.folds) == "one"
         vectors = None
         if self.experiment.vectors:
@@ -76,17 +76,10 @@ class Job:
 
     @cached_property
     def _input_checksums(self) -> list[str]:
-        files = self._data_files
+        files = self.workspace.training_files(self.key)
         if self.experiment.vectors:
             files.append(self._output("vectors", self.experiment.vectors, storage.MANIFEST))
         return [storage.checksum(file) for file in files]
-
-    @property
-    def _data_files(self) -> list[Path]:
-        files = [self._output("data", "train.parquet")]
-        if self.experiment.extra:
-            files.append(self._output("data", f"extra-{self.experiment.extra}.parquet"))
-        return files
 
     def _output(self, *parts: str) -> Path:
         return self.workspace.output(self.experiment.task, *parts)

@@ -49,6 +49,12 @@ class Workspace:
     def output(self, task: str, *parts: str) -> Path:
         return self.root.joinpath("outputs", task, *parts)
 
+    def training_files(self, key: str) -> list[Path]:
+        """The prepared rows that an experiment learns from: its task's, then any extra ones."""
+        experiment = self.params.experiments[key]
+        names = ["train", f"extra-{experiment.extra}"] if experiment.extra else ["train"]
+        return [self.output(experiment.task, "data", f"{name}.parquet") for name in names]
+
     def recipe(self, stage: str, key: str) -> Path:
         return self.output("_recipes", stage, f"{key}.json")
 

@@ -15,13 +15,13 @@ from sentiquant.workspace.schema import EncoderVectors, Experiment, Params
 # Raise a stage's number when the same inputs and settings give other results, or when one of its
 # defaults changes. Each model family has a number too, in `FAMILIES`.
 STAGE_REVISIONS = {
-    "prepare": 1,
+    "prepare": 2,
     "vectors": 1,
     "train": 1,
-    "borrow": 1,
-    "select": 1,
-    "evaluate": 1,
-    "report": 1,
+    "borrow": 2,
+    "select": 2,
+    "evaluate": 2,
+    "report": 2,
 }
 
 _TASK_KEYS = {
