@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares speed scaling reliability sample
+.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares scores trust speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -31,6 +31,12 @@ benchmark-multilingual: .venv/.installed-dev
 
 benchmark-shares: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.shares
+
+scores: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.scores
+
+trust: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust $(RELEASE)
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)

@@ -1,60 +1,37 @@
-"""Whether intervals hold, and warnings stay silent, on groups that had no part in setting them."""
-
-from dataclasses import replace
+"""Whether warnings and marks of change come when they should, and only then."""
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.topics import LEVEL, Model, Topics
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import changes
+from sentiquant.quantify.changes import Readings, find_changes
 from sentiquant.quantify.drift import DriftCheck, common_words
-from sentiquant.quantify.intervals import HeldOutErrors
+from sentiquant.quantify.intervals import whole_scale
 
 PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, (200, 1000), 500, 0.25
+HALFWAY = PERIODS // 2
+# For each period, the share of its rows that are replaced by negative ones.
+SHAPES = {
+    "steady": np.zeros(PERIODS),
+    "step": STEP * (np.arange(PERIODS) >= HALFWAY),
+    "trend": np.linspace(0, STEP, PERIODS),
+}
 
 
 def measure(model: Model) -> dict:
-    return _coverage(model) | {
+    return {
         "groups": len(model.held_out.sizes),
         "drift_alarms": _drift_alarms(model),
-        "changes": {
-            size: {
-                "steady": _changes_marked(model, size, 0),
-                "stepped": _changes_marked(model, size, STEP),
-            }
-            for size in ROWS_A_PERIOD
-        },
+        "changes": {size: _changes_found(model, size) for size in ROWS_A_PERIOD},
     }
 
 
-def on_new_groups(model: Model, topics: Topics) -> dict:
-    predictor = model.predictor
-    shares = predictor.counting.quantify(topics.outputs, topics.groups)
-    estimate = predictor.errors.estimate(shares, topics.sizes, LEVEL)
-    signs = predictor.drift.signs(topics.texts, topics.outputs.probabilities)
+def alarms_on(model: Model, topics: Topics) -> float:
+    drift = model.predictor.drift
+    signs = drift.signs(topics.texts, topics.outputs.probabilities)
     groups = zip(group_means(signs, topics.groups), topics.sizes, strict=True)
-    return topics.judge(shares, estimate.low, estimate.high) | {
-        "groups": len(shares),
-        "drift_alarms": np.mean([bool(predictor.drift.differences(*each)) for each in groups]),
-    }
-
-
-def _without(errors: HeldOutErrors, groups: np.ndarray | int) -> HeldOutErrors:
-    kept = {
-        n: np.delete(getattr(errors, n), groups, axis=0) for n in ("estimates", "truths", "sizes")
-    }
-    return replace(errors, independent=len(kept["sizes"]), **kept)
-
-
-def _coverage(model: Model) -> dict:
-    errors = model.predictor.errors
-    each = [
-        _without(errors, group).estimate(errors.estimates[[group]], errors.sizes[[group]], LEVEL)
-        for group in range(len(errors.sizes))
-    ]
-    low, high = (np.vstack([getattr(found, end) for found in each]) for end in ("low", "high"))
-    return model.held_out.judge(errors.estimates, low, high)
+    return float(np.mean([bool(drift.differences(*each)) for each in groups]))
 
 
 def _drift_alarms(model: Model) -> float:
@@ -71,20 +48,33 @@ def _drift_alarms(model: Model) -> float:
     return float(np.mean(alarms))
 
 
-def _changes_marked(model: Model, size: int, step: float) -> dict[str, float]:
-    """How many series get a mark. Halfway, `step` of the rows become negative ones.
+def _changes_found(model: Model, size: int) -> dict[str, float]:
+    """The share of series with a mark. A step's counts only within a period of it."""
+    marks = {shape: _marks(model, size, replaced) for shape, replaced in SHAPES.items()}
+    near_the_step = np.abs(np.arange(PERIODS) - HALFWAY) <= 1
+    return {
+        "steady": marks["steady"].any(axis=1).mean(),
+        "step": marks["step"][:, near_the_step].any(axis=1).mean(),
+        "away_from_the_step": marks["step"][:, ~near_the_step].any(axis=1).mean(),
+        "trend": marks["trend"].any(axis=1).mean(),
+    }
 
-    The same test on the true labels shows how much the rows can tell at all.
-    """
-    topics, predictor, rng = model.held_out, model.predictor, np.random.default_rng(0)
-    low = topics.y < 2
-    mixes = [(1 - share) / len(low) + share * low / low.sum() for share in (0, step)]
-    period, before, marked = np.repeat(np.arange(PERIODS), size), np.arange(PERIODS - 1), []
+
+def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
+    """Whether each period of each series has one."""
+    topics, quantifier, rng = model.held_out, model.predictor.counting, np.random.default_rng(0)
+    negative = topics.y < 2
+    chances = [(1 - part) / len(negative) + part * negative / negative.sum() for part in replaced]
+    votes, readings = (
+        quantifier.votes(topics.outputs),
+        Readings.of_rows(topics.outputs.probabilities),
+    )
+    period, one_series = np.repeat(np.arange(PERIODS), size), np.zeros(PERIODS, dtype=int)
+    marked = []
     for _ in range(SERIES):
-        rows = np.concatenate([rng.choice(len(low), len(period) // 2, p=mix) for mix in mixes])
-        shares = predictor.counting.quantify(topics.outputs[rows], period)
-        ours = predictor.errors.estimate(shares, np.bincount(period), LEVEL)
-        true = group_means(topics.truth[rows], period)
-        counted = replace(ours, shares=true, sampling_variance=true * (1 - true) / size)
-        marked.append([changes(each, before, before + 1).any() for each in (ours, counted)])
-    return dict(zip(("model", "true_labels"), np.mean(marked, axis=0), strict=True))
+        rows = np.concatenate([rng.choice(len(negative), size, p=each) for each in chances])
+        shares = quantifier.from_means(group_means(votes[rows], period), np.bincount(period))
+        estimate = whole_scale(shares, LEVEL)  # the marks don't depend on the intervals
+        found = find_changes(readings[rows].by_group(period), estimate, one_series, 1 - LEVEL)
+        marked.append(found.marks.any(axis=1))
+    return np.array(marked)

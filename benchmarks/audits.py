@@ -28,7 +28,7 @@ def simulate(topics: Topics, labels_a_topic: int) -> dict[str, dict]:
 def _ours(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
     probabilities = topics.outputs.probabilities
     weights = drawn * (topics.sizes / np.bincount(topics.groups, drawn))[topics.groups]
-    recalibration = Recalibration.fit(probabilities[drawn], topics.truth[drawn])
+    recalibration = Recalibration.fit(probabilities[drawn], topics.truth[drawn], weights[drawn])
     sums = recalibration.row_sums(probabilities, topics.truth * drawn[:, None], weights)
     estimate = Correction(sums.by_group(topics.groups)).estimate(LEVEL)
     return estimate.shares, estimate.low, estimate.high

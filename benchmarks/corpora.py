@@ -1,15 +1,19 @@
 """The real corpora: from the folder in SENTIQUANT_DATA, or else downloaded. Always checked."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pooch
 
 from sentiquant.storage import checksum
 
 _REGISTRY = Path(__file__).with_name("corpora.txt")
+# SEntFiN's cells look like Python, but names such as Moody's are not escaped.
+_DECISION = re.compile(r"""['"](.+?)['"]: ['"](negative|neutral|positive)['"]""")
 
 
 def fetch(name: str, folder: Path) -> Path:
@@ -34,6 +38,16 @@ def fetch(name: str, folder: Path) -> Path:
         return Path(corpora.fetch(name))
     except (OSError, ValueError) as error:
         sys.exit(f"error: {name} could not be downloaded ({type(error).__name__}). {advice}")
+
+
+def read_sentfin(path: Path) -> pd.DataFrame:
+    """A row for each entity of each headline."""
+    source = pd.read_csv(path)
+    return pd.DataFrame(
+        {"text": title, "aspect": entity, "label": label}
+        for title, decisions in zip(source["Title"], source["Decisions"], strict=True)
+        for entity, label in _DECISION.findall(decisions)
+    )
 
 
 def names() -> list[str]:

@@ -33,7 +33,8 @@ def promoted(rng: np.random.Generator, groups: int, lead: float, candidates: int
     predicted = {"challenger": challenger, "holder": model(ACCURACY)}
     rows = np.arange(ROWS)
     answers = RowAnswers(SCALE, rows, gold, rows, "units", unit, np.zeros(ROWS, bool), predicted)
-    return judge(answers, "accuracy", ROWS, seed=0).better
+    tallies = {role: answers.tallies(role) for role in predicted}
+    return judge(tallies, "accuracy", ROWS, answers.unit, seed=0).better
 
 
 def main() -> None:

@@ -45,13 +45,7 @@ def main() -> None:
         [f"`{system}`" + " (chosen)" * (system == models.best), *(s["cv"][m] for m in metrics)]
         for system, s in found[TASK].items()
     ]
-    emd = found[quantifiers.name][quantifiers.best]["cv"]["emd"]
-    samples = quantifiers.splits["cv"]
-    note = (
-        f"These are {len(models.splits['cv'].gold):,} rows. The chosen model's best quantifier, "
-        f"`{quantifiers.best}`, has an `emd` of {emd:.3f} on "
-        f"{len(samples.gold)} {samples.unit} of them."
-    )
+    note = f"These are {len(models.splits['cv'].gold):,} rows."
     scores = table(["System", *(f"`{metric}`" for metric in metrics)], rows)
     fill(
         PAGE, "multilingual", f"{scores}\n\n{note}\n\n![Error against the number of labels]({PLOT})"

@@ -18,22 +18,26 @@ def main(asked: list[str]) -> None:
         tasks = [WORKSPACE.params.owner(name) for name in asked]
     except InputError as error:
         sys.exit(f"error: {error}")
-    for name in corpora.names():
-        if name != "PRDECT-ID.csv":
-            corpora.fetch(name, WORKSPACE.root / "data")
-    sentfin.convert(WORKSPACE.root / "data")
+    fetch_corpora()
     for task in tasks:
-        _run("dvc", "repro", f"report@{task}")
-        _run("sentiquant", "stage", "publish", task)
+        run("dvc", "repro", f"report@{task}")
+        run("sentiquant", "stage", "publish", task)
     if not tasks:
-        _run("dvc", "repro")
+        run("dvc", "repro")
     semeval_results.update(WORKSPACE, tasks or list(WORKSPACE.params.tasks))
     for write in (write_tables, write_costs):
         write(*semeval_results.read(WORKSPACE))
-    _run("sentiquant", "results", *tasks)
+    run("sentiquant", "results", *tasks)
 
 
-def _run(*command: str) -> None:
+def fetch_corpora() -> None:
+    for name in corpora.names():
+        if name not in ("PRDECT-ID.csv", "airline-tweets.csv"):
+            corpora.fetch(name, WORKSPACE.root / "data")
+    sentfin.convert(WORKSPACE.root / "data")
+
+
+def run(*command: str) -> None:
     if code := subprocess.run(command, cwd=WORKSPACE.root).returncode:
         sys.exit(code)
 

@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sentiquant.metrics.leaderboard import load_boards
+from benchmarks import scores
+from benchmarks.papers import WORKSPACE
+from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.metrics.shares import group_means, tally_shares
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.selection.candidates import load_candidates
-from sentiquant.selection.validation import Validation
+from sentiquant.quantify.estimates import Estimate
+from sentiquant.selection.candidates import baseline, load_candidates
+from sentiquant.selection.predictors import Predictors
+from sentiquant.selection.validation import GROUPS, Validation
 from sentiquant.workspace.folder import Workspace
 
 LEVEL = 0.9
@@ -40,7 +44,8 @@ class Topics:
         return group_means(values, self.groups) * self.sizes[:, None]
 
     def judge(self, shares: np.ndarray, low=None, high=None) -> dict:
-        found = {"emd": tally_shares(self.shares, shares, self.sizes).scores()["emd"]}
+        errors = tally_shares(self.shares, shares, self.sizes).scores()
+        found = {"emd": errors["emd"], "kld": errors["kld"]}
         if low is not None:
             inside = (low - 1e-9 <= self.shares) & (self.shares <= high + 1e-9)
             found |= {"coverage": inside.mean(axis=0), "width": (high - low).mean()}
@@ -63,16 +68,35 @@ class Model:
         predictor = Predictor.load(workspace.output(task, "selection", task, system))
         return cls(predictor, rows, Validation.of(params.tasks[task], rows, candidate, params.seed))
 
+    @classmethod
+    def replay(cls, key: str) -> "Model":
+        """As `select` makes it, from an experiment's committed scores."""
+        params = WORKSPACE.params
+        name = params.experiments[key].task
+        task = params.tasks[name]
+        rows, test = scores.prepared_rows(WORKSPACE, name)
+        replayed = scores.replayed(key, rows, test)
+        candidates = {BASELINE: baseline(task, rows), replayed.system: replayed}
+        validations = {s: Validation.of(task, rows, c, params.seed) for s, c in candidates.items()}
+        predictor = Predictors(name, task, rows, validations).for_rows(replayed.system)
+        return cls(predictor, rows, validations[replayed.system])
+
     @cached_property
     def held_out(self) -> Topics:
-        samples = self.validation.samples
+        samples = self.validation.samples[GROUPS]
         rows = self.validation.rows.iloc[samples.rows]
-        outputs = self.predictor.outputs(self.validation.scores[samples.rows])
+        outputs = self.validation.outputs[samples.rows]
         return Topics(outputs, rows["y"].to_numpy(), samples.sample, rows["text"])
 
-    def on_test(self, workspace: Workspace) -> Topics:
-        task, system = self.predictor.task, self.predictor.system
-        answers = load_boards(workspace.output(task, "evaluation"))[0].splits["test"]
-        outputs = Outputs(answers.predicted[system], answers.probabilities[system])
-        texts = pd.read_parquet(workspace.output(task, "test", "test.parquet"))["text"]
-        return Topics(outputs, answers.gold, answers.units, texts)
+    @cached_property
+    def test(self) -> Topics:
+        rows = scores.prepared_rows(WORKSPACE, self.predictor.task)[1]
+        groups = pd.factorize(rows["group"])[0]
+        return Topics(self.predictor.answer(rows), rows["y"].to_numpy(), groups, rows["text"])
+
+    def estimate(self, topics: Topics) -> Estimate:
+        """As `quantify` does, for texts that are all different."""
+        errors, sizes = self.predictor.errors, topics.sizes
+        shares = self.predictor.counting.quantify(topics.outputs, topics.groups)
+        votes = group_means(errors.guarded.votes(topics.outputs), topics.groups)
+        return errors.estimate(shares, errors.guarded.read(votes, sizes), sizes, sizes, LEVEL)

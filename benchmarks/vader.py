@@ -8,7 +8,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from sentiquant.metrics.rows import score_rows
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.crossfit import validate_decoding
+from sentiquant.quantify.crossfit import cross_fitted_outputs
 from sentiquant.scales import OrderedScale
 from sentiquant.workspace.folder import Workspace
 
@@ -32,7 +32,7 @@ def scores(workspace: Workspace, name: str) -> dict[str, dict[str, float]]:
         train, test = (np.tile(each[:, None], len(task.scale)) for each in answers.values())
         y, folds = rows["cv"]["y"].to_numpy(), rows["cv"]["fold"].to_numpy()
         answers = {
-            "cv": validate_decoding(train, y, folds, task.metric),
+            "cv": cross_fitted_outputs(train, y, folds, task.metric).labels,
             "test": Calibration(task.metric).fit(train, y).outputs(test).labels,
         }
     return {

@@ -7,7 +7,7 @@ from quapy.method.aggregative import PCC
 
 from benchmarks import quapy_peer, tweets
 from benchmarks.speed.timing import in_turns
-from benchmarks.topics import LEVEL, Model, Topics
+from benchmarks.topics import Model, Topics
 from sentiquant.workspace.folder import Workspace
 
 GROUPS, ROWS_A_GROUP = 1000, 100
@@ -22,8 +22,7 @@ def measure(scratch: Path) -> dict:
     new = Topics(known.outputs[drawn], known.y[drawn], groups, known.texts.iloc[drawn])
 
     def ours() -> object:
-        shares = predictor.counting.quantify(new.outputs, groups)
-        return predictor.errors.estimate(shares, np.bincount(groups), LEVEL)
+        return model.estimate(new)
 
     peer, rows = quapy_peer.fitted(PCC, known), quapy_peer.by_group(new)
     found = in_turns(ours, lambda: quapy_peer.intervals(peer, known, rows), 1)

@@ -82,7 +82,7 @@ class Model:
         if result.warning:
             warnings.warn(result.warning, stacklevel=2)
         shares = result.table()
-        shares.attrs["notes"] = result.notes
+        shares.attrs["notes"] = [*result.notes, *filter(None, [result.warning])]
         return shares
 
     def audit(

@@ -34,6 +34,12 @@ def meter(total: int) -> Iterator[Callable[[int, str], None]]:
         yield lambda done, words: bar.update(task, completed=done, description=words)
 
 
+def listed(items: Sequence[str], last_word: str = "and") -> str:
+    """As in "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} {last_word} {last}" if others else last
+
+
 def first_few(items: Sequence[object], most: int) -> str:
     """For a message: a list that ends in an ellipsis if it was cut."""
     shown = [str(item) for item in items[:most]]

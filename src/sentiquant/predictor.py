@@ -15,6 +15,8 @@ from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
 from sentiquant.quantify.drift import DriftCheck
 from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.names import QUANTIFIERS
+from sentiquant.quantify.scenarios import Scenarios
+from sentiquant.quantify.signatures import Signatures
 from sentiquant.scales import Scale
 
 
@@ -28,7 +30,7 @@ class Predictor:
     columns: dict[str, str]  # the training file's name for `text`, `label`, `aspect` and `group`
     calibration: Calibration | None = None
     quantifier: CC | None = None
-    errors: HeldOutErrors | None = None
+    errors: Scenarios | HeldOutErrors | None = None
     drift: DriftCheck | None = None
     answers_shares: bool = False  # whether its task asks for shares, and not for each row's label
     baseline: "Predictor | None" = None
@@ -52,7 +54,7 @@ class Predictor:
         return self.calibration is not None
 
     def answer(self, rows: pd.DataFrame) -> Outputs:
-        return self.outputs(self.scores(rows))
+        return self.outputs(self.scores(rows)).with_texts(rows["text"])
 
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         return self.model.features.cut(rows)
@@ -88,6 +90,8 @@ LOADABLE = {
     Calibration,
     DriftCheck,
     HeldOutErrors,
+    Scenarios,
+    Signatures,
     TrainingShares,
     *QUANTIFIERS.values(),
     *STORED_CLASSES,

@@ -16,9 +16,7 @@ from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 from sentiquant.metrics.rows import score_rows
-from sentiquant.metrics.shares import tally_shares
-from sentiquant.quantify.counting import Outputs
-from sentiquant.quantify.crossfit import Samples
+from sentiquant.metrics.shares import group_means, tally_shares
 
 
 class Evaluation(NamedTuple):
@@ -60,38 +58,41 @@ def evaluate(table: Table, scorer: Scorer, columns: LabelledColumns) -> Evaluati
 
     counts = Counter[str]()
     kept = []
-    outputs: dict[str, list[Outputs]] = {name: [] for name in scorers}
+    labels: dict[str, list[np.ndarray]] = {name: [] for name in scorers}
+    votes: dict[str, list[pd.DataFrame]] = {name: [] for name in scorers}  # summed by group
     for chunk in table.chunks(list(columns.needed.values())):
         rows, set_aside = labelled_rows(columns.pick(chunk), scorer.scale, table.name)
         trained_on = int(scorer.has_trained_on(text_keys(rows)).sum())
         counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
         text_hashes = pd.util.hash_array(rows["text"].to_numpy())  # all that a metric needs
-        kept.append(rows[["y", "group"]].assign(text=text_hashes))
+        groups = fold_case(rows["group"]).to_numpy()
+        kept.append(rows[["y"]].assign(group=groups, text=text_hashes))
         for name, each in scorers.items():
-            outputs[name].append(each.answer(rows))
+            outputs = each.answer(rows)
+            labels[name].append(outputs.labels)
+            votes[name].append(pd.DataFrame(each.counting.votes(outputs)).groupby(groups).sum())
     if not counts["rows"]:
         raise InputError(f"{table.name}: no row has both a text and a label.")
 
     rows = pd.concat(kept)
-    metrics = {name: _metrics(each, rows, _joined(outputs[name])) for name, each in scorers.items()}
+    metrics = {
+        name: _metrics(each, rows, np.concatenate(labels[name]), pd.concat(votes[name]))
+        for name, each in scorers.items()
+    }
     return Evaluation(metrics, dict(counts))
 
 
-def _metrics(scorer: Scorer, rows: pd.DataFrame, outputs: Outputs) -> dict[str, float]:
+def _metrics(
+    scorer: Scorer, rows: pd.DataFrame, labels: np.ndarray, votes: pd.DataFrame
+) -> dict[str, float]:
     """Errors in shares are means over the groups, or of the whole file if it has none."""
     y = rows["y"].to_numpy()
-    metrics = score_rows(scorer.scale, y, outputs.labels, rows["text"])
+    metrics = score_rows(scorer.scale, y, labels, rows["text"])
     if scorer.scale.ordered:
-        groups, _ = pd.factorize(fold_case(rows["group"]))
-        samples = Samples(np.arange(len(y)), groups)
-        true = samples.true_shares(y, scorer.scale)
-        estimated = scorer.counting.quantify(outputs, groups)
-        metrics |= tally_shares(true, estimated, samples.sizes).scores()
+        groups, names = pd.factorize(rows["group"])
+        sizes = np.bincount(groups)
+        true = group_means(scorer.scale.as_shares(y), groups)
+        mean_votes = votes.groupby(level=0).sum().loc[names].to_numpy() / sizes[:, None]
+        estimated = scorer.counting.from_means(mean_votes, sizes)
+        metrics |= tally_shares(true, estimated, sizes).scores()
     return metrics
-
-
-def _joined(parts: list[Outputs]) -> Outputs:
-    return Outputs(
-        labels=np.concatenate([part.labels for part in parts]),
-        probabilities=np.concatenate([part.probabilities for part in parts]),
-    )

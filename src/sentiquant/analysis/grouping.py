@@ -10,6 +10,7 @@ import pandas as pd
 from sentiquant.analysis.periods import Period, Periods
 from sentiquant.analysis.reader import Reader
 from sentiquant.errors import InputError
+from sentiquant.quantify.changes import Readings
 from sentiquant.quantify.sums import Sums
 
 
@@ -43,6 +44,7 @@ class Groups:
     keys: pd.DataFrame  # the group columns and then the period, as text; empty where there is none
     blank: np.ndarray  # how many texts were blank
     sums: Sums  # of the answered rows
+    readings: Readings  # of those too
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -50,13 +52,16 @@ class Groups:
             keys=pd.concat([part.keys for part in parts], ignore_index=True),
             blank=np.concatenate([part.blank for part in parts]),
             sums=parts[0].sums.concatenate([part.sums for part in parts]),
+            readings=Readings.concatenate([part.readings for part in parts]),
         )
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def __getitem__(self, lines: np.ndarray) -> Self:
-        return type(self)(self.keys.iloc[lines], self.blank[lines], self.sums[lines])
+        return type(self)(
+            self.keys.iloc[lines], self.blank[lines], self.sums[lines], self.readings[lines]
+        )
 
     @property
     def sizes(self) -> np.ndarray:
@@ -75,4 +80,5 @@ class Groups:
             keys=keys.iloc[first_lines].reset_index(drop=True),
             blank=np.bincount(group, self.blank),
             sums=self.sums.by_group(group),
+            readings=self.readings.by_group(group),
         )

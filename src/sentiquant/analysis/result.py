@@ -10,8 +10,9 @@ from sentiquant.analysis.basis import Basis
 from sentiquant.analysis.counts import Counts
 from sentiquant.analysis.grouping import Grouping, Groups
 from sentiquant.analysis.reader import summarise
+from sentiquant.console import listed
 from sentiquant.data.rows import fold_case
-from sentiquant.quantify.changes import changes
+from sentiquant.quantify.changes import Changes, find_changes
 from sentiquant.quantify.estimates import Estimate
 from sentiquant.scales import Scale
 
@@ -25,7 +26,10 @@ class Breakdown:
     groups: Groups  # sorted by their keys
     estimated: np.ndarray  # the positions of those that `estimate` and `changes` describe
     estimate: Estimate
-    changes: np.ndarray  # for each share, `up` or `down` from the period before, or empty
+    series: np.ndarray  # the same number for all of a group's dated periods
+    changes: np.ndarray  # for each share, `up` or `down` from the periods before, or empty
+    trends: np.ndarray  # the same, in every period of a series that moved gradually
+    could_miss: str | None  # in words, the changes that are too small to be marked
     notes: list[str]
 
 
@@ -49,8 +53,9 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """What the intervals of `table` rest on."""
-        return self.breakdown().notes
+        """What the intervals of `table` rest on, and what its marks of change could miss."""
+        breakdown = self.breakdown()
+        return [*breakdown.notes, *filter(None, [breakdown.could_miss])]
 
     def breakdown(self, *, by_group: bool = True, by_period: bool = True) -> Breakdown:
         columns = tuple(self.group_columns) if by_group else ()
@@ -89,11 +94,40 @@ class Result:
         groups = self._groups.merged(columns, sort=True)
         estimated = np.flatnonzero(groups.sums.rows > 0)
         estimate, notes = self._basis.estimate(groups.sums[estimated])
-        steps = np.zeros(estimate.shares.shape, dtype=int)
+        series = np.arange(len(estimated))  # without periods, each line stands alone
         if self.period_column and self.period_column in columns:
-            before = _followed_periods(groups.keys.iloc[estimated], self.period_column)
-            steps[before + 1] = changes(estimate, before, before + 1)
-        return Breakdown(groups, estimated, estimate, _CHANGE_WORDS[steps + 1], notes)
+            series = _series(groups.keys.iloc[estimated], self.period_column)
+        tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
+        false_alarms = (1 - self.level) / tables_over_time
+        found = find_changes(groups.readings[estimated], estimate, series, false_alarms)
+        return Breakdown(
+            groups,
+            estimated,
+            estimate,
+            series,
+            changes=_CHANGE_WORDS[found.marks + 1],
+            trends=_CHANGE_WORDS[found.trends + 1],
+            could_miss=self._could_miss(found, in_groups=len(columns) > 1),
+            notes=notes,
+        )
+
+    def _could_miss(self, found: Changes, *, in_groups: bool) -> str | None:
+        if found.detectable is None:
+            return None
+        sizes = found.detectable.clip(max=1)[self.scale.reported_shares]
+        if self.scale.ordered:
+            by_label = [
+                f"{max(100 * size, 1):.0f} points in “{label}”"
+                for label, size in zip(self.scale.labels, sizes, strict=True)
+            ]
+            smallest = listed(by_label, "or")
+        else:
+            smallest = f"{sizes.item() * (self.scale.high - self.scale.low):.2g} in the mean"
+        where = "In a typical group, a" if in_groups else "A"
+        return (
+            f"{where} lasting change could have been missed if it is under about {smallest}. One "
+            "that is brief, or near the first or last date, must be larger to be found."
+        )
 
     def _settled(self, counts: Counts, grouping: Grouping) -> Groups:
         """With one spelling for each group, and each period as its first day."""
@@ -117,12 +151,13 @@ class Result:
         return "; ".join(notes)
 
 
-def _followed_periods(keys: pd.DataFrame, period_column: str) -> np.ndarray:
-    """Among sorted keys, the positions of the dated periods that their group has a later one of."""
+def _series(keys: pd.DataFrame, period_column: str) -> np.ndarray:
+    """Among sorted keys, a number for each group's dated periods. Undated rows stand alone."""
     groups = keys.drop(columns=period_column).to_numpy()
-    same_group_next = (groups[:-1] == groups[1:]).all(axis=1)
     dated = keys[period_column].to_numpy() != ""
-    return np.flatnonzero(same_group_next & dated[:-1])
+    continues = np.zeros(len(keys), dtype=bool)
+    continues[1:] = (groups[:-1] == groups[1:]).all(axis=1) & dated[:-1]
+    return np.cumsum(~continues) - 1
 
 
 def _usual_spelling(values: pd.Series, sizes: np.ndarray) -> pd.Series:

@@ -12,6 +12,7 @@ from sentiquant.analysis.reader import CUT, Chunk
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.quantify.drift import DriftCheck
 from sentiquant.quantify.intervals import HeldOutErrors
+from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.scales import Scale
 
 
@@ -49,7 +50,7 @@ class Scorer(Protocol):
     # What validation showed of it, if it had any:
 
     @property
-    def errors(self) -> HeldOutErrors | None: ...
+    def errors(self) -> Scenarios | HeldOutErrors | None: ...
 
     @property
     def drift(self) -> DriftCheck | None: ...

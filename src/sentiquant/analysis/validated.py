@@ -6,8 +6,12 @@ import numpy as np
 
 from sentiquant.analysis.basis import Finding
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
-from sentiquant.quantify.drift import SIGN_COUNT
-from sentiquant.quantify.intervals import groups_needed, whole_scale
+from sentiquant.console import listed
+from sentiquant.quantify.copies import distinct_worth, text_signs
+from sentiquant.quantify.estimates import Estimate
+from sentiquant.quantify.guarded import GuardedEM
+from sentiquant.quantify.intervals import HeldOutErrors, groups_needed, whole_scale
+from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.quantify.sums import Sums
 
 _HOW_TO_AUDIT = "Label a sample with `sentiquant audit`, and pass it as --audit."
@@ -16,6 +20,8 @@ _HOW_TO_AUDIT = "Label a sample with `sentiquant audit`, and pass it as --audit.
 @dataclass(frozen=True)
 class VoteSums(Sums):
     votes: np.ndarray
+    guarded_votes: np.ndarray  # unless `votes` are those already
+    text_signs: np.ndarray
     drift_signs: np.ndarray
 
 
@@ -23,47 +29,83 @@ class ValidationBasis:
     def __init__(self, scorer: Scorer, level: float, *, watch_drift: bool) -> None:
         self._scorer, self._level = scorer, level
         self._drift = scorer.drift if watch_drift else None
-        self._errors = scorer.errors if scorer.errors and scorer.errors.supports(level) else None
+        errors = scorer.errors
+        self._errors = errors if errors and errors.independent >= groups_needed(level) else None
+        # A model's guarded quantifiers differ in their pull alone, so one set of votes serves both.
+        self._votes_are_guarded = isinstance(scorer.counting, GuardedEM)
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self.quantifier = type(scorer.counting).__name__ if scorer.gives_probabilities else None
 
     def row_sums(self, chunk: ScoredChunk, number: int) -> VoteSums:
-        count = len(chunk.answered)
+        texts = chunk.answered_rows["text"]
+        outputs = chunk.outputs.with_texts(texts)
+        guarded_votes = drift_signs = np.zeros((len(texts), 0))
+        if isinstance(self._errors, Scenarios) and not self._votes_are_guarded:
+            guarded_votes = self._errors.guarded.votes(outputs)
         if self._drift:
-            signs = self._drift.signs(chunk.answered_rows["text"], chunk.outputs.probabilities)
-        else:
-            signs = np.zeros((count, SIGN_COUNT))
-        votes = self._scorer.counting.votes(chunk.outputs)
-        return VoteSums(rows=np.ones(count), votes=votes, drift_signs=signs)
+            drift_signs = self._drift.signs(texts, outputs.probabilities)
+        return VoteSums(
+            rows=np.ones(len(texts)),
+            votes=self._scorer.counting.votes(outputs),
+            guarded_votes=guarded_votes,
+            text_signs=text_signs(texts),
+            drift_signs=drift_signs,
+        )
 
     def estimate(self, sums: VoteSums) -> Finding:
-        shares = self._scorer.counting.adjust(sums.votes / sums.rows[:, None])
+        shares = self._scorer.counting.from_means(sums.votes / sums.rows[:, None], sums.rows)
         intervals = f"{100 * self._level:g}% intervals"
         if not self._errors:
             note = f"The {intervals} span the whole scale, because {self._lack()}. {_HOW_TO_AUDIT}"
             return Finding(whole_scale(shares, self._level), [note])
-
-        if self._errors.unit == "groups":
-            tested_on = f"{len(self._errors.sizes):,} held-out groups"
-        else:
-            tested_on = "samples of held-out rows, as there were too few groups to test on"
         note = (
-            f"The {intervals} rest on the model's errors on {tested_on}. They assume that these "
-            "texts resemble the training texts; an audit would not."
+            f"The {intervals} rest on the model's errors on {_tested_on(self._errors)}. They "
+            "assume that these texts resemble the training texts; an audit would not."
         )
-        return Finding(self._errors.estimate(shares, sums.rows, self._level), [note])
+        return Finding(self._intervals(self._errors, shares, sums), [note])
 
     def warning(self, sums: VoteSums) -> str | None:
+        doubts = list(filter(None, [self._unseen_labels(), self._untested(), self._drifted(sums)]))
+        return " ".join([*doubts, _HOW_TO_AUDIT]) if doubts else None
+
+    def _intervals(
+        self, errors: Scenarios | HeldOutErrors, shares: np.ndarray, sums: VoteSums
+    ) -> Estimate:
+        if isinstance(errors, HeldOutErrors):
+            return errors.estimate(shares, sums.rows, self._level)
+        votes = sums.votes if self._votes_are_guarded else sums.guarded_votes
+        reading = errors.guarded.read(votes / sums.rows[:, None], sums.rows)
+        worth = distinct_worth(sums.text_signs, sums.rows)
+        return errors.estimate(shares, reading, sums.rows, worth, self._level)
+
+    def _unseen_labels(self) -> str | None:
+        scale, errors = self._scorer.scale, self._scorer.errors
+        if not (errors and scale.ordered and errors.unseen_labels.any()):
+            return None
+        labels = [f"“{label}”" for label in scale.display(np.flatnonzero(errors.unseen_labels))]
+        return (
+            f"No row had the label {listed(labels, 'or')} when the model was trained and tested. "
+            "It counts such texts under other labels, so that share is unknown, and not 0. Add "
+            "such rows to its training data, or audit it."
+        )
+
+    def _untested(self) -> str | None:
+        if not isinstance(self._errors, HeldOutErrors) or self._errors.unit == "groups":
+            return None
+        return (
+            "An earlier release tested this model on drawn samples alone, so its shares may be "
+            "exaggerated and its intervals far too narrow. Retrain it with `dvc repro`, or audit "
+            "it."
+        )
+
+    def _drifted(self, sums: VoteSums) -> str | None:
         rows = sums.rows.sum()
         if not self._drift or not rows:
             return None
         differences = self._drift.differences(sums.drift_signs.sum(axis=0) / rows, rows)
         if not differences:
             return None
-        return (
-            f"Drift: compared with validation, {' and '.join(differences)}, so the intervals may "
-            f"miss. {_HOW_TO_AUDIT}"
-        )
+        return f"Drift: compared with validation, {listed(differences)}, so the intervals may miss."
 
     def _lack(self) -> str:
         if not self._scorer.errors:
@@ -72,3 +114,13 @@ class ValidationBasis:
             f"they need {groups_needed(self._level)} independent held-out groups, and this "
             f"model's validation is worth {self._scorer.errors.independent}"
         )
+
+
+def _tested_on(errors: Scenarios | HeldOutErrors) -> str:
+    groups = errors.groups if isinstance(errors, Scenarios) else errors
+    if groups and errors.unit == "groups":
+        return f"{len(groups.sizes):,} held-out groups"
+    if isinstance(errors, HeldOutErrors):
+        return "samples of held-out rows, as there were too few groups to test on"
+    real = f"in the {len(groups.sizes):,} training groups, " if groups else ""
+    return f"held-out rows: {real}in groups of similar texts, and in samples of varied shares"

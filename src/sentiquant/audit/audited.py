@@ -16,6 +16,8 @@ from sentiquant.errors import InputError
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.recalibration import AuditSums, Recalibration
 
+_NEARLY_ALL = 0.9
+
 
 @dataclass(frozen=True)
 class FilledSheet:
@@ -66,7 +68,9 @@ class AuditBasis:
         self._weights = np.where(fresh, rows["weight"], 0.0)
         self._trained_on = int((~fresh).sum())
         self._misses = np.abs(outputs.labels - y[fresh])
-        self._recalibration = Recalibration.fit(outputs.probabilities, self._truth[fresh])
+        self._recalibration = Recalibration.fit(
+            outputs.probabilities, self._truth[fresh], self._weights[fresh]
+        )
 
     def row_sums(self, chunk: ScoredChunk, number: int) -> AuditSums:
         probabilities = chunk.outputs.probabilities
@@ -82,12 +86,13 @@ class AuditBasis:
     def estimate(self, sums: AuditSums) -> Finding:
         correction = Correction(sums)
         needed = correction.labels_needed(self._width, self._level)
-        return Finding(correction.estimate(self._level, self._label_spread), self._notes(needed))
+        notes = self._notes(needed, represented=sums.weights.sum() / max(sums.rows.sum(), 1))
+        return Finding(correction.estimate(self._level, self._label_spread), notes)
 
     def warning(self, sums: AuditSums) -> str | None:
         return None
 
-    def _notes(self, labels_needed: int) -> list[str]:
+    def _notes(self, labels_needed: int, represented: float) -> list[str]:
         notes = [
             f"The {100 * self._level:g}% intervals rest on an audit of {len(self._misses):,} rows, "
             "and hold even if these texts differ from the training texts."
@@ -103,6 +108,11 @@ class AuditBasis:
             )
         else:
             notes.append(f"The intervals' mean width is within {self._width:g}.")
+        if represented < _NEARLY_ALL:
+            notes.append(
+                f"The labels stand for {represented:.0%} of the rows. The rest are in groups with "
+                "no label yet, or trained the model, and are taken to be much like them."
+            )
         if self._trained_on:
             notes.append(
                 f"The model trained on {self._trained_on:,} more labelled rows. Their labels are "

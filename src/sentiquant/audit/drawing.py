@@ -90,6 +90,7 @@ class _Lottery:
         marks = row_marks(self._cells, self._lots).assign(
             drawn=groups.map(groups.value_counts()).to_numpy(),
             among=groups.map(self._group_sizes).to_numpy(),
+            group=pd.factorize(groups)[0],
         )
         sheet = _fit_to_show(self._cells.reset_index(drop=True).infer_objects())
         sheet.insert(0, ID, write_ids(self._census, marks))

@@ -24,7 +24,8 @@ from sentiquant.scales import Scale
 ID, LABEL = "audit_id", "label"
 _ID = (
     r"^a-(?P<file_mark>[0-9a-f]{8})-(?P<text_mark>[0-9a-f]{12})-(?P<cells_mark>[0-9a-f]{8})"
-    r"-(?P<position>\d{1,15})-(?P<drawn>[1-9]\d{0,14})of(?P<among>[1-9]\d{0,14})$"
+    r"-(?P<position>\d{1,15})-(?P<drawn>[1-9]\d{0,14})of(?P<among>[1-9]\d{0,14})"
+    r"(?:-g(?P<group>\d{1,15}))?$"  # format 1 doesn't number the groups
 )
 # A spreadsheet may save texts in its own encoding. Ids are ASCII, and a garbled label is refused.
 _read = partial(read_chunks, columns=[ID, LABEL], errors="replace")
@@ -68,37 +69,54 @@ def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_ids(census: Census, marks: pd.DataFrame) -> list[str]:
-    """`marks` also says how many rows of its group were `drawn`, and `among` how many."""
+    """`marks` also numbers each row's `group`, of which some were `drawn`, `among` so many."""
     return [
         f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
-        f"-{row.position}-{row.drawn}of{row.among}"
+        f"-{row.position}-{row.drawn}of{row.among}-g{row.group}"
         for row in marks.itertuples()
     ]
 
 
 def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
-    """The labelled rows' marks, with `weight` and `y`. The index holds the row numbers."""
+    """The labelled rows' marks, `y`, and `weight`: how many of the file's rows each stands for.
+
+    The index holds the row numbers.
+    """
     picked = pick_columns(sheet, {"id": ID, "label": LABEL})
-    picked = picked[~is_blank(picked["label"])]
-    if picked.empty:
+    labelled = ~is_blank(picked[LABEL])
+    if not labelled.any():
         raise InputError(f"{where}: no row has a label yet. Fill in the column `{LABEL}`.")
     marks = picked["id"].str.strip().str.lower().str.extract(_ID)
-    if (bad := marks["file_mark"].isna().to_numpy()).any():
+    valid = marks["file_mark"].notna()
+    if (bad := (labelled & ~valid).to_numpy()).any():
         raise InputError(
             f"{where}, row {picked.index[bad][0]}: its `{ID}` is not one that `audit` wrote. "
             "Restore it, or delete the row: only rows drawn at random can audit."
         )
-    marks = marks.astype({"position": int, "drawn": int, "among": int})
-    marks = marks.assign(
-        weight=marks["among"] / marks["drawn"], y=scale.parse(picked[LABEL], where)
-    )
+    drawn = marks[valid].astype({"position": int, "drawn": int, "among": int})
+    marks = _with_strata(drawn)[labelled[valid].to_numpy()]
+    marks = marks.assign(y=scale.parse(picked[LABEL][labelled], where))
     marks = marks.drop_duplicates(["file_mark", "position", "y"])
     if (twice := marks.duplicated(["file_mark", "position"]).to_numpy()).any():
         raise InputError(
             f"{where}, row {marks.index[twice][0]}: an earlier row has the same `{ID}` and another "
             "label. Keep one of them."
         )
-    return marks
+    labels_in_stratum = marks.groupby("stratum")["y"].transform("size")
+    return marks.assign(weight=marks["stratum_rows"] / labels_in_stratum)
+
+
+def _with_strata(drawn: pd.DataFrame) -> pd.DataFrame:
+    """With the `stratum` whose labels share a weight, and the file's `stratum_rows`.
+
+    A stratum is a group. Where ids don't number the groups, it is all those of one size, and the
+    sheet's rows show how many they are.
+    """
+    numbered = drawn["group"].notna()
+    stratum = drawn["group"].fillna("") + " of " + drawn["among"].astype(str)
+    first_copy = ~drawn.duplicated(["file_mark", "position"])
+    groups = (first_copy / drawn["drawn"]).groupby(stratum.to_numpy()).transform("sum")
+    return drawn.assign(stratum=stratum, stratum_rows=drawn["among"] * groups.mask(numbered, 1))
 
 
 def label_column(path: Path | Place, encoding: str) -> str | None:

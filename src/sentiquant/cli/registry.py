@@ -149,10 +149,13 @@ def _describe(event: "Event") -> str:
     if event.reason:
         lines.append(f"reason: {json.dumps(event.reason, ensure_ascii=False)}")
     if event.evidence and "lead" in event.evidence:
-        lines.append(
+        scores = (
             "{metric} {challenger:.4f} against {holder:.4f}, lead {lead:+.4f} "
-            "[{low:+.4f}, {high:+.4f}], on {rows:,} rows of {basis}".format(**event.evidence)
+            "[{low:+.4f}, {high:+.4f}]"
         )
+        lines.append((scores + ", on {rows:,} rows of {basis}").format(**event.evidence))
+        if "shares" in event.evidence:
+            lines.append(f"shares: {scores.format(**event.evidence['shares'])}")
     elif event.evidence:
         lines.append(event.evidence["basis"])
     return "\n    ".join(lines)

@@ -1,7 +1,7 @@
 """The systems that compete on one question, and their answers on each split."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 Scores = dict[str, float]
 BASELINE = "baseline"
 ENOUGH_GROUPS = 10  # fewer can't be resampled
+_FAVOUR = 0.75  # a small lead on a few groups is often luck
 
 
 @dataclass(eq=False)
@@ -58,6 +59,10 @@ class RowAnswers:
     def tallies(self, system: str) -> Tallies:
         return tally_rows(self.scale, self.gold, self.predicted[system], self.texts, self.units)
 
+    def merit(self, system: str, metric: str) -> float:
+        """The highest is chosen."""
+        return _signed_score(self.tallies(system), metric)
+
     def details(self, system: str) -> dict[str, Scores]:
         """The same metrics under other fold schemes, for single seeds, and on shared texts."""
         details = dict(self.by_scheme.get(system, {}))
@@ -78,16 +83,28 @@ class ShareAnswers:
     scale: OrderedScale
     gold: np.ndarray  # shaped (groups, labels)
     sizes: np.ndarray
-    unit: str  # groups, or drawn samples
+    unit: str  # what the groups are, in words
     predicted: dict[str, np.ndarray] = field(default_factory=dict)
     on_all_folds: dict[str, Scores] = field(default_factory=dict)  # if it held out more groups
+    weights: np.ndarray | None = None  # unless the groups count equally
+    favoured: list[str] = field(default_factory=list)  # only a far smaller error beats these
 
     def only(self, groups: list[int]) -> "ShareAnswers":
-        predicted = {system: shares[groups] for system, shares in self.predicted.items()}
-        return ShareAnswers(self.scale, self.gold[groups], self.sizes[groups], self.unit, predicted)
+        return replace(
+            self,
+            gold=self.gold[groups],
+            sizes=self.sizes[groups],
+            predicted={system: shares[groups] for system, shares in self.predicted.items()},
+            on_all_folds={},
+            weights=None if self.weights is None else self.weights[groups],
+        )
 
     def tallies(self, system: str) -> Tallies:
-        return tally_shares(self.gold, self.predicted[system], self.sizes)
+        return tally_shares(self.gold, self.predicted[system], self.sizes, self.weights)
+
+    def merit(self, system: str, metric: str) -> float:
+        error = self.tallies(system).scores()[metric]
+        return -error * (_FAVOUR if system in self.favoured else 1)
 
     def details(self, system: str) -> dict[str, Scores]:
         return {"folds": self.on_all_folds[system]} if system in self.on_all_folds else {}
@@ -98,16 +115,17 @@ Answers = RowAnswers | ShareAnswers
 
 def rank(answers: Answers, metric: str) -> list[str]:
     """The systems, best first. Equal ones keep their order, in which the baseline leads."""
-
-    def merit(system: str) -> float:
-        tallies = answers.tallies(system)
-        return tallies.metrics[metric].sign * tallies.scores()[metric]
-
-    return sorted(answers.predicted, key=merit, reverse=True)
+    scores = {name: _signed_score(answers.tallies(name), metric) for name in answers.predicted}
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def best_system(answers: Answers, metric: str) -> str:
-    return next(system for system in rank(answers, metric) if system != BASELINE)
+    systems = [system for system in answers.predicted if system != BASELINE]
+    return max(systems, key=lambda system: answers.merit(system, metric))
+
+
+def _signed_score(tallies: Tallies, metric: str) -> float:
+    return tallies.metrics[metric].sign * tallies.scores()[metric]
 
 
 @dataclass(eq=False)
@@ -124,7 +142,8 @@ class Leaderboard:
 
     @property
     def beats_baseline(self) -> bool:
-        return rank(self.splits["cv"], self.metric)[0] != BASELINE
+        ranked = rank(self.splits["cv"], self.metric)
+        return ranked.index(self.best) < ranked.index(BASELINE)
 
     def scores(self) -> dict[str, dict[str, Scores]]:
         return {

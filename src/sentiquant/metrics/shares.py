@@ -12,7 +12,9 @@ def _mean(column: int) -> Metric:
 SHARE_METRICS = {name: _mean(column) for column, name in enumerate(["kld", "ae", "rae", "emd"])}
 
 
-def tally_shares(true: np.ndarray, estimated: np.ndarray, sizes: np.ndarray) -> Tallies:
+def tally_shares(
+    true: np.ndarray, estimated: np.ndarray, sizes: np.ndarray, weights: np.ndarray | None = None
+) -> Tallies:
     """Both shares are (groups, labels), with the labels in the scale's order."""
     epsilon = 1 / (2 * sizes[:, None])
     p, q = ((shares + epsilon) / (1 + epsilon * true.shape[1]) for shares in (true, estimated))
@@ -22,10 +24,12 @@ def tally_shares(true: np.ndarray, estimated: np.ndarray, sizes: np.ndarray) -> 
         (np.abs(p - q) / p).mean(axis=1),
         np.abs(np.cumsum(true - estimated, axis=1)).sum(axis=1),
     ]
-    return Tallies(np.column_stack([*errors, np.ones(len(true))]), SHARE_METRICS)
+    by_group = np.column_stack([*errors, np.ones(len(true))])
+    return Tallies(by_group if weights is None else by_group * weights[:, None], SHARE_METRICS)
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The mean of each column for groups numbered from 0. Of one-hot labels, these are shares."""
-    sums = np.column_stack([np.bincount(groups, column) for column in values.T])
-    return sums / np.bincount(groups)[:, None]
+    sizes = np.bincount(groups)
+    sums = np.array([np.bincount(groups, column) for column in values.T])
+    return sums.reshape(values.shape[1], len(sizes)).T / sizes[:, None]

@@ -12,9 +12,12 @@ from sentiquant.data.keys import hashed, known_keys, text_keys
 from sentiquant.data.rows import split_keys
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
+from sentiquant.quantify.counting import Outputs
+from sentiquant.quantify.crossfit import cross_fitted_outputs
 from sentiquant.training.crossval import HeldOut
 
 HELD_OUT = "held_out.parquet"
+_INNER_FOLDS = 5
 _FRESH = "Compare them on a freshly labelled file with --on FILE."
 
 
@@ -22,7 +25,7 @@ _FRESH = "Compare them on a freshly labelled file with --on FILE."
 class Evidence:
     basis: str
     rows: pd.DataFrame
-    scores: dict[str, np.ndarray]  # each contender's raw scores on the rows
+    outputs: dict[str, Outputs]  # each contender's, on the rows
     notes: list[str]
 
 
@@ -47,8 +50,8 @@ def on_fresh_rows(
         raise InputError(
             " ".join([f"{name} has no fresh labelled rows.", *notes, "Label new ones."])
         )
-    scores = {role: predictor.scores(fresh) for role, predictor in predictors.items()}
-    return Evidence(f"fresh labels in {name}", fresh, scores, notes)
+    outputs = {role: predictor.answer(fresh) for role, predictor in predictors.items()}
+    return Evidence(f"fresh labels in {name}", fresh, outputs, notes)
 
 
 def on_held_out_rows(
@@ -76,21 +79,38 @@ def on_held_out_rows(
         raise InputError(f"No training row is held out by both versions. {_FRESH}")
 
     rows = rows[usable]
-    scores = {
-        role: _unseen_scores(rows, predictor, tables.get(role, pd.DataFrame()))
+    outputs = {
+        role: _unseen_outputs(rows, predictor, tables.get(role, pd.DataFrame()))
         for role, predictor in predictors.items()
     }
     notes = [f"Held-out predictions flatter a model that was chosen on them. {_FRESH}"]
     if not usable.all():
         notes.append(f"Left out {(~usable).sum():,} rows whose group or text one model knew.")
-    return Evidence("held-out predictions", rows.reset_index(), scores, notes)
+    return Evidence("held-out predictions", rows.reset_index(), outputs, notes)
 
 
-def _unseen_scores(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> np.ndarray:
-    new = ~rows.index.isin(held_out.index)
-    fresh = predictor.scores(rows[new])
-    scores = np.empty((len(rows), fresh.shape[1]))
-    scores[new] = fresh
-    if not new.all():
-        scores[~new] = held_out.filter(like="score_").loc[rows.index[~new]]
-    return scores
+def _unseen_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> Outputs:
+    known = rows.index.isin(held_out.index)
+    if not known.any():
+        return predictor.answer(rows)
+    fresh = predictor.answer(rows[~known])
+    held = _held_out_outputs(rows[known], predictor, held_out.loc[rows.index[known]])
+    # Scores that knew nothing of a held-out group may not be helped by its words either.
+    groups_were_new = held_out["by"].iloc[0] == "group"
+    texts = rows["text"].mask(known & groups_were_new, "")
+    in_order = np.argsort(np.concatenate([np.flatnonzero(~known), np.flatnonzero(known)]))
+    return Outputs(
+        labels=np.concatenate([fresh.labels, held.labels]),
+        probabilities=np.vstack([fresh.probabilities, held.probabilities]),
+    )[in_order].with_texts(texts)
+
+
+def _held_out_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> Outputs:
+    """The version's own calibration was fitted to these rows, so each fold gets the others'."""
+    scores, folds = held_out.filter(like="score_").to_numpy(), held_out["fold"].to_numpy()
+    if len(np.unique(folds)) < 2:
+        folds = pd.factorize(split_keys(rows, "text"))[0] % _INNER_FOLDS
+    if predictor.calibration and len(np.unique(folds)) > 1:
+        y, metric = rows["y"].to_numpy(), predictor.calibration.metric
+        return cross_fitted_outputs(scores, y, folds, metric)
+    return predictor.outputs(scores)

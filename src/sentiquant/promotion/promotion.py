@@ -85,31 +85,32 @@ class Promotion:
         found: evidence.Evidence,
         on: Path | None,
     ) -> bool:
-        shares = self.task.shares
-        metric = shares.metric if shares and self.name != self.owner else self.task.metric
-        answers = gate.answers_on(found.rows, predictors, found.scores)
-        verdict = gate.judge(answers, metric, len(found.rows), self.workspace.params.seed)
-        resampled = f"{verdict.units:,} groups"
-        if verdict.unit != "groups":
-            resampled = f"rows, because there are fewer than {ENOUGH_GROUPS} groups"
-        self.lines += [
-            f"{metric} on {verdict.rows:,} rows, from {found.basis}:",
-            f"  {verdict.challenger:.4f}  {version}",
-            f"  {verdict.holder:.4f}  {champion or 'the baseline, as there is no champion'}",
-            f"The challenger's lead is {verdict.lead:+.4f}, with a {LEVEL:.0%} interval of "
-            f"{verdict.low:+.4f} to {verdict.high:+.4f}, resampling {resampled}.",
-            *found.notes,
-        ]
-        record = {"basis": found.basis, **asdict(verdict)}
+        test = gate.Gate(found, predictors, self.workspace.params.seed)
+        shares = None
+        if self.task.shares and self.name != self.owner:
+            deciding = test.on_groups(self.task.shares.metric)
+        else:
+            deciding, shares = test.on_rows(self.task.metric), test.on_any_shares()
+
+        holder = str(champion or "the baseline, as there is no champion")
+        self.lines.append(f"{deciding.metric} on {deciding.rows:,} rows, from {found.basis}:")
+        self.lines += _scores(deciding, str(version), holder)
+        record = {"basis": found.basis, **asdict(deciding)}
+        if shares:
+            self.lines.append(f"{shares.metric} of the groups' shares, where lower is better:")
+            self.lines += _scores(shares, str(version), holder)
+            record["shares"] = asdict(shares)
+        self.lines += found.notes
         if on:
             record["sha256"] = checksum(on)
-        if verdict.better:
-            self.champions.change("promoted", version, evidence=record)
-            self.lines.append(f"Promoted: {self.name}/{version.number} is champion.")
-        else:
+
+        if why := gate.refusal(deciding, shares):
             self.champions.refuse(version, evidence=record)
-            self.lines.append("Refused: the challenger is not clearly better.")
-        return verdict.better
+            self.lines.append(f"Refused: {why}")
+            return False
+        self.champions.change("promoted", version, evidence=record)
+        self.lines.append(f"Promoted: {self.name}/{version.number} is champion.")
+        return True
 
     def _load(self, contenders: dict[str, Version], *, forced: bool) -> dict[str, Predictor]:
         """Checks that no --force overrides, except against a champion that is itself broken."""
@@ -156,3 +157,16 @@ class Promotion:
             if not (path := folder / "artifacts" / "predictor" / evidence.HELD_OUT).exists():
                 raise InputError(f"{version} has no held-out predictions. Use --on FILE.")
             return pd.read_parquet(path)
+
+
+def _scores(verdict: gate.Verdict, challenger: str, holder: str) -> list[str]:
+    resampled = {
+        "groups": f"{verdict.units:,} groups",
+        "texts": f"rows, because there are fewer than {ENOUGH_GROUPS} groups",
+    }.get(verdict.unit, verdict.unit)
+    return [
+        f"  {verdict.challenger:.4f}  {challenger}",
+        f"  {verdict.holder:.4f}  {holder}",
+        f"The challenger's lead is {verdict.lead:+.4f}, with a {LEVEL:.0%} interval of "
+        f"{verdict.low:+.4f} to {verdict.high:+.4f}, resampling {resampled}.",
+    ]

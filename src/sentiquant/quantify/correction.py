@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from sentiquant.quantify.error_model import ErrorModel
 from sentiquant.quantify.estimates import (
@@ -20,7 +20,7 @@ from sentiquant.quantify.estimates import (
     share_interval,
     z_score,
 )
-from sentiquant.quantify.recalibration import AuditSums, log_odds
+from sentiquant.quantify.recalibration import AuditSums
 
 # A log-normal prior on each intraclass correlation.
 _ICC_GRID = np.geomspace(0.002, 0.45, 8)
@@ -29,6 +29,8 @@ _ICC_PRIOR_LOG_SD = 1.2
 
 _NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few hits convince
 _HARDNESS_PRIOR_ROWS = 100  # on which each label is taken to be as hard as the others
+_UNUSUAL_PRIOR = 0.02  # the chance that a group of ordinary size is unlike the rest
+_MOST_NOISE = 0.75  # past it, a model says too little for its answers to be stretched further
 _SMOOTHING = 0.05
 _ROUNDS = 2  # how far errors go depends on the shares, so the two are found in turns
 _TINY = 1e-12
@@ -38,6 +40,7 @@ class _Uncertainty(NamedTuple):
     """Of the shares among unlabelled rows."""
 
     interval: Interval
+    offset: np.ndarray
     own_variance: np.ndarray
     own_covariance: np.ndarray  # before each label's hardness scales it
     shared_error: np.ndarray
@@ -53,13 +56,19 @@ class Correction:
         self._mean_errors = sums.weighted_errors / weights[:, None]
         self._squared_errors = self._effective_labels / weights @ sums.weighted_squared_errors
 
-        logits = log_odds(_smoothed(sums.predicted / sums.rows[:, None]))
-        self._logits = logits - logits.mean(axis=0)
+        group_predictions = sums.predicted / sums.rows[:, None]
+        self._departures = group_predictions - group_predictions.mean(axis=0)
+        # The many small groups are no guide to one that dwarfs them.
+        excess_size = sums.rows / sums.rows.sum() - 1 / len(sums.rows)
+        self._unusual_prior = excess_size.clip(_UNUSUAL_PRIOR)
+        self._unusual = self._unusual_prior
 
         predicted = sums.predicted_unlabelled / self._unlabelled.clip(1)[:, None]
         self._unlabelled_shares = predicted
         for _ in range(_ROUNDS):
-            self._model = self._fit_error_model()
+            usual = self._fit_usual_model()
+            self._unusual = self._chances_unusual(usual)
+            self._model = usual.loosened(self._unusual)
             posterior = self._model.posterior(self._effective_labels, self._mean_errors)
             corrected = (predicted + posterior.mean).clip(0)
             self._unlabelled_shares = corrected / corrected.sum(axis=1, keepdims=True).clip(_TINY)
@@ -75,11 +84,13 @@ class Correction:
             shares=shares,
             low=self._among_all_rows(uncertainty.interval.low),
             high=self._among_all_rows(uncertainty.interval.high),
+            offset=unlabelled_part * uncertainty.offset,
             own_variance=unlabelled_part**2 * uncertainty.own_variance,
             own_correlation=correlation_of(uncertainty.own_covariance),
             shared_error=unlabelled_part[..., None] * uncertainty.shared_error,
             sampling_variance=sampling_variance(shares, rows, label_spread),
-            periods_share_own_error=False,
+            label_spread=label_spread,
+            rests_on_labels=True,
         )
 
     def labels_needed(self, width: float, level: float) -> int:
@@ -108,9 +119,13 @@ class Correction:
         own_variance = np.linalg.diagonal(own_covariance) * self._hardness
         shared_error = posterior.shared_error * np.sqrt(self._hardness)[:, None]
         variance = own_variance + (shared_error**2).sum(axis=2)
-        margin = z_score(level) * np.sqrt(variance)
-        interval = share_interval(self._unlabelled_shares, margin, unlabelled)
-        return _Uncertainty(interval, own_variance, own_covariance, shared_error)
+
+        z, labels = z_score(level), (self._effective_labels + more_labels).sum()
+        below, above = _wilson_margins(self._unlabelled_shares, variance, labels, z)
+        interval = share_interval(self._unlabelled_shares, below, above, unlabelled)
+        own_variance += ((below + above) / 2 / z) ** 2 - variance
+        offset = (above - below) / 2
+        return _Uncertainty(interval, offset, own_variance, own_covariance, shared_error)
 
     @cached_property
     def _hardness(self) -> np.ndarray:
@@ -123,28 +138,51 @@ class Correction:
         counts = self._sums.labels + self._unlabelled[:, None] * unlabelled_shares
         return counts / self._sums.rows[:, None]
 
-    def _fit_error_model(self) -> ErrorModel:
+    def _fit_usual_model(self) -> ErrorModel:
         """Its two intraclass correlations are their posterior means over a grid."""
         shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
         noise = self._noise(shares)
-        audited = self._effective_labels > 0
+        stretchable = min(noise, _MOST_NOISE)
+        understatement = self._departures * stretchable / (1 - stretchable)
+        labels, errors = self._effective_labels, self._mean_errors
+        audited = labels > 0
 
         def log_likelihood(shift_icc: float, tilt_icc: float) -> float:
-            logits = self._logits[audited]
-            model = ErrorModel.of(shares[audited], logits, noise, shift_icc, tilt_icc)
-            return model.log_likelihood(self._effective_labels[audited], self._mean_errors[audited])
+            model = ErrorModel.of(
+                shares[audited], understatement[audited], noise, shift_icc, tilt_icc
+            )
+            model = model.loosened(self._unusual[audited])
+            return model.log_likelihood(labels[audited], errors[audited])
 
         grid = np.array(list(product(_ICC_GRID, repeat=2)))
         log_prior = -((np.log(grid / _ICC_PRIOR_MEDIAN) / _ICC_PRIOR_LOG_SD) ** 2).sum(axis=1) / 2
         belief = softmax(log_prior + [log_likelihood(*pair) for pair in grid])
-        shift_icc, tilt_icc = belief @ grid
-        return ErrorModel.of(shares, self._logits, noise, shift_icc, tilt_icc)
+        return ErrorModel.of(shares, understatement, noise, *belief @ grid)
+
+    def _chances_unusual(self, usual: ErrorModel) -> np.ndarray:
+        """Each group's, by Bayes' rule."""
+        labels, errors = self._effective_labels, self._mean_errors
+        own_errors = errors - usual.loosened(self._unusual).shared_part(labels, errors)
+        unusual = usual.loosened(np.ones(len(labels)))
+        log_odds = unusual.group_log_likelihoods(labels, own_errors)
+        log_odds -= usual.group_log_likelihoods(labels, own_errors)
+        return expit(logit(self._unusual_prior) + np.where(labels > 0, log_odds, 0))
 
     def _noise(self, shares: np.ndarray) -> float:
         """The model's squared errors, over those of giving every row its group's shares."""
         uninformed = 1 - (shares**2).sum(axis=1)
         prior = _NOISE_PRIOR_ROWS * uninformed.mean()
         return (self._squared_errors.sum() + prior) / (self._effective_labels @ uninformed + prior)
+
+
+def _wilson_margins(
+    shares: np.ndarray, variance: np.ndarray, labels: float, z: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Below and above. Were a rare label commoner than it seems, its errors would vary more."""
+    skew = z**2 * (1 - 2 * shares) / (2 * (labels + z**2))
+    margin = z * np.sqrt(variance)
+    widened = np.abs(skew) + np.hypot(skew, margin)
+    return np.where(skew < 0, widened, margin), np.where(skew > 0, widened, margin)
 
 
 def _smoothed(shares: np.ndarray) -> np.ndarray:

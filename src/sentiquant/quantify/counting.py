@@ -4,7 +4,8 @@ Each takes a vote from every row, averages the votes within a group, and adjusts
 sums are needed, so a file can be quantified a chunk at a time.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -21,9 +22,14 @@ class Outputs:
 
     labels: np.ndarray
     probabilities: np.ndarray
+    texts: np.ndarray | None = None  # for a quantifier that reads them
 
     def __getitem__(self, rows: np.ndarray) -> "Outputs":
-        return Outputs(self.labels[rows], self.probabilities[rows])
+        texts = None if self.texts is None else self.texts[rows]
+        return Outputs(self.labels[rows], self.probabilities[rows], texts)
+
+    def with_texts(self, texts: Iterable[str]) -> "Outputs":
+        return replace(self, texts=np.asarray(texts, dtype=object))
 
 
 @dataclass(eq=False)
@@ -40,9 +46,13 @@ class CC:
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
         return mean_votes
 
+    def from_means(self, mean_votes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The shares of groups with these mean votes and numbers of rows."""
+        return self.adjust(mean_votes)
+
     def quantify(self, outputs: Outputs, groups: np.ndarray) -> np.ndarray:
         """The shares, shaped (groups, labels)."""
-        return self.adjust(group_means(self.votes(outputs), groups))
+        return self.from_means(group_means(self.votes(outputs), groups), np.bincount(groups))
 
 
 class PCC(CC):

@@ -32,11 +32,13 @@ class Estimate:
     shares: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    offset: np.ndarray  # of the middle of each interval from its share
     own_variance: np.ndarray
     own_correlation: np.ndarray  # (groups, labels, labels), or one (labels, labels) for all
     shared_error: np.ndarray  # (groups, labels, causes): the effect of each independent cause
     sampling_variance: np.ndarray  # further, if a group's rows are taken as a sample
-    periods_share_own_error: bool
+    label_spread: float = 1.0  # below 1 on a range, where rows differ less than labels do
+    rests_on_labels: bool = False  # and not on the model's answers alone
 
     def covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Between the errors of these pairs of groups, shaped (pairs, labels, labels)."""
@@ -51,7 +53,7 @@ class Estimate:
         groups = np.arange(len(self.shares))
         value = self.shares @ weights
         margin = self._margin(weights, self.covariance(groups, groups))
-        return _clipped(value, margin, weights.min(), weights.max())
+        return _around(value, self.offset @ weights, margin, weights.min(), weights.max())
 
     def difference(self, weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> Interval:
         """By how much a measure is higher in `first`, with each group's rows taken as a sample."""
@@ -64,7 +66,8 @@ class Estimate:
         )
         value = (self.shares[first] - self.shares[second]) @ weights
         largest = np.ptp(weights)
-        return _clipped(value, self._margin(weights, covariance), -largest, largest)
+        offset = (self.offset[first] - self.offset[second]) @ weights
+        return _around(value, offset, self._margin(weights, covariance), -largest, largest)
 
     def _margin(self, weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         # Shares sum to 1, so adding a constant to the weights must add no error. The median
@@ -114,15 +117,25 @@ def correlation_of(covariance: np.ndarray) -> np.ndarray:
     return covariance / (deviation[..., :, None] * deviation[..., None, :])
 
 
-def share_interval(shares: np.ndarray, margin: np.ndarray, rows: np.ndarray) -> Interval:
+def share_interval(
+    shares: np.ndarray, below: np.ndarray, above: np.ndarray, rows: np.ndarray
+) -> Interval:
     """At least one row either way, which leaves a lone row's interval the whole scale."""
     one_row = 1 / rows.clip(1)[:, None]
-    return _clipped(shares, np.maximum(margin, one_row), 0, 1)
+    low = shares - np.maximum(below, one_row)
+    high = shares + np.maximum(above, one_row)
+    return Interval(shares, low.clip(0, 1), high.clip(0, 1))
 
 
-def _clipped(value: np.ndarray, margin: np.ndarray, lowest: float, highest: float) -> Interval:
-    low = (value - margin).clip(lowest, highest)
-    high = (value + margin).clip(lowest, highest)
+def no_shared_error(shares: np.ndarray) -> np.ndarray:
+    return np.zeros((*shares.shape, 0))
+
+
+def _around(
+    value: np.ndarray, offset: np.ndarray, margin: np.ndarray, lowest: float, highest: float
+) -> Interval:
+    low = np.minimum(value + offset - margin, value).clip(lowest, highest)
+    high = np.maximum(value + offset + margin, value).clip(lowest, highest)
     return Interval(value, low, high)
 
 

@@ -37,8 +37,12 @@ class Recalibration:
     bias: np.ndarray
 
     @classmethod
-    def fit(cls, probabilities: np.ndarray, truth: np.ndarray) -> "Recalibration":
-        """The posterior mode, given the audited rows."""
+    def fit(
+        cls, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
+    ) -> "Recalibration":
+        """The posterior mode, given the audited rows. A label stands for `weights` rows."""
+        # Scaled to add up to the number of equal labels that these are worth (Kish).
+        counts = (weights * weights.sum() / (weights**2).sum())[:, None]
         logits = log_odds(probabilities)
         prior_variance = np.array([SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
 
@@ -48,8 +52,8 @@ class Recalibration:
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             log_probabilities = log_softmax(unpack(parameters)._shift(logits), axis=1)
             penalty = (parameters**2 / prior_variance).sum() / 2
-            loss = penalty - (truth * log_probabilities).sum()
-            excess = np.exp(log_probabilities) - truth
+            loss = penalty - (counts * truth * log_probabilities).sum()
+            excess = counts * (np.exp(log_probabilities) - truth)
             gradient = np.append((excess * logits).sum(), excess.sum(axis=0))
             return loss, gradient + parameters / prior_variance
 

@@ -82,24 +82,37 @@ class EM(_Tuned):
     strengths = (1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.0)
 
     def fit(self, held_out: Outputs, y: np.ndarray, groups: np.ndarray) -> Self:
-        probabilities = held_out.probabilities
-        distinct = np.unique(probabilities, axis=0)
-        start = np.random.default_rng(0).permutation(distinct)[:_EM_CELLS]
-        self.cells_, _ = kmeans(probabilities, start, thresh=1e-3)
-        self.prior_ = probabilities.mean(axis=0).clip(1e-9)
+        self.cells_ = typical_rows(held_out.probabilities)
+        self.prior_ = held_out.probabilities.mean(axis=0).clip(1e-9)
         return self._tune(held_out, y, groups)
 
     def votes(self, outputs: Outputs) -> np.ndarray:
-        nearest = vq(outputs.probabilities, self.cells_)[0] if len(outputs.labels) else []
-        return np.eye(len(self.cells_))[nearest]
+        return cell_votes(outputs.probabilities, self.cells_)
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
-        shares = mean_votes @ self.cells_
-        for _ in range(_EM_ROUNDS):
-            weights = self.strength_ + (1 - self.strength_) * shares / self.prior_
-            cell_totals = (weights @ self.cells_.T).clip(1e-12)
-            shares = weights * (mean_votes / cell_totals @ self.cells_)
-        return shares
+        return expectation_maximisation(mean_votes, self.cells_, self.prior_, self.strength_)
+
+
+def typical_rows(probabilities: np.ndarray) -> np.ndarray:
+    distinct = np.unique(probabilities, axis=0)
+    start = np.random.default_rng(0).permutation(distinct)[:_EM_CELLS]
+    return kmeans(probabilities, start, thresh=1e-3)[0]
+
+
+def cell_votes(probabilities: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    nearest = vq(probabilities, cells)[0] if len(probabilities) else []
+    return np.eye(len(cells))[nearest]
+
+
+def expectation_maximisation(
+    mean_votes: np.ndarray, cells: np.ndarray, prior: np.ndarray, pull: float
+) -> np.ndarray:
+    shares = mean_votes @ cells
+    for _ in range(_EM_ROUNDS):
+        weights = pull + (1 - pull) * shares / prior
+        cell_totals = (weights @ cells.T).clip(1e-12)
+        shares = weights * (mean_votes / cell_totals @ cells)
+    return shares
 
 
 def _powers(shares: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from sentiquant.analysis.result import Breakdown, Result
 from sentiquant.quantify.estimates import Interval
-from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours, render
+from sentiquant.report.changes import Change, describe_changes
+from sentiquant.report.style import NEGATIVE, POSITIVE, figure_text, label_colours, render
 from sentiquant.scales import ContinuousScale, Scale
 
 _FEW_ROWS = 30
@@ -67,15 +68,19 @@ def shares_report(result: Result, source: str, model: str) -> str:
 
     timelines: list[Timeline] = []
     periods: list[Bar] = []
-    group_periods: list[Bar] = []
+    over_time: list[Breakdown] = []
+    changes: list[Change] = []
     if result.period_column:
+        over_time = [result.breakdown(by_group=False)]
+        if groups:
+            over_time.append(result.breakdown())
+        changes = [change for each in over_time for change in describe_changes(each, scale)]
         periods = bars(by_group=False, by_period=True)
         group_periods = bars(by_group=True, by_period=True) if groups else []
         for group in groups[:_GROUPS_OVER_TIME]:
             own = [bar for bar in group_periods if bar.keys[:-1] == group.keys]
             timelines.append(Timeline(group.name, own))
 
-    dated = periods + group_periods
     return render(
         "shares.html",
         source=source,
@@ -91,7 +96,8 @@ def shares_report(result: Result, source: str, model: str) -> str:
         periods=periods,
         timelines=timelines,
         slots=_slots(periods, str(result.every)),
-        changes=[(bar, piece) for bar in dated for piece in bar.pieces if piece.change],
+        changes=changes,
+        could_miss=[each.could_miss for each in over_time if each.could_miss],
         most_changes=_MOST_CHANGES,
         examples=_examples(result.examples, scale),
         few_rows=_FEW_ROWS,
@@ -153,8 +159,7 @@ def _mean_piece(
     shares: Interval, changes: np.ndarray, lean: float, scale: ContinuousScale
 ) -> Piece:
     ends = np.array(shares)
-    decimals = max(0, 2 - int(np.log10(scale.high - scale.low)))
-    mean, low, high = (f"{figure:z.{decimals}f}" for figure in scale.figures(ends).ravel())
+    mean, low, high = (figure_text(figure, scale) for figure in scale.figures(ends).ravel())
     return Piece(
         label="mean",
         colour=POSITIVE if lean > 0 else NEGATIVE,

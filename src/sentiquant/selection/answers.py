@@ -8,7 +8,7 @@ import pandas as pd
 from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import RowAnswers
 from sentiquant.metrics.rows import score_rows
-from sentiquant.quantify.crossfit import validate_decoding
+from sentiquant.quantify.crossfit import cross_fitted_outputs
 from sentiquant.selection.candidates import held_rows
 from sentiquant.selection.validation import Validation
 from sentiquant.training.crossval import FOLDS, HeldOut
@@ -44,7 +44,7 @@ def _add_system(
             return task.scale.decode(scores)
         held = held_rows(task, rows, held_out)
         y, folds = held["y"].to_numpy(), held["fold"].to_numpy()
-        return validate_decoding(scores, y, folds, candidate.decode_for)
+        return cross_fitted_outputs(scores, y, folds, candidate.decode_for).labels
 
     seed_scores = own.seed_scores[:, own.covered]
     answers.add(system, seed_scores, lambda scores: decode(own, scores)[compared])

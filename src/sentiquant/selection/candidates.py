@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,30 +44,44 @@ class _Fitted(NamedTuple):
 
 def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict[str, Candidate]:
     """By their names in results, the baseline first."""
-    params, task = workspace.params, workspace.params.tasks[name]
-    models = workspace.output(name, "models")
-    trained = {key: _load(models / key) for key in params.fitted(name)}
-    own_rows = known_keys(rows)
-    known = {key: _known_rows(workspace, name, key) for key in trained}
+    task, models = workspace.params.tasks[name], FittedModels(workspace, name, rows)
+    candidates = {BASELINE: baseline(task, rows)}
+    for system, key in workspace.params.systems(name).items():
+        candidates[system] = models.candidate(key)
+    return candidates
 
-    candidates = {BASELINE: _baseline(task, rows)}
-    for system, key in params.systems(name).items():
+
+class FittedModels:
+    """A task's trained and borrowed models, each loaded once however many ensembles use it."""
+
+    def __init__(self, workspace: Workspace, name: str, rows: pd.DataFrame) -> None:
+        self._workspace, self._rows = workspace, rows
+        self._task, self._folder = workspace.params.tasks[name], workspace.output(name, "models")
+        self._load = cache(lambda key: _load(self._folder / key))
+
+    def candidate(self, key: str) -> Candidate:
+        params = self._workspace.params
         experiment = params.experiments[key]
         family = FAMILIES[experiment.model]
         if family.stacks:
-            members = [trained[member] for member in experiment.members]
-            settings = storage.read_json(models / key / "settings.json")
-            fitted = _ensemble(task, rows, family, members, settings)
+            members = [self._load(member) for member in experiment.members]
+            settings = storage.read_json(self._folder / key / "settings.json")
+            fitted = _ensemble(self._task, self._rows, family, members, settings)
         else:
-            fitted = trained[key]
-
-        parts = [known[part] for part in experiment.members or [key]]
-        trained_on = reduce(np.union1d, parts, own_rows)
-        decode_for = task.metric if task.decodes(key) else None
-        candidates[system] = Candidate(
-            system, fitted.model, fitted.held_out, decode_for, trained_on
+            fitted = self._load(key)
+        return Candidate(
+            params.system_name(key),
+            fitted.model,
+            fitted.held_out,
+            decode_for=self._task.metric if self._task.decodes(key) else None,
+            trained_on=reduce(np.union1d, map(self._known_rows, [key, *experiment.members])),
         )
-    return candidates
+
+    def _known_rows(self, key: str) -> np.ndarray:
+        """The keys of all the rows that a trained or borrowed model learnt from."""
+        if key in self._workspace.params.borrowed:
+            return storage.load(self._folder / key / TRAINED_ON, [])
+        return known_keys(pd.concat(map(pd.read_parquet, self._workspace.training_files(key))))
 
 
 def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame:
@@ -82,19 +96,12 @@ def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame
     raise InputError("The held-out fold has one text. Label more rows, or set `folds: all`.")
 
 
-def _known_rows(workspace: Workspace, task: str, key: str) -> np.ndarray:
-    """The keys of all the rows that a trained or borrowed model learnt from."""
-    if key in workspace.params.borrowed:
-        return storage.load(workspace.output(task, "models", key, TRAINED_ON), [])
-    return known_keys(pd.concat(map(pd.read_parquet, workspace.training_files(key))))
-
-
 def _load(folder: Path) -> _Fitted:
     held_out = {path.stem: HeldOut.load(path) for path in sorted(folder.glob("held_out/*"))}
     return _Fitted(storage.load(folder / "model", STORED_CLASSES), held_out)
 
 
-def _baseline(task: Task, rows: pd.DataFrame) -> Candidate:
+def baseline(task: Task, rows: pd.DataFrame) -> Candidate:
     model = TextModel(task.scale, NoFeatures(), [Constant(scale=task.scale, metric=task.metric)])
     crossval = CrossValidation(rows)
     held_out = crossval.run(model)

@@ -8,6 +8,7 @@ from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import PCC
 from sentiquant.quantify.drift import common_words
+from sentiquant.selection.errors import ModelErrors
 from sentiquant.selection.quantifiers import FittedQuantifier, ModelQuantifiers
 from sentiquant.selection.validation import Validation
 from sentiquant.workspace.schema import Task
@@ -33,7 +34,7 @@ class Predictors:
         if quantifiers := self.quantifiers.get(model):
             fitted = quantifiers.fit(quantifiers.best)
         else:
-            fitted = FittedQuantifier(None, self._validations[model].errors(PCC()))
+            fitted = FittedQuantifier(None, ModelErrors(self._validations[model]).scenarios(PCC()))
         return self._build(model, fitted, task=self._name, system=model, answers_shares=False)
 
     def for_shares(self, model: str, quantifier: str, *, task: str, system: str) -> Predictor:

@@ -6,45 +6,66 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import BASELINE, Leaderboard, ShareAnswers, best_system
-from sentiquant.quantify.counting import CC, TrainingShares
+from sentiquant.quantify.counting import CC, Outputs, TrainingShares
 from sentiquant.quantify.crossfit import validate_quantifiers
-from sentiquant.quantify.intervals import HeldOutErrors
-from sentiquant.quantify.names import QUANTIFIERS
+from sentiquant.quantify.names import GUARDED, QUANTIFIERS
+from sentiquant.quantify.samples import Samples
+from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.scales import OrderedScale
-from sentiquant.selection.validation import Validation
+from sentiquant.selection.errors import ModelErrors, fit_guarded
+from sentiquant.selection.validation import GROUPS, Validation
 from sentiquant.workspace.schema import Shares
 
-_KINDS: dict[str, type[CC]] = {BASELINE: TrainingShares, **QUANTIFIERS}
 _UNLESS_COMPARED = "pcc"
 
 
 class FittedQuantifier(NamedTuple):
     quantifier: CC | None  # a range has none
-    errors: HeldOutErrors
+    errors: Scenarios
 
 
 class ModelQuantifiers:
-    """One model's quantifiers, each validated on folds that it was not fitted on."""
+    """One model's quantifiers, each validated on folds that it was not fitted on.
+
+    Enough real groups judge them alone. Otherwise every kind of sample does, and each weighs the
+    same.
+    """
 
     def __init__(self, validation: Validation, scale: OrderedScale, asked: Shares | None) -> None:
         self.validation = validation
-        candidate, samples = validation.candidate, validation.samples
+        self._errors = ModelErrors(validation)
+        candidate = validation.candidate
         if candidate.system == BASELINE:
             kinds = [BASELINE]
         else:
             kinds = _compared(asked) if asked else [_UNLESS_COMPARED]
+
+        parts = validation.samples
+        if validation.enough_groups:
+            parts = {GROUPS: parts[GROUPS]}
+        self._samples = Samples.concatenate(list(parts.values()))
         estimates = validate_quantifiers(
-            {kind: _KINDS[kind] for kind in kinds},
-            validation.scores,
-            validation.y,
-            validation.rows["fold"].to_numpy(),
-            samples,
-            candidate.decode_for,
+            kinds,
+            self._fit,
+            self._samples,
+            scores=validation.scores,
+            texts=validation.rows["text"].to_numpy(),
+            y=validation.y,
+            folds=validation.rows["fold"].to_numpy(),
+            decode_for=candidate.decode_for,
         )
+        counts = np.array([len(part) for part in parts.values()])
         self.answers = ShareAnswers(
-            scale, validation.true_shares, samples.sizes, validation.sample_kind, estimates
+            scale,
+            gold=self._samples.means(validation.truth),
+            sizes=self._samples.sizes,
+            unit=listed(list(parts)),
+            predicted=estimates,
+            weights=np.repeat(1 / counts, counts) if len(parts) > 1 else None,
+            favoured=[GUARDED],
         )
         self.best = kinds[0]
         if asked and len(kinds) > 1:
@@ -52,18 +73,27 @@ class ModelQuantifiers:
 
     def fit(self, kind: str) -> FittedQuantifier:
         validation = self.validation
-        rows, groups = validation.samples.rows, validation.samples.sample
-        if kind == BASELINE:  # the shares of the rows themselves, however samples were drawn
-            rows, groups = np.arange(len(validation.y)), np.zeros_like(validation.y)
-        quantifier = _KINDS[kind]().fit(validation.outputs[rows], validation.y[rows], groups)
-        errors = validation.errors(quantifier, self.answers.predicted[kind])
-        return FittedQuantifier(quantifier, errors)
+        quantifier = self._fit(kind, validation.outputs, np.ones(len(validation.y), dtype=bool))
+        real_groups = len(validation.samples.get(GROUPS, ()))  # which come first
+        on_groups = self.answers.predicted[kind][:real_groups]
+        return FittedQuantifier(quantifier, self._errors.scenarios(quantifier, on_groups))
 
     def sample_numbers(self) -> dict[tuple[int, ...], int]:
         """By the training rows in each sample, which is how two models' samples are matched."""
-        samples = self.validation.samples
+        samples = self._samples
         training_rows = self.validation.rows.index.to_series().iloc[samples.rows]
         return {tuple(rows): number for number, rows in training_rows.groupby(samples.sample)}
+
+    def _fit(self, kind: str, outputs: Outputs, known: np.ndarray) -> CC:
+        """To the `known` rows, in their real groups or else in groups of similar texts."""
+        y = self.validation.y
+        if kind == BASELINE:
+            return TrainingShares().fit(outputs[known], y[known], np.zeros_like(y[known]))
+        if kind == GUARDED:
+            return fit_guarded(self.validation, outputs, known)
+        every_kind = (each.only(known[each.rows]) for each in self.validation.samples.values())
+        samples = next(filter(None, every_kind))
+        return QUANTIFIERS[kind]().fit(outputs[samples.rows], y[samples.rows], samples.sample)
 
 
 class Comparison(NamedTuple):
@@ -80,7 +110,7 @@ def compare_quantifiers(
     """
     common = _common_samples(over)
     first_key = next(iter(over))
-    answers = replace(over[first_key].answers.only(common[first_key]), predicted={})
+    answers = replace(over[first_key].answers.only(common[first_key]), predicted={}, favoured=[])
     experiments: dict[str, str | None] = {}
     kinds = {}
     for key, model in over.items():
@@ -93,6 +123,8 @@ def compare_quantifiers(
             else:
                 continue
             kinds[system] = kind
+            if kind in compared.favoured:
+                answers.favoured.append(system)
             experiments[system] = None if kind == BASELINE else key
             answers.predicted[system] = compared.predicted[kind]
             if len(compared.sizes) < len(model.answers.sizes):

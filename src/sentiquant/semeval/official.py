@@ -9,7 +9,7 @@ from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.metrics.rows import score_rows
 from sentiquant.metrics.shares import tally_shares
-from sentiquant.quantify.crossfit import Samples
+from sentiquant.quantify.samples import Samples
 from sentiquant.scales import ContinuousScale, OrderedScale
 from sentiquant.semeval import formats
 
@@ -65,7 +65,7 @@ def _shares(rows: pd.DataFrame, path: Path, scale: OrderedScale) -> dict[str, fl
     topics = fold_case(rows["group"])
     order = _match(topics.drop_duplicates().to_frame(), answers[["topic"]], path)
     samples = Samples.of_groups(topics)
-    true = samples.true_shares(rows["y"].to_numpy(), scale)
+    true = samples.means(scale.as_shares(rows["y"].to_numpy()))
     return tally_shares(true, estimated[order], samples.sizes).scores()
 
 

@@ -15,11 +15,13 @@ from sentiquant.metrics.leaderboard import (
 )
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.quantify.crossfit import Samples
+from sentiquant.quantify.samples import Samples
 from sentiquant.runtime.cache import caching
 from sentiquant.semeval import formats
 from sentiquant.storage import write_json
 from sentiquant.workspace.folder import Workspace
+
+_ROWS_A_DRAW = 100
 
 
 def run(workspace: Workspace, name: str) -> None:
@@ -53,7 +55,8 @@ class _Test:
             predictor = self._load(board, system)
             seed_scores = predictor.model.seed_scores(self.rows)
             answers.add(system, seed_scores, predictor.decode)
-            self.outputs[key] = predictor.outputs(seed_scores.mean(axis=0))
+            outputs = predictor.outputs(seed_scores.mean(axis=0))
+            self.outputs[key] = outputs.with_texts(self.rows["text"])
             if predictor.calibration:
                 answers.probabilities[system] = self.outputs[key].probabilities
             self._submit_rows(board, system, answers.predicted[system])
@@ -68,11 +71,12 @@ class _Test:
         if grouped:
             samples, unit = Samples.of_groups(fold_case(groups)), "groups"
         else:
-            samples, unit = Samples.drawn(y, np.zeros_like(y), self.seed), "drawn samples"
-        answers = ShareAnswers(scale, samples.true_shares(y, scale), samples.sizes, unit)
+            samples, unit = Samples.drawn(y, _ROWS_A_DRAW, self.seed), "drawn samples"
+        answers = ShareAnswers(scale, samples.means(scale.as_shares(y)), samples.sizes, unit)
         for system, key in board.experiments.items():
             quantifier = self._load(board, system).counting
-            shares = quantifier.quantify(self.outputs[key][samples.rows], samples.sample)
+            votes = samples.means(quantifier.votes(self.outputs[key]))
+            shares = quantifier.from_means(votes, samples.sizes)
             answers.predicted[system] = shares
             if grouped and self.task.data.format == "semeval-tweets":
                 topics = groups.iloc[samples.rows].groupby(samples.sample).first().tolist()

@@ -1,0 +1,105 @@
+"""Sets of labelled rows, whose true shares are therefore known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from sentiquant.text.presence import WordPresence
+
+SMALL_SAMPLE = 20  # rows
+_DRAWS = 200
+_ROWS_A_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS = 100, 4, 20
+_CLUSTERED_WORDS, _CLUSTERED_ROWS = 2000, 20_000
+
+
+@dataclass(frozen=True)
+class Samples:
+    rows: np.ndarray
+    sample: np.ndarray  # for each of `rows`, its sample's number
+
+    @classmethod
+    def of_groups(cls, groups: pd.Series) -> Self:
+        """Rows with no group are left out."""
+        rows = np.flatnonzero(groups != "")
+        return cls(rows, pd.factorize(groups.iloc[rows])[0])
+
+    @classmethod
+    def of_similar_texts(cls, texts: pd.Series, seed: int) -> Self:
+        """k-means clusters, which differ in their words as products or topics do."""
+        found = WordPresence.of(texts)
+        commonest = np.lexsort([found.words, -found.matrix.sum(axis=0)])[:_CLUSTERED_WORDS]
+        vectors = TfidfTransformer().fit_transform(found.matrix[:, commonest].tocsr())
+        fitted_on = vectors[np.random.default_rng(seed).permutation(len(texts))[:_CLUSTERED_ROWS]]
+        wanted = np.clip(len(texts) // _ROWS_A_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS)
+        distinct = len(np.unique(fitted_on @ np.sqrt(np.arange(2, len(commonest) + 2))))
+        clusters = KMeans(min(wanted, distinct), n_init=1, random_state=seed).fit(fitted_on)
+        return cls(np.arange(len(texts)), pd.factorize(clusters.predict(vectors))[0])
+
+    @classmethod
+    def drawn(cls, classes: np.ndarray, size: int, seed: int) -> Self:
+        """Their shares vary around those of all the rows, and nothing else about them does."""
+        rng = np.random.default_rng(seed)
+        _, label, counts = np.unique(classes, return_inverse=True, return_counts=True)
+        concentration = 2 * len(counts) * counts / len(classes)
+        drawn = [
+            rng.choice(len(classes), size, p=(shares / counts)[label])
+            for shares in rng.dirichlet(concentration.clip(0.1), _DRAWS)
+        ]
+        return cls(np.concatenate(drawn), np.repeat(np.arange(_DRAWS), size))
+
+    @classmethod
+    def at_random(cls, rows: int, size: int, count: int) -> Self:
+        drawn = np.random.default_rng(0).choice(rows, size * count)
+        return cls(drawn, np.repeat(np.arange(count), size))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        firsts = np.cumsum([0, *map(len, parts[:-1])])
+        numbers = [part.sample + first for part, first in zip(parts, firsts, strict=True)]
+        return cls(np.concatenate([part.rows for part in parts]), np.concatenate(numbers))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.sample)
+
+    @property
+    def reliability(self) -> np.ndarray:
+        return reliability(self.sizes)
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """Of each column, from values for all the rows. Of labels as shares, the true shares."""
+        cells, shape = (self.sample, self.rows), (len(self), len(values))
+        members = sparse.csr_array((np.ones(len(self.rows)), cells), shape)
+        return members @ values / self.sizes[:, None]
+
+    def only(self, kept: np.ndarray) -> Self:
+        """`kept` marks some of `rows`. The samples that remain are numbered afresh, in order."""
+        _, numbers = np.unique(self.sample[kept], return_inverse=True)
+        return type(self)(self.rows[kept], numbers)
+
+    def redrawn(self, rng: np.random.Generator) -> Self:
+        """Each sample's rows, with replacement."""
+        order = np.argsort(self.sample, kind="stable")
+        firsts = np.cumsum(self.sizes) - self.sizes
+        picks = firsts[self.sample] + rng.integers(self.sizes[self.sample])
+        return type(self)(self.rows[order[picks]], self.sample)
+
+    def without_small(self, fewest_rows: int, fewest_left: int) -> Self:
+        """All of them, if too few would be left."""
+        large = self.sizes >= fewest_rows
+        return self.only(large[self.sample]) if large.sum() >= fewest_left else self
+
+
+def reliability(sizes: np.ndarray) -> np.ndarray:
+    """How much each sample's error says about a group as a whole, and not about its few rows."""
+    return (sizes / (sizes + SMALL_SAMPLE)) ** 2
