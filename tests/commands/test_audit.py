@@ -209,3 +209,41 @@ def test_a_real_step_is_marked_in_the_table_and_the_report(run, new, tmp_path):
     assert set(marked["week"]) == {"2024-01-29"}
     assert marked.set_index("label")["change"][3] == "down"
     assert "2024-01-29: ▼ “3” fell to" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("kept", ["all rows", "labelled rows", "all rows of format 1"])
+def test_a_half_filled_sheet_is_weighted_by_its_labels(model, kept):
+    """The model can tell nothing from these texts. 1,000 of the 1,400 have three stars."""
+    products = ["large"] * 1000 + [f"small {number % 20}" for number in range(400)]
+    file = pd.DataFrame({"Review": "the box", "Product": products, "Id": range(1400)})
+    sheet = model.audit(file, "Product", per_group=200)
+    sheet["label"] = pd.Series(np.where(sheet["Product"] == "large", 3, 1))[:210]
+    if kept == "labelled rows":
+        sheet = sheet.dropna(subset="label")
+    if kept.endswith("format 1"):
+        sheet["audit_id"] = sheet["audit_id"].str.replace(r"-g\d+$", "", regex=True)
+    assert model.quantify(file, audit=sheet)["share"][2] == pytest.approx(1000 / 1400, abs=0.05)
+
+
+def test_groups_with_no_label_yet_are_mentioned(model, new):
+    sheet = model.audit(new, "Product", per_group=20)
+    sheet["label"] = sheet["Stars"].where(sheet["Product"] < "003")
+    assert "stand for 50% of the rows" in " ".join(model.quantify(new, audit=sheet).attrs["notes"])
+
+
+def test_a_trend_is_told_once_and_an_audit_keeps_its_marks(run, new, model, tmp_path):
+    table = reviews(1500, seed=5, groups=1)
+    week = table.index % 7
+    table["On"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * week, "D")
+    fading = np.random.default_rng(0).random(len(table)) < week / 6
+    table = table[~(fading & (table["Stars"] == 3))]
+    table.to_csv("new.csv", index=False)
+    sheet = run("audit", "--total", 70)[0]
+    sheet.assign(label=sheet["Stars"]).to_csv("sheet.csv", index=False)
+    weekly = ["quantify", "--date", "On", "--every", "week", "--report", "r.html"]
+    for audit in ([], ["--audit", "sheet.csv"]):
+        shares, said = run(*weekly, *audit)
+        assert set(shares.query("label == 3")["change"].dropna()) == {"down"}
+        assert "could have been missed if it is under about" in said
+        report = (tmp_path / "r.html").read_text("utf-8")
+        assert "2024-01-01 to 2024-02-12: ▼ “3” fell gradually, from" in report

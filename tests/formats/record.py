@@ -53,6 +53,7 @@ _MODELS = {
     "svm-opacc": ("svm", _NGRAMS, "opacc"),
     "svm-parc": ("svm", _NGRAMS, "parc"),
     "svm-poly": ("svm", _NGRAMS, "poly"),
+    "svm-gem": ("svm", _NGRAMS | {"remove_stop_words": True}, "gem"),
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }

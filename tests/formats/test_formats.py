@@ -15,7 +15,7 @@ from tests.formats.record import answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))
 
-pytestmark = pytest.mark.filterwarnings("ignore:Drift")
+pytestmark = pytest.mark.filterwarnings("ignore:Drift", "ignore:An earlier release")
 
 
 def test_every_family_is_recorded():

@@ -16,7 +16,7 @@ TABLE = pd.DataFrame(
 )
 WEEKLY = {"by": "shop", "date": "at", "every": "week"}
 
-pytestmark = pytest.mark.filterwarnings("ignore:Drift")
+pytestmark = pytest.mark.filterwarnings("ignore:Drift", "ignore:An earlier release")
 
 
 def test_all_that_was_released_is_still_there():

@@ -45,12 +45,20 @@ def test_it_lists_its_history_and_its_versions(root, cli):
         ("rows-1.csv", ["predict", NEW, "--model", "shop/1"]),
         ("rows-2.csv", ["predict", NEW, "--explain"]),
         ("shares.csv", ["quantify", NEW, *BY_WEEK]),
-        ("audited.csv", ["quantify", NEW, "--by", "Product", "--audit", SHEET]),
     ],
 )
-def test_its_versions_and_its_sheet_give_the_answers_that_they_gave(root, cli, name, command):
+def test_its_versions_give_the_answers_that_they_gave(root, cli, name, command):
     found = pd.read_csv(io.StringIO(cli(*command)[1]))
     pd.testing.assert_frame_equal(found, pd.read_csv(RECORDED / name), atol=1e-6)
+
+
+def test_its_sheet_still_audits(root, cli):
+    """The correction has been mended since, so the figures agree only within their intervals."""
+    _, out, said = cli("quantify", NEW, "--by", "Product", "--audit", SHEET)
+    found, before = pd.read_csv(io.StringIO(out)), pd.read_csv(RECORDED / "audited.csv")
+    assert f"an audit of {pd.read_csv(SHEET)['label'].count()} rows" in said
+    assert found["share"].between(before["low"], before["high"]).all()
+    assert (found["share"] - before["share"]).abs().mean() < 0.02
 
 
 def test_mlflow_loads_both_versions_and_the_first_can_be_champion_again(root, cli):

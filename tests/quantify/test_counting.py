@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 from sentiquant.estimators import ACC, ARC, CC, EM, OACC, OPACC, PACC, PCC, Outputs, Polynomial
 from sentiquant.quantify.calibration import Calibration
-from sentiquant.quantify.crossfit import Samples, validate_quantifiers
-from sentiquant.quantify.names import QUANTIFIERS
-from sentiquant.scales import OrderedScale
+from sentiquant.quantify.crossfit import validate_quantifiers
+from sentiquant.quantify.names import GUARDED, QUANTIFIERS
+from sentiquant.quantify.samples import Samples
 
 
 def draw(shares, seed, size=600):
@@ -69,7 +70,9 @@ def test_arc_by_hand():
     np.testing.assert_allclose(arc.adjust(np.array([[0.2, 0.6, 0.2]])), [[3 / 9, 4 / 9, 2 / 9]])
 
 
-@pytest.mark.parametrize("quantifier", dict.fromkeys(QUANTIFIERS.values()))
+@pytest.mark.parametrize(
+    "quantifier", dict.fromkeys(q for name, q in QUANTIFIERS.items() if name != GUARDED)
+)
 @given(seed=st.integers(0, 1000), labels=st.integers(2, 6), size=st.integers(1, 30))
 def test_shares_are_a_distribution_whatever_the_rows(quantifier, seed, labels, size):
     rng = np.random.default_rng(seed)
@@ -96,10 +99,15 @@ def test_a_groups_own_labels_never_reach_its_estimate(quantifier):
     scores, y = draw([0.3, 0.3, 0.4], 0)
     groups = np.repeat(np.arange(6), 100)
     samples, changed = Samples(np.arange(600), groups), np.where(groups == 0, 0, y)
-    before, after = (
-        validate_quantifiers({"q": quantifier}, scores, labels, groups, samples)["q"]
-        for labels in (y, changed)
-    )
+
+    def validated(labels):
+        def fit(name, outputs, known):
+            return quantifier().fit(outputs[known], labels[known], pd.factorize(groups[known])[0])
+
+        rows = {"scores": scores, "texts": [""] * 600, "y": labels, "folds": groups}
+        return validate_quantifiers(["q"], fit, samples, **rows)["q"]
+
+    before, after = validated(y), validated(changed)
     np.testing.assert_array_equal(before[0], after[0])
     assert not np.allclose(before[1], after[1])
 
@@ -133,7 +141,7 @@ def test_the_pull_and_the_smoothing_are_strong_only_where_shares_stay_put():
 
 def test_smoothing_lessens_accs_error_on_small_groups_of_a_long_scale():
     held, (new, y, groups) = shifted(1, 7, size=40, vary=False), shifted(2, 7, size=40, vary=False)
-    true = Samples(np.arange(len(y)), groups).true_shares(y, OrderedScale(range(7)))
+    true = Samples(np.arange(len(y)), groups).means(np.eye(7)[y])
     plain, smooth = (
         np.abs(q().fit(*held).quantify(new, groups) - true).mean() for q in (ACC, OACC)
     )
@@ -152,11 +160,8 @@ def test_a_polynomial_undoes_a_bend_that_one_weight_cannot():
     assert errors[0] < 0.05 and errors[1] > 0.2
 
 
-def test_drawn_samples_vary_and_stay_within_a_fold():
-    y, folds = draw([0.3, 0.7], 0)[1], np.arange(600) % 3
-    samples = Samples.drawn(y, folds, seed=0)
-    positive = samples.true_shares(y, OrderedScale(range(2)))[:, 1]
+def test_drawn_samples_vary_around_the_rows_shares():
+    y = draw([0.3, 0.7], 0)[1]
+    positive = Samples.drawn(y, 100, seed=0).means(np.eye(2)[y])[:, 1]
     assert positive.min() < 0.35 and positive.max() > 0.95
-    assert all(
-        len(set(folds[samples.rows[samples.sample == n]])) == 1 for n in range(len(positive))
-    )
+    assert positive.mean() == pytest.approx(y.mean(), abs=0.05)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from sentiquant.metrics.rows import LABEL_METRICS
-from sentiquant.quantify.crossfit import validate_decoding
+from sentiquant.quantify.crossfit import cross_fitted_outputs
 from sentiquant.quantify.decoding import decide, metric_gains
 
 RNG = np.random.default_rng(0)
@@ -44,7 +44,8 @@ def test_f1_gains_over_the_likeliest_label():
 def test_a_folds_labels_never_reach_its_decoding():
     scores, folds = np.log(PROBABILITIES.clip(1e-6)), np.arange(len(Y)) % 3
     first, second = (
-        validate_decoding(scores, y, folds, "mae_macro") for y in (Y, np.where(folds, Y, 0))
+        cross_fitted_outputs(scores, y, folds, "mae_macro").labels
+        for y in (Y, np.where(folds, Y, 0))
     )
     assert np.array_equal(first[folds == 0], second[folds == 0])
     assert not np.array_equal(first, second)

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
+from scipy.stats import binomtest
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import changes
 from sentiquant.quantify.correction import Correction
-from sentiquant.quantify.estimates import Estimate
+from sentiquant.quantify.estimates import Estimate, variability
 from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.recalibration import Recalibration
 
@@ -37,12 +37,14 @@ def calibrated(seed, sizes, **options):
         estimates=group_means(predicted, groups),
         truths=group_means(truth, groups),
         sizes=np.array(sizes),
-    ).fit(predicted, truth, lambda shares: shares)
+        row_error=(truth - predicted).var(axis=0) / variability(predicted.mean(axis=0)),
+    )
 
 
 def correction(predicted, truth, groups, audited, weights=1.0):
-    recalibration = Recalibration.fit(predicted[audited], truth[audited])
-    sums = recalibration.row_sums(predicted, truth * audited[:, None], audited * weights)
+    weights = audited * weights
+    recalibration = Recalibration.fit(predicted[audited], truth[audited], weights[audited])
+    sums = recalibration.row_sums(predicted, truth * audited[:, None], weights)
     return Correction(sums.by_group(groups))
 
 
@@ -66,15 +68,6 @@ def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, l
             coverage(calibrated(seed, [60, 140] * 30).estimate(shares, sizes, level), truth, groups)
         )
     assert level - 0.03 <= np.mean(found) <= level + 0.06
-
-
-def test_two_lone_rows_are_no_change():
-    estimate = calibrated(0, [50] * 20, labels=2).estimate(np.eye(2), np.ones(2), 0.9)
-    assert not changes(estimate, np.array([0]), np.array([1])).any()
-
-
-def test_a_level_needs_enough_groups():
-    assert [calibrated(0, [50] * count).supports(0.9) for count in (8, 9)] == [False, True]
 
 
 @pytest.mark.parametrize("per_group", [1, 5, 40])
@@ -122,6 +115,35 @@ def test_weights_keep_small_groups_from_speaking_for_a_large_one():
     np.testing.assert_allclose(shares[0], truth.mean(axis=0), atol=0.04)
 
 
+@pytest.mark.parametrize("per_group", [5, 10])
+def test_a_large_group_that_the_model_gets_wrong_is_not_pulled_to_the_small_ones(per_group):
+    found = []
+    for seed in range(40):
+        large, small = world(seed, [1000], drift=3), world(100 + seed, [20] * 40, group_error=0.1)
+        predicted, truth = (np.vstack(pair) for pair in zip(large[:2], small[:2], strict=True))
+        groups = np.append(large[2], small[2] + 1)
+        weights = (np.bincount(groups) / per_group)[groups]
+        audited = first(groups, per_group)
+        estimate = correction(predicted, truth, groups, audited, weights).estimate(0.9)
+        true = large[1].mean(axis=0)
+        found.append((estimate.low[0] <= true) & (true <= estimate.high[0]))
+    assert np.mean(found) >= 0.8
+
+
+def test_the_recalibration_follows_the_unlabelled_rows_that_labels_stand_for():
+    truth, even = np.eye(2)[[0, 1] * 2000], np.full((4000, 2), 0.5)
+    fitted = Recalibration.fit(even, truth, weights=np.tile([4.0, 2.0], 2000))
+    np.testing.assert_allclose(softmax(fitted.bias), [0.75, 0.25], atol=0.002)
+
+
+def test_a_label_that_neither_model_nor_sheet_shows_keeps_wilsons_upper_end():
+    predicted, truth = np.tile([0.001, 0.499, 0.5], (10_000, 1)), np.eye(3)[[1, 2] * 5000]
+    groups = np.zeros(10_000, int)
+    high = correction(predicted, truth, groups, first(groups, 50)).estimate(0.9).high[0, 0]
+    wilson = binomtest(0, 50).proportion_ci(0.9, "wilson").high
+    assert wilson <= high <= 1.5 * wilson
+
+
 def test_the_labels_asked_for_reach_the_width():
     predicted, truth, groups = world(0, [500] * 30, drift=1)
     more = correction(predicted, truth, groups, first(groups, 30)).labels_needed(0.08, 0.9)
@@ -153,28 +175,6 @@ def test_shares_sum_to_one_inside_their_intervals(seed, labels, sizes, count):
     whole = np.flatnonzero(np.array(sizes) <= count)
     for end in (corrected.low, corrected.high):
         np.testing.assert_allclose(end[whole], group_means(truth, groups)[whole])
-
-
-@pytest.mark.parametrize("audited", [False, True])
-def test_steady_periods_are_seldom_marked_and_a_step_is(audited):
-    errors, before = calibrated(0, [100] * 30), np.arange(19)
-    periods, marked = np.repeat(np.arange(20), 300), {False: [], True: []}
-    for seed in range(60):
-        predicted, truth, _ = world(seed, [20_000], drift=1)
-        stepped, rng = seed % 3 == 0, np.random.default_rng(seed)
-        later = np.argsort(-predicted[:, 0])[:6000] if stepped else np.arange(20_000)
-        rows = np.append(rng.choice(20_000, 3000), rng.choice(later, 3000))
-        if audited:
-            estimate = correction(
-                predicted[rows], truth[rows], periods, first(periods, 50)
-            ).estimate(0.9)
-        else:
-            estimate = errors.estimate(
-                group_means(predicted[rows], periods), np.bincount(periods), 0.9
-            )
-        found = changes(estimate, before, before + 1)
-        marked[stepped].append(found[9, 0] == 1 if stepped else found.any())
-    assert np.mean(marked[False]) <= 0.1 and np.mean(marked[True]) >= 0.8
 
 
 def estimated(seed, audited, sizes, labels=5):
@@ -229,7 +229,7 @@ def test_error_that_two_groups_share_cancels_in_their_difference():
         own_correlation=np.array([[1, -1], [-1, 1]]),
         shared_error=np.array([[[0.04], [-0.04]]] * 2),
         sampling_variance=none,
-        periods_share_own_error=False,
+        offset=none,
     )
     net, z = np.array([-1, 1]), 1.644854
     assert estimate.measure(net).high == pytest.approx([-0.2 + z * 0.1, z * 0.1], abs=1e-6)

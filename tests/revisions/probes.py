@@ -179,8 +179,9 @@ def _predictors(outputs):
             yield f"{name} quantifier", type(predictor.counting).__name__
             if predictor.calibration:
                 yield f"{name} calibration", _numbers(predictor.calibration.coef_[-1])
-            spreads = [errors.independent, *errors.row_error, *errors.estimate_spread]
-            yield f"{name} errors", _numbers([*spreads, *errors.estimates.std(axis=0)])
+            for kind in filter(None, [errors.groups, errors.similar_texts, errors.drawn]):
+                spreads = [kind.independent, *kind.row_error, *kind.estimates.std(axis=0)]
+                yield f"{name} errors on {kind.unit}", _numbers(spreads)
             yield f"{name} drift", _numbers([*drift.mean_, *np.sqrt(drift.between_)])
 
 

@@ -86,7 +86,8 @@ class AuditBasis:
     def estimate(self, sums: AuditSums) -> Finding:
         correction = Correction(sums)
         needed = correction.labels_needed(self._width, self._level)
-        notes = self._notes(needed, represented=sums.weights.sum() / max(sums.rows.sum(), 1))
+        represented = (sums.weights + sums.labelled).sum() / sums.rows.sum()
+        notes = self._notes(needed, represented)
         return Finding(correction.estimate(self._level, self._label_spread), notes)
 
     def warning(self, sums: AuditSums) -> str | None:

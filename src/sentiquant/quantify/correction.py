@@ -51,10 +51,12 @@ class Correction:
         self._sums = sums
         self._unlabelled = sums.rows - sums.labelled
 
-        weights = sums.weights.clip(_TINY)
-        self._effective_labels = sums.weights**2 / sums.squared_weights.clip(_TINY)  # Kish's
+        weights, squared_weights = sums.weights.clip(_TINY), sums.squared_weights.clip(_TINY)
+        self._effective_labels = sums.weights**2 / squared_weights  # Kish's
         self._mean_errors = sums.weighted_errors / weights[:, None]
-        self._squared_errors = self._effective_labels / weights @ sums.weighted_squared_errors
+        self._squared_errors = (
+            self._effective_labels / squared_weights @ sums.squared_weighted_errors
+        )
 
         group_predictions = sums.predicted / sums.rows[:, None]
         self._departures = group_predictions - group_predictions.mean(axis=0)

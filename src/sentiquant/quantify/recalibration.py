@@ -10,7 +10,8 @@ from sentiquant.quantify.sums import Sums
 
 # Normal priors around no change, in log odds.
 BIAS_PRIOR_SD = 1.0
-SHARPNESS_PRIOR_SD = 0.5
+_SHARPNESS_PRIOR_SD = 0.5
+_MOST_LEVERAGE = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class AuditSums(Sums):
     predicted_unlabelled: np.ndarray
     labels: np.ndarray
     weighted_errors: np.ndarray
-    weighted_squared_errors: np.ndarray
+    squared_weighted_errors: np.ndarray
     # Shaped (groups,):
     labelled: np.ndarray
     weights: np.ndarray
@@ -35,19 +36,21 @@ class Recalibration:
 
     sharpness: float
     bias: np.ndarray
+    total_weight: float  # of the labels that it was fitted to
 
     @classmethod
     def fit(
         cls, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
     ) -> "Recalibration":
         """The posterior mode, given the audited rows. A label stands for `weights` rows."""
+        weights = _unlabelled_rows(weights)
         # Scaled to add up to the number of equal labels that these are worth (Kish).
         counts = (weights * weights.sum() / (weights**2).sum())[:, None]
-        logits = log_odds(probabilities)
-        prior_variance = np.array([SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
+        logits = _log_odds(probabilities)
+        prior_variance = np.array([_SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
 
         def unpack(parameters: np.ndarray) -> "Recalibration":
-            return cls(sharpness=parameters[0], bias=parameters[1:])
+            return cls(sharpness=parameters[0], bias=parameters[1:], total_weight=weights.sum())
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             log_probabilities = log_softmax(unpack(parameters)._shift(logits), axis=1)
@@ -64,17 +67,20 @@ class Recalibration:
         self, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
     ) -> AuditSums:
         """`truth` is all 0 for a row with no label. A label stands for `weights` rows."""
-        predicted = softmax(self._shift(log_odds(probabilities)), axis=1)
+        predicted = softmax(self._shift(_log_odds(probabilities)), axis=1)
         labelled = truth.sum(axis=1) > 0
         errors = truth - predicted
+        weights = _unlabelled_rows(weights)
         weighted_errors = weights[:, None] * errors
+        # A heavy label draws the fit toward itself, so its error looks small (as in HC3).
+        leverage = (truth.shape[1] * weights / self.total_weight).clip(max=_MOST_LEVERAGE)
         return AuditSums(
             rows=np.ones(len(truth)),
             predicted=predicted,
             predicted_unlabelled=predicted * ~labelled[:, None],
             labels=truth,
             weighted_errors=weighted_errors,
-            weighted_squared_errors=weighted_errors * errors,
+            squared_weighted_errors=(weighted_errors / (1 - leverage[:, None])) ** 2,
             labelled=labelled.astype(float),
             weights=weights,
             squared_weights=weights**2,
@@ -84,6 +90,14 @@ class Recalibration:
         return (1 + self.sharpness) * logits + self.bias
 
 
-def log_odds(probabilities: np.ndarray) -> np.ndarray:
+def _unlabelled_rows(weights: np.ndarray) -> np.ndarray:
+    """Those that each label stands for, as only they are estimated.
+
+    A fully labelled group's labels keep a little weight, by which other groups learn from them.
+    """
+    return np.where(weights > 0, np.maximum(weights - 1, 0.01), 0)
+
+
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
     """Up to a constant for each row, which the softmax ignores."""
     return np.log(probabilities.clip(1e-3))

@@ -18,9 +18,6 @@ from sentiquant.quantify.estimates import (
 from sentiquant.quantify.guarded import GuardedEM, Reading
 from sentiquant.quantify.intervals import HeldOutErrors
 
-# Of its own size. A swing may be larger than any that was drawn, and within a group.
-_CORRECTION_ERROR = 0.15
-
 
 @dataclass(eq=False, kw_only=True)
 class Scenarios:
@@ -30,7 +27,7 @@ class Scenarios:
     similar_texts: HeldOutErrors | None  # of the mean probabilities
     drawn: HeldOutErrors  # of `guarded`, whose pull they chose
     guarded: GuardedEM
-    usual_distance: float  # within which most real groups' departures lay
+    usual_distance: float  # within which nearly all held-out groups' departures lay, or 0
     label_counts: np.ndarray  # among the held-out rows
     label_spread: float  # below 1 on a range, where rows differ less than labels do
 
@@ -59,9 +56,7 @@ class Scenarios:
             spans.append((reading.probabilities, margin(self.similar_texts, reading.probabilities)))
         swung = self.guarded.shares(reading, self.guarded.pull_)
         weight = self._beyond_real_groups(reading)
-        doubt = z_score(level) * _CORRECTION_ERROR * (swung - reading.probabilities)
-        swing_margin = np.hypot(margin(self.drawn, swung), doubt)
-        spans.append((shares + weight * (swung - shares), weight * swing_margin))
+        spans.append((shares + weight * (swung - shares), weight * margin(self.drawn, swung)))
 
         low = np.min([centres - margins for centres, margins in spans], axis=0)
         high = np.max([centres + margins for centres, margins in spans], axis=0)
@@ -90,10 +85,10 @@ class Scenarios:
         return reading.expectation.leverage + for_these_shares
 
     def _beyond_real_groups(self, reading: Reading) -> np.ndarray:
-        """From 0, for a departure like those of real groups, which speak for it, to 1 at twice."""
+        """Real groups' errors speak for a small departure, but less as it nears their largest."""
         if not self.usual_distance:
             return np.ones((len(reading.departure), 1))
-        return (self.guarded.distance(reading) / self.usual_distance - 1).clip(0, 1)[:, None]
+        return (self.guarded.distance(reading) / self.usual_distance).clip(max=1)[:, None]
 
     def _allowing_for_unseen(
         self, low: np.ndarray, high: np.ndarray

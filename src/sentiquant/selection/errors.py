@@ -16,7 +16,7 @@ from sentiquant.selection.validation import DRAWN, GROUPS, SIMILAR_TEXTS, Valida
 
 _SMALL_SAMPLES = 300
 _SMALL_DRAW = 100  # rows: in fewer, no change of shares would stand out from chance
-_USUAL_GROUPS = 0.8  # the share of real groups whose departures count as usual
+_USUAL_GROUPS = 0.95  # the share of real groups whose departures count as usual
 
 Estimator = Callable[[Samples], np.ndarray]
 
@@ -86,10 +86,10 @@ class ModelErrors:
 
     @cached_property
     def _usual_distance(self) -> float:
-        if not (groups := self._samples.get(GROUPS)):
+        if not self._validation.enough_groups:
             return 0.0
-        known = not self._validation.groups_were_new
-        reading = self.guarded.read(groups.means(self._guarded_votes), groups.sizes, known=known)
+        groups = self._samples[GROUPS]
+        reading = self.guarded.read(groups.means(self._guarded_votes), groups.sizes, known=False)
         return float(np.quantile(self.guarded.distance(reading), _USUAL_GROUPS))
 
     def _estimator(self, quantifier: CC) -> Estimator:

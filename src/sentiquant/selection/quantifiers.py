@@ -41,7 +41,7 @@ class ModelQuantifiers:
         if candidate.system == BASELINE:
             kinds = [BASELINE]
         else:
-            kinds = _compared(asked) if asked else [_UNLESS_COMPARED]
+            kinds = _compared(asked, validation) if asked else [_UNLESS_COMPARED]
 
         parts = validation.samples
         if validation.enough_groups:
@@ -115,7 +115,7 @@ def compare_quantifiers(
     kinds = {}
     for key, model in over.items():
         compared = model.answers.only(common[key])
-        for kind in _compared(asked):
+        for kind in compared.predicted:
             if key == first_key:
                 system = kind
             elif kind != BASELINE:
@@ -145,5 +145,9 @@ def _common_samples(over: Mapping[str, ModelQuantifiers]) -> dict[str, list[int]
     return {key: [own[rows] for rows in common] for key, own in numbers.items()}
 
 
-def _compared(asked: Shares) -> list[str]:
-    return [BASELINE, *dict.fromkeys(asked.quantifiers)]
+def _compared(asked: Shares, validation: Validation) -> list[str]:
+    kinds = [BASELINE, *asked.quantifiers]
+    # A few groups can make plain EM look best, and older workspaces don't list the guarded one.
+    if "em" in kinds and len(asked.quantifiers) > 1 and not validation.enough_groups:
+        kinds.append(GUARDED)
+    return list(dict.fromkeys(kinds))
