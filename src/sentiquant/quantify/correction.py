@@ -24,13 +24,13 @@ from sentiquant.quantify.recalibration import AuditSums
 
 # A log-normal prior on each intraclass correlation.
 _ICC_GRID = np.geomspace(0.002, 0.45, 8)
-_ICC_PRIOR_MEDIAN = 0.03
-_ICC_PRIOR_LOG_SD = 1.2
+_ICC_PRIOR_MEDIAN = 0.05
+_ICC_PRIOR_LOG_SD = 0.7
 
 _NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few hits convince
 _HARDNESS_PRIOR_ROWS = 100  # on which each label is taken to be as hard as the others
-_UNUSUAL_PRIOR = 0.02  # the chance that a group of ordinary size is unlike the rest
-_MOST_NOISE = 0.75  # past it, a model says too little for its answers to be stretched further
+_UNUSUAL_PRIOR = 0.01  # the chance that a group of ordinary size is unlike the rest
+_MOST_NOISE = 2 / 3  # past it, a model says too little for its answers to be stretched further
 _SMOOTHING = 0.05
 _ROUNDS = 2  # how far errors go depends on the shares, so the two are found in turns
 _TINY = 1e-12
@@ -123,7 +123,7 @@ class Correction:
         variance = own_variance + (shared_error**2).sum(axis=2)
 
         z, labels = z_score(level), (self._effective_labels + more_labels).sum()
-        below, above = _wilson_margins(self._unlabelled_shares, variance, labels, z)
+        below, above = _skewed_margins(self._unlabelled_shares, variance, labels, z)
         interval = share_interval(self._unlabelled_shares, below, above, unlabelled)
         own_variance += ((below + above) / 2 / z) ** 2 - variance
         offset = (above - below) / 2
@@ -177,14 +177,13 @@ class Correction:
         return (self._squared_errors.sum() + prior) / (self._effective_labels @ uninformed + prior)
 
 
-def _wilson_margins(
+def _skewed_margins(
     shares: np.ndarray, variance: np.ndarray, labels: float, z: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Below and above. Were a rare label commoner than it seems, its errors would vary more."""
-    skew = z**2 * (1 - 2 * shares) / (2 * (labels + z**2))
+    """Below and above. As in Wilson's interval, the labelled rows may all miss a rare label."""
+    unseen = z**2 * (1 - 2 * shares) / (labels + z**2)
     margin = z * np.sqrt(variance)
-    widened = np.abs(skew) + np.hypot(skew, margin)
-    return np.where(skew < 0, widened, margin), np.where(skew > 0, widened, margin)
+    return np.hypot(margin, unseen.clip(max=0)), np.hypot(margin, unseen.clip(min=0))
 
 
 def _smoothed(shares: np.ndarray) -> np.ndarray:

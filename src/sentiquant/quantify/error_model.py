@@ -11,7 +11,7 @@ import numpy as np
 from sentiquant.quantify.estimates import multinomial_covariance
 from sentiquant.quantify.recalibration import BIAS_PRIOR_SD
 
-_STRETCH_PRIOR_SD = 0.5  # of the part of `understatement` that all groups have
+_STRETCH_PRIOR_SD = 0.4  # of the part of `understatement` that all groups have
 _OWN_STRETCH_SD = 0.4  # and of the part that one group has beyond that
 _UNUSUAL_ICC = 0.6
 
@@ -51,22 +51,19 @@ class ErrorModel:
         shift_icc: float,
         tilt_icc: float,
     ) -> Self:
-        """A group's part shifts any label's log odds, or tilts them along the scale.
+        """A group's part shifts any label's share, or tilts them all along the scale.
 
         Each has its intraclass correlation (ICC): how much of the rows' errors it accounts for.
         It also stretches the group's distance from the others, by some of `understatement`.
         """
         multinomial = multinomial_covariance(shares)
 
-        largest_eigenvalue = np.linalg.eigvalsh(multinomial)[:, -1]
-        shift = multinomial @ multinomial / largest_eigenvalue[:, None, None]
-
         ranks = np.arange(shares.shape[1])
         slope = multinomial @ ranks
         rank_variance = slope @ ranks
         tilt = _outer(slope) / rank_variance[:, None, None]
 
-        moved = noise * (shift_icc * shift + tilt_icc * tilt)
+        moved = noise * (shift_icc * multinomial + tilt_icc * tilt)
         return cls(
             design=np.dstack([BIAS_PRIOR_SD * multinomial, _STRETCH_PRIOR_SD * understatement]),
             between=moved + _outer(_OWN_STRETCH_SD * understatement),

@@ -72,7 +72,7 @@ class Recalibration:
         errors = truth - predicted
         weights = _unlabelled_rows(weights)
         weighted_errors = weights[:, None] * errors
-        # A heavy label draws the fit toward itself, so its error looks small (as in HC3).
+        # A heavy label draws the fit toward itself, so its error looks small (as in HC2).
         leverage = (truth.shape[1] * weights / self.total_weight).clip(max=_MOST_LEVERAGE)
         return AuditSums(
             rows=np.ones(len(truth)),
@@ -80,7 +80,7 @@ class Recalibration:
             predicted_unlabelled=predicted * ~labelled[:, None],
             labels=truth,
             weighted_errors=weighted_errors,
-            squared_weighted_errors=(weighted_errors / (1 - leverage[:, None])) ** 2,
+            squared_weighted_errors=weighted_errors**2 / (1 - leverage[:, None]),
             labelled=labelled.astype(float),
             weights=weights,
             squared_weights=weights**2,
