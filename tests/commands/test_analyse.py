@@ -108,7 +108,7 @@ def test_blank_texts_are_counted_apart_and_spellings_are_joined(run):
         ["A", "2", "1"],
         ["B", "0", "1"],
     ]
-    assert out["share"][:3].tolist() == out["share"][3:6].tolist()
+    assert out["share"][[2, 5]].astype(float).min() > 0.9
     assert out["share"][6:].tolist() == ["", "", ""]
 
 

@@ -7,6 +7,7 @@ from tests import workspaces
 def three_versions(tmp_path_factory):
     """Version 1, the champion, is underfitted. Versions 2 and 3 are far better, and alike."""
     root = workspaces.make(tmp_path_factory.mktemp("versions") / "shop")
+    workspaces.change(root, "tasks.shop.decode_for_metric", False)  # which would mend version 1
     for settings in ({"C": 0.06}, {"C": 1.0}, {"C": 1.01}):
         with workspaces.editing(root) as params:
             params["experiments"]["shop-svm"] = {

@@ -94,10 +94,8 @@ class Samples:
         picks = firsts[self.sample] + rng.integers(self.sizes[self.sample])
         return type(self)(self.rows[order[picks]], self.sample)
 
-    def without_small(self, fewest_rows: int, fewest_left: int) -> Self:
-        """All of them, if too few would be left."""
-        large = self.sizes >= fewest_rows
-        return self.only(large[self.sample]) if large.sum() >= fewest_left else self
+    def at_least(self, rows: int) -> Self:
+        return self.only(self.sizes[self.sample] >= rows)
 
 
 def reliability(sizes: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from sentiquant.workspace.schema import Task
 
 GROUPS, SIMILAR_TEXTS, DRAWN = "groups", "groups of similar texts", "drawn samples"
 _ROWS_A_DRAW = 500
-_SMALLEST_GROUP = 10
+_TINY_GROUP, _TELLING_GROUP = 5, 10  # rows
 _ROWS_FOR_A_SAMPLE = 10  # drawn samples overlap, so it is the rows that limit what they show
 
 
@@ -38,9 +38,8 @@ class Validation:
     @cached_property
     def samples(self) -> dict[str, Samples]:
         """Each kind of which there are two or more."""
-        groups = Samples.of_groups(fold_case(self.rows["group"]))
         kinds = {
-            GROUPS: groups.without_small(_SMALLEST_GROUP, ENOUGH_GROUPS),
+            GROUPS: _real_groups(self.rows),
             SIMILAR_TEXTS: Samples.of_similar_texts(self.rows["text"], self.seed),
             DRAWN: Samples.drawn(self.classes, _ROWS_A_DRAW, self.seed),
         }
@@ -94,3 +93,12 @@ class Validation:
         probabilities = self.outputs.probabilities[samples.rows]
         check = DriftCheck(vocabulary.words, self.independent)
         return check.fit(text_signs, probabilities, samples.sample)
+
+
+def _real_groups(rows: pd.DataFrame) -> Samples:
+    """Where most are tiny, their rows' noise would drown what the larger ones tell."""
+    groups = Samples.of_groups(fold_case(rows["group"]))
+    larger = groups.at_least(_TELLING_GROUP)
+    if len(larger) >= ENOUGH_GROUPS and np.median(groups.sizes) < _TINY_GROUP:
+        return larger
+    return groups
