@@ -24,7 +24,7 @@ from sentiquant.quantify.recalibration import AuditSums
 
 # A log-normal prior on each intraclass correlation.
 _ICC_GRID = np.geomspace(0.002, 0.45, 8)
-_ICC_PRIOR_MEDIAN = 0.05
+_ICC_PRIOR_MEDIAN = 0.04
 _ICC_PRIOR_LOG_SD = 0.7
 
 _NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few hits convince
@@ -61,7 +61,7 @@ class Correction:
         group_predictions = sums.predicted / sums.rows[:, None]
         self._departures = group_predictions - group_predictions.mean(axis=0)
         # The many small groups are no guide to one that dwarfs them.
-        excess_size = sums.rows / sums.rows.sum() - 1 / len(sums.rows)
+        excess_size = sums.rows / sums.rows.sum() - 2 / len(sums.rows)
         self._unusual_prior = excess_size.clip(_UNUSUAL_PRIOR)
         self._unusual = self._unusual_prior
 

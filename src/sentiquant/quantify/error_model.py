@@ -12,7 +12,7 @@ from sentiquant.quantify.estimates import multinomial_covariance
 from sentiquant.quantify.recalibration import BIAS_PRIOR_SD
 
 _STRETCH_PRIOR_SD = 0.4  # of the part of `understatement` that all groups have
-_OWN_STRETCH_SD = 0.4  # and of the part that one group has beyond that
+_OWN_STRETCH_SD = 0.25  # and of the part that one group has beyond that
 _UNUSUAL_ICC = 0.6
 
 

@@ -13,8 +13,8 @@ from sentiquant.quantify.samples import Samples
 from sentiquant.quantify.signatures import Expectation, Signatures
 from sentiquant.quantify.tuned import cell_votes, expectation_maximisation, typical_rows
 
-_PULLS = np.array([1, 0.8, 0.6, 0.45, 0.35, 0.2, 0.1, 0.05, 0])
-USUAL_PULL = 0.35  # real groups differ partly in their shares, and partly in their texts
+_PULLS = np.array([1, 0.8, 0.6, 0.4, 0.3, 0.2, 0.1, 0.05, 0])
+USUAL_PULL = 0.4  # real groups differ partly in their shares, and partly in their texts
 _NEGLIGIBLE_EMD = 0.005
 # The final model differs from those of the folds by about as much again as its rows would imply.
 _TRAINING_NOISE = 2
@@ -42,7 +42,7 @@ class GuardedEM(CC):
         """From rows, with each one's label as shares. `best_pull` can then choose `pull_`."""
         probabilities = held_out.probabilities
         self.cells_ = typical_rows(probabilities)
-        self.signatures_ = Signatures().fit(_texts(held_out), truth, classes)
+        self.signatures_ = Signatures().fit(_texts(held_out), truth, classes, probabilities)
         self.prior_ = probabilities.mean(axis=0)
         self.answer_variance_ = probabilities.var(axis=0) + _TINY
         self.label_variance_ = truth.var(axis=0)
@@ -81,6 +81,7 @@ class GuardedEM(CC):
 
         baseline = (self.prior_ + expectation.shift).clip(_LEAST_BASELINE * self.prior_)
         apart = probabilities - normalised(baseline, if_empty=baseline)
+        apart += _still_unlearnt(apart, expectation.unlearnt)
         by_chance = np.outer(1 / rows + _TRAINING_NOISE / self.rows_, self.answer_variance_)
         by_chance += np.outer(_TRAINING_NOISE * expectation.leverage, self.label_variance_)
         beyond_chance = 1 - 1 / (apart**2 / by_chance).mean(axis=1).clip(1)
@@ -96,6 +97,15 @@ class GuardedEM(CC):
     def distance(self, reading: Reading) -> np.ndarray:
         """Each group's departure, in standard deviations of a row's probabilities."""
         return np.sqrt((reading.departure**2 / self.answer_variance_).sum(axis=1))
+
+
+def _still_unlearnt(apart: np.ndarray, unlearnt: np.ndarray) -> np.ndarray:
+    """The final model has learnt anything from none to all of what its folds hadn't.
+
+    So a group that falls short of its baseline by up to that much has not departed from it.
+    """
+    part = -(apart * unlearnt).sum(axis=1) / (unlearnt**2).sum(axis=1).clip(_TINY)
+    return part.clip(0, 1)[:, None] * unlearnt
 
 
 def _texts(outputs: Outputs) -> np.ndarray:

@@ -56,7 +56,9 @@ class Scenarios:
             spans.append((reading.probabilities, margin(self.similar_texts, reading.probabilities)))
         swung = self.guarded.shares(reading, self.guarded.pull_)
         weight = self._beyond_real_groups(reading)
-        spans.append((shares + weight * (swung - shares), weight * margin(self.drawn, swung)))
+        # A swing may hide in what the model could have left unlearnt of a signature.
+        swing_margin = np.hypot(margin(self.drawn, swung), reading.expectation.unlearnt)
+        spans.append((shares + weight * (swung - shares), weight * swing_margin))
 
         low = np.min([centres - margins for centres, margins in spans], axis=0)
         high = np.max([centres + margins for centres, margins in spans], axis=0)

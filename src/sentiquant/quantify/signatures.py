@@ -25,6 +25,7 @@ class Expectation(NamedTuple):
     """What each group's words alone lead one to expect."""
 
     shift: np.ndarray  # of its shares from the training shares, (groups, labels)
+    unlearnt: np.ndarray  # the part of that shift that the held-out answers didn't show
     leverage: np.ndarray  # one over the number of training rows behind a shift, (groups,)
     unfamiliarity: np.ndarray  # a variance: the effects of common words that it lacks
 
@@ -33,8 +34,10 @@ class Expectation(NamedTuple):
 class Signatures:
     """A ridge regression of the labels on whichever words are a group's signature."""
 
-    def fit(self, texts: np.ndarray, truth: np.ndarray, classes: np.ndarray) -> Self:
-        """Keeps the words that say most about the labels."""
+    def fit(
+        self, texts: np.ndarray, truth: np.ndarray, classes: np.ndarray, answers: np.ndarray
+    ) -> Self:
+        """Keeps the words that say most about the labels. `answers` are held-out probabilities."""
         found = WordPresence.of(texts)
         centred_truth = truth - truth.mean(axis=0)
         counts = found.matrix.sum(axis=0)
@@ -52,6 +55,7 @@ class Signatures:
         centred = marks - self.usual_
         self.scatter_ = centred.T @ centred + _RIDGE * np.eye(len(kept))
         self.effects_ = effects[kept]
+        self.unlearnt_effects_ = centred.T @ (truth - answers)
         return self
 
     def marks(self, texts: np.ndarray) -> np.ndarray:
@@ -76,6 +80,7 @@ class Signatures:
         effect_of_each = self.effects_ / np.diag(self.scatter_)[:, None]
         return Expectation(
             shift=weights @ self.effects_,
+            unlearnt=weights @ self.unlearnt_effects_,
             leverage=(weights * deviations).sum(axis=1),
             unfamiliarity=(missing * (self.usual_ - unexplained) ** 2) @ effect_of_each**2,
         )
