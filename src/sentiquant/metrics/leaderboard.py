@@ -145,6 +145,14 @@ class Leaderboard:
         ranked = rank(self.splits["cv"], self.metric)
         return ranked.index(self.best) < ranked.index(BASELINE)
 
+    @property
+    def why_best(self) -> str:
+        """Words that follow its name."""
+        ranked = [system for system in rank(self.splits["cv"], self.metric) if system != BASELINE]
+        if ranked[0] == self.best:
+            return f"validates best by {self.metric}"
+        return f"is chosen, as no other's {self.metric} is a quarter lower"
+
     def scores(self) -> dict[str, dict[str, Scores]]:
         return {
             system: {name: split.tallies(system).scores() for name, split in self.splits.items()}

@@ -4,6 +4,7 @@ They are made on the model's mean probabilities. Those need no correction and no
 changed, they didn't either.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -96,6 +97,8 @@ class _Search:
         self._label_variance = estimate.label_spread * variability(estimate.shares)
         self._lengths = np.bincount(series)
         self._cuts = (self._lengths - 1).sum()
+        powers = np.arange(math.ceil(math.log(self._lengths.max() / 2, _WIDTH_FACTOR)))
+        self._widths = _WIDTH_FACTOR**powers
 
         rows, series_rows = readings.rows[:, None], _sums(readings.rows[:, None], series)
         series_mean = (_sums(readings.totals, series) / series_rows)[series]
@@ -115,27 +118,33 @@ class _Search:
         first = np.searchsorted(part, part[cuts])
         end = np.searchsorted(part, part[cuts], side="right")
         lasting = self._step(first, cuts, end, _FOR_LASTING)
-        contrasts = [lasting]
-        widths = _WIDTH_FACTOR ** np.arange(np.emath.logn(_WIDTH_FACTOR, self._lengths.max() / 2))
-        for width in widths.astype(int):
-            reach = np.maximum(first, cuts - width), np.minimum(end, cuts + width)
-            contrasts.append(self._step(reach[0], cuts, reach[1], _FOR_BRIEF / len(widths)))
+        brief = [
+            self._step(
+                np.maximum(first, cuts - width),
+                cuts,
+                np.minimum(end, cuts + width),
+                _FOR_BRIEF / len(self._widths),
+            )
+            for width in self._widths
+        ]
 
         # A trend is marked where a step would fit it best.
-        best_steps = _largest_in_each(np.abs(lasting.z).max(axis=1), part[cuts])
+        step_fit = np.abs(lasting.z).max(axis=1)
+        is_best_step = np.isin(np.arange(len(cuts)), _largest_in_each(step_fit, part[cuts]))
         trend = self._trend(part, part[cuts])
-        could_be_gradual = np.isin(np.arange(len(cuts)), best_steps) & (end - first > 2)
-        contrasts.append(trend._replace(strength=trend.strength * could_be_gradual))
+        trend = trend._replace(strength=trend.strength * (is_best_step & (end - first > 2)))
 
-        stacked = _Contrast(*map(np.stack, zip(*contrasts, strict=True)))
-        kinds, strengths = stacked.strength.argmax(axis=0), stacked.strength.max(axis=0)
-        chosen = _largest_in_each(strengths, part[cuts])
-        chosen = chosen[strengths[chosen] > 0]
-        kind = kinds[chosen]
-        directions = self._directions(stacked.z[kind, chosen], stacked.shares_moved[kind, chosen])
-        best_step_z = np.abs(lasting.z[chosen]).max(axis=1)
-        gradual = (kind == len(contrasts) - 1) & (strengths[chosen] > best_step_z)
-        return _Found(cuts[chosen], directions, gradual)
+        # Each field gets a first axis for the kinds of test.
+        tests = _Contrast(*map(np.stack, zip(lasting, *brief, trend, strict=True)))
+        strongest = tests.strength.max(axis=0)
+        chosen = _largest_in_each(strongest, part[cuts])
+        chosen = chosen[strongest[chosen] > 0]
+        test = tests.strength[:, chosen].argmax(axis=0)
+        return _Found(
+            at=cuts[chosen],
+            directions=self._directions(tests.z[test, chosen], tests.shares_moved[test, chosen]),
+            gradual=((trend.strength == strongest) & (strongest > step_fit))[chosen],
+        )
 
     def detectable(self) -> np.ndarray:
         """Halfway through the median series, and in one share alone.

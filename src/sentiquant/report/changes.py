@@ -35,14 +35,14 @@ def describe_changes(breakdown: Breakdown, scale: Scale) -> Iterator[Change]:
         periods = np.arange(*np.searchsorted(breakdown.series, [series, series + 1]))
         first, last = periods[0], periods[-1]
         for column, name in enumerate(names):
-            if direction := trends[first, column]:
+            if trend := trends[first, column]:
                 start, end = mean(periods[:1], column), mean(periods[-1:], column)
-                what = f"{name} {_VERBS[direction]} gradually, from {start} to {end}"
-                yield Change(f"{' · '.join(keys[first])} to {keys[last][-1]}", direction, what)
-                continue
+                what = f"{name} {_VERBS[trend]} gradually, from {start} to {end}"
+                yield Change(f"{' · '.join(keys[first])} to {keys[last][-1]}", trend, what)
             spells = np.split(periods, np.flatnonzero(marks[periods, column] != ""))
             for before, after in pairwise(spells):
-                direction = marks[after[0], column]
+                if (direction := marks[after[0], column]) == trend:
+                    continue
                 what = f"{name} {_VERBS[direction]} to {mean(after, column)}"
                 what += f", from {mean(before, column)}"
                 yield Change(" · ".join(keys[after[0]]), direction, what)

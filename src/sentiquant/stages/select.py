@@ -48,4 +48,4 @@ def run(workspace: Workspace, name: str) -> None:
     save_boards(boards, folder)
     for board in boards:
         verdict = "" if board.beats_baseline else ", but it does not beat the baseline"
-        say(f"{board.name}: {board.best} validates best by {board.metric}{verdict}")
+        say(f"{board.name}: {board.best} {board.why_best}{verdict}")

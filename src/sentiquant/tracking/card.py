@@ -17,7 +17,7 @@ def model_card(
 ) -> str:
     listed = ", ".join(f"{key}={value}" for key, value in settings.items())
     parts = [
-        f"**{board.best}**, which validated best for {board.name} by {board.metric}.",
+        f"**{board.best}**, for {board.name}. It {board.why_best}.",
         _scores_table(board),
         f"**Data:** {facts['rows']:,} rows from {_code(', '.join(task.data.train))}, hash "
         f"`{facts['data']}`, commit `{facts['commit'][:12]}`.",
