@@ -11,7 +11,7 @@ from sentiquant.models.families import FAMILIES
 from sentiquant.predictor import LOADABLE
 from sentiquant.promotion.record import read_events
 from sentiquant.storage import checksum
-from tests.formats.record import answers
+from tests.formats.record import ROWS, answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))
 
@@ -34,6 +34,14 @@ def test_a_released_model_gives_the_answers_that_it_gave(folder):
         pd.testing.assert_frame_equal(
             found[expected.columns], expected, check_dtype=False, atol=1e-5
         )
+
+
+def test_a_sheet_of_format_2_finds_its_rows():
+    here = Path(__file__).parent
+    sheet = pd.read_csv(here / "sheet-2.csv")
+    shares = sentiquant.load(here / "v1" / "svm-gem").quantify(ROWS, "text", audit=sheet)
+    found = shares[shares["share"] == 1].set_index("text")["label"]
+    assert found.to_dict() == sheet.set_index("text")["label"].to_dict()
 
 
 @pytest.fixture

@@ -125,8 +125,8 @@ class Result:
             smallest = f"{sizes.item() * (self.scale.high - self.scale.low):.2g} in the mean"
         where = "In a typical group, a" if in_groups else "A"
         return (
-            f"{where} lasting change could have been missed if it is under about {smallest}. One "
-            "that is brief, or near the first or last date, must be larger to be found."
+            f"{where} lasting change could have been missed if it is under about {smallest}, and "
+            "so could a larger one that is brief or recent."
         )
 
     def _settled(self, counts: Counts, grouping: Grouping) -> Groups:
