@@ -27,7 +27,7 @@ class Scenarios:
     similar_texts: HeldOutErrors | None  # of the mean probabilities
     drawn: HeldOutErrors  # of `guarded`, whose pull they chose
     guarded: GuardedEM
-    usual_distance: float  # within which nearly all held-out groups' departures lay, or 0
+    usual_distance: float  # within which most held-out groups' departures lay, or 0
     label_counts: np.ndarray  # among the held-out rows
     label_spread: float  # below 1 on a range, where rows differ less than labels do
 

@@ -16,7 +16,7 @@ from sentiquant.selection.validation import DRAWN, GROUPS, SIMILAR_TEXTS, Valida
 
 _SMALL_SAMPLES = 300
 _SMALL_DRAW = 100  # rows: in fewer, no change of shares would stand out from chance
-_USUAL_GROUPS = 0.95  # the share of real groups whose departures count as usual
+_USUAL_GROUPS = 0.9  # the share of real groups whose departures count as usual
 
 Estimator = Callable[[Samples], np.ndarray]
 
