@@ -8,6 +8,7 @@ from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.changes import Readings, find_changes
 from sentiquant.quantify.drift import DriftCheck, common_words
 from sentiquant.quantify.intervals import whole_scale
+from sentiquant.text.word_counts import WordCounts
 
 PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, (200, 1000), 500, 0.25
 HALFWAY = PERIODS // 2
@@ -29,7 +30,7 @@ def measure(model: Model) -> dict:
 
 def alarms_on(model: Model, topics: Topics) -> float:
     drift = model.predictor.drift
-    signs = drift.signs(topics.texts, topics.outputs.probabilities)
+    signs = drift.signs(WordCounts.of(topics.texts), topics.outputs.probabilities)
     groups = zip(group_means(signs, topics.groups), topics.sizes, strict=True)
     return float(np.mean([bool(drift.differences(*each)) for each in groups]))
 

@@ -97,6 +97,7 @@ class Model:
     def estimate(self, topics: Topics) -> Estimate:
         """As `quantify` does, for texts that are all different."""
         errors, sizes = self.predictor.errors, topics.sizes
-        shares = self.predictor.counting.quantify(topics.outputs, topics.groups)
-        votes = group_means(errors.guarded.votes(topics.outputs), topics.groups)
+        outputs = topics.outputs.with_texts(topics.texts)  # afresh, so that they are read again
+        shares = self.predictor.counting.quantify(outputs, topics.groups)
+        votes = group_means(errors.guarded.votes(outputs), topics.groups)
         return errors.estimate(shares, errors.guarded.read(votes, sizes), sizes, sizes, LEVEL)

@@ -7,7 +7,7 @@ import numpy as np
 from sentiquant.analysis.basis import Finding
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.console import listed
-from sentiquant.quantify.copies import distinct_worth, text_signs
+from sentiquant.quantify.copies import copy_signs, distinct_worth
 from sentiquant.quantify.estimates import Estimate
 from sentiquant.quantify.guarded import GuardedEM
 from sentiquant.quantify.intervals import HeldOutErrors, groups_needed, whole_scale
@@ -21,7 +21,7 @@ _HOW_TO_AUDIT = "Label a sample with `sentiquant audit`, and pass it as --audit.
 class VoteSums(Sums):
     votes: np.ndarray
     guarded_votes: np.ndarray  # unless `votes` are those already
-    text_signs: np.ndarray
+    copy_signs: np.ndarray
     drift_signs: np.ndarray
 
 
@@ -43,12 +43,12 @@ class ValidationBasis:
         if isinstance(self._errors, Scenarios) and not self._votes_are_guarded:
             guarded_votes = self._errors.guarded.votes(outputs)
         if self._drift:
-            drift_signs = self._drift.signs(texts, outputs.probabilities)
+            drift_signs = self._drift.signs(outputs.words, outputs.probabilities)
         return VoteSums(
             rows=np.ones(len(texts)),
             votes=self._scorer.counting.votes(outputs),
             guarded_votes=guarded_votes,
-            text_signs=text_signs(texts),
+            copy_signs=copy_signs(texts),
             drift_signs=drift_signs,
         )
 
@@ -75,7 +75,7 @@ class ValidationBasis:
             return errors.estimate(shares, sums.rows, self._level)
         votes = sums.votes if self._votes_are_guarded else sums.guarded_votes
         reading = errors.guarded.read(votes / sums.rows[:, None], sums.rows)
-        worth = distinct_worth(sums.text_signs, sums.rows)
+        worth = distinct_worth(sums.copy_signs, sums.rows)
         return errors.estimate(shares, reading, sums.rows, worth, self._level)
 
     def _unseen_labels(self) -> str | None:

@@ -6,12 +6,14 @@ sums are needed, so a file can be quantified a chunk at a time.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.optimize import nnls
 
 from sentiquant.metrics.shares import group_means
+from sentiquant.text.word_counts import WordCounts
 
 _HEAVY = 1e4
 
@@ -27,6 +29,11 @@ class Outputs:
     def __getitem__(self, rows: np.ndarray) -> "Outputs":
         texts = None if self.texts is None else self.texts[rows]
         return Outputs(self.labels[rows], self.probabilities[rows], texts)
+
+    @cached_property
+    def words(self) -> WordCounts:
+        assert self.texts is not None, "a predictor's outputs come with their texts"
+        return WordCounts.of(self.texts)
 
     def with_texts(self, texts: Iterable[str]) -> "Outputs":
         return replace(self, texts=np.asarray(texts, dtype=object))

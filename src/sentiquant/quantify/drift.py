@@ -1,6 +1,5 @@
 """Whether new texts, or a model's answers to them, are unlike those of its validation."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -8,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from sentiquant.data.keys import hashed
 from sentiquant.metrics.shares import group_means
-from sentiquant.text.tokens import Tokens, prepare_texts, split_tokens
+from sentiquant.text.word_counts import WordCounts
 
 FALSE_ALARMS = 0.01
 _COMMON_WORDS = 2000
@@ -38,20 +36,18 @@ class Vocabulary(NamedTuple):
 
 
 def common_words(texts: pd.Series, folds: np.ndarray) -> Vocabulary:
-    tokens = _split(texts)
-    words = hashed(pd.Series(tokens.names))
+    found = WordCounts.of(texts)
 
     def most_common(rows: np.ndarray) -> np.ndarray:
-        counts = np.bincount(tokens.ids[rows[tokens.rows]], minlength=len(words))
-        ranked = np.lexsort([words, -counts])[:_COMMON_WORDS]
+        counts = rows @ found.counts
+        ranked = np.lexsort([found.words, -counts])[:_COMMON_WORDS]
         occurring = ranked[counts[ranked] > 0]
-        return np.sort(words[occurring])
+        return np.sort(found.words[occurring])
 
     text_signs = np.zeros((len(texts), SIGN_COUNT - 1))
     for fold in np.unique(folds):
         held = folds == fold
-        familiar = np.isin(words, most_common(~held))
-        text_signs[held] = _text_signs(tokens, familiar, len(texts))[held]
+        text_signs[held] = _text_signs(found, most_common(~held))[held]
     return Vocabulary(most_common(np.ones(len(texts), dtype=bool)), text_signs)
 
 
@@ -71,10 +67,8 @@ class DriftCheck:
         self.between_ = np.maximum(between, _NEGLIGIBLE**2 * self.within_)
         return self
 
-    def signs(self, texts: pd.Series, probabilities: np.ndarray) -> np.ndarray:
-        tokens = _split(texts)
-        familiar = np.isin(hashed(pd.Series(tokens.names)), self.words)
-        return _with_certainty(_text_signs(tokens, familiar, len(texts)), probabilities)
+    def signs(self, found: WordCounts, probabilities: np.ndarray) -> np.ndarray:
+        return _with_certainty(_text_signs(found, self.words), probabilities)
 
     def differences(self, means: np.ndarray, rows: int) -> list[str]:
         """In words, the signs whose means lie outside a t prediction interval."""
@@ -91,13 +85,9 @@ class DriftCheck:
         return found
 
 
-def _split(texts: Iterable[str]) -> Tokens:
-    return split_tokens(prepare_texts(texts))
-
-
-def _text_signs(tokens: Tokens, familiar: np.ndarray, texts: int) -> np.ndarray:
-    lengths = np.bincount(tokens.rows, minlength=texts).clip(1)
-    known = np.bincount(tokens.rows, familiar[tokens.ids], minlength=texts)
+def _text_signs(found: WordCounts, familiar: np.ndarray) -> np.ndarray:
+    lengths = found.counts.sum(axis=1).clip(1)
+    known = found.counts @ np.isin(found.words, familiar)
     return np.column_stack([known / lengths, np.log(lengths)])
 
 

@@ -42,7 +42,7 @@ class GuardedEM(CC):
         """From rows, with each one's label as shares. `best_pull` can then choose `pull_`."""
         probabilities = held_out.probabilities
         self.cells_ = typical_rows(probabilities)
-        self.signatures_ = Signatures().fit(_texts(held_out), truth, classes, probabilities)
+        self.signatures_ = Signatures().fit(held_out.words, truth, classes, probabilities)
         self.prior_ = probabilities.mean(axis=0)
         self.answer_variance_ = probabilities.var(axis=0) + _TINY
         self.label_variance_ = truth.var(axis=0)
@@ -66,7 +66,8 @@ class GuardedEM(CC):
 
     def votes(self, outputs: Outputs) -> np.ndarray:
         cells = cell_votes(outputs.probabilities, self.cells_)
-        return np.hstack([outputs.probabilities, cells, self.signatures_.marks(_texts(outputs))])
+        marks = outputs.words.marks(self.signatures_.words_)
+        return np.hstack([outputs.probabilities, cells, marks])
 
     def from_means(self, mean_votes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return self.shares(self.read(mean_votes, rows), self.pull_)
@@ -106,8 +107,3 @@ def _still_unlearnt(apart: np.ndarray, unlearnt: np.ndarray) -> np.ndarray:
     """
     part = -(apart * unlearnt).sum(axis=1) / (unlearnt**2).sum(axis=1).clip(_TINY)
     return part.clip(0, 1)[:, None] * unlearnt
-
-
-def _texts(outputs: Outputs) -> np.ndarray:
-    assert outputs.texts is not None, "a predictor's outputs come with their texts"
-    return outputs.texts

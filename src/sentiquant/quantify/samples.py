@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from sentiquant.text.presence import WordPresence
+from sentiquant.text.word_counts import WordCounts
 
 SMALL_SAMPLE = 20  # rows
 _DRAWS = 200
@@ -33,9 +33,10 @@ class Samples:
     @classmethod
     def of_similar_texts(cls, texts: pd.Series, seed: int) -> Self:
         """k-means clusters, which differ in their words as products or topics do."""
-        found = WordPresence.of(texts)
-        commonest = np.lexsort([found.words, -found.matrix.sum(axis=0)])[:_CLUSTERED_WORDS]
-        vectors = TfidfTransformer().fit_transform(found.matrix[:, commonest].tocsr())
+        found = WordCounts.of(texts)
+        present = found.present
+        commonest = np.lexsort([found.words, -present.sum(axis=0)])[:_CLUSTERED_WORDS]
+        vectors = TfidfTransformer().fit_transform(present[:, commonest].tocsr())
         fitted_on = vectors[np.random.default_rng(seed).permutation(len(texts))[:_CLUSTERED_ROWS]]
         wanted = np.clip(len(texts) // _ROWS_A_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS)
         distinct = len(np.unique(fitted_on @ np.sqrt(np.arange(2, len(commonest) + 2))))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.text.presence import WordPresence
+from sentiquant.text.word_counts import WordCounts
 
 _WORDS = 100
 _FEWEST_TEXTS = 5  # that have a word
@@ -35,19 +35,19 @@ class Signatures:
     """A ridge regression of the labels on whichever words are a group's signature."""
 
     def fit(
-        self, texts: np.ndarray, truth: np.ndarray, classes: np.ndarray, answers: np.ndarray
+        self, found: WordCounts, truth: np.ndarray, classes: np.ndarray, answers: np.ndarray
     ) -> Self:
         """Keeps the words that say most about the labels. `answers` are held-out probabilities."""
-        found = WordPresence.of(texts)
+        present = found.present
         centred_truth = truth - truth.mean(axis=0)
-        counts = found.matrix.sum(axis=0)
-        effects = found.matrix.T @ centred_truth
-        spread = counts * (1 - counts / len(texts)) + _RIDGE
+        counts = present.sum(axis=0)
+        effects = present.T @ centred_truth
+        spread = counts * (1 - counts / len(truth)) + _RIDGE
         explained = (effects**2).sum(axis=1) / spread
         ranked = np.lexsort([found.words, -explained.round(9)])
         kept = ranked[counts[ranked] >= _FEWEST_TEXTS][:_WORDS]
 
-        marks = found.matrix[:, kept].toarray()
+        marks = present[:, kept].toarray()
         by_class = group_means(marks, pd.factorize(classes)[0])
         self.words_ = found.words[kept]
         self.usual_ = marks.mean(axis=0)
@@ -58,12 +58,8 @@ class Signatures:
         self.unlearnt_effects_ = centred.T @ (truth - answers)
         return self
 
-    def marks(self, texts: np.ndarray) -> np.ndarray:
-        """Whether each text has each word."""
-        return WordPresence.of(texts).among(self.words_)
-
     def expect(self, frequencies: np.ndarray, rows: np.ndarray) -> Expectation:
-        """From each group's mean `marks`."""
+        """From the share of each group's texts that have each of `words_`."""
         by_chance = _STANDARD_ERRORS * np.sqrt(self.usual_ * (1 - self.usual_) / rows[:, None])
         signatures = frequencies > self.most_ + _SIGNATURE_EXCESS + by_chance
         deviations = frequencies - self.usual_

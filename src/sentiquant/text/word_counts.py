@@ -1,4 +1,4 @@
-"""Which words each text has."""
+"""How often each text has each word."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from sentiquant.text.tokens import prepare_texts, split_tokens
 
 
 @dataclass(frozen=True)
-class WordPresence:
+class WordCounts:
     words: np.ndarray  # their hashes, which is all that a model keeps of them
-    matrix: sparse.csc_array  # (texts, words), of 0 and 1
+    counts: sparse.csc_array  # (texts, words)
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
@@ -24,11 +24,15 @@ class WordPresence:
         cells = (tokens.rows.astype(np.int32), tokens.ids.astype(np.int32))
         shape = (len(prepared), len(tokens.names))
         counts = sparse.csc_array((np.ones(len(tokens.ids)), cells), shape)
-        return cls(hashed(pd.Series(tokens.names)), counts.sign())
+        return cls(hashed(pd.Series(tokens.names)), counts)
 
-    def among(self, words: np.ndarray) -> np.ndarray:
-        """A dense column for each of these words."""
+    @property
+    def present(self) -> sparse.csc_array:
+        return self.counts.sign()
+
+    def marks(self, words: np.ndarray) -> np.ndarray:
+        """Whether each text has each of these words."""
         columns = pd.Index(self.words).get_indexer(words)
-        marks = np.zeros((self.matrix.shape[0], len(words)))
-        marks[:, columns >= 0] = self.matrix[:, columns[columns >= 0]].toarray()
+        marks = np.zeros((self.counts.shape[0], len(words)))
+        marks[:, columns >= 0] = self.counts[:, columns[columns >= 0]].sign().toarray()
         return marks
