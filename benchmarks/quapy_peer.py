@@ -1,12 +1,15 @@
 """QuaPy's quantifiers and bootstrap intervals, over a model's outputs that are already known."""
 
 import joblib
+import matplotlib
 import numpy as np
-from quapy.method.aggregative import ACC, CC, EMQ, PACC, PCC
-from quapy.method.confidence import AggregativeBootstrap
 from sklearn.base import BaseEstimator
 
 from benchmarks.topics import LEVEL, Topics
+
+with matplotlib.rc_context():  # importing QuaPy enlarges every figure's fonts
+    from quapy.method.aggregative import ACC, CC, EMQ, PACC, PCC
+    from quapy.method.confidence import AggregativeBootstrap
 
 RESAMPLES = 200
 BOOTSTRAPPED = (CC, PCC)  # the others solve a problem for each resample, which takes too long
