@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.topics import LEVEL, Model, Topics
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import Readings, find_changes
+from sentiquant.quantify.changes import ProbabilitySums, find_changes
 from sentiquant.quantify.drift import DriftCheck, common_words
 from sentiquant.quantify.intervals import whole_scale
 from sentiquant.text.word_counts import WordCounts
@@ -66,9 +66,9 @@ def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
     topics, quantifier, rng = model.held_out, model.predictor.counting, np.random.default_rng(0)
     negative = topics.y < 2
     chances = [(1 - part) / len(negative) + part * negative / negative.sum() for part in replaced]
-    votes, readings = (
+    votes, sums = (
         quantifier.votes(topics.outputs),
-        Readings.of_rows(topics.outputs.probabilities),
+        ProbabilitySums.of_rows(topics.outputs.probabilities),
     )
     period, one_series = np.repeat(np.arange(PERIODS), size), np.zeros(PERIODS, dtype=int)
     marked = []
@@ -76,6 +76,6 @@ def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
         rows = np.concatenate([rng.choice(len(negative), size, p=each) for each in chances])
         shares = quantifier.from_means(group_means(votes[rows], period), np.bincount(period))
         estimate = whole_scale(shares, LEVEL)  # the marks don't depend on the intervals
-        found = find_changes(readings[rows].by_group(period), estimate, one_series, 1 - LEVEL)
+        found = find_changes(sums[rows].by_group(period), estimate, one_series, 1 - LEVEL)
         marked.append(found.marks.any(axis=1))
     return np.array(marked)

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import softmax
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import Readings, find_changes
+from sentiquant.quantify.changes import ProbabilitySums, find_changes
 from sentiquant.quantify.intervals import whole_scale
 
 EVEN, WORSE = [1 / 3] * 3, [0.5, 0.3, 0.2]
@@ -24,9 +24,9 @@ def changes(seed, shares, rows=200, signal=1.5, series=None, audited=False):
         true = group_means(np.eye(3)[y], period)
         variances = {"own_variance": 0 * true, "sampling_variance": true * (1 - true) / rows}
         estimate = replace(estimate, shares=true, rests_on_labels=True, **variances)
-    readings = Readings.of_rows(probabilities).by_group(period)
+    sums = ProbabilitySums.of_rows(probabilities).by_group(period)
     series = np.zeros(len(shares), int) if series is None else series
-    return find_changes(readings, estimate, series, false_alarms=0.1)
+    return find_changes(sums, estimate, series, false_alarms=0.1)
 
 
 @pytest.mark.parametrize(("periods", "rows"), [(2, 200), (10, 200), (60, 30), (30, 2), (10, 1)])

@@ -12,7 +12,7 @@ from sentiquant.analysis.grouping import Grouping, Groups
 from sentiquant.analysis.periods import Spellings
 from sentiquant.analysis.reader import BLANK, NO_NAME, Reader, free_name
 from sentiquant.analysis.scorer import ScoredChunk, Scorer, score
-from sentiquant.quantify.changes import Readings
+from sentiquant.quantify.changes import ProbabilitySums
 
 _RESULT_COLUMNS = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
 
@@ -40,9 +40,9 @@ class Counting:
         keys, date_spellings = self._keys(chunk)
         status = chunk.rows["status"].to_numpy()
         sums = self.basis.row_sums(chunk, number).among_zeros(chunk.answered, len(status))
-        readings = Readings.of_rows(chunk.outputs.probabilities)
-        readings = readings.among_zeros(chunk.answered, len(status))
-        rows = Groups(keys, blank=status == BLANK, sums=sums, readings=readings)
+        probability_sums = ProbabilitySums.of_rows(chunk.outputs.probabilities)
+        probability_sums = probability_sums.among_zeros(chunk.answered, len(status))
+        rows = Groups(keys, blank=status == BLANK, sums=sums, probability_sums=probability_sums)
         if self.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(~np.isin(status, [NO_NAME, BLANK]))]
         return Counts(rows.merged(), date_spellings, chunk.statuses, self._examples(chunk))

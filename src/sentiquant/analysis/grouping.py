@@ -10,7 +10,7 @@ import pandas as pd
 from sentiquant.analysis.periods import Period, Periods
 from sentiquant.analysis.reader import Reader
 from sentiquant.errors import InputError
-from sentiquant.quantify.changes import Readings
+from sentiquant.quantify.changes import ProbabilitySums
 from sentiquant.quantify.sums import Sums
 
 
@@ -44,7 +44,7 @@ class Groups:
     keys: pd.DataFrame  # the group columns and then the period, as text; empty where there is none
     blank: np.ndarray  # how many texts were blank
     sums: Sums  # of the answered rows
-    readings: Readings  # of those too
+    probability_sums: ProbabilitySums  # of those too
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -52,7 +52,7 @@ class Groups:
             keys=pd.concat([part.keys for part in parts], ignore_index=True),
             blank=np.concatenate([part.blank for part in parts]),
             sums=parts[0].sums.concatenate([part.sums for part in parts]),
-            readings=Readings.concatenate([part.readings for part in parts]),
+            probability_sums=ProbabilitySums.concatenate([part.probability_sums for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -60,7 +60,7 @@ class Groups:
 
     def __getitem__(self, lines: np.ndarray) -> Self:
         return type(self)(
-            self.keys.iloc[lines], self.blank[lines], self.sums[lines], self.readings[lines]
+            self.keys.iloc[lines], self.blank[lines], self.sums[lines], self.probability_sums[lines]
         )
 
     @property
@@ -80,5 +80,5 @@ class Groups:
             keys=keys.iloc[first_lines].reset_index(drop=True),
             blank=np.bincount(group, self.blank),
             sums=self.sums.by_group(group),
-            readings=self.readings.by_group(group),
+            probability_sums=self.probability_sums.by_group(group),
         )

@@ -99,7 +99,7 @@ class Result:
             series = _series(groups.keys.iloc[estimated], self.period_column)
         tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
         false_alarms = (1 - self.level) / tables_over_time
-        found = find_changes(groups.readings[estimated], estimate, series, false_alarms)
+        found = find_changes(groups.probability_sums[estimated], estimate, series, false_alarms)
         return Breakdown(
             groups,
             estimated,

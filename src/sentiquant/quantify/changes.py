@@ -25,7 +25,7 @@ _TINY = 1e-12
 
 
 @dataclass(frozen=True)
-class Readings(Sums):
+class ProbabilitySums(Sums):
     """The columns are each label's probability, and then the expected rank, from 0 to 1."""
 
     totals: np.ndarray
@@ -47,7 +47,7 @@ class Changes(NamedTuple):
 
 
 def find_changes(
-    readings: Readings, estimate: Estimate, series: np.ndarray, false_alarms: float
+    sums: ProbabilitySums, estimate: Estimate, series: np.ndarray, false_alarms: float
 ) -> Changes:
     """`series` numbers the runs of periods. Where nothing changed, `false_alarms` is the most that
     the chance of any mark can be (Bonferroni).
@@ -57,7 +57,7 @@ def find_changes(
     marks, trends = np.zeros((2, *estimate.shares.shape), dtype=int)
     if len(np.unique(series)) == len(series):
         return Changes(marks, trends, None)
-    search = _Search(readings, estimate, series, false_alarms)
+    search = _Search(sums, estimate, series, false_alarms)
     starts = np.diff(series, prepend=-1) != 0
     searched, whole_series = np.ones(len(series), dtype=bool), True
     while searched.any():
@@ -89,9 +89,9 @@ class _Contrast(NamedTuple):
 
 class _Search:
     def __init__(
-        self, readings: Readings, estimate: Estimate, series: np.ndarray, false_alarms: float
+        self, sums: ProbabilitySums, estimate: Estimate, series: np.ndarray, false_alarms: float
     ) -> None:
-        self._series, self._shares, self._rows = series, estimate.shares, readings.rows
+        self._series, self._shares, self._rows = series, estimate.shares, sums.rows
         self._labels = estimate.shares.shape[1]
         self._false_alarms = false_alarms
         self._label_variance = estimate.label_spread * variability(estimate.shares)
@@ -100,13 +100,13 @@ class _Search:
         powers = np.arange(math.ceil(math.log(self._lengths.max() / 2, _WIDTH_FACTOR)))
         self._widths = _WIDTH_FACTOR**powers
 
-        rows, series_rows = readings.rows[:, None], _sums(readings.rows[:, None], series)
-        series_mean = (_sums(readings.totals, series) / series_rows)[series]
-        deviations = readings.squares - 2 * series_mean * readings.totals + rows * series_mean**2
+        rows, series_rows = sums.rows[:, None], _sums(sums.rows[:, None], series)
+        series_mean = (_sums(sums.totals, series) / series_rows)[series]
+        deviations = sums.squares - 2 * series_mean * sums.totals + rows * series_mean**2
         self._row_variance = (_sums(deviations, series) / series_rows).clip(0)
         # A period's own spread counts if it is larger, lest a few odd rows pass for a change.
         self._variances = np.maximum(deviations, rows * self._row_variance[series])
-        self._totals = readings.totals
+        self._totals = sums.totals
         self._audited = estimate.rests_on_labels
         if self._audited:  # an audit may show what the model can't see
             audited = rows**2 * (estimate.own_variance + estimate.sampling_variance)
