@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+import sys
 import time
 from urllib.request import urlopen
 
@@ -69,6 +70,29 @@ def test_a_run_stopped_again_and_again_ends_like_a_whole_one(untouched, finished
             assert dvc.wait() != 0
     repro(root)
     assert state(root, "shop") == state(finished, "shop")
+
+
+INTERRUPTED_WHILE_FREEING = """
+import signal, time, sentiquant.cli
+
+class Freed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def app():
+    Freed()
+    for _ in range(500):
+        time.sleep(0.01)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sentiquant.cli.app = app
+sentiquant.cli.main()
+"""
+
+
+def test_ctrl_c_stops_a_command_even_while_an_object_is_being_freed(tmp_path):
+    done = shell(tmp_path, sys.executable, "-c", INTERRUPTED_WHILE_FREEING, check=False)
+    assert done.returncode == -signal.SIGINT
 
 
 def test_a_moved_workspace_loads_its_models_and_shows_its_artifacts(shop, finished):

@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is instant."""
 
 import io
+import signal
 import sys
+import threading
 
 import typer
 
@@ -22,8 +24,17 @@ for commands in (create, analyse, shares, pipeline, registry):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, a pipe gets every text
+    sys.unraisablehook = _repeat_lost_interrupt
     try:
         app()
     except (InputError, OSError) as error:
         say(f"error: {error}")
         sys.exit(1)
+
+
+def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives while it is freeing an object."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(unraisable)
