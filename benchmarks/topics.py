@@ -13,6 +13,7 @@ from sentiquant.metrics.shares import group_means, tally_shares
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
 from sentiquant.quantify.estimates import Estimate
+from sentiquant.quantify.guarded import GuardedEM
 from sentiquant.selection.candidates import baseline, load_candidates
 from sentiquant.selection.predictors import Predictors
 from sentiquant.selection.validation import GROUPS, Validation
@@ -98,6 +99,9 @@ class Model:
         """As `quantify` does, for texts that are all different."""
         errors, sizes = self.predictor.errors, topics.sizes
         outputs = topics.outputs.with_texts(topics.texts)  # afresh, so that they are read again
-        shares = self.predictor.counting.quantify(outputs, topics.groups)
         votes = group_means(errors.guarded.votes(outputs), topics.groups)
+        if isinstance(counting := self.predictor.counting, GuardedEM):
+            shares = counting.from_means(votes, sizes)
+        else:
+            shares = counting.quantify(outputs, topics.groups)
         return errors.estimate(shares, errors.guarded.read(votes, sizes), sizes, sizes, LEVEL)
