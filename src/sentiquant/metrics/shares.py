@@ -22,10 +22,15 @@ def tally_shares(
         (p * np.log(p / q)).sum(axis=1),
         np.abs(true - estimated).mean(axis=1),
         (np.abs(p - q) / p).mean(axis=1),
-        np.abs(np.cumsum(true - estimated, axis=1)).sum(axis=1),
+        earth_movers_distance(true, estimated),
     ]
     by_group = np.column_stack([*errors, np.ones(len(true))])
     return Tallies(by_group if weights is None else by_group * weights[:, None], SHARE_METRICS)
+
+
+def earth_movers_distance(true: np.ndarray, estimated: np.ndarray) -> np.ndarray:
+    """For each group."""
+    return np.abs(np.cumsum(true - estimated, axis=1)).sum(axis=1)
 
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:

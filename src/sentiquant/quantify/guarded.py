@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sentiquant.metrics.shares import earth_movers_distance
 from sentiquant.quantify.counting import CC, Outputs, normalised
 from sentiquant.quantify.samples import Samples
 from sentiquant.quantify.signatures import Expectation, Signatures
@@ -57,7 +58,7 @@ class GuardedEM(CC):
         true = samples.means(truth)
 
         def emd(pull: float) -> float:
-            errors = np.abs(np.cumsum(self.shares(reading, pull) - true, axis=1)).sum(axis=1)
+            errors = earth_movers_distance(true, self.shares(reading, pull))
             return np.average(errors, weights=samples.reliability)
 
         errors = np.array([emd(pull) for pull in _PULLS])

@@ -73,7 +73,11 @@ class ModelQuantifiers:
 
     def fit(self, kind: str) -> FittedQuantifier:
         validation = self.validation
-        quantifier = self._fit(kind, validation.outputs, np.ones(len(validation.y), dtype=bool))
+        quantifier: CC
+        if kind == GUARDED:  # the intervals have it already
+            quantifier = self._errors.guarded
+        else:
+            quantifier = self._fit(kind, validation.outputs, np.ones(len(validation.y), dtype=bool))
         real_groups = len(validation.samples.get(GROUPS, ()))  # which come first
         on_groups = self.answers.predicted[kind][:real_groups]
         return FittedQuantifier(quantifier, self._errors.scenarios(quantifier, on_groups))
