@@ -5,7 +5,6 @@ from pathlib import Path
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
-from sentiquant.workspace.folder import Workspace
 
 
 def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
@@ -15,7 +14,9 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
         predictor = Predictor.load(saved)
         return predictor, f"{predictor.task} ({predictor.system}), from {folder.resolve().name}"
 
-    from sentiquant.tracking.versions import Versions  # a folder loads without MLflow
+    # A folder loads without these, and so without MLflow.
+    from sentiquant.tracking.versions import Versions
+    from sentiquant.workspace.folder import Workspace
 
     if model and (folder / "params.yaml").is_file():
         versions, name = Versions(Workspace(folder.resolve())), None

@@ -7,13 +7,15 @@ estimates a mean too.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.spelling import one_spelling
+
+if TYPE_CHECKING:  # `params.yaml` is read without it
+    import pandas as pd
 
 Label = str | int | float
 
@@ -52,7 +54,7 @@ class OrderedScale:
     def __str__(self) -> str:
         return " < ".join(map(str, self.labels))
 
-    def parse(self, texts: pd.Series, where: str) -> np.ndarray:
+    def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Ranks of labels as written in a file. The index holds the row numbers."""
         ranks = {canonical(label): rank for rank, label in enumerate(self.labels)}
         parsed = texts.map({text: ranks.get(canonical(text)) for text in texts.unique()})
@@ -68,6 +70,8 @@ class OrderedScale:
 
     def display(self, y: np.ndarray) -> np.ndarray:
         """As a user writes them."""
+        import pandas as pd
+
         return pd.Series(self.labels).to_numpy()[y]
 
     @property
@@ -111,7 +115,7 @@ class ContinuousScale:
     def __str__(self) -> str:
         return f"{self.low:g}..{self.high:g}"
 
-    def parse(self, texts: pd.Series, where: str) -> np.ndarray:
+    def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Scores as written in a file. The index holds the row numbers."""
         parsed = texts.map({text: self._value(text) for text in texts.unique()})
         _refuse(texts[parsed.isna()], where, f"is not clearly a number in the range {self}")
@@ -166,7 +170,7 @@ def make_scale(spec: Sequence[Label] | str) -> Scale:
     raise InputError(f"{spec!r} is neither a list of labels nor a range such as -1..1")
 
 
-def _refuse(bad: pd.Series, where: str, problem: str) -> None:
+def _refuse(bad: "pd.Series", where: str, problem: str) -> None:
     if len(bad):
         others = f" (nor are {len(bad) - 1} more)" if len(bad) > 1 else ""
         raise InputError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from sentiquant.models.families import FAMILIES
-from sentiquant.models.svm import DDAG
+from sentiquant.models.label_svms import DDAG
 from sentiquant.stages import check
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.recipes import STAGE_REVISIONS

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import pytest
+from sklearn import svm
 
-from sentiquant.models import svr
 from sentiquant.models.families import FAMILIES
 from tests.revisions import probes
 from tests.revisions.record import NAMES, entry, measure, moved_unraised, recorded
@@ -33,8 +33,8 @@ def test_a_changed_model_or_default_is_caught_until_the_revision_is_raised(tmp_p
     def moved():
         return moved_unraised("svr", before, entry("svr", probes.family_results("svr", root)))
 
-    solver = svr.LinearSVR
-    monkeypatch.setattr(svr, "LinearSVR", lambda **given: solver(**given, intercept_scaling=3))
+    solver = svm.LinearSVR
+    monkeypatch.setattr(svm, "LinearSVR", lambda **given: solver(**given, intercept_scaling=3))
     assert moved() == ["range, small", "range, varied"]
 
     family = replace(family, preset={**family.preset, "positive_anchor": "great"})

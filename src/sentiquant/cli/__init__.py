@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -24,12 +26,19 @@ for commands in (create, analyse, shares, pipeline, registry):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, a pipe gets every text
+    _spare_the_collector()
     sys.unraisablehook = _repeat_lost_interrupt
     try:
         app()
     except (InputError, OSError) as error:
         say(f"error: {error}")
         sys.exit(1)
+
+
+def _spare_the_collector() -> None:
+    """Searching the libraries' objects for garbage would take a third of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:

@@ -23,7 +23,7 @@ def results(
     tasks: Annotated[list[str] | None, typer.Argument(help="Only these tasks.")] = None,
 ) -> None:
     """Show each system's validation and test score."""
-    from sentiquant.cli.terminal import print_leaderboards
+    from sentiquant.cli.results import print_leaderboards
     from sentiquant.workspace.folder import Workspace
 
     print_leaderboards(Workspace.find(), tasks or [])

@@ -9,9 +9,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sentiquant.errors import InputError
-from sentiquant.metrics.leaderboard import load_boards
-from sentiquant.workspace.folder import Workspace
 
 _ROWS_SHOWN = 200
 _CELL_WIDTH = 60
@@ -45,31 +42,11 @@ def print_frames(frames: Iterable[pd.DataFrame]) -> None:
     print_table(list(table.columns), table.itertuples(index=False), note)
 
 
-def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
-    rows, synthetic = [], False
-    names = [workspace.params.owner(name) for name in only] or workspace.params.tasks
-    for name in names:
-        folder = workspace.output(name, "evaluation")
-        if not folder.exists():
-            raise InputError(f"{name} has no results yet. Run `dvc repro`.")
-        synthetic |= workspace.params.tasks[name].data.synthetic
-        for board in load_boards(folder):
-            for position, (system, splits) in enumerate(board.scores().items()):
-                title = ["", ""] if position else [board.name, board.metric]
-                scores = [splits.get(split, {}).get(board.metric) for split in ("cv", "test")]
-                marked = f"{system} *" if system == board.best else system
-                rows.append([*title, marked, *scores])
-    note = "* best in cross-validation (cv), which is optimistic for tuned systems."
-    if synthetic:
-        note += " The data is synthetic."
-    print_table(["task", "metric", "system", "cv", "test"], rows, note)
-
-
 def _cell(value: object) -> Text:
     """Plain text: a user's text must not act as markup or as a terminal's control codes."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return Text("")
-    text = f"{value:.4f}" if isinstance(value, float) else str(value)
+    text = f"{value:z.4f}" if isinstance(value, float) else str(value)
     if len(text) > _CELL_WIDTH:
         text = text[: _CELL_WIDTH - 1] + "…"
     return Text("".join(" " if unicodedata.category(c) == "Cc" else c for c in text))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from sentiquant.errors import InputError
-from sentiquant.files import delimited, excel, jsonl, parquet
+from sentiquant.files import delimited, jsonl, parquet
 from sentiquant.files.cells import MAX_CELL_CHARS, is_text
 from sentiquant.files.chunks import text_lines
 from sentiquant.files.header import EMPTY_FILE, find_column
@@ -43,6 +43,8 @@ def read_chunks(
             case "jsonl" | "ndjson":
                 chunks = jsonl.read(path, columns, encoding, chunk_rows)
             case "xlsx":
+                from sentiquant.files import excel  # openpyxl is slow to import
+
                 chunks = excel.read(path, columns, chunk_rows)
             case "parquet":
                 chunks = parquet.read(path, columns, chunk_rows)

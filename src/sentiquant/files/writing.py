@@ -8,8 +8,15 @@ from typing import TextIO
 import pandas as pd
 
 from sentiquant.errors import InputError
-from sentiquant.files import delimited, excel, jsonl, parquet
+from sentiquant.files import delimited, jsonl, parquet
 from sentiquant.files.places import CODECS, Place
+
+
+def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+    from sentiquant.files import excel  # openpyxl is slow to import
+
+    excel.write(chunks, path)
+
 
 WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], Path], None]] = {
     ".csv": partial(delimited.write, separator=","),
@@ -19,7 +26,7 @@ WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], Path], None]] = {
     ".ndjson": jsonl.write,
 }
 WRITERS |= {text + codec: write for text, write in WRITERS.items() for codec in CODECS}
-WRITERS |= {".xlsx": excel.write, ".parquet": parquet.write}
+WRITERS |= {".xlsx": _write_excel, ".parquet": parquet.write}
 
 
 def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:

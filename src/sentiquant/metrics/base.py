@@ -12,6 +12,14 @@ HIGHER, LOWER = 1, -1
 class Metric:
     sign: int  # HIGHER or LOWER, whichever is better
     of: Callable[[np.ndarray], np.ndarray]  # summed tallies, with any leading axes, to values
+    meaning: str
+
+    def __str__(self) -> str:
+        return f"{self.meaning}; {self.direction}"
+
+    @property
+    def direction(self) -> str:
+        return "higher is better" if self.sign == HIGHER else "lower is better"
 
 
 @dataclass(frozen=True)

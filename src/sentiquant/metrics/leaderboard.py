@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentiquant import storage
 from sentiquant.data.rows import count_groups, split_keys
-from sentiquant.metrics.base import Tallies
+from sentiquant.metrics.base import Metric, Tallies
 from sentiquant.metrics.rows import score_rows, tally_rows
 from sentiquant.metrics.shares import tally_shares
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
@@ -136,6 +136,16 @@ class Leaderboard:
     splits: dict[str, Answers]  # `cv`, and after evaluation `test`
 
     @property
+    def metrics(self) -> dict[str, Metric]:
+        """The deciding one first."""
+        known = self.splits["cv"].tallies(BASELINE).metrics
+        return {name: known[name] for name in (self.metric, *known)}
+
+    @property
+    def deciding(self) -> Metric:
+        return self.metrics[self.metric]
+
+    @property
     def best(self) -> str:
         """Chosen on validation alone."""
         return best_system(self.splits["cv"], self.metric)
@@ -158,6 +168,11 @@ class Leaderboard:
             system: {name: split.tallies(system).scores() for name, split in self.splits.items()}
             for system in self.experiments
         }
+
+    def deciding_scores(self, system: str) -> Scores:
+        """By split."""
+        tallies = {name: split.tallies(system) for name, split in self.splits.items()}
+        return {name: each.scores()[self.metric] for name, each in tallies.items()}
 
     def details(self) -> dict[str, dict[str, dict[str, Scores]]]:
         return {

@@ -1,5 +1,6 @@
 """Per-row metrics: SemEval-2016 Task 4's on labels, and SemEval-2017 Task 5's on ranges."""
 
+from collections.abc import Callable
 from enum import IntEnum
 
 import numpy as np
@@ -37,11 +38,11 @@ def _f1_pn(confusion: np.ndarray) -> np.ndarray:
 
 
 LABEL_METRICS = {
-    "f1_pn": Metric(HIGHER, _f1_pn),
-    "macro_recall": Metric(HIGHER, lambda c: _macro(_hits(c), c)),
-    "accuracy": Metric(HIGHER, lambda c: _micro(_hits(c), c)),
-    "mae_macro": Metric(LOWER, lambda c: _macro(_steps(c), c)),
-    "mae": Metric(LOWER, lambda c: _micro(_steps(c), c)),
+    "f1_pn": Metric(HIGHER, _f1_pn, "mean F1 of the two end labels"),
+    "macro_recall": Metric(HIGHER, lambda c: _macro(_hits(c), c), "mean recall of the labels"),
+    "accuracy": Metric(HIGHER, lambda c: _micro(_hits(c), c), "share of rows labelled rightly"),
+    "mae_macro": Metric(LOWER, lambda c: _macro(_steps(c), c), "steps off, averaged by label"),
+    "mae": Metric(LOWER, lambda c: _micro(_steps(c), c), "steps off, averaged by row"),
 }
 
 # On a range, a tally is these sums, of gold values G and predictions P.
@@ -60,12 +61,20 @@ def _pearson(sums: np.ndarray) -> np.ndarray:
     return ratio(rows * gp - g * p, np.sqrt(np.where(varies, spread_g * spread_p, 0)))
 
 
+def _mean(total: _Sum, count: _Sum) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda sums: sums[..., total] / sums[..., count]
+
+
 _RANGE_METRICS = {
-    "cosine": Metric(HIGHER, _cosine),
-    "headline_cosine": Metric(HIGHER, lambda s: s[..., _Sum.TEXT_COSINE] / s[..., _Sum.TEXTS]),
-    "hybrid_cosine": Metric(HIGHER, lambda s: s[..., _Sum.HYBRID] / s[..., _Sum.ROWS]),
-    "mae": Metric(LOWER, lambda s: s[..., _Sum.ERROR] / s[..., _Sum.ROWS]),
-    "pearson": Metric(HIGHER, _pearson),
+    "cosine": Metric(HIGHER, _cosine, "cosine with the true scores"),
+    "headline_cosine": Metric(
+        HIGHER, _mean(_Sum.TEXT_COSINE, _Sum.TEXTS), "mean cosine within each text"
+    ),
+    "hybrid_cosine": Metric(
+        HIGHER, _mean(_Sum.HYBRID, _Sum.ROWS), "cosine by text, or closeness if alone"
+    ),
+    "mae": Metric(LOWER, _mean(_Sum.ERROR, _Sum.ROWS), "mean distance from the true score"),
+    "pearson": Metric(HIGHER, _pearson, "correlation with the true scores"),
 }
 
 

@@ -5,11 +5,16 @@ import numpy as np
 from sentiquant.metrics.base import LOWER, Metric, Tallies
 
 
-def _mean(column: int) -> Metric:
-    return Metric(LOWER, lambda sums: sums[..., column] / sums[..., -1])
+def _mean(column: int, meaning: str) -> Metric:
+    return Metric(LOWER, lambda sums: sums[..., column] / sums[..., -1], meaning)
 
 
-SHARE_METRICS = {name: _mean(column) for column, name in enumerate(["kld", "ae", "rae", "emd"])}
+SHARE_METRICS = {
+    "kld": _mean(0, "divergence from the true shares"),
+    "ae": _mean(1, "mean error of a share"),
+    "rae": _mean(2, "a share's error, relative to its size"),
+    "emd": _mean(3, "share misplaced, times the steps off"),
+}
 
 
 def tally_shares(

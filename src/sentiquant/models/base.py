@@ -1,4 +1,7 @@
-"""What the estimators share, and the pairing of estimators with a featuriser."""
+"""What the estimators share, and the pairing of estimators with a featuriser.
+
+scikit-learn takes longer to import than a small file takes to score, so only fitting imports it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,8 +10,6 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pandas as pd
 from annotated_types import Ge, Lt
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale
@@ -22,8 +23,14 @@ Count = Annotated[int, Ge(1)]
 OnEpoch = Callable[[dict[str, float], Callable[[Any], np.ndarray]], None]
 
 
+def row_weights(class_weight: Any, y: np.ndarray) -> np.ndarray:
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    return compute_sample_weight(class_weight, y)
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
-class OrderedClassifier(ClassifierMixin, BaseEstimator):
+class OrderedClassifier:
     """A classifier whose `scores` have one column a label, and whose answer is the highest.
 
     `labels` gives the scale's order. Numbers can do without it; words can't, as they would be
@@ -31,6 +38,9 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
     """
 
     labels: Sequence[Label] | None = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        raise NotImplementedError
 
     def scores(self, X: Any) -> np.ndarray:
         raise NotImplementedError
@@ -44,7 +54,6 @@ class OrderedClassifier(ClassifierMixin, BaseEstimator):
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
     def _rank_labels(self, y: np.ndarray) -> np.ndarray:
-        check_classification_targets(y)
         if self.labels is None and isinstance(y[0], str):
             raise ValueError("Words have no order of their own: pass `labels`, lowest first.")
         self.classes_: np.ndarray = np.unique(y) if self.labels is None else np.array(self.labels)

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 
 from sentiquant.metrics.rows import row_metrics, score_rows
 from sentiquant.scales import Scale
@@ -30,7 +29,7 @@ class NoFeatures:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Constant(BaseEstimator):
+class Constant:
     """The label that scores best on the training rows by `metric`, or their mean on a range."""
 
     scale: Scale

@@ -5,16 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from annotated_types import Ge, Gt
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.class_weight import compute_sample_weight
 
-from sentiquant.models.base import Count, OnEpoch, OrderedClassifier
+from sentiquant.models.base import Count, OnEpoch, OrderedClassifier, row_weights
 from sentiquant.text.encoders.subwords import Encoded, EncoderName, Subwords
 from sentiquant.text.encoders.transformer import Precision
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Encoder(BaseEstimator):
+class Encoder:
     """A pretrained encoder under a new output layer, trained with AdamW.
 
     It trains for `extra_epochs` on the rows of a related dataset, if there are any, and then for
@@ -43,7 +41,7 @@ class Encoder(BaseEstimator):
         return self
 
 
-class EncoderRegressor(RegressorMixin, Encoder):
+class EncoderRegressor(Encoder):
     """Minimises the mean squared error."""
 
     def fit(self, X: Encoded, y: Any, on_epoch: OnEpoch | None = None) -> Self:
@@ -61,5 +59,5 @@ class EncoderClassifier(Encoder, OrderedClassifier):
 
     def fit(self, X: Encoded, y: Any, on_epoch: OnEpoch | None = None) -> Self:
         ranks = self._rank_labels(np.asarray(y))
-        weights = compute_sample_weight(self.class_weight, ranks)
+        weights = row_weights(self.class_weight, ranks)
         return self._fit(X, ranks, weights, len(self.classes_), on_epoch)

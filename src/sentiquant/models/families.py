@@ -12,15 +12,15 @@ from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
 from sentiquant.models.ensemble import MemberScores
+from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.linear import HEADS, AnyHead, Logistic, Ridge
 from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
-from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
-from sentiquant.models.svr import SVR
+from sentiquant.models.range_svm import SVR
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.encoders.subwords import Subwords
 from sentiquant.text.encoders.transformer import Transformer
-from sentiquant.text.features import NgramFeatures
+from sentiquant.text.ngram_features import NgramFeatures
 from sentiquant.text.vectors import VectorSequences, WordVectors
 
 

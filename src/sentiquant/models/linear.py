@@ -1,15 +1,13 @@
 """Linear models for a few dense features: sentence vectors, logits, or other models' scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from annotated_types import Gt
-from sklearn import linear_model
-from sklearn.base import BaseEstimator, RegressorMixin
 
 from sentiquant.models.base import NEVER, OrderedClassifier
-from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
+from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -21,6 +19,8 @@ class Logistic(OrderedClassifier):
     random_state: int = 0
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
+        from sklearn import linear_model
+
         ranks = self._rank_labels(np.asarray(y))
         seen = np.unique(ranks)
         self.coef_ = np.zeros((len(self.classes_), X.shape[1]))
@@ -38,10 +38,12 @@ class Logistic(OrderedClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Ridge(RegressorMixin, BaseEstimator):
+class Ridge:
     C: Annotated[float, Gt(0)] = 1.0
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
+        from sklearn import linear_model
+
         fitted = linear_model.Ridge(alpha=1 / self.C).fit(X, y)
         self.coef_, self.intercept_ = fitted.coef_, float(fitted.intercept_)
         return self
@@ -63,7 +65,7 @@ class AnyHead(Logistic):
     head: Literal["logistic", "svm", "bbtor", "ddag", "svorim"] = "logistic"
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
-        settings = {name: value for name, value in self.get_params().items() if name != "head"}
+        settings = {field.name: getattr(self, field.name) for field in fields(Logistic)}
         self.model_ = HEADS[self.head](**settings).fit(X, y)
         self.classes_ = self.model_.classes_
         return self

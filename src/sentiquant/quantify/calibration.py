@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 
 from sentiquant.metrics.rows import LABEL_METRICS
 from sentiquant.quantify.counting import Outputs
@@ -23,6 +22,8 @@ class Calibration:
     metric: str | None = None
 
     def fit(self, scores: np.ndarray, y: np.ndarray) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
         self.seen_ = np.unique(y)
         self.coef_ = np.zeros((len(self.seen_), scores.shape[1]))
         self.intercept_ = np.zeros(len(self.seen_))

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit, logit, softmax
 
 from sentiquant.quantify.error_model import ErrorModel
@@ -109,7 +109,7 @@ class Correction:
 
         if excess_width(0) <= 0:
             return 0
-        enough = brentq(excess_width, 0, self._sums.rows.max(), xtol=0.01)
+        enough = scipy.optimize.brentq(excess_width, 0, self._sums.rows.max(), xtol=0.01)
         return int(np.ceil(more_labels(enough).sum()))
 
     def _uncertainty(self, level: float, more_labels: np.ndarray) -> _Uncertainty:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from sentiquant.metrics.shares import group_means
 from sentiquant.text.word_counts import WordCounts
@@ -90,7 +90,7 @@ class ACC(CC):
         shares = np.zeros(mean_votes.shape)
         for group, votes in enumerate(mean_votes):
             targets = np.concatenate([votes, np.zeros(len(penalty)), [_HEAVY]])
-            shares[group, self.seen_], _ = nnls(equations, targets)
+            shares[group, self.seen_], _ = scipy.optimize.nnls(equations, targets)
         return shares / shares.sum(axis=1, keepdims=True)
 
     def _penalty(self) -> np.ndarray:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import log_softmax, softmax
 
 from sentiquant.quantify.sums import Sums
@@ -61,7 +61,8 @@ class Recalibration:
             return loss, gradient + parameters / prior_variance
 
         no_change = np.zeros(len(prior_variance))
-        return unpack(minimize(loss_and_gradient, no_change, jac=True, tol=1e-9).x)
+        best = scipy.optimize.minimize(loss_and_gradient, no_change, jac=True, tol=1e-9)
+        return unpack(best.x)
 
     def row_sums(
         self, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray

@@ -8,8 +8,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfTransformer
 
 from sentiquant.text.word_counts import WordCounts
 
@@ -33,6 +31,9 @@ class Samples:
     @classmethod
     def of_similar_texts(cls, texts: pd.Series, seed: int) -> Self:
         """k-means clusters, which differ in their words as products or topics do."""
+        from sklearn.cluster import KMeans
+        from sklearn.feature_extraction.text import TfidfTransformer
+
         found = WordCounts.of(texts)
         present = found.present
         commonest = np.lexsort([found.words, -present.sum(axis=0)])[:_CLUSTERED_WORDS]

@@ -3,7 +3,7 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.cluster.vq import kmeans, vq
+import scipy
 
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.counting import ACC, CC, PCC, Outputs, normalised
@@ -96,12 +96,13 @@ class EM(_Tuned):
 def typical_rows(probabilities: np.ndarray) -> np.ndarray:
     distinct = np.unique(probabilities, axis=0)
     start = np.random.default_rng(0).permutation(distinct)[:_EM_CELLS]
-    return kmeans(probabilities, start, thresh=1e-3)[0]
+    return scipy.cluster.vq.kmeans(probabilities, start, thresh=1e-3)[0]
 
 
 def cell_votes(probabilities: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    nearest = vq(probabilities, cells)[0] if len(probabilities) else []
-    return np.eye(len(cells))[nearest]
+    # The squared distance, less the row's own squared length, which is the same for every cell.
+    distances = (cells**2).sum(axis=1) - 2 * probabilities @ cells.T
+    return np.eye(len(cells))[distances.argmin(axis=1)]
 
 
 def expectation_maximisation(

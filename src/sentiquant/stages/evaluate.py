@@ -35,10 +35,9 @@ def run(workspace: Workspace, name: str) -> None:
             board.splits["test"] = test.shares_of(board)
     save_boards(boards, workspace.output(name, "evaluation"))
     for board in boards:
-        for system, splits in board.scores().items():
-            deciding = {split: scores[board.metric] for split, scores in splits.items()}
+        for system in board.experiments:
             path = workspace.output(name, "metrics", board.name, f"{system}.json")
-            write_json({"metric": board.metric, **deciding}, path)
+            write_json({"metric": board.metric, **board.deciding_scores(system)}, path)
 
 
 class _Test:

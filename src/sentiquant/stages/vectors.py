@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
-
 from sentiquant import storage
 from sentiquant.console import say
 from sentiquant.errors import InputError
@@ -20,7 +18,10 @@ def run(workspace: Workspace, name: str) -> None:
 
 
 def _make(workspace: Workspace, name: str, key: str) -> dict[str, Any]:
-    from sentiquant.text import vector_sources  # gensim is slow to import, and most tasks skip it
+    # These are slow to import, and most tasks have no vectors.
+    import pandas as pd
+
+    from sentiquant.text import vector_sources
 
     spec = workspace.params.tasks[name].vectors[key]
     texts = pd.read_parquet(workspace.output(name, "data", "train.parquet"))["text"].tolist()

@@ -8,7 +8,7 @@ import pandas as pd
 from sentiquant.text import tokens
 
 if TYPE_CHECKING:
-    from sentiquant.text.features import NgramFeatures
+    from sentiquant.text.ngram_features import NgramFeatures
 
 _SHOWN = 5
 

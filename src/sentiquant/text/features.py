@@ -1,175 +1,19 @@
-"""The n-gram features of both papers, for training and for prediction."""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
-from functools import cached_property
-from itertools import pairwise
-from typing import Annotated, Literal, Self
+"""The n-gram features as a scikit-learn transformer. Users' pickles name this module."""
 
 import numpy as np
 import pandas as pd
-from annotated_types import Ge, Le
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_selection import chi2
-from sklearn.preprocessing import normalize
 
-from sentiquant.errors import InputError
-from sentiquant.text import explanation, tokens
-from sentiquant.text.base import Corpus, Split
-from sentiquant.text.ngrams import Batch, Ngrams, count_all, count_known, index_names
-from sentiquant.text.stop_words import stop_words
-
-_BATCH_CHARACTERS = 500_000
+from sentiquant.text import ngram_features
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class NgramFeatures(TransformerMixin, BaseEstimator):
-    """Word and character n-grams, weighted, then cut to the `n_features` best by chi-squared."""
+class NgramFeatures(ngram_features.NgramFeatures, TransformerMixin, BaseEstimator):
+    __doc__ = ngram_features.NgramFeatures.__doc__
 
-    unigrams: bool = True
-    bigrams: bool = True
-    trigrams: bool = True
-    char_ngrams: Annotated[int, Ge(0), Le(8)] = 4
-    markers: bool = True
-    remove_stop_words: bool = False
-    remove_negations: bool = False  # with the stop words, as the papers do
-    replace_aspect: bool = False
-    aspect_feature: bool = False
-    positive_words: Sequence[str] = ()
-    negative_words: Sequence[str] = ()
-    weighting: Literal["tfidf", "binary"] = "tfidf"
-    n_features: Annotated[int, Ge(1)] | None = None
-
-    @property
-    def uses_aspect(self) -> bool:
-        return self.replace_aspect or self.aspect_feature
-
-    def fit(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> Self:
-        self.fit_transform(rows, y)
-        return self
-
+    # `set_output` reaches only the methods that this class itself defines.
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> sparse.csr_array:
-        self.stop_words_ = self._stop_words(with_negations=self.remove_negations)
-        counts, names = count_all(self._batches(rows, self.stop_words_))
-        columns, idf = self._rank(counts, y)
-        columns, self.idf_ = columns[: self.n_features], idf[: self.n_features]
-        self.names_: list[str] = names.take(columns).to_pylist()
-        self.__dict__.pop("_vocabulary", None)
-        return self._weigh(counts[:, columns], self.idf_)
+        return super().fit_transform(rows, y)
 
     def transform(self, rows: pd.DataFrame) -> sparse.csr_array:
-        return self._weigh(self.count(rows), self.idf_)
-
-    def count(self, rows: pd.DataFrame) -> sparse.csr_array:
-        # A model that was saved without its list was fitted with all of them removed.
-        removed = getattr(self, "stop_words_", self._stop_words(with_negations=True))
-        return count_known(self._batches(rows, removed), self._vocabulary)
-
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.zeros(len(rows), dtype=bool)
-
-    def telling_words(
-        self, rows: pd.DataFrame, directions: np.ndarray, answers: np.ndarray
-    ) -> list[str]:
-        return explanation.telling_words(self, rows, directions, answers)
-
-    def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
-        return np.array(self.names_, dtype=object)
-
-    def split(self, corpus: Corpus, split: Split) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Tokenises the corpus once, and ranks each fold's n-grams once for any `n_features`."""
-        counting = repr(astuple(replace(self, n_features=None)))
-
-        def count_corpus() -> sparse.csr_array:
-            removed = self._stop_words(with_negations=self.remove_negations)
-            counts, _ = count_all(self._batches(corpus.rows, removed))
-            return counts
-
-        counts = corpus.remember(counting, count_corpus, _size)
-
-        def rank_fold() -> tuple[sparse.csc_array, sparse.csc_array, np.ndarray]:
-            train = counts[split.train]
-            columns, idf = self._rank(train, corpus.y[split.train])
-            return train[:, columns].tocsc(), counts[split.held][:, columns].tocsc(), idf
-
-        key = (counting, self.n_features is None, split)
-        train, held, idf = corpus.remember(key, rank_fold, lambda fold: _size(*fold[:2]))
-        best = slice(self.n_features)
-        return self._weigh(train[:, best], idf[best]), self._weigh(held[:, best], idf[best])
-
-    @cached_property
-    def _vocabulary(self) -> pd.Index:
-        return index_names(self.names_)
-
-    def _rank(self, counts: sparse.csr_array, y: np.ndarray | None) -> tuple[np.ndarray, ...]:
-        """The columns that occur in these rows, best first, and their idf."""
-        documents = np.bincount(counts.indices, minlength=counts.shape[1])
-        columns = np.flatnonzero(documents)
-        if not len(columns):
-            raise InputError("The texts give no features. Switch on unigrams or char_ngrams.")
-        idf = np.log((1 + counts.shape[0]) / (1 + documents[columns])) + 1
-        if self.n_features is None:
-            return columns, idf
-        scores, _ = chi2(self._weigh(counts[:, columns], idf), y)
-        order = np.argsort(np.nan_to_num(scores), kind="stable")[::-1]
-        return columns[order], idf[order]
-
-    def _weigh(self, counts: sparse.sparray, idf: np.ndarray) -> sparse.csr_array:
-        matrix = counts.tocsr().astype(float)
-        matrix.sort_indices()
-        if self.weighting == "binary":
-            return matrix.sign()
-        matrix.data *= idf[matrix.indices]
-        return normalize(matrix, copy=False) if matrix.nnz else matrix
-
-    def _stop_words(self, *, with_negations: bool) -> list[str]:
-        return stop_words(with_negations=with_negations) if self.remove_stop_words else []
-
-    def _batches(self, rows: pd.DataFrame, removed: Sequence[str]) -> Iterator[Batch]:
-        """Cut by characters, not rows, so that long texts can't raise the memory used."""
-        batch = np.cumsum(rows["text"].str.len().to_numpy(int)) // _BATCH_CHARACTERS
-        edges = [0, *np.flatnonzero(np.diff(batch)) + 1, len(rows)]
-        for start, stop in pairwise(edges):
-            yield stop - start, self._ngrams(rows.iloc[start:stop], removed)
-
-    def _ngrams(self, rows: pd.DataFrame, removed: Sequence[str]) -> list[Ngrams]:
-        aspects = rows["aspect"].tolist() if self.uses_aspect else []
-        texts = tokens.prepare_texts(
-            rows["text"].tolist(), aspects if self.replace_aspect else None
-        )
-        every_token = tokens.split_tokens(texts)
-        names = every_token.names
-        renamed = {
-            **dict.fromkeys(removed, ""),
-            **dict.fromkeys(self.positive_words, "<positive>"),
-            **dict.fromkeys(self.negative_words, "<negative>"),
-        }
-        words = every_token.renamed(map(renamed.get, names, names)) if renamed else every_token
-        wanted = (self.unigrams, self.bigrams, self.trigrams)
-        kinds = [Ngrams(words, n) for n, on in enumerate(wanted, start=1) if on]
-        if self.char_ngrams:
-            kinds.append(Ngrams(tokens.split_characters(texts), self.char_ngrams, "chars:", ""))
-        if self.markers:
-            kinds.append(Ngrams(every_token.renamed(map(_marker, names)), prefix="count:"))
-        if self.aspect_feature:
-            each = np.arange(len(rows))
-            named = tokens.Tokens(tokens.prepare_texts(aspects), each, each)
-            kinds.append(Ngrams(named, prefix="aspect:"))
-        if not kinds:
-            raise InputError("Every feature is switched off. Switch on unigrams or char_ngrams.")
-        return kinds
-
-
-def _marker(token: str) -> str:
-    if token.isalnum() and token.isascii():  # as most are
-        return ""
-    if token == tokens.URL:
-        return "url"
-    if tokens.EMOTICON.fullmatch(token):
-        return "emoticon"
-    return {"@": "mention", "#": "hashtag"}.get(token[0], "") if len(token) > 1 else ""
-
-
-def _size(*matrices: sparse.sparray) -> int:
-    return sum(m.data.nbytes + m.indices.nbytes + 3 * m.indptr.nbytes for m in matrices)
+        return super().transform(rows)

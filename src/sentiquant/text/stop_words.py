@@ -1,7 +1,5 @@
 """The English words that `remove_stop_words` drops."""
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 # These are on scikit-learn's list, but a text can mean the opposite without them.
 _NEGATING = {
     *("no", "not", "nor", "neither", "never", "none", "nobody", "noone", "nothing", "nowhere"),
@@ -16,5 +14,7 @@ _GIVING_DIRECTION = {
 
 
 def stop_words(*, with_negations: bool) -> list[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
     kept = set() if with_negations else _NEGATING | _GIVING_DIRECTION
     return sorted(ENGLISH_STOP_WORDS - kept)

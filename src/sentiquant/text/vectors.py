@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from annotated_types import Ge
-from sklearn.base import BaseEstimator
 
 from sentiquant.errors import require
 from sentiquant.text import tokens
@@ -78,7 +77,7 @@ class Sequences:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class VectorSequences(BaseEstimator):
+class VectorSequences:
     """Frozen vectors for a text's first `max_tokens` tokens.
 
     `mark_aspect` puts one fixed vector in place of the aspect's name, so that two companies in one

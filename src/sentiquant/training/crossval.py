@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import has_fit_parameter
 
 from sentiquant.console import progress
 from sentiquant.data.rows import assign_folds, fold_case
@@ -86,12 +86,13 @@ class CrossValidation:
 
     def run(self, model: TextModel, scheme: str = FOLDS, watch: Watcher | None = None) -> HeldOut:
         folds, splits = self._scheme(scheme)
+        trains_in_epochs = "on_epoch" in signature(model.estimators[0].fit).parameters
         parts = []
         for split in progress(splits, scheme):
             train, held = model.features.split(self.corpus, split)
             targets = model.scale.targets(self.corpus.y[split.train])
             hook = {}
-            if watch and split is splits[0] and has_fit_parameter(model.estimators[0], "on_epoch"):
+            if watch and split is splits[0] and trains_in_epochs:
                 hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
             copies = map(replace, model.estimators)
             fitted = (estimator.fit(train, targets, **hook) for estimator in copies)

@@ -9,7 +9,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from sentiquant.errors import InputError
-from sentiquant.models.families import FAMILIES
 from sentiquant.runtime.libraries import library_versions
 from sentiquant.storage import digest
 from sentiquant.workspace.schema import Params, read_params
@@ -42,6 +41,8 @@ class Workspace:
     @property
     def cache(self) -> Path:
         """What encoders computed is reused only by the code and libraries that computed it."""
+        from sentiquant.models.families import FAMILIES  # slow to import
+
         revisions = {name: each.revision for name, each in FAMILIES.items() if each.needs_encoders}
         libraries = [library_versions().get(name) for name in ("torch", "transformers")]
         return self.home / ".cache" / digest(revisions, libraries)

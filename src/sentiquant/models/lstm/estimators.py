@@ -5,15 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from annotated_types import Gt
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.class_weight import compute_sample_weight
 
-from sentiquant.models.base import Count, OnEpoch, OrderedClassifier, Rate
+from sentiquant.models.base import Count, OnEpoch, OrderedClassifier, Rate, row_weights
 from sentiquant.text.vectors import Sequences
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LSTM(BaseEstimator):
+class LSTM:
     """Two stacked bidirectional layers and a linear output, trained with RMSprop.
 
     `units` defaults to the length of the longest training text. `dropout` acts before, between and
@@ -51,7 +49,7 @@ class LSTM(BaseEstimator):
         return self
 
 
-class LSTMRegressor(RegressorMixin, LSTM):
+class LSTMRegressor(LSTM):
     """Minimises the mean squared error."""
 
     def fit(self, X: Sequences, y: Any, on_epoch: OnEpoch | None = None) -> Self:
@@ -69,5 +67,5 @@ class LSTMClassifier(LSTM, OrderedClassifier):
 
     def fit(self, X: Sequences, y: Any, on_epoch: OnEpoch | None = None) -> Self:
         ranks = self._rank_labels(np.asarray(y))
-        weights = compute_sample_weight(self.class_weight, ranks)
+        weights = row_weights(self.class_weight, ranks)
         return self._fit(X, ranks, weights, len(self.classes_), on_epoch)

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pandas as pd
 from annotated_types import Ge, MinLen
-from sklearn.base import BaseEstimator
 
 from sentiquant.errors import require
 from sentiquant.text.base import Corpus, Split
@@ -36,7 +35,7 @@ class Encoded:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Subwords(BaseEstimator):
+class Subwords:
     """Encodes the pair (aspect, text), or the text alone where there is no aspect."""
 
     encoder: EncoderName = "distilbert/distilroberta-base"
