@@ -19,7 +19,7 @@ from ruamel.yaml import YAML
 
 from sentiquant.cli.pipeline import Stage
 from sentiquant.scaffold.create import create
-from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.folder import Workspace, sqlite_uri
 
 ROOT = Path(__file__).parents[1]
 COLUMNS = {"text": "Review", "label": "Stars", "group": "Product"}
@@ -109,7 +109,8 @@ def repro(root, **options):
 
 
 def client(root):
-    return MlflowClient(f"sqlite:///{root}/mlflow.db", f"sqlite:///{root}/mlflow.db")
+    uri = sqlite_uri(root / "mlflow.db")
+    return MlflowClient(uri, uri)
 
 
 def state(root, name):
@@ -120,7 +121,7 @@ def state(root, name):
 
     store = client(root)
     runs = store.search_runs([store.get_experiment_by_name(name).experiment_id])
-    studies = f"sqlite:///{root}/studies.db"
+    studies = sqlite_uri(root / "studies.db")
     return {
         "runs": sorted((run.info.run_name, run.info.status) for run in runs),
         "versions": [(v.number, v.model, v.aliases) for v in Versions(Workspace(root)).of(name)],

@@ -15,6 +15,7 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
         return predictor, f"{predictor.task} ({predictor.system}), from {folder.resolve().name}"
 
     # A folder loads without these, and so without MLflow.
+    from sentiquant.promotion.champions import Champions
     from sentiquant.tracking.versions import Versions
     from sentiquant.workspace.folder import Workspace
 
@@ -25,6 +26,8 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
     else:
         versions, name = Versions.nearby(), str(model) if model else None
     version = versions.resolve(name)
+    if (workspace := versions.workspace) and version.name in workspace.params.registered:
+        Champions(workspace, versions, version.name).notice()
     return versions.load(version), str(version)
 
 

@@ -92,6 +92,7 @@ def evaluate(
     from sentiquant.audit import sheet
     from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
+    from sentiquant.metrics.legend import legend
 
     scorer, description = find_predictor(model)
     say(f"Using {description}")
@@ -107,6 +108,7 @@ def evaluate(
         import pandas as pd
 
         emit([pd.DataFrame(metrics).rename_axis("metric").reset_index()], None)
+        say("\n".join(legend(metrics["model"], scorer.scale)))
     say(
         f"{counts['rows']:,} rows scored; set aside {counts['blank_text']:,} with a blank text "
         f"and {counts['no_label']:,} with no label"

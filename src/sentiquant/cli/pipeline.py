@@ -49,7 +49,7 @@ def score(
     from sentiquant.semeval.official import score_submission
 
     scores = score_submission(gold, predictions, task)
-    lines = (f"{metric:<16}{value:.4f}" for metric, value in scores.items())
+    lines = (f"{metric:<16}{value:z.4f}" for metric, value in scores.items())
     print(json.dumps(scores) if as_json else "\n".join(lines))
 
 

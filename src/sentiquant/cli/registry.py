@@ -26,26 +26,32 @@ Reference = Annotated[
 def models(as_json: Json = False) -> None:
     """List each task's versions, with their aliases, scores, data and commit."""
     from sentiquant.cli.terminal import print_table
+    from sentiquant.metrics.legend import legend
+    from sentiquant.promotion.champions import Champions
     from sentiquant.tracking.versions import Versions
     from sentiquant.workspace.folder import Workspace
 
     workspace = Workspace.find()
-    versions = Versions(workspace)
+    params, versions = workspace.params, Versions(workspace)
+    for name in params.registered:
+        Champions(workspace, versions, name).notice()
     listed = {
         name: [{"version": v.number, "aliases": v.aliases, **v.facts} for v in versions.of(name)]
-        for name in workspace.params.registered
+        for name in params.registered
     }
     if as_json:
         print(json.dumps(listed, indent=2))
         return
-    rows, note = [], ""
+    rows, notes = [], []
     for name, found in listed.items():
+        scale = params.tasks[params.owner(name)].scale
         for version in found:
             rows.append(_version_row(name, version))
+            notes += legend([version.get("metric", "")], scale)
             if version.get("synthetic"):
-                note = "The data is synthetic."
+                notes.append("The data is synthetic.")
     columns = "task version aliases system metric cv test model data commit"
-    print_table(columns.split(), rows, note)
+    print_table(columns.split(), rows, "\n".join(dict.fromkeys(notes)))
 
 
 @app.command()
@@ -93,7 +99,9 @@ def history(name: Name, as_json: Json = False) -> None:
     if as_json:
         print(json.dumps([event.model_dump() for event in events], indent=2))
     else:
-        print("\n".join(map(_describe, events)) or f"{name} has never had a champion.")
+        facts = {version.model: version.facts for version in champions.versions.of(name)}
+        lines = [_describe(event, facts.get(event.model or "", {})) for event in events]
+        print("\n".join(lines) or f"{name} has never had a champion.")
 
 
 @app.command()
@@ -143,15 +151,22 @@ def _champions(name: str) -> "Champions":
     return Champions(workspace, Versions(workspace), name)
 
 
-def _describe(event: "Event") -> str:
-    what = f"version {event.version} ({event.system}, {event.model})" if event.model else "nobody"
+def _describe(event: "Event", facts: dict[str, Any]) -> str:
+    """`facts` are what the registry knows of the event's version."""
+    system = event.system or facts.get("system", "an unknown system")
+    what = f"version {event.version} ({system}, {event.model})" if event.model else "nobody"
     lines = [f"{event.time}  {event.who}  {event.action}: {what}"]
+    if event.action == "moved by hand":
+        lines.append("the time is when the move was noticed, not when it was made")
+        if by_split := facts.get("scores"):
+            figures = [f"{split} {score:z.4f}" for split, score in by_split.items()]
+            lines.append(f"{facts['metric']}: {', '.join(figures)}")
     if event.reason:
         lines.append(f"reason: {json.dumps(event.reason, ensure_ascii=False)}")
     if event.evidence and "lead" in event.evidence:
         scores = (
-            "{metric} {challenger:.4f} against {holder:.4f}, lead {lead:+.4f} "
-            "[{low:+.4f}, {high:+.4f}]"
+            "{metric} {challenger:z.4f} against {holder:z.4f}, lead {lead:+z.4f} "
+            "[{low:+z.4f}, {high:+z.4f}]"
         )
         lines.append((scores + ", on {rows:,} rows of {basis}").format(**event.evidence))
         if "shares" in event.evidence:

@@ -9,7 +9,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-
 _ROWS_SHOWN = 200
 _CELL_WIDTH = 60
 

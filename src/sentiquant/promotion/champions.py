@@ -7,7 +7,7 @@ about to happen, so a change that was killed halfway is finished and not mistake
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
@@ -22,14 +22,19 @@ from sentiquant.workspace.folder import Workspace
 _SEEN, _PENDING, _NOBODY = "sentiquant.champion", "sentiquant.pending", "none"
 
 
+class Standing(NamedTuple):
+    words: str
+    next_command: str
+
+
 class Champions:
     def __init__(self, workspace: Workspace, versions: Versions, name: str) -> None:
         self.home, self.versions, self.name = workspace.home, versions, name
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, timeout: float = -1) -> Iterator[None]:
         """Everything below is called inside this block."""
-        with FileLock(self.home / "mlflow.db.promoting"), explained():
+        with FileLock(self.home / "mlflow.db.promoting", timeout), explained():
             self._catch_up()
             yield
 
@@ -46,31 +51,42 @@ class Champions:
         line = succession(self.events)
         return line[-1] if line else None
 
-    def settle(self, challenger: Version, beats_baseline: bool) -> None:
+    def notice(self) -> None:
+        """Record a move by hand, for a command that only reads, and so must not wait or fail."""
+        registered = self.versions.registered(self.name)
+        if not registered or _PENDING in registered.tags:
+            return
+        current = self.current
+        if registered.tags.get(_SEEN, _NOBODY) == (current.model if current else _NOBODY):
+            return
+        try:
+            with self.locked(timeout=0):
+                pass
+        except (InputError, OSError) as error:
+            say(f"The champion of {self.name} was moved by hand, which is not recorded: {error}")
+
+    def settle(self, challenger: Version, beats_baseline: bool) -> Standing:
         """What `dvc repro` may do: name a first champion, and never replace one."""
-        current, recorded, name = self.current, self.recorded, self.name
-        if current and current.model != recorded:
-            say(f"{name}: {FILE} names another champion, {recorded}, but {current} stays.")
-            say(f"  To follow the file, use `sentiquant promote {name} --version N --force`.")
-        elif current and current.model == challenger.model:
-            say(f"{name}: the champion is {current}")
-        elif current:
-            say(
-                f"{name}: the champion is {current}, the challenger is {challenger}; "
-                f"compare them with `sentiquant promote {name}`"
-            )
-        elif recorded and (version := self.versions.with_model(name, recorded)):
-            self._point_at(version)
-            say(f"{name}: {version} is champion again, as {FILE} records")
-        elif recorded:
-            say(f"{name}: no champion. {self.not_at_hand(recorded)}")
-        elif succession(self.events) or any(e.model == challenger.model for e in self.events):
-            say(f"{name}: no champion; `sentiquant history {name}` shows why")
-        elif beats_baseline:
-            self.change("first", challenger, evidence={"basis": "beat the baseline in validation"})
-            say(f"{name}: {challenger} is the first champion")
-        else:
-            say(f"{name}: no champion, because no model beats the baseline in validation")
+        name, recorded = self.name, self.recorded
+        was_judged = any(event.model == challenger.model for event in self.events)
+        if not self.current:
+            if recorded and (version := self.versions.with_model(name, recorded)):
+                self._point_at(version)
+                say(f"{name}: {version} is champion again, as {FILE} records")
+            elif recorded:
+                return Standing(
+                    f"no champion. {self.not_at_hand(recorded)}", f"sentiquant history {name}"
+                )
+            elif succession(self.events) or was_judged:
+                return Standing("no champion; its history shows why", f"sentiquant history {name}")
+            elif beats_baseline:
+                basis = {"basis": "beat the baseline in validation"}
+                self.change("first", challenger, evidence=basis)
+                say(f"{name}: {challenger} is the first champion")
+            else:
+                why = "no champion, because no model beats the baseline in validation"
+                return Standing(why, "sentiquant add FILE, with more labelled rows")
+        return self._beside_champion(challenger, was_judged)
 
     def change(self, action: Action, version: Version, **more: Any) -> None:
         event = self._event(action, version, **more)
@@ -111,6 +127,25 @@ class Champions:
             "restore the params.yaml, dvc.lock and data that made it, and run `dvc checkout` and "
             "`dvc repro`. Or crown another with `sentiquant promote --force --reason TEXT`."
         )
+
+    def _beside_champion(self, challenger: Version, was_judged: bool) -> Standing:
+        name, champion, recorded = self.name, self.current, self.recorded
+        assert champion
+        if champion.model != recorded:
+            return Standing(
+                f"{FILE} names another champion, {recorded}, but {champion} stays",
+                f"sentiquant promote {name} --version N --force --reason TEXT, to follow the file",
+            )
+        if champion.model == challenger.model:
+            return Standing(
+                f"the challenger is the champion, {name}/{champion.number}",
+                f"sentiquant quantify FILE --model {name}",
+            )
+        command = f"sentiquant promote {name}"
+        if was_judged:
+            command += " --on FILE, with freshly labelled rows"
+        words = f"the champion is {name}/{champion.number}"
+        return Standing(f"{words}, and the challenger is {name}/{challenger.number}", command)
 
     def _catch_up(self) -> None:
         if not (registered := self.versions.registered(self.name)):

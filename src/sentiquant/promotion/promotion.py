@@ -14,6 +14,7 @@ from sentiquant.errors import InputError
 from sentiquant.files.reading import read_table
 from sentiquant.metrics.bootstrap import LEVEL
 from sentiquant.metrics.leaderboard import ENOUGH_GROUPS
+from sentiquant.metrics.legend import legend
 from sentiquant.predictor import Predictor
 from sentiquant.promotion import evidence, gate
 from sentiquant.promotion.champions import Champions
@@ -97,9 +98,11 @@ class Promotion:
         self.lines += _scores(deciding, str(version), holder)
         record = {"basis": found.basis, **asdict(deciding)}
         if shares:
-            self.lines.append(f"{shares.metric} of the groups' shares, where lower is better:")
+            self.lines.append(f"{shares.metric} of the groups' shares:")
             self.lines += _scores(shares, str(version), holder)
             record["shares"] = asdict(shares)
+        compared = [verdict.metric for verdict in (deciding, shares) if verdict]
+        self.lines += legend(compared, self.task.scale)
         self.lines += found.notes
         if on:
             record["sha256"] = checksum(on)
@@ -165,8 +168,8 @@ def _scores(verdict: gate.Verdict, challenger: str, holder: str) -> list[str]:
         "texts": f"rows, because there are fewer than {ENOUGH_GROUPS} groups",
     }.get(verdict.unit, verdict.unit)
     return [
-        f"  {verdict.challenger:.4f}  {challenger}",
-        f"  {verdict.holder:.4f}  {holder}",
-        f"The challenger's lead is {verdict.lead:+.4f}, with a {LEVEL:.0%} interval of "
-        f"{verdict.low:+.4f} to {verdict.high:+.4f}, resampling {resampled}.",
+        f"  {verdict.challenger:z.4f}  {challenger}",
+        f"  {verdict.holder:z.4f}  {holder}",
+        f"The challenger's lead is {verdict.lead:+z.4f}, with a {LEVEL:.0%} interval of "
+        f"{verdict.low:+z.4f} to {verdict.high:+z.4f}, resampling {resampled}.",
     ]

@@ -9,9 +9,9 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sentiquant.metrics.leaderboard import RowAnswers, ShareAnswers
+from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, ShareAnswers, rank
 from sentiquant.report.style import NEGATIVE, POSITIVE, label_colours
 from sentiquant.scales import ContinuousScale, OrderedScale
 
@@ -25,6 +25,7 @@ matplotlib.rcParams.update(
         "text.parse_math": False,  # a label such as $$ is not a formula
     }
 )
+_WIDTH = 4.2  # inches, at which the words can still be read on a phone
 _CALIBRATION_BINS = 10
 _ROWS_A_BIN = 10
 
@@ -36,20 +37,24 @@ def save(figure: Figure, path: Path) -> None:
         figure.savefig(path, dpi=110, metadata={"Software": None})
 
 
-def leaderboard(scores: Mapping[str, Mapping[str, float]], metric: str, title: str) -> Figure:
-    """`scores` gives each system's value by split, best system first."""
-    figure, axes = _figure(title, metric, "", (6.5, 1.3 + 0.27 * len(scores)))
+def leaderboard(board: Leaderboard, title: str) -> Figure:
+    ranked = rank(board.splits["cv"], board.metric)
+    scores = {system: board.deciding_scores(system) for system in ranked}
+    figure, axes = _figure(title, _metric_label(board), "", height=1.6 + 0.27 * len(scores))
     for split, marker, colour in (("cv", "o", POSITIVE), ("test", "D", NEGATIVE)):
         if values := [splits[split] for splits in scores.values() if split in splits]:
             axes.plot(values, list(scores), marker, color=colour, label=split)
     axes.invert_yaxis()
     axes.grid(axis="y", alpha=0.3)
-    figure.legend(loc="outside right upper")
+    axes.margins(y=0.5 / len(scores))
+    axes.locator_params(axis="x", nbins=5)
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
-def tuning_history(trials: list[dict[str, Any]], metric: str, sign: int, title: str) -> Figure:
-    figure, axes = _figure(title, "trial", f"{metric} in cross-validation")
+def tuning_history(trials: list[dict[str, Any]], board: Leaderboard, title: str) -> Figure:
+    metric, sign = board.metric, board.deciding.sign
+    figure, axes = _figure(title, "trial", _metric_label(board))
     values = np.array([trial["scores"].get(metric, np.nan) for trial in trials])
     axes.plot(values, "o", color=POSITIVE, alpha=0.7, label="trial")
     best = sign * np.fmax.accumulate(sign * values)
@@ -57,6 +62,29 @@ def tuning_history(trials: list[dict[str, Any]], metric: str, sign: int, title: 
     if len(pruned := np.flatnonzero(np.isnan(values))):
         on_axis = axes.get_xaxis_transform()
         axes.plot(pruned, 0 * pruned + 0.02, "x", color="grey", label="pruned", transform=on_axis)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend()
+    return figure
+
+
+def importance(parts: Mapping[str, float], title: str) -> Figure:
+    meaning = "part in setting the best trials apart\n(rough, with few trials)"
+    figure, axes = _figure(title, meaning, "", height=1.4 + 0.3 * len(parts))
+    axes.barh(list(parts), list(parts.values()), color=POSITIVE)
+    axes.invert_yaxis()
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    return figure
+
+
+def losses(histories: list[list[dict[str, float]]], title: str) -> Figure:
+    """A line for each seed and kind of loss."""
+    figure, axes = _figure(title, "epoch", "loss; lower is better")
+    kinds = (("train_loss", "training", POSITIVE), ("stopping_loss", "stopping", NEGATIVE))
+    for seed, epochs in enumerate(histories):
+        for name, label, colour in kinds:
+            if values := [epoch[name] for epoch in epochs if name in epoch]:
+                numbers = np.arange(1, len(values) + 1)
+                axes.plot(numbers, values, ".-", color=colour, label=None if seed else label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
     return figure
@@ -85,13 +113,13 @@ def scatter(answers: RowAnswers, scale: ContinuousScale, system: str, title: str
 def calibration(answers: RowAnswers, scale: OrderedScale, system: str, title: str) -> Figure:
     figure, axes = _figure(title, "probability given", "share of those rows with the label")
     axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
-    for rank, colour in enumerate(label_colours(len(scale))):
-        given = answers.probabilities[system][:, rank]
+    for step, colour in enumerate(label_colours(len(scale))):
+        given = answers.probabilities[system][:, step]
         bins = (given * _CALIBRATION_BINS).astype(int).clip(max=_CALIBRATION_BINS - 1)
         rows = np.bincount(bins)
         enough = rows >= _ROWS_A_BIN
-        x, y = (np.bincount(bins, v)[enough] / rows[enough] for v in (given, answers.gold == rank))
-        axes.plot(x, y, "o-", color=colour, markersize=4, label=str(scale.labels[rank]))
+        x, y = (np.bincount(bins, v)[enough] / rows[enough] for v in (given, answers.gold == step))
+        axes.plot(x, y, "o-", color=colour, markersize=4, label=str(scale.labels[step]))
     axes.legend()
     return figure
 
@@ -99,16 +127,18 @@ def calibration(answers: RowAnswers, scale: OrderedScale, system: str, title: st
 def shares(answers: ShareAnswers, system: str, title: str) -> Figure:
     figure, axes = _figure(title, "true share", "estimated share")
     axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
-    for rank, colour in enumerate(label_colours(len(answers.scale))):
-        true, estimated = answers.gold[:, rank], answers.predicted[system][:, rank]
-        label = str(answers.scale.labels[rank])
+    for step, colour in enumerate(label_colours(len(answers.scale))):
+        true, estimated = answers.gold[:, step], answers.predicted[system][:, step]
+        label = str(answers.scale.labels[step])
         axes.plot(true, estimated, "o", color=colour, markersize=4, alpha=0.8, label=label)
     axes.legend()
     return figure
 
 
-def _figure(
-    title: str, x: str, y: str, size: tuple[float, float] = (4.6, 3.6)
-) -> tuple[Figure, Axes]:
-    figure = Figure(size, layout="constrained")
+def _metric_label(board: Leaderboard) -> str:
+    return f"{board.metric}, {board.deciding.direction}\n({board.deciding.meaning})"
+
+
+def _figure(title: str, x: str, y: str, height: float = 3.4) -> tuple[Figure, Axes]:
+    figure = Figure((_WIDTH, height), layout="constrained")
     return figure, figure.subplots(subplot_kw={"title": title, "xlabel": x, "ylabel": y})

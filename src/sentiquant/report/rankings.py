@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sentiquant.metrics.bootstrap import Difference, compare
 from sentiquant.metrics.leaderboard import Answers, rank
 
+_DECIMALS = 4  # as in the report
+
 
 @dataclass(frozen=True)
 class Rankings:
@@ -30,8 +32,21 @@ class Rankings:
         surviving = (d for d in self.differences if d.survives)
         return [d.worse for d in surviving if (d.metric, d.better) == (metric, system)]
 
+    def place(self, metric: str, system: str) -> int:
+        """From 1. Scores that are shown as equal share a place."""
+        shown = [round(self.scores[each][metric], _DECIMALS) for each in self.orders[metric]]
+        return shown.index(round(self.scores[system][metric], _DECIMALS)) + 1
+
     def reversals(self, metric: str) -> list[Difference]:
         """Pairs that this metric and the deciding one put in opposite orders."""
-        leads = [d for d in self.differences if d.lead > 0]
-        decided = {(d.better, d.worse) for d in leads if d.metric == self.deciding}
-        return [d for d in leads if d.metric == metric and (d.worse, d.better) in decided]
+
+        def is_ahead(by: str, first: str, second: str) -> bool:
+            return self.place(by, first) < self.place(by, second)
+
+        return [
+            pair
+            for pair in self.differences
+            if pair.metric == metric
+            and is_ahead(metric, pair.better, pair.worse)
+            and is_ahead(self.deciding, pair.worse, pair.better)
+        ]

@@ -1,7 +1,6 @@
 """`sentiquant add`."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +8,13 @@ from filelock import FileLock
 
 from sentiquant.audit.sheet import label_column
 from sentiquant.data.rows import fold_case, row_ids
+from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.create import dvc
-from sentiquant.scaffold.labelled import LabelledFile, describe
+from sentiquant.scaffold.labelled import LabelledFile, describe, label_counts
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.schema import Task
 
@@ -39,12 +39,14 @@ def append(
                 lines.append(describe(known, f"already in {file}"))
                 new = new[~known]
         if len(new):
+            tables = [*((file, stored[file]) for file in task.data.train), (str(path), new)]
+            y = pd.concat([_labels(table, task, where) for where, table in tables])
+            lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
             target = task.data.train[-1]
             joined = pd.concat([stored[target], _like(stored[target], new)]).fillna("")
             write_table([joined], workspace.root / target)
             if (workspace.root / "data.dvc").exists():
                 dvc(workspace.root, "add", "data")
-            lines += replace(labelled, table=labelled.table.loc[new.index]).counts(task.scale)
     return len(new), lines
 
 
@@ -65,6 +67,11 @@ def _task(workspace: Workspace, name: str | None) -> Task:
 def _read(path: Path, task: Task) -> pd.DataFrame:
     table = read_table(path, list(task.columns.values()), encoding=task.data.encoding)
     return table.apply(as_text)
+
+
+def _labels(table: pd.DataFrame, task: Task, where: str) -> pd.Series:
+    rows, _ = labelled_rows(pick_columns(table, task.columns), task.scale, where)
+    return rows["y"]
 
 
 def _like(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

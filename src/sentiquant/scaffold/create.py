@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from sentiquant.files.folders import new_folder
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.guess import guess_scale, scale_option
-from sentiquant.scaffold.labelled import LabelledFile
+from sentiquant.scaffold.labelled import LabelledFile, label_counts
 from sentiquant.scales import make_scale
 from sentiquant.semeval.sample import write_sample
 from sentiquant.workspace import git
@@ -50,7 +51,7 @@ def create(
     encoding: str,
 ) -> list[str]:
     """Make the workspace, and return what was understood."""
-    name = re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-_") or "model"
+    name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
         train = LabelledFile.read(data, columns, encoding)
         spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
@@ -62,7 +63,7 @@ def create(
                 "at the very least, and a few hundred to be of use. Label more rows."
             )
         by, why = _choose_folds(rows)
-        lines = [f"Rows: {len(rows):,}", *train.set_aside, *train.counts(parsed), why]
+        lines = [f"Rows: {len(rows):,}", *train.set_aside, *label_counts(rows["y"], parsed), why]
 
         names = {role: column.strip() for role, column in train.columns.items()}
         (draft / "data").mkdir()
@@ -94,6 +95,14 @@ def create(
         (draft / "params.yaml").write_text(params, encoding="utf-8")
         _set_up(draft)
     return [*lines, f"Registered model: {name}"]
+
+
+def task_name(folder_name: str) -> str:
+    """`dvc exp run -S` takes only keys in ASCII that start with a letter."""
+    letters = unicodedata.normalize("NFKD", folder_name)
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    name = re.sub(r"[^\w-]+", "-", unaccented, flags=re.ASCII).strip("-_")
+    return name if name[:1].isalpha() else f"model-{name}".rstrip("-")
 
 
 def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:

@@ -56,17 +56,17 @@ class LabelledFile:
             [pd.DataFrame(used | {names["label"]: labels}), self.table[others]], axis=1
         )
 
-    def counts(self, scale: Scale) -> list[str]:
-        y = pd.Series(scale.parse(self.picked["label"], str(self.path)))
-        if not scale.ordered:
-            return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
-        counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
-        width = max(len(str(label)) for label in scale.labels)
-        lines = ["Labels, lowest first:"]
-        for label, count in zip(scale.labels, counts, strict=True):
-            warning = "  (too few to learn well)" if count < _ROWS_TO_LEARN_A_LABEL else ""
-            lines.append(f"  {label!s:<{width}} {count:>7,}{warning}")
-        return lines
+
+def label_counts(y: pd.Series, scale: Scale) -> list[str]:
+    if not scale.ordered:
+        return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
+    counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
+    width = max(len(str(label)) for label in scale.labels)
+    lines = ["Labels, lowest first:"]
+    for label, count in zip(scale.labels, counts, strict=True):
+        warning = "  (too few to learn well)" if count < _ROWS_TO_LEARN_A_LABEL else ""
+        lines.append(f"  {label!s:<{width}} {count:>7,}{warning}")
+    return lines
 
 
 def describe(rows: pd.Series, why: str) -> str:

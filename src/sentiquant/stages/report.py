@@ -16,13 +16,12 @@ from sentiquant.metrics.leaderboard import (
     RowAnswers,
     ShareAnswers,
     load_boards,
-    rank,
 )
-from sentiquant.metrics.rows import row_metrics
 from sentiquant.report import figures
 from sentiquant.report.rankings import Rankings
 from sentiquant.report.style import render
 from sentiquant.storage import read_json
+from sentiquant.training.importance import importances
 from sentiquant.workspace.folder import Workspace
 
 _WORST_ERRORS = 12
@@ -35,8 +34,10 @@ def run(workspace: Workspace, name: str) -> None:
     note = ", synthetic data" if task.data.synthetic else ""
     for board in boards:
         drawn = folder / "figures" / board.name
-        figures.save(_overview(board, f"{board.name}{note}"), drawn / "leaderboard.png")
-        for system in board.experiments:
+        figures.save(figures.leaderboard(board, f"{board.name}{note}"), drawn / "leaderboard.png")
+        # Only a registered task's systems have runs, in which to show their figures.
+        has_runs = board.name in workspace.params.registered
+        for system in board.experiments if has_runs else [board.best]:
             for kind, figure in _figures(board, system, folder / "logs", note):
                 figures.save(figure, drawn / system / f"{kind}.png")
         shown = [drawn / "leaderboard.png", *sorted((drawn / board.best).iterdir())]
@@ -44,7 +45,11 @@ def run(workspace: Workspace, name: str) -> None:
             split: Rankings.of(answers, board.metric, workspace.params.seed)
             for split, answers in board.splits.items()
         }
-        images = {path.stem: base64.b64encode(path.read_bytes()).decode() for path in shown}
+        shown += sorted(set(drawn.glob("*/settings.png")) - set(shown))
+        images = {
+            f"{path.parent.name}: {path.stem}": base64.b64encode(path.read_bytes()).decode()
+            for path in shown
+        }
         sections.append({"board": board, "rankings": rankings, "images": images})
 
     page = render(
@@ -59,15 +64,6 @@ def run(workspace: Workspace, name: str) -> None:
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
     say(f"{name}: wrote {(folder / 'report.html').relative_to(workspace.root)}")
-
-
-def _overview(board: Leaderboard, title: str) -> figures.Figure:
-    scores = board.scores()
-    deciding = {
-        system: {split: values[board.metric] for split, values in scores[system].items()}
-        for system in rank(board.splits["cv"], board.metric)
-    }
-    return figures.leaderboard(deciding, board.metric, title)
 
 
 def _figures(
@@ -86,11 +82,19 @@ def _figures(
             yield "calibration", figures.calibration(answers, answers.scale, system, title)
     else:
         yield "scatter", figures.scatter(answers, answers.scale, system, title)
-    key = board.experiments[system]
-    trials = read_json(logs / key / "log.json")["trials"] if key else []
-    if trials:
-        sign = row_metrics(answers.scale)[board.metric].sign
-        yield "tuning", figures.tuning_history(trials, board.metric, sign, f"{system}{note}")
+    if key := board.experiments[system]:
+        yield from _training_figures(board, read_json(logs / key / "log.json"), system, note)
+
+
+def _training_figures(
+    board: Leaderboard, log: dict[str, Any], system: str, note: str
+) -> Iterator[tuple[str, figures.Figure]]:
+    if any(histories := log.get("epochs", [])):
+        yield "loss", figures.losses(histories, f"{system}{note}")
+    if trials := log["trials"]:
+        yield "tuning", figures.tuning_history(trials, board, f"{system} (cv{note})")
+    if parts := importances(trials, board.metric, board.deciding.sign):
+        yield "settings", figures.importance(parts, f"{system}: what mattered{note}")
 
 
 def _worst_errors(board: Leaderboard, rows: pd.DataFrame) -> list[dict[str, Any]]:

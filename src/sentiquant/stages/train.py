@@ -82,7 +82,7 @@ def _validate(job: Job, model: TextModel) -> None:
         held_out = crossval.run(model, scheme)
         held_out.save(crossval.rows["id"], job.models / "held_out" / f"{scheme}.parquet")
         score = crossval.score(model, held_out)[metric]
-        say(f"{job.key}: {metric} {score:.4f} held out ({scheme})")
+        say(f"{job.key}: {metric} {score:z.4f} held out ({scheme})")
 
 
 def _fit_trial_models(job: Job, trials: list[Record]) -> None:

@@ -1,10 +1,12 @@
 """A version's model card, in the Markdown that the MLflow UI shows as its description."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sentiquant.metrics.leaderboard import BASELINE, Leaderboard
+from sentiquant.tracking.versions import Version
 from sentiquant.workspace.schema import Task
 
 
@@ -12,9 +14,10 @@ def model_card(
     board: Leaderboard,
     task: Task,
     settings: Mapping[str, Any],
-    facts: Mapping[str, Any],
+    version: Version,
     hub_models: Sequence[str],
 ) -> str:
+    facts, reference = version.facts, f"{version.name}/{version.number}"
     listed = ", ".join(f"{key}={value}" for key, value in settings.items())
     parts = [
         f"**{board.best}**, for {board.name}. It {board.why_best}.",
@@ -29,22 +32,37 @@ def model_card(
     parts += [
         "**Limits**",
         "\n".join(f"- {limit}" for limit in _limits(board, task)),
-        "**Load it**, where sentiquant is installed, with this version's number for N:",
-        f'```python\nsentiquant.load("{board.name}/N")\n'
-        f'mlflow.pyfunc.load_model("models:/{board.name}/N")\n```',
+        "**Use it**, in the workspace's folder or with `MLFLOW_TRACKING_URI` set:",
+        _snippet(reference, task),
     ]
     return "\n\n".join(parts)
+
+
+def _snippet(reference: str, task: Task) -> str:
+    example = {"text": ["What a superb day"]}
+    if "aspect" in task.columns:
+        example["aspect"] = ["day"]
+    columns = ", ".join(f'{role}="{role}"' for role in example)
+    lines = [
+        "import pandas",
+        "import sentiquant",
+        "",
+        f'model = sentiquant.load("{reference}")',
+        f"texts = pandas.DataFrame({json.dumps(example)})",
+        f"print(model.predict(texts, {columns}))",
+    ]
+    return "\n".join(["```python", *lines, "```"])
 
 
 def _scores_table(board: Leaderboard) -> str:
     scores = board.scores()
     columns = [(system, split) for split in board.splits for system in (board.best, BASELINE)]
     gap = "&emsp;"  # the UI's tables have no padding
-    header = ["metric", *(f"{system} ({split}){gap}" for system, split in columns)]
+    header = ["metric", *(f"{system} ({split}){gap}" for system, split in columns), "measures"]
     rows = [header, ["---"] * len(header)]
-    for metric in dict.fromkeys([board.metric, *scores[BASELINE]["cv"]]):
-        figures = [f"{scores[system][split][metric]:.4f}" for system, split in columns]
-        rows.append([metric + gap, *figures])
+    for metric, meaning in board.metrics.items():
+        figures = [f"{scores[system][split][metric]:z.4f}" for system, split in columns]
+        rows.append([metric + gap, *figures, str(meaning)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -18,8 +18,12 @@ from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.shares import estimate_shares
 from sentiquant.errors import InputError
 from sentiquant.files.source import InMemory
+from sentiquant.models.base import TextModel
+from sentiquant.models.ensemble import MemberScores
+from sentiquant.models.families import FAMILIES
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.estimates import LEVEL
+from sentiquant.text.vectors import VectorSequences
 
 warnings.filterwarnings("ignore", ".*An input example was not provided")  # the signature is given
 
@@ -59,7 +63,7 @@ class SentimentModel(PythonModel):
                 result = estimate_shares(
                     InMemory(frame), scorer, reader, grouping, level=level, watch_drift=False
                 )
-                return result.table()
+                return _with_nulls(result.table())
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 
 
@@ -74,8 +78,28 @@ def model_arguments(folder: Path, predictor: Predictor) -> dict[str, Any]:
         "artifacts": {"predictor": str(folder)},
         "signature": _signature(predictor),
         # Without sentiquant itself: it is not on PyPI, where the name could be a stranger's.
-        "pip_requirements": [f"{package}=={version(package)}" for package in _RUNTIME],
+        "pip_requirements": [
+            # A build's label, as in 2.13.0+cpu, is not on PyPI.
+            f"{package}=={version(package).partition('+')[0]}"
+            for package in [*_RUNTIME, *sorted(_further_packages(predictor.model))]
+        ],
     }
+
+
+def _further_packages(model: TextModel) -> set[str]:
+    match features := model.features:
+        case MemberScores():
+            return set().union(*map(_further_packages, features.members))
+        case VectorSequences():
+            return {"torch", "tokenizers"} if features.vectors.tokenizer else {"torch"}
+    of_encoders = tuple(family.features for family in FAMILIES.values() if family.needs_encoders)
+    return {"torch", "transformers"} if isinstance(features, of_encoders) else set()
+
+
+def _with_nulls(table: pd.DataFrame) -> pd.DataFrame:
+    """A group of blank texts has no figures, and JSON has no NaN."""
+    gaps = table.select_dtypes("float").isna().any()
+    return table.astype(dict.fromkeys(gaps.index[gaps], "Float64"))
 
 
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,14 +1,17 @@
 """What the runs of one leaderboard say, read from DVC's outputs."""
 
+import json
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from mlflow.entities import Dataset
+
 from sentiquant import storage
 from sentiquant.metrics.leaderboard import Leaderboard
 from sentiquant.runtime.libraries import library_versions
-from sentiquant.tracking.runs import RunRecord
-from sentiquant.tracking.views import KIND, SYSTEM, TRIAL
+from sentiquant.tracking.runs import WINNER, RunRecord
+from sentiquant.tracking.views import DATA_HASH, KIND, LOSSES, ROWS, STUDY, SYSTEM, TRIAL
 from sentiquant.workspace import git
 from sentiquant.workspace.folder import Workspace
 
@@ -24,8 +27,10 @@ class Records:
         self._workspace, self._params, self._board = workspace, workspace.params, board
         self._task, self._folder = workspace.params.tasks[name], workspace.output(name)
         self._read_json = cache(storage.read_json)  # a log is asked for by each part of a record
-        self._ranks_models = board.name == name
+        self.ranks_models = board.name == name
         self._scores, self._details = board.scores(), board.details()
+        self._best = board.best
+        self._shares = boards[1] if self.ranks_models and len(boards) > 1 else None
         # Quantifiers that are no task of their own are logged with the model that they ran over.
         self._quantifiers = [each for each in boards if each.name not in self._params.registered]
 
@@ -54,8 +59,29 @@ class Records:
         key = self._board.experiments[system]
         libraries = self._log(key).get("libraries") if key else None
         tags = self._tags(SYSTEM, libraries, self.hub_models(system))
-        epochs = _seeds_together(log.get("epochs", []))
-        return RunRecord(identity, system, params, metrics, tags, epochs, files)
+        return RunRecord(
+            key=identity,
+            name=system,
+            params=params,
+            metrics=metrics,
+            tags=tags,
+            standing=self._standing(system, won=system == self._best),
+            dataset=self._dataset,
+            epochs=list(map(_with_shown_losses, _seeds_together(log.get("epochs", [])))),
+            files=files,
+        )
+
+    def study(self, system: str) -> str | None:
+        return self._training_log(system).get("study")
+
+    def tuned(self, system: str) -> list[str]:
+        """The settings that its trials varied."""
+        return list(self._params.experiments[str(self._board.experiments[system])].search)
+
+    def losses(self, system: str) -> list[str]:
+        """The names of those that were recorded in each epoch."""
+        epochs = _seeds_together(self._training_log(system).get("epochs", []))
+        return list(epochs[0]) if epochs else []
 
     def trials(self, system: str) -> dict[int, RunRecord]:
         """By their numbers."""
@@ -64,18 +90,20 @@ class Records:
 
     def facts(self, system: str) -> dict[str, Any]:
         """What the registry keeps of a version."""
-        metric = self._board.metric
-        return {
+        facts = {
             "model": self.model_hash(system),
             "system": system,
-            "metric": metric,
-            "scores": {split: scores[metric] for split, scores in self._scores[system].items()},
+            "metric": self._board.metric,
+            "scores": self._board.deciding_scores(system),
             "beats_baseline": self._board.beats_baseline,
-            "rows": storage.read_json(self._folder / "preparation.json")["rows"],
-            "data": self._common_tags["data_hash"],
+            "rows": self._rows,
+            "data": self._common_tags[DATA_HASH],
             "commit": self._common_tags["mlflow.source.git.commit"],
             "synthetic": self._task.data.synthetic,
         }
+        if shares := self._share_facts(system):
+            facts["shares"] = shares
+        return facts
 
     def settings(self, system: str) -> dict[str, Any]:
         if not (key := self._board.experiments[system]):
@@ -89,7 +117,7 @@ class Records:
         settings |= {"seed": self._params.seed, "folds": self._task.folds.count}
         if self._task.decodes(key):
             settings["decode_for_metric"] = True
-        return settings if self._ranks_models else {"quantifier": system, **settings}
+        return settings if self.ranks_models else {"quantifier": system, **settings}
 
     def hub_models(self, system: str) -> list[str]:
         """The Hub's models that went into a system or its members, each as `NAME@COMMIT`."""
@@ -113,8 +141,25 @@ class Records:
             params={"model": self._params.experiments[key].model, **trial["settings"]},
             metrics=metrics | {"seconds": trial["seconds"]},
             tags=tags | {"state": "pruned" if trial["pruned"] else "complete"},
-            epochs=[_on_first_fold(epoch) for epoch in trial["epochs"]],
+            standing=self._standing(system, won=number == log["best"]) | {STUDY: log["study"]},
+            dataset=self._dataset,
+            epochs=[_with_shown_losses(_on_first_fold(epoch)) for epoch in trial["epochs"]],
         )
+
+    def _standing(self, system: str, *, won: bool) -> dict[str, str]:
+        tags = {SYSTEM: system, ROWS: str(self._rows)}
+        return tags | {WINNER: "true"} if won else tags
+
+    def _share_facts(self, system: str) -> dict[str, Any] | None:
+        """Of the best quantifier over this system, if any were compared."""
+        if not (board := self._shares):
+            return None
+        key = self._board.experiments[system]
+        own = [quantifier for quantifier, over in board.experiments.items() if over == key]
+        if not own:
+            return None
+        best = max(own, key=lambda quantifier: board.splits["cv"].merit(quantifier, board.metric))
+        return {"system": best, "metric": board.metric, "scores": board.deciding_scores(best)}
 
     def _metrics(self, system: str) -> dict[str, float]:
         metrics: dict[str, float] = {}
@@ -158,7 +203,7 @@ class Records:
     def _common_tags(self) -> dict[str, str]:
         home = self._workspace.home
         return {
-            "data_hash": storage.checksum(self._folder / "data" / "train.parquet")[:16],
+            DATA_HASH: storage.checksum(self._folder / "data" / "train.parquet")[:16],
             "synthetic_data": str(self._task.data.synthetic).lower(),
             "mlflow.source.git.commit": git.commit(home),
             "mlflow.source.git.dirty": str(git.is_dirty(home)).lower(),
@@ -166,10 +211,25 @@ class Records:
             "mlflow.user": git.user(home),
         }
 
+    @cached_property
+    def _rows(self) -> int:
+        return storage.read_json(self._folder / "preparation.json")["rows"]
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        prepared = (self._folder / "data" / "train.parquet").relative_to(self._workspace.root)
+        return Dataset(
+            name=f"{self._rows:,} training rows",
+            digest=self._common_tags[DATA_HASH],
+            source_type="local",
+            source=json.dumps({"uri": prepared.as_posix()}),
+            profile=json.dumps({"num_rows": self._rows}),
+        )
+
     def _training_log(self, system: str) -> Log:
         """Trials and times belong to a model's run, and not to those of its quantifiers."""
         key = self._board.experiments[system]
-        return self._log(key) if key and self._ranks_models else {}
+        return self._log(key) if key and self.ranks_models else {}
 
     def _log(self, key: str) -> Log:
         return self._read(key, "logs", key, "log.json")
@@ -185,6 +245,11 @@ class Records:
         """Among the outputs of this experiment's task."""
         task = self._params.experiments[key].task
         return self._read_json(self._workspace.output(task, *parts))
+
+
+def _with_shown_losses(epoch: dict[str, float]) -> dict[str, float]:
+    """Also under the names that put them first among a run's charts."""
+    return epoch | {shown: epoch[loss] for loss, shown in LOSSES.items() if loss in epoch}
 
 
 def _on_first_fold(epoch: dict[str, float]) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,7 +15,7 @@ from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy.exc import SQLAlchemyError
 
 from sentiquant.errors import InputError, without_address
-from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.folder import Workspace, team_uri
 
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 _ARTIFACT_PATHS = {
@@ -33,18 +34,20 @@ os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")
 
 
-def team_uri() -> str | None:
-    return os.environ.get("MLFLOW_TRACKING_URI") or None
+def artifact_root(home: Path) -> str:
+    """MLflow reads even a plain path as a URI, in which some characters must be escaped."""
+    folder = home / ARTIFACTS
+    return folder.as_uri() if set(str(folder)) & set("%?#;") else str(folder)
 
 
 def store_uri(workspace: Workspace | None) -> str:
     if uri := team_uri():
         return uri
     assert workspace
-    artifacts = workspace.home / ARTIFACTS
+    artifacts = artifact_root(workspace.home)
 
     def create(uri: str) -> None:
-        SqlAlchemyStore(uri, str(artifacts)).engine.dispose()
+        SqlAlchemyStore(uri, artifacts).engine.dispose()
 
     with explained():
         uri = workspace.database(DATABASE, create)
@@ -55,7 +58,12 @@ def store_uri(workspace: Workspace | None) -> str:
 def connect(workspace: Workspace | None) -> MlflowClient:
     uri = store_uri(workspace)
     with explained():
-        return MlflowClient(uri, uri)
+        try:
+            return MlflowClient(uri, uri)
+        except MlflowException as error:
+            if "out-of-date database schema" in error.message:
+                raise InputError(_how_to_migrate(workspace, uri)) from error
+            raise
 
 
 @contextmanager
@@ -85,16 +93,31 @@ def explained() -> Iterator[None]:
         ) from error
 
 
-def _follow_move(database: Path, artifacts: Path) -> None:
+def _how_to_migrate(workspace: Workspace | None, uri: str) -> str:
+    """Left to the user, as the MLflow that made the database can't open it afterwards."""
+    if workspace and not team_uri():
+        database = str(workspace.home / DATABASE)
+        backup = shlex.join(["cp", database, f"{database}.backup"])
+        command = f"{backup} && {shlex.join(['mlflow', 'db', 'upgrade', uri])}"
+    else:
+        command = 'mlflow db upgrade "$MLFLOW_TRACKING_URI"'
+    return (
+        f"The MLflow database is from another version of MLflow than this one, {mlflow.__version__}"
+        ". If that was a newer one, install it again. Otherwise back the database up, and migrate "
+        f"it:\n  {command}"
+    )
+
+
+def _follow_move(database: Path, artifacts: str) -> None:
     """MLflow stores absolute paths, which are wrong once the workspace has moved."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
         query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
         old = os.path.dirname(connection.execute(query).fetchone()[0])  # noqa: PTH120
-        if old in (str(artifacts), artifacts.as_uri()) or not old.endswith(ARTIFACTS):
+        if old == artifacts or not old.endswith(ARTIFACTS):
             return
         for table, column in _ARTIFACT_PATHS.items():
             connection.execute(
                 f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                 f"WHERE substr({column}, 1, length(:old)) = :old",
-                {"old": old, "new": str(artifacts)},
+                {"old": old, "new": artifacts},
             )

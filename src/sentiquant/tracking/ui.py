@@ -13,9 +13,9 @@ from mlflow import MlflowClient
 
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.tracking.store import ARTIFACTS, connect, explained, team_uri
-from sentiquant.tracking.views import systems_page
-from sentiquant.workspace.folder import Workspace
+from sentiquant.tracking.store import artifact_root, connect, explained
+from sentiquant.tracking.views import page
+from sentiquant.workspace.folder import Workspace, team_uri
 
 LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120
@@ -25,7 +25,7 @@ def serve_ui(workspace: Workspace, port: int) -> None:
     client, team = connect(workspace), team_uri() or ""
     address = team.rstrip("/") if team.startswith("http") else f"http://{LOOPBACK}:{port}"
     with explained():
-        pages = {name: address + view for name, view in _views(client, workspace).items()}
+        pages = {name: f"{address}/{view}" for name, view in _views(client, workspace).items()}
     if team.startswith("http"):
         _announce(pages)
         return
@@ -33,7 +33,7 @@ def serve_ui(workspace: Workspace, port: int) -> None:
     command = [sys.executable, "-m", "mlflow", "ui", "--host", LOOPBACK, "--port", str(port)]
     # One worker and no job runners: a sixth of the memory, and it starts five times sooner.
     command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
-    command += ["--default-artifact-root", str(workspace.home / ARTIFACTS)]
+    command += ["--default-artifact-root", artifact_root(workspace.home)]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": client.tracking_uri,
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
@@ -54,8 +54,8 @@ def require_free(port: int) -> None:
 
 def _views(client: MlflowClient, workspace: Workspace) -> dict[str, str]:
     experiments = map(client.get_experiment_by_name, workspace.params.registered)
-    views = {found.name: systems_page(found.experiment_id) for found in experiments if found}
-    return views or {"MLflow": "/"}
+    views = {found.name: page(found.experiment_id) for found in experiments if found}
+    return views or {"MLflow": ""}
 
 
 def _announce_when_up(port: int, pages: dict[str, str]) -> None:

@@ -3,20 +3,22 @@
 import json
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mlflow.artifacts import download_artifacts
 from mlflow.entities import LoggedModel
-from mlflow.entities.model_registry import RegisteredModel
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
+from mlflow.utils.mlflow_tags import MLFLOW_GIT_COMMIT, MLFLOW_MODEL_VERSIONS
 
 from sentiquant.errors import InputError
 from sentiquant.predictor import Predictor
-from sentiquant.tracking.store import as_default, connect, explained, team_uri
-from sentiquant.workspace.folder import Workspace
+from sentiquant.tracking.store import as_default, connect, explained
+from sentiquant.tracking.views import DATA_HASH, METRIC
+from sentiquant.workspace.folder import Workspace, team_uri
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 _FACTS = "sentiquant.facts"
@@ -78,7 +80,8 @@ class Versions:
         for version in found:
             number = int(version.version)
             aliases = [alias for alias, at in registered.aliases.items() if int(at) == number]
-            facts = json.loads(version.tags.get(_FACTS, "{}"))
+            stored = version.tags.get(_FACTS)
+            facts = json.loads(stored) if stored else self._facts_of_its_run(version)
             versions.append(Version(name, number, sorted(aliases), facts))
         return sorted(versions, key=lambda version: version.number)
 
@@ -88,7 +91,7 @@ class Versions:
     def with_model(self, name: str, model: str | None) -> Version | None:
         return next((version for version in self.of(name) if version.model == model), None)
 
-    def register(self, name: str, model: LoggedModel, facts: dict[str, Any], card: str) -> Version:
+    def register(self, name: str, model: LoggedModel, facts: dict[str, Any]) -> Version:
         if not self.registered(name):
             self.client.create_registered_model(name)
         with as_default(self.client):  # the registry looks the model up in the default store
@@ -97,10 +100,23 @@ class Versions:
                 model.model_uri,
                 model.source_run_id,
                 tags={_FACTS: json.dumps(facts), "system": facts["system"]},
-                description=card,
                 model_id=model.model_id,
             )
         return Version(name, int(created.version), [], facts)
+
+    def complete(self, version: Version, card: str) -> None:
+        """Add what needs the version's number: its card, and its model's link back to it."""
+        stored = self.client.get_model_version(version.name, str(version.number))
+        if not stored.description:
+            self.client.update_model_version(version.name, stored.version, card)
+        with suppress(MlflowException):  # the model was deleted in the UI
+            model = self.client.get_logged_model(_model_id(stored))
+            links = json.loads(model.tags.get(MLFLOW_MODEL_VERSIONS, "[]"))
+            linked = [int(link["version"]) for link in links if link["name"] == version.name]
+            if version.number not in linked:
+                links.append({"name": version.name, "version": version.number})
+                tags = {MLFLOW_MODEL_VERSIONS: json.dumps(links)}
+                self.client.set_logged_model_tags(model.model_id, tags)
 
     def set_alias(self, version: Version, alias: str) -> None:
         self.client.set_registered_model_alias(version.name, alias, str(version.number))
@@ -149,6 +165,31 @@ class Versions:
                 return Predictor.load(saved)
             except InputError as error:
                 raise InputError(str(error).replace(str(saved), str(version))) from error
+
+    def _facts_of_its_run(self, version: ModelVersion) -> dict[str, Any]:
+        """For a version that was registered in the UI. With no `model`, it goes by its number."""
+        try:
+            if not (run_id := version.run_id):
+                run_id = self.client.get_logged_model(_model_id(version)).source_run_id
+            run = self.client.get_run(run_id or "")
+            metric = self.client.get_experiment(run.info.experiment_id).tags.get(METRIC)
+        except MlflowException:  # it came from no run of ours
+            return {}
+        tags, metrics = run.data.tags, run.data.metrics
+        keys = {split: f"{split}_{metric}" for split in ("cv", "test")}
+        return {
+            "system": run.info.run_name,
+            "metric": metric,
+            "scores": {split: metrics[key] for split, key in keys.items() if key in metrics},
+            "data": tags.get(DATA_HASH, ""),
+            "commit": tags.get(MLFLOW_GIT_COMMIT, ""),
+            "synthetic": tags.get("synthetic_data") == "true",
+        }
+
+
+def _model_id(version: ModelVersion) -> str:
+    """A SQL registry keeps it only in the version's source."""
+    return version.model_id or (version.source or "").removeprefix("models:/")
 
 
 def _why_no_champion(name: str, versions: list[Version]) -> str:

@@ -30,7 +30,7 @@ def tune(job: Job) -> list[dict[str, Any]]:
     trials = []
     for trial in search.run(uri, job.study_name, experiment.trials, scheduler):
         trials.append(trial)
-        result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:.4f}"
+        result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:z.4f}"
         tried = ", ".join(f"{name}={_short(trial['settings'][name])}" for name in spaces)
         say(f"{job.key}: trial {len(trials)}/{experiment.trials}  {result}  {tried}")
     return trials

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import FileLock
 
@@ -12,6 +13,15 @@ from sentiquant.errors import InputError
 from sentiquant.runtime.libraries import library_versions
 from sentiquant.storage import digest
 from sentiquant.workspace.schema import Params, read_params
+
+
+def team_uri() -> str | None:
+    """The MLflow store that takes the place of the workspace's own."""
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def sqlite_uri(path: Path) -> str:
+    return f"sqlite:///{quote(str(path))}"
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,6 @@ class Workspace:
                 draft = path.with_name(f"{name}.new")
                 for leftover in self.home.glob(f"{draft.name}*"):
                     leftover.unlink()
-                create(f"sqlite:///{draft}")
+                create(sqlite_uri(draft))
                 draft.rename(path)
-        return f"sqlite:///{path}"
+        return sqlite_uri(path)

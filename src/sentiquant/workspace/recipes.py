@@ -21,7 +21,7 @@ STAGE_REVISIONS = {
     "borrow": 2,
     "select": 2,
     "evaluate": 2,
-    "report": 2,
+    "report": 3,
 }
 
 _TASK_KEYS = {
