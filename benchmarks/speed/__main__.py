@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.publishing import BENCHMARKS, fill, machine, table
 from sentiquant.storage import read_json, write_json
 
-PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts")
+PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small")
 PEERS = {
     "linear": "The same model as a scikit-learn pipeline",
     "lexicon": "VADER",
@@ -24,6 +24,9 @@ PEERS = {
     "lstm_gradient": "The same cell under autograd",
     "onednn": "torch's own linear layers",
     "first_token": "Finishing every token",
+    "small_repro": "The first release, `de4ffd3`",
+    "idle_repro": "The first release",
+    "small_quantify": "The first release",
 }
 AGREEMENT = {
     "linear": "{predictions_that_differ} predictions differ from the peer's",

@@ -1,10 +1,7 @@
 """`make trust [RELEASE=commit]`. With a release, its source is measured, to compare ours with."""
 
-import io
 import os
-import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -13,7 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.publishing import BENCHMARKS, ROOT, machine, plain
+from benchmarks.publishing import BENCHMARKS, machine, plain
+from benchmarks.releases import source_of
 from benchmarks.trust import tables
 from benchmarks.trust.situations import SITUATIONS, try_split
 from sentiquant.storage import write_json
@@ -26,7 +24,7 @@ def main(release: str | None) -> None:
     draws = []
     with tempfile.TemporaryDirectory() as scratch:
         if release:
-            sys.path.insert(0, _source_of(release, Path(scratch)))  # for the workers
+            sys.path.insert(0, str(source_of(release, Path(scratch))))  # for the workers
         with ProcessPoolExecutor(os.cpu_count(), get_context("spawn")) as workers:
             jobs = {
                 (name, seed): workers.submit(try_split, name, seed)
@@ -44,13 +42,6 @@ def main(release: str | None) -> None:
     write_json(plain(results), BENCHMARKS / (f"trust-{release}.json" if release else "trust.json"))
     if not release:
         sys.exit(tables.publish())
-
-
-def _source_of(release: str, folder: Path) -> str:
-    archive = subprocess.check_output(["git", "archive", release], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return str(folder / "src")
 
 
 if __name__ == "__main__":

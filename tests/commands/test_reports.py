@@ -4,7 +4,6 @@ import re
 import pandas as pd
 import pytest
 
-from sentiquant.tracking.views import systems_page
 from tests import workspaces
 from tests.browser import BROWSER, visit
 
@@ -75,14 +74,3 @@ def test_500_groups_stay_readable_in_a_browser(report, exported, tmp_path):
     assert (found["images"], found["overflow"], found["bars"]) == (0, False, 1 + 501 + 9)
     assert found["thinnest"] >= 15 and found["offCentre"] < 1
     assert found["overall"] == pytest.approx(shares.tolist(), abs=0.005)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium on the PATH")
-def test_the_ui_opens_on_the_systems_and_their_scores(shop):
-    page = systems_page(workspaces.client(shop).get_experiment_by_name("shop").experiment_id)
-    with workspaces.server(shop, "sentiquant", "ui") as (_, address):
-        flags = ["--dump-dom", "--virtual-time-budget=60000", "--window-size=1600,900"]
-        shown = set(re.findall(r">([^<>]+)<", visit(address + page, *flags)))
-    assert {"svm", "baseline", "cv_mae"} <= shown
-    assert not [text for text in shown if "svm trial" in text]

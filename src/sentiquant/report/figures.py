@@ -40,7 +40,8 @@ def save(figure: Figure, path: Path) -> None:
 def leaderboard(board: Leaderboard, title: str) -> Figure:
     ranked = rank(board.splits["cv"], board.metric)
     scores = {system: board.deciding_scores(system) for system in ranked}
-    figure, axes = _figure(title, _metric_label(board), "", height=1.6 + 0.27 * len(scores))
+    figure, axes = _figure(title, "", "", height=1.4 + 0.27 * len(scores))
+    figure.supxlabel(_metric_label(board), size="medium")  # long names leave the axis little room
     for split, marker, colour in (("cv", "o", POSITIVE), ("test", "D", NEGATIVE)):
         if values := [splits[split] for splits in scores.values() if split in splits]:
             axes.plot(values, list(scores), marker, color=colour, label=split)
@@ -48,7 +49,7 @@ def leaderboard(board: Leaderboard, title: str) -> Figure:
     axes.grid(axis="y", alpha=0.3)
     axes.margins(y=0.5 / len(scores))
     axes.locator_params(axis="x", nbins=5)
-    figure.legend(loc="outside lower center", ncols=2)
+    figure.legend(loc="outside right upper", handletextpad=0, borderaxespad=0)
     return figure
 
 
@@ -107,6 +108,7 @@ def scatter(answers: RowAnswers, scale: ContinuousScale, system: str, title: str
     figure, axes = _figure(title, "true", "predicted")
     axes.plot([scale.low, scale.high], [scale.low, scale.high], color="grey", linewidth=0.8)
     axes.plot(answers.gold, answers.predicted[system], ".", color=POSITIVE, alpha=0.35)
+    axes.locator_params(nbins=5)
     return figure
 
 

@@ -14,7 +14,6 @@ from sentiquant.tracking.store import artifact_root
 from sentiquant.workspace.folder import team_uri
 
 _DESCRIPTION, _OPENING = "mlflow.note.content", "Best: "
-_KIND = "mlflow.experimentKind"  # without it, the UI opens on traces and not on runs
 
 
 def open_experiment(client: MlflowClient, home: Path, name: str) -> Experiment:
@@ -46,7 +45,6 @@ class Presentation:
     def write(self, client: MlflowClient) -> None:
         experiment_id, old = self._experiment.experiment_id, self._experiment.tags
         tags = {
-            _KIND: "custom_model_development",
             views.METRIC: self._board.metric,
             _DESCRIPTION: _with_users_text(self._summary(), old.get(_DESCRIPTION, "")),
         }
@@ -60,22 +58,23 @@ class Presentation:
             client.delete_experiment_tag(experiment_id, key)
 
     def _summary(self) -> str:
+        """The UI shows one line until it is unfolded, so the answer and the link come first."""
         board, best = self._board, self._board.best
-        scores = board.deciding_scores(best)
-        on_test = f"{scores['test']:z.4f} on test" if "test" in scores else "no test rows"
+        ranking = self._link("ranking", self._views.systems())
+        scores = [f"{split} {score:z.4f}" for split, score in board.deciding_scores(best).items()]
         sentences = [
-            f"{_OPENING}{best}. {board.metric} ({board.deciding.direction}): "
-            f"{scores['cv']:z.4f} in cross-validation, {on_test}."
+            f"{_OPENING}{best} ({ranking}).",
+            f"{board.metric}, {board.deciding.direction}: {', '.join(scores)}.",
         ]
         if not board.beats_baseline:
             sentences.append("It does not beat the baseline.")
-        links = [self._link("Ranking", self._views.systems())]
         if best in self._trials:
-            links.append(self._link("its trials", self._trials[best]))
+            sentences.append(f"{self._link('Its trials', self._trials[best])}.")
         for system, view in self._losses.items():
-            links.append(self._link(f"loss of {system}", view, charts=True))
-        meaning = f"{board.metric}: {board.deciding.meaning}."
-        return " ".join([*sentences, f"{', '.join(links)}.", meaning])
+            sentences.append(f"{self._link(f'Loss of {system}', view, charts=True)}.")
+        sentences.append(f"{board.metric}: {board.deciding.meaning}.")
+        sentences.append("cv: cross-validation, which chose the best.")
+        return " ".join(sentences)
 
     def _link(self, words: str, view: views.View, *, charts: bool = False) -> str:
         return f"[{words}]({views.page(self._experiment.experiment_id, view.id, charts=charts)})"

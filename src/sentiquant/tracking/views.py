@@ -20,8 +20,8 @@ TAG_PREFIX = "mlflow.sharedViewState."
 
 _CURRENT_SYSTEMS = f"tags.{KIND} = '{SYSTEM}' and tags.{CURRENT} = 'true'"
 _CHARTS = "charts"
-# The UI can't hide Created or Duration, but it can move Duration and narrow both.
-_CREATED, _DURATION = "runDateAndNestInfo", "duration"
+# The UI can't hide Created or Duration, so one is narrowed and the other goes last.
+_NAME, _CREATED, _DURATION = "attributes.`Run Name`", "runDateAndNestInfo", "duration"
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,9 @@ class Views:
             "orderByKey": self._scores[0],
             "orderByAsc": self.lower_is_better,
             "selectedColumns": columns,
-            "columnOrder": [_CREATED, *columns, _DURATION],
-            "columnWidths": {_CREATED: 130} | {column: _width(column) for column in columns},
+            "columnOrder": [_NAME, _CREATED, *columns, _DURATION],
+            "columnWidths": {_NAME: 170, _CREATED: 110}
+            | {column: _width(column) for column in columns},
             "runsHiddenMode": "SHOW_ALL",
             "isAccordionReordered": True,
             "compareRunSections": [section | {"columns": len(charts)}],
@@ -127,4 +128,4 @@ def _bars(metric: str) -> dict[str, Any]:
 def _width(column: str) -> int:
     """In pixels: enough for its name and the arrow that marks the order."""
     name = column.split("`")[1]
-    return max(90, 45 + 8 * len(name))
+    return min(max(80, 40 + 7 * len(name)), 140)
