@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
+from hydra.core.override_parser.overrides_parser import OverridesParser
 
+from sentiquant.scaffold.create import task_name
 from sentiquant.workspace.folder import Workspace
 from tests.workspaces import reviews, run_stages, shell
 
@@ -138,3 +140,20 @@ def test_add_checks_labels_before_it_writes(cli, shop):
     reviews(5, seed=1).assign(Stars=[1, 2, 3, 9, 1]).to_csv(shop / "new.csv", index=False)
     assert "new.csv, row 5: the label '9'" in cli("add", "new.csv")[2]
     assert stored(shop).equals(before)
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [
+        ("2024-reviews", "model-2024-reviews"),
+        ("reseñas", "resenas"),
+        ("отзывы", "model"),
+        ("Q4 v1.2", "Q4-v1-2"),
+        ("my_shop", "my_shop"),
+    ],
+)
+def test_a_tasks_name_can_be_given_to_dvc_exp_run(folder, name):
+    assert task_name(folder) == name
+    key = f"experiments.{name}-svm.trials"
+    (override,) = OverridesParser.create().parse_overrides([f"{key}=3"])  # as `-S` does
+    assert override.key_or_group == key

@@ -1,16 +1,19 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import sentiquant
+from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES
-from sentiquant.predictor import LOADABLE
+from sentiquant.predictor import LOADABLE, Predictor
 from sentiquant.promotion.record import read_events
 from sentiquant.storage import checksum
+from sentiquant.tracking.pyfunc import model_arguments
 from tests.formats.record import ROWS, answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))
@@ -94,3 +97,25 @@ def test_loading_builds_only_sentiquants_own_classes(saved):
     write_structure(saved, '{"class": "Popen", "fields": {}, "fitted": {}}')
     with pytest.raises(sentiquant.InputError, match="holds a Popen, which is unknown"):
         sentiquant.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        ("svm", set()),
+        ("elstm", {"torch"}),
+        ("encoder", {"torch", "transformers"}),
+        ("embedding", {"torch", "transformers"}),
+        ("pretrained", {"torch", "transformers"}),
+    ],
+)
+def test_a_logged_model_requires_what_it_runs_on(name, needed):
+    folder = Path(__file__).parent / "v1" / name
+    alone = Predictor.load(folder)
+    stacked = replace(
+        alone, model=replace(alone.model, features=MemberScores(members=[alone.model]))
+    )
+    for predictor in (alone, stacked):
+        pins = model_arguments(folder, predictor)["pip_requirements"]
+        assert {pin.split("==")[0] for pin in pins} & {"torch", "transformers"} == needed
+        assert "+" not in "".join(pins)

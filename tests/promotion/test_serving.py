@@ -12,27 +12,32 @@ from sentiquant.tracking.pyfunc import MAX_ROWS
 from sentiquant.tracking.serving import MAX_BYTES
 from tests import workspaces
 
+JSON = "application/json"
+OURS = ["sentiquant", "serve", "shop"]
+ours_only = pytest.mark.parametrize("address", [OURS], indirect=True, ids=["sentiquant"])
 PLAIN = ["mlflow", "models", "serve", "-m", "models:/shop@champion", "--env-manager", "local"]
 
 
 @pytest.fixture(
     scope="module",
-    params=[["sentiquant", "serve", "shop"], pytest.param(PLAIN, marks=pytest.mark.slow)],
+    params=[OURS, pytest.param(PLAIN, marks=pytest.mark.slow)],
     ids=["sentiquant", "mlflow"],
 )
 def address(request, trained):
     quiet = os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true"}
+    if request.param == OURS:  # MLflow's limit on time would now cut off every request
+        quiet["MLFLOW_SCORING_SERVER_REQUEST_TIMEOUT"] = "0"
     with workspaces.server(trained, *request.param, env=quiet) as (_, address):
         yield address
 
 
-def post(address, body):
+def post(address, body, kind=JSON):
     data = body if isinstance(body, bytes) else json.dumps(body).encode()
     try:
-        with urlopen(
-            Request(f"{address}/invocations", data, {"Content-Type": "application/json"})
-        ) as reply:
-            return reply.status, pd.DataFrame(json.load(reply)["predictions"])
+        with urlopen(Request(f"{address}/invocations", data, {"Content-Type": kind})) as reply:
+            return reply.status, pd.DataFrame(
+                json.load(reply, parse_constant=pytest.fail)["predictions"]
+            )
     except HTTPError as error:
         return error.code, json.load(error)["message"]
 
@@ -74,9 +79,42 @@ def test_a_bad_request_is_told_why_and_the_server_carries_on(address, body, caus
     assert post(address, {"dataframe_records": [{"text": "superb"}]})[0] == 200
 
 
-@pytest.mark.parametrize(
-    "address", [["sentiquant", "serve", "shop"]], indirect=True, ids=["sentiquant"]
-)
+@ours_only
 def test_a_body_over_the_limit_is_refused(address):
     status, message = post(address, b" " * (MAX_BYTES + 1))
     assert status == 413 and "limit of 32 MB" in message
+
+
+def test_shares_of_blank_texts_are_null(address):
+    records = [{"text": "", "group": "a"}, {"text": "superb", "group": "b"}]
+    shares = post(address, {"dataframe_records": records, "params": {"output": "shares"}})[1]
+    assert shares["share"].isna().tolist() == [True] * 3 + [False] * 3
+
+
+@ours_only
+def test_csv_cells_stay_text(address):
+    body = b'\xef\xbb\xbfid,text,group\r\n1,N/A,NA\r\n\r\n2,"superb,\nkind",null\r\n3,,NA\r\n4,5,NA'
+    records = [{"text": text} for text in ("N/A", "superb,\nkind", "", "5")]
+    status, rows = post(address, body, "text/csv; charset=utf-8")
+    assert status == 200 and rows.equals(post(address, {"dataframe_records": records})[1])
+
+
+@ours_only
+@pytest.mark.parametrize(
+    ("body", "kind", "status", "cause"),
+    [
+        (b"text\nawful, but superb\n", "text/csv", 400, "line 2 of the CSV"),
+        (b"text,group\na,b\nc\n", "text/csv", 400, "line 3 of the CSV"),
+        (b'text\n"awful\nsuperb\n', "text/csv", 400, "Put quotes"),
+        (b"text,text\na,b\n", "text/csv", 400, "two columns"),
+        (b"text\ncaf\xe9\n", "text/csv", 400, "UTF-8"),
+        (b"\n", "text/csv", 400, "empty"),
+        (b'{"inputs": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", JSON, 400, "nested"),
+        (b'{"inputs": {"text": ' + b"[" * 900 + b"]" * 900 + b"}}", JSON, 400, ""),
+        (b"text", "text/plain", 415, "content types"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_malformed_body_is_refused_in_json(address, body, kind, status, cause):
+    answered, message = post(address, body, kind)
+    assert answered == status and cause in message

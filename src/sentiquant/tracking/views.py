@@ -99,8 +99,7 @@ class Views:
             "orderByAsc": self.lower_is_better,
             "selectedColumns": columns,
             "columnOrder": [_NAME, _CREATED, *columns, _DURATION],
-            "columnWidths": {_NAME: 170, _CREATED: 110}
-            | {column: _width(column) for column in columns},
+            "columnWidths": {_NAME: 170, _CREATED: 110} | {each: _width(each) for each in columns},
             "runsHiddenMode": "SHOW_ALL",
             "isAccordionReordered": True,
             "compareRunSections": [section | {"columns": len(charts)}],

@@ -1,0 +1,114 @@
+"""The MLflow UI in a real browser, from the front page, as a newcomer meets it."""
+
+import os
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import workspaces
+from tests.browser import BROWSER, window
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs Chromium")]
+expect.set_options(timeout=90_000)
+LSTM = {"task": "shop", "model": "elstm", "vectors": "own", "settings": {"epochs": 3, "units": 4}}
+
+
+@pytest.fixture(scope="module")
+def unpublished(tmp_path_factory):
+    """Two months of data, the second not yet published. The metric has the longest name."""
+    folder = tmp_path_factory.mktemp("ui")
+    workspaces.reviews(60, seed=1).to_csv(folder / "test.csv", index=False)
+    root = workspaces.make(folder / "shop", test=folder / "test.csv")
+    with workspaces.editing(root) as params:
+        params["tasks"]["shop"]["metric"] = "macro_recall"
+    workspaces.run_stages(root)
+    workspaces.reviews(60, seed=2).to_csv(folder / "more.csv", index=False)
+    workspaces.shell(root, "sentiquant", "add", folder / "more.csv")
+    with workspaces.editing(root) as params:
+        params["tasks"]["shop"]["vectors"] = {"own": {"source": "train", "size": 8}}
+        params["experiments"]["shop-elstm"] = LSTM
+    workspaces.run_stages(root, last="report")
+    return root
+
+
+@pytest.fixture(scope="module", params=["sentiquant ui", "mlflow server"])
+def address(request, unpublished, tmp_path_factory):
+    folder, environment = unpublished, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    command = request.param.split()
+    if on_team := command[0] == "mlflow":
+        folder = tmp_path_factory.mktemp("server")
+        command += ["--workers", 1, "--backend-store-uri", "sqlite:///team.db"]
+    with workspaces.server(folder, *command, env=environment) as (_, address):
+        team = {"MLFLOW_TRACKING_URI": address} if on_team else {}
+        workspaces.shell(unpublished, "sentiquant", "stage", "publish", env=environment | team)
+        yield address
+
+
+@pytest.fixture
+def experiment(address):
+    with window(1280) as page:
+        page.goto(address)
+        page.get_by_role("link", name="shop", exact=True).click()
+        yield page
+
+
+def follow(page, words):
+    link = page.get_by_role("link", name=words, exact=True)
+    page.goto(link.evaluate("link => link.href"))
+    page.reload()
+
+
+def cells(page, column):
+    return page.locator(f'.ag-cell[col-id*="`{column}`"]')
+
+
+def test_two_clicks_rank_the_current_systems_with_both_scores_in_sight(experiment):
+    said = r"Best: svm \(ranking\)\. macro_recall, higher is better: cv 0\.\d{4}, test 0\.\d{4}"
+    expect(experiment.get_by_text(re.compile(said))).to_be_visible()
+    with experiment.expect_popup() as opened:
+        experiment.get_by_role("link", name="ranking", exact=True).click()
+    page = opened.value
+    expect(page.get_by_text("3 matching runs")).to_be_visible()
+    best = page.locator('.ag-row[row-index="0"]')
+    expect(cells(best, "Run Name")).to_have_text("svm")
+    expect(cells(best, "winner")).to_have_text("true")
+    for score in ("cv_macro_recall", "test_macro_recall"):
+        expect(cells(best, score)).to_have_text(re.compile(r"0\.\d"))
+        expect(cells(best, score)).to_be_in_viewport(ratio=0.95)
+
+
+def test_trials_show_their_settings_and_a_chart_of_the_deciding_metric(experiment):
+    follow(experiment, "Its trials")
+    expect(experiment.get_by_text("3 matching runs")).to_be_visible()
+    expect(cells(experiment, "C")).to_have_count(3)
+    expect(cells(experiment, "winner").filter(has_text="true")).to_have_count(1)
+    experiment.goto(f"{experiment.url}&compareRunsMode=CHART")
+    expect(experiment.get_by_role("heading", name="cv_macro_recall")).to_be_in_viewport()
+
+
+def test_both_losses_share_a_chart_and_open_the_runs_own_charts(experiment):
+    follow(experiment, "Loss of elstm")
+    expect(experiment.locator(".scatterlayer .trace")).to_have_count(2)
+    experiment.get_by_role("link", name="elstm", exact=True).click()
+    experiment.get_by_role("tab", name="Model metrics").click()
+    for loss in ("training", "stopping"):
+        expect(experiment.get_by_role("heading", name=loss, exact=True)).to_be_in_viewport()
+
+
+def test_a_versions_source_model_names_the_version(address):
+    with window(1280) as page:
+        page.goto(f"{address}/#/models/shop/versions/1")
+        page.locator('a[href*="/models/m-"]').click()
+        expect(page.get_by_text("v1", exact=True)).to_be_visible()
+        expect(page.get_by_text("Not registered")).to_have_count(0)
+
+
+def test_the_pipelines_report_fits_a_phone(unpublished):
+    with window(390) as page:
+        page.goto((unpublished / "outputs/shop/report.html").as_uri())
+        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+        edges = page.locator("td, th, img").evaluate_all(
+            "all => all.map(each => each.getBoundingClientRect().right)"
+        )
+    assert len(edges) > 100 and max(edges) <= 390
