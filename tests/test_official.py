@@ -23,6 +23,13 @@ def test_answers_are_matched_by_id_and_topic(cli, tmp_path):
     )
 
 
+def test_the_scores_come_with_their_directions(cli, tmp_path):
+    score(cli, tmp_path, "tweets-d", "dogs\t0\t1\ncats\t0.5\t0.5\n")
+    files = tmp_path / "gold.tsv", tmp_path / "mine.tsv"
+    _, scores, legend = cli("score", *files, "--task", "tweets-d")
+    assert len(scores.splitlines()) == legend.count("lower is better") == 3
+
+
 def test_subtask_d_puts_positive_first(cli, tmp_path):
     scores = json.loads(score(cli, tmp_path, "tweets-d", "dogs\t0\t1\ncats\t0.5\t0.5\n")[1])
     assert scores["ae"] == pytest.approx((0 + 1 / 6) / 2)

@@ -2,34 +2,44 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
-from rich.console import Console
-from rich.progress import Progress, track
+if TYPE_CHECKING:
+    from rich.console import Console
 
 T = TypeVar("T")
 
-# No markup: a message may quote a user's text.
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+@cache
+def _console() -> "Console":
+    from rich.console import Console  # many stages say nothing, and needn't wait for it
+
+    # No markup: a message may quote a user's text.
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def say(message: str) -> None:
-    _console.print(message)
+    _console().print(message)
 
 
 def progress(items: Iterable[T], description: str) -> Iterator[T]:
     """Show a bar on a terminal, and nothing in a log."""
-    yield from track(
-        items, description, console=_console, transient=True, disable=not _console.is_terminal
-    )
+    if _console().is_terminal:
+        from rich.progress import track
+
+        items = track(items, description, console=_console(), transient=True)
+    yield from items
 
 
 @contextmanager
 def meter(total: int) -> Iterator[Callable[[int, str], None]]:
     """A bar, and a function that sets how much is done and says so in words."""
+    from rich.progress import Progress
+
     # Standard output is left alone, as results may be streaming to it.
-    hidden = not _console.is_terminal
-    with Progress(console=_console, transient=True, disable=hidden, redirect_stdout=False) as bar:
+    hidden = not _console().is_terminal
+    with Progress(console=_console(), transient=True, disable=hidden, redirect_stdout=False) as bar:
         task = bar.add_task("Reading", total=total or None)
         yield lambda done, words: bar.update(task, completed=done, description=words)
 

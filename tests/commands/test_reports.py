@@ -51,13 +51,14 @@ def test_reports_are_one_file_in_which_text_stays_text(report, trained):
     assert "<img" not in shares and "&lt;img src=x" in shares
     assert "shop (svm)" in shares
     assert not re.search(r"""(src|href)=["'](?!data:)""", shares + pipeline)
-    assert re.findall(r'<img alt="(\w+)"', pipeline) == [
-        "leaderboard",
-        "calibration",
-        "confusion",
-        "tuning",
-        "leaderboard",
-        "shares",
+    assert re.findall(r'<img alt="([^"]+)"', pipeline) == [
+        "shop: leaderboard",
+        "svm: calibration",
+        "svm: confusion",
+        "svm: settings",
+        "svm: tuning",
+        "shop-shares: leaderboard",
+        "gem: shares",
     ]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.metrics import accuracy_score, r2_score
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from sentiquant import InputError
@@ -42,9 +43,10 @@ def encode(encoder):
 
 def test_a_fine_tune_learns_labels_and_ranges(encoder, encode):
     X, y = encode(TRAIN), TRAIN["y"]
-    assert EncoderClassifier(encoder=encoder, **QUICK).fit(X, y).score(encode(NEW), NEW["y"]) > 0.9
+    classifier = EncoderClassifier(encoder=encoder, **QUICK).fit(X, y)
+    assert accuracy_score(NEW["y"], classifier.predict(encode(NEW))) > 0.9
     regressor = EncoderRegressor(encoder=encoder, **QUICK).fit(X, y - 1)
-    assert regressor.score(encode(NEW), NEW["y"] - 1) > 0.8
+    assert r2_score(NEW["y"] - 1, regressor.predict(encode(NEW))) > 0.8
 
 
 def test_8_bits_answer_nearly_alike_and_whatever_the_batch(encoder, encode, monkeypatch):
@@ -115,7 +117,7 @@ def test_a_related_dataset_comes_first_and_the_tasks_own_rows_last(encoder, enco
     both = pd.concat([TRAIN.assign(extra=False), opposite, opposite])
     model = EncoderClassifier(encoder=encoder, **QUICK).fit(encode(both), both["y"])
     assert len(model.history_) == 1 + QUICK["epochs"]
-    assert model.score(encode(NEW), NEW["y"]) > 0.9
+    assert accuracy_score(NEW["y"], model.predict(encode(NEW))) > 0.9
 
 
 def test_folds_share_the_training_on_a_related_dataset(encoder, encode, tmp_path, monkeypatch):

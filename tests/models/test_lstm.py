@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.metrics import accuracy_score
 
 from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
 from sentiquant.models.lstm.network import BiLSTM, Network, dropout_mask
@@ -86,7 +87,8 @@ def test_it_learns_a_range_and_ordered_labels_the_same_way_each_time():
     )
     assert np.array_equal(first, second)
     assert np.abs(first - (new["Stars"] - 2)).mean() < 0.3
-    assert LSTMClassifier(**QUICK).fit(X, STARS).score(sequences(new["Review"]), new["Stars"]) > 0.9
+    predicted = LSTMClassifier(**QUICK).fit(X, STARS).predict(sequences(new["Review"]))
+    assert accuracy_score(new["Stars"], predicted) > 0.9
 
 
 def test_early_stopping_restores_the_best_epoch():

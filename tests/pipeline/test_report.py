@@ -6,10 +6,10 @@ import pytest
 
 from sentiquant.metrics.base import HIGHER, LOWER
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers
+from sentiquant.report.importance import importances
 from sentiquant.report.rankings import Rankings
 from sentiquant.report.style import render
 from sentiquant.scales import OrderedScale
-from sentiquant.training.importance import importances
 
 GOLD = [0, 0, 0, 0, 2, 2]
 PREDICTED = {  # rows right, and steps off in all
@@ -68,6 +68,19 @@ def test_the_setting_that_decides_the_score_matters_most(sign, decisive):
         }
         score = sign * (drawn[decisive] + 0.05 * rng.random())
         trials.append({"settings": settings, "scores": {"m": score}, "pruned": False})
-    parts = importances([*trials, {"pruned": True}], "m", sign)
+    parts = importances([*trials, {"pruned": True}], "m")
     assert next(iter(parts)) == decisive and "fixed" not in parts
-    assert not importances(trials[:3], "m", sign)
+    assert not importances(trials[:3], "m")
+
+
+def test_importance_is_the_adjusted_r_squared_of_the_ranking():
+    # Ranks 1 to 6 vary by 17.5 in all, and by 4 within the two choices: 1 - (4/4) / (17.5/5).
+    trials = [
+        {
+            "settings": {"weight": weight, "name": f"n{score}"},
+            "scores": {"m": score**3},
+            "pruned": False,
+        }
+        for score, weight in enumerate("aaabbb")
+    ]
+    assert importances(trials, "m") == pytest.approx({"weight": 5 / 7, "name": 0})

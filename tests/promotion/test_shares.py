@@ -45,7 +45,8 @@ def test_better_rows_do_not_excuse_far_worse_shares(cli, shop, on):
     evidence = json.loads(cli("history", "shop", "--json")[1])[-1]["evidence"]
     assert evidence["low"] > 0 > evidence["shares"]["high"]
     assert f"{evidence['shares']['challenger']:.4f}  shop/2" in out
-    assert "shares: emd" in cli("history", "shop")[1]
+    _, history, legend = cli("history", "shop")
+    assert "shares: emd" in history and "emd: share misplaced" in legend
     assert cli("promote", "shop", "--version", 3, *on)[0] == 0
 
 

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from sentiquant.analysis.mentions import NameList
-from sentiquant.text import features as module
+from sentiquant.text import ngram_features as module
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.features import NgramFeatures
 from sentiquant.text.tokens import normalise, prepare_texts, tokenise

@@ -1,5 +1,6 @@
 """Commands around the pipeline: its stages, its results, its UI and the official scorer."""
 
+import gc
 import importlib
 import json
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from sentiquant.cli.options import Json, Port
+from sentiquant.console import say
 from sentiquant.errors import InputError
 
 app = typer.Typer()
@@ -46,11 +48,15 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score a SemEval submission as the organisers did."""
-    from sentiquant.semeval.official import score_submission
+    from sentiquant.semeval.official import official_legend, score_submission
 
     scores = score_submission(gold, predictions, task)
     lines = (f"{metric:<16}{value:z.4f}" for metric, value in scores.items())
-    print(json.dumps(scores) if as_json else "\n".join(lines))
+    if as_json:
+        print(json.dumps(scores))
+    else:
+        print("\n".join(lines))
+        say("\n".join(official_legend(task)))
 
 
 @app.command(hidden=True)
@@ -58,6 +64,7 @@ def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> N
     """Run one stage of dvc.yaml."""
     from sentiquant.workspace.folder import Workspace
 
+    gc.set_threshold(1_000_000)  # a stage imports more than other commands, and serves no stream
     workspace = Workspace.find()
     params = workspace.params
     keys = {"train": [*params.experiments], "borrow": [*params.borrowed]}.get(name, [*params.tasks])

@@ -102,6 +102,8 @@ def history(name: Name, as_json: Json = False) -> None:
         facts = {version.model: version.facts for version in champions.versions.of(name)}
         lines = [_describe(event, facts.get(event.model or "", {})) for event in events]
         print("\n".join(lines) or f"{name} has never had a champion.")
+        for line in _legend_of(events, name):
+            say(line)
 
 
 @app.command()
@@ -149,6 +151,17 @@ def _champions(name: str) -> "Champions":
     workspace = Workspace.find()
     workspace.params.owner(name)
     return Champions(workspace, Versions(workspace), name)
+
+
+def _legend_of(events: list["Event"], name: str) -> list[str]:
+    from sentiquant.metrics.legend import legend
+    from sentiquant.workspace.folder import Workspace
+
+    params = Workspace.find().params
+    for_rows = [event.evidence for event in events if event.evidence]
+    for_shares = [evidence["shares"] for evidence in for_rows if "shares" in evidence]
+    metrics = [evidence.get("metric", "") for evidence in [*for_rows, *for_shares]]
+    return legend(metrics, params.tasks[params.owner(name)].scale)
 
 
 def _describe(event: "Event", facts: dict[str, Any]) -> str:

@@ -24,6 +24,8 @@ OnEpoch = Callable[[dict[str, float], Callable[[Any], np.ndarray]], None]
 
 
 def row_weights(class_weight: Any, y: np.ndarray) -> np.ndarray:
+    if class_weight is None:  # scikit-learn's checks would take as long as a small fit
+        return np.ones(len(y))
     from sklearn.utils.class_weight import compute_sample_weight
 
     return compute_sample_weight(class_weight, y)

@@ -80,9 +80,15 @@ class Samples:
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """Of each column, from values for all the rows. Of labels as shares, the true shares."""
-        cells, shape = (self.sample, self.rows), (len(self), len(values))
-        members = sparse.csr_array((np.ones(len(self.rows)), cells), shape)
-        return members @ values / self.sizes[:, None]
+        rows_used = self._members.shape[1]
+        return self._members @ values[:rows_used] / self.sizes[:, None]
+
+    @cached_property
+    def _members(self) -> sparse.csr_array:
+        """How often each sample holds each row, as far as the last row that any holds."""
+        cells, shape = (self.sample, self.rows), (len(self), self.rows.max(initial=0) + 1)
+        by_row = sparse.csc_array((np.ones(len(self.rows)), cells), shape)  # needs less sorting
+        return by_row.tocsr()
 
     def only(self, kept: np.ndarray) -> Self:
         """`kept` marks some of `rows`. The samples that remain are numbered afresh, in order."""

@@ -12,6 +12,7 @@ _DEGREE = 2
 _RIDGE_PENALTY = 0.1
 _EM_CELLS = 64
 _EM_ROUNDS = 100
+_EM_SETTLED = 1e-12
 
 
 class Polynomial(CC):
@@ -111,8 +112,10 @@ def expectation_maximisation(
     shares = mean_votes @ cells
     for _ in range(_EM_ROUNDS):
         weights = pull + (1 - pull) * shares / prior
-        cell_totals = (weights @ cells.T).clip(1e-12)
-        shares = weights * (mean_votes / cell_totals @ cells)
+        cell_totals = np.maximum(weights @ cells.T, 1e-12)
+        before, shares = shares, weights * (mean_votes / cell_totals @ cells)
+        if np.abs(shares - before).max(initial=0) < _EM_SETTLED:
+            break
     return shares
 
 

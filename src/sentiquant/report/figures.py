@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, ShareAnswers, rank
@@ -22,6 +23,7 @@ matplotlib.rcParams.update(
         "axes.titlesize": 10,
         "font.size": 9,
         "legend.frameon": False,
+        "text.hinting": "no_hinting",
         "text.parse_math": False,  # a label such as $$ is not a formula
     }
 )
@@ -34,7 +36,9 @@ def save(figure: Figure, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # labels in a script the font lacks
-        figure.savefig(path, dpi=110, metadata={"Software": None})
+        ConstrainedLayoutEngine().execute(figure)  # left to `savefig`, it would be drawn twice
+        figure.set_layout_engine(None)
+        figure.savefig(path, metadata={"Software": None})
 
 
 def leaderboard(board: Leaderboard, title: str) -> Figure:
@@ -69,10 +73,11 @@ def tuning_history(trials: list[dict[str, Any]], board: Leaderboard, title: str)
 
 
 def importance(parts: Mapping[str, float], title: str) -> Figure:
-    meaning = "part in setting the best trials apart\n(rough, with few trials)"
+    meaning = "part of the trials' ranking that it explains\n(rough, with few trials)"
     figure, axes = _figure(title, meaning, "", height=1.4 + 0.3 * len(parts))
     axes.barh(list(parts), list(parts.values()), color=POSITIVE)
     axes.invert_yaxis()
+    axes.set_xlim(0, 1)
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
@@ -142,5 +147,5 @@ def _metric_label(board: Leaderboard) -> str:
 
 
 def _figure(title: str, x: str, y: str, height: float = 3.4) -> tuple[Figure, Axes]:
-    figure = Figure((_WIDTH, height), layout="constrained")
+    figure = Figure((_WIDTH, height), dpi=110, layout="constrained")
     return figure, figure.subplots(subplot_kw={"title": title, "xlabel": x, "ylabel": y})

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
+from sentiquant.metrics.legend import legend
 from sentiquant.metrics.rows import score_rows
 from sentiquant.metrics.shares import tally_shares
 from sentiquant.quantify.samples import Samples
@@ -38,6 +39,10 @@ def score_submission(gold: Path, submission: Path, task: str) -> dict[str, float
     else:
         scores = _labels(_tweets(gold, task), submission, _TWEET_SCALES[task])
     return {metric: scores[metric] for metric in OFFICIAL_METRICS[task]}
+
+
+def official_legend(task: str) -> list[str]:
+    return legend(OFFICIAL_METRICS[task], _TWEET_SCALES.get(task, ContinuousScale(-1, 1)))
 
 
 def _tweets(path: Path, task: str) -> pd.DataFrame:

@@ -18,10 +18,10 @@ from sentiquant.metrics.leaderboard import (
     load_boards,
 )
 from sentiquant.report import figures
+from sentiquant.report.importance import importances
 from sentiquant.report.rankings import Rankings
 from sentiquant.report.style import render
 from sentiquant.storage import read_json
-from sentiquant.training.importance import importances
 from sentiquant.workspace.folder import Workspace
 
 _WORST_ERRORS = 12
@@ -93,7 +93,7 @@ def _training_figures(
         yield "loss", figures.losses(histories, f"{system}{note}")
     if trials := log["trials"]:
         yield "tuning", figures.tuning_history(trials, board, f"{system} (cv{note})")
-    if parts := importances(trials, board.metric, board.deciding.sign):
+    if parts := importances(trials, board.metric):
         yield "settings", figures.importance(parts, f"{system}: what mattered{note}")
 
 

@@ -57,7 +57,7 @@ class SentimentModel(PythonModel):
         match output or _default_output(scorer):
             case "rows":
                 own_columns = frame.shape[1]
-                return predict(frame, scorer, reader).table.iloc[:, own_columns:]
+                return _with_nulls(predict(frame, scorer, reader).table.iloc[:, own_columns:])
             case "shares":
                 grouping = Grouping(["group"] if "group" in frame else [])
                 result = estimate_shares(
@@ -97,9 +97,9 @@ def _further_packages(model: TextModel) -> set[str]:
 
 
 def _with_nulls(table: pd.DataFrame) -> pd.DataFrame:
-    """A group of blank texts has no figures, and JSON has no NaN."""
-    gaps = table.select_dtypes("float").isna().any()
-    return table.astype(dict.fromkeys(gaps.index[gaps], "Float64"))
+    """Blank texts have no answers, and JSON has no NaN."""
+    with_gaps = table.loc[:, table.isna().any()]
+    return table.assign(**with_gaps.convert_dtypes(convert_integer=False))
 
 
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:

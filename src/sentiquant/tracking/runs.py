@@ -90,7 +90,8 @@ class RunLog:
         now = int(time.time() * 1000)
         started = now - round(record.metrics.get("seconds", 0) * 1000)
         tags = {**record.tags, **standing, _KEY: record.key}
-        run_id = self.client.create_run(self.id, started, tags, record.name).info.run_id
+        run = self.client.create_run(self.id, started, tags, record.name)
+        run_id = run.info.run_id
         metrics = [Metric(key, value, now, 0) for key, value in record.metrics.items()] + [
             Metric(key, value, now, epoch)
             for epoch, values in enumerate(record.epochs, start=1)
@@ -105,7 +106,7 @@ class RunLog:
             with as_default(self.client), mlflow.start_run(run_id, self.id, nested=True):
                 log_model()
         self.client.set_terminated(run_id, "FINISHED", now)
-        return self.client.get_run(run_id)
+        return run
 
     def _update(self, run: Run, record: RunRecord, standing: dict[str, str]) -> None:
         run_id, tags = run.info.run_id, run.data.tags

@@ -12,6 +12,7 @@ import mlflow
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import SQLAlchemyError
 
 from sentiquant.errors import InputError, without_address
@@ -47,7 +48,8 @@ def store_uri(workspace: Workspace | None) -> str:
     artifacts = artifact_root(workspace.home)
 
     def create(uri: str) -> None:
-        SqlAlchemyStore(uri, artifacts).engine.dispose()
+        with _without_syncing():
+            SqlAlchemyStore(uri, artifacts).engine.dispose()
 
     with explained():
         uri = workspace.database(DATABASE, create)
@@ -91,6 +93,20 @@ def explained() -> Iterator[None]:
             f"The MLflow store {where} failed: {reason}\n{fix}, and run the command again. "
             "Trained models are kept, and no champion has changed."
         ) from error
+
+
+@contextmanager
+def _without_syncing() -> Iterator[None]:
+    """For a draft, whose many migrations would each wait for the disk."""
+
+    def on_connect(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA synchronous = OFF")
+
+    event.listen(Engine, "connect", on_connect)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "connect", on_connect)
 
 
 def _how_to_migrate(workspace: Workspace | None, uri: str) -> str:

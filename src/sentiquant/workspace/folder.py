@@ -78,5 +78,7 @@ class Workspace:
                 for leftover in self.home.glob(f"{draft.name}*"):
                     leftover.unlink()
                 create(sqlite_uri(draft))
+                with draft.open("r+b") as written:
+                    os.fsync(written)
                 draft.rename(path)
         return sqlite_uri(path)
