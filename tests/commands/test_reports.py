@@ -55,7 +55,6 @@ def test_reports_are_one_file_in_which_text_stays_text(report, trained):
         "shop: leaderboard",
         "svm: calibration",
         "svm: confusion",
-        "svm: settings",
         "svm: tuning",
         "shop-shares: leaderboard",
         "gem: shares",

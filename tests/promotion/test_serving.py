@@ -1,3 +1,4 @@
+import io
 import json
 import os
 from urllib.error import HTTPError
@@ -6,9 +7,10 @@ from urllib.request import Request, urlopen
 import numpy as np
 import pandas as pd
 import pytest
+from mlflow.pyfunc.scoring_server import predictions_to_json
 
 import sentiquant
-from sentiquant.tracking.pyfunc import MAX_ROWS
+from sentiquant.tracking.pyfunc import MAX_ROWS, _with_nulls
 from sentiquant.tracking.serving import MAX_BYTES
 from tests import workspaces
 
@@ -89,6 +91,16 @@ def test_shares_of_blank_texts_are_null(address):
     records = [{"text": "", "group": "a"}, {"text": "superb", "group": "b"}]
     shares = post(address, {"dataframe_records": records, "params": {"output": "shares"}})[1]
     assert shares["share"].isna().tolist() == [True] * 3 + [False] * 3
+
+
+def test_a_blank_row_among_worded_labels_is_null():
+    answers = pd.DataFrame({"prediction": ["good", None], "p_good": [1.0, np.nan]})
+    reply = io.StringIO()
+    predictions_to_json(_with_nulls(answers), reply)
+    assert json.loads(reply.getvalue())["predictions"] == [
+        {"prediction": "good", "p_good": 1.0},
+        {"prediction": None, "p_good": None},
+    ]
 
 
 @ours_only

@@ -99,7 +99,9 @@ def _further_packages(model: TextModel) -> set[str]:
 def _with_nulls(table: pd.DataFrame) -> pd.DataFrame:
     """Blank texts have no answers, and JSON has no NaN."""
     with_gaps = table.loc[:, table.isna().any()]
-    return table.assign(**with_gaps.convert_dtypes(convert_integer=False))
+    figures = dict.fromkeys(with_gaps.select_dtypes("float"), "Float64")
+    words = dict.fromkeys(with_gaps.select_dtypes(exclude="number"), "string")
+    return table.astype(figures | words)
 
 
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:

@@ -10,13 +10,13 @@ from mlflow.entities import Dataset
 from sentiquant import storage
 from sentiquant.metrics.leaderboard import Leaderboard
 from sentiquant.runtime.libraries import library_versions
+from sentiquant.tracking.epochs import on_first_fold, seeds_together, with_shown_losses
 from sentiquant.tracking.runs import WINNER, RunRecord
-from sentiquant.tracking.views import DATA_HASH, KIND, LOSSES, ROWS, STUDY, SYSTEM, TRIAL
+from sentiquant.tracking.views import DATA_HASH, KIND, ROWS, STUDY, SYSTEM, TRIAL
 from sentiquant.workspace import git
 from sentiquant.workspace.folder import Workspace
 
 Log = dict[str, Any]
-Epochs = list[dict[str, float]]
 
 
 class Records:
@@ -67,7 +67,7 @@ class Records:
             tags=tags,
             standing=self._standing(system, won=system == self._best),
             dataset=self._dataset,
-            epochs=list(map(_with_shown_losses, _seeds_together(log.get("epochs", [])))),
+            epochs=list(map(with_shown_losses, seeds_together(log.get("epochs", [])))),
             files=files,
         )
 
@@ -80,7 +80,7 @@ class Records:
 
     def losses(self, system: str) -> list[str]:
         """The names of those that were recorded in each epoch."""
-        epochs = _seeds_together(self._training_log(system).get("epochs", []))
+        epochs = seeds_together(self._training_log(system).get("epochs", []))
         return list(epochs[0]) if epochs else []
 
     def trials(self, system: str) -> dict[int, RunRecord]:
@@ -143,7 +143,7 @@ class Records:
             tags=tags | {"state": "pruned" if trial["pruned"] else "complete"},
             standing=self._standing(system, won=number == log["best"]) | {STUDY: log["study"]},
             dataset=self._dataset,
-            epochs=[_with_shown_losses(_on_first_fold(epoch)) for epoch in trial["epochs"]],
+            epochs=[with_shown_losses(on_first_fold(epoch)) for epoch in trial["epochs"]],
         )
 
     def _standing(self, system: str, *, won: bool) -> dict[str, str]:
@@ -245,26 +245,3 @@ class Records:
         """Among the outputs of this experiment's task."""
         task = self._params.experiments[key].task
         return self._read_json(self._workspace.output(task, *parts))
-
-
-def _with_shown_losses(epoch: dict[str, float]) -> dict[str, float]:
-    """Also under the names that put them first among a run's charts."""
-    return epoch | {shown: epoch[loss] for loss, shown in LOSSES.items() if loss in epoch}
-
-
-def _on_first_fold(epoch: dict[str, float]) -> dict[str, float]:
-    return {
-        name if name.endswith("_loss") else f"first_fold_{name}": value
-        for name, value in epoch.items()
-    }
-
-
-def _seeds_together(histories: list[Epochs]) -> Epochs:
-    """One record an epoch. The first seed's losses keep their names; the others get a suffix."""
-    longest = max(map(len, histories), default=0)
-    epochs: Epochs = [{} for _ in range(longest)]
-    for seed, history in enumerate(histories):
-        suffix = f"_seed{seed}" if seed else ""
-        for merged, losses in zip(epochs, history, strict=False):
-            merged |= {name + suffix: loss for name, loss in losses.items()}
-    return epochs
