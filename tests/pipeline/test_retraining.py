@@ -40,11 +40,15 @@ def test_only_a_raised_revision_retrains_and_only_its_family(tmp_path):
     fits.touch()
     edit(source / "files" / "atomic.py", "this is a folder", "that is a folder")
     edit(
-        source / "models" / "svm.py",
+        source / "models" / "label_svms.py",
         r"(    def fit\(self.*\n)",
         rf"\1        print(type(self).__name__, file=open({str(fits)!r}, 'a'), flush=True)\n",
     )
-    edit(source / "models" / "svm.py", r"(\n    random_state: int = 0)", r"\1\n    new: int = 7")
+    edit(
+        source / "models" / "label_svms.py",
+        r"(\n    random_state: int = 0)",
+        r"\1\n    new: int = 7",
+    )
     assert repro(root, **later) == set()
 
     change(root, "experiments.shop-ddag.name", "pairs")

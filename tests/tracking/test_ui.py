@@ -71,7 +71,7 @@ def test_two_clicks_rank_the_current_systems_with_both_scores_in_sight(experimen
     page = opened.value
     expect(page.get_by_text("3 matching runs")).to_be_visible()
     best = page.locator('.ag-row[row-index="0"]')
-    expect(cells(best, "Run Name")).to_have_text("svm")
+    expect(cells(best, "Run Name").get_by_role("link")).to_have_text("svm")
     expect(cells(best, "winner")).to_have_text("true")
     for score in ("cv_macro_recall", "test_macro_recall"):
         expect(cells(best, score)).to_have_text(re.compile(r"0\.\d"))
@@ -89,7 +89,9 @@ def test_trials_show_their_settings_and_a_chart_of_the_deciding_metric(experimen
 
 def test_both_losses_share_a_chart_and_open_the_runs_own_charts(experiment):
     follow(experiment, "Loss of elstm")
-    expect(experiment.locator(".scatterlayer .trace")).to_have_count(2)
+    expect(experiment.locator(".js-plotly-plot")).to_be_in_viewport(ratio=0.5)
+    for loss in ("training", "stopping"):
+        expect(experiment.get_by_text(f"elstm (Loss/{loss})")).to_be_visible()
     experiment.get_by_role("link", name="elstm", exact=True).click()
     experiment.get_by_role("tab", name="Model metrics").click()
     for loss in ("training", "stopping"):
