@@ -105,7 +105,9 @@ def test_a_blank_row_among_worded_labels_is_null():
 
 @ours_only
 def test_csv_cells_stay_text(address):
-    body = b'\xef\xbb\xbfid,text,group\r\n1,N/A,NA\r\n\r\n2,"superb,\nkind",null\r\n3,,NA\r\n4,5,NA'
+    body = (
+        b'\xef\xbb\xbfid, Text,Group\r\n1,N/A,NA\r\n\r\n2,"superb,\nkind",null\r\n3,,NA\r\n4,5,NA'
+    )
     records = [{"text": text} for text in ("N/A", "superb,\nkind", "", "5")]
     status, rows = post(address, body, "text/csv; charset=utf-8")
     assert status == 200 and rows.equals(post(address, {"dataframe_records": records})[1])

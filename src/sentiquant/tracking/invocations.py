@@ -42,6 +42,7 @@ def _csv_as_json(body: bytes) -> bytes:
         header, *rows = _rows(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError("The CSV is not UTF-8. Encode it so.") from None
+    header = [name.strip().lower() for name in header]  # or `Aspect` would be passed over
     if repeated := [name for name in ("text", "aspect", "group") if header.count(name) > 1]:
         raise InputError(f"The CSV has two columns called {repeated[0]}. Send one.")
     return json.dumps({"dataframe_split": {"columns": header, "data": rows}}).encode()
