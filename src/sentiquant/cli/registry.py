@@ -13,6 +13,7 @@ from sentiquant.errors import InputError
 if TYPE_CHECKING:
     from sentiquant.promotion.champions import Champions
     from sentiquant.promotion.record import Event
+    from sentiquant.workspace.folder import Workspace
 
 app = typer.Typer()
 
@@ -85,7 +86,9 @@ def promote(
 @app.command()
 def rollback(name: Name) -> None:
     """Restore the previous champion. Run it again for the one before."""
-    champions = _champions(name)
+    from sentiquant.workspace.folder import Workspace
+
+    champions = _champions(Workspace.find(), name)
     with champions.locked():
         print(f"Rolled back: {name}/{champions.roll_back().number} is champion.")
 
@@ -93,7 +96,11 @@ def rollback(name: Name) -> None:
 @app.command()
 def history(name: Name, as_json: Json = False) -> None:
     """Show who changed the champion, when, and on what evidence."""
-    champions = _champions(name)
+    from sentiquant.metrics.legend import legend
+    from sentiquant.workspace.folder import Workspace
+
+    workspace = Workspace.find()
+    champions = _champions(workspace, name)
     with champions.locked():
         events = champions.events
     if as_json:
@@ -102,7 +109,8 @@ def history(name: Name, as_json: Json = False) -> None:
         facts = {version.model: version.facts for version in champions.versions.of(name)}
         lines = [_describe(event, facts.get(event.model or "", {})) for event in events]
         print("\n".join(lines) or f"{name} has never had a champion.")
-        for line in _legend_of(events, name):
+        scale = workspace.params.tasks[workspace.params.owner(name)].scale
+        for line in legend(_metrics_in(events), scale):
             say(line)
 
 
@@ -143,25 +151,18 @@ def _version_row(name: str, version: dict[str, Any]) -> list[object]:
     ]
 
 
-def _champions(name: str) -> "Champions":
+def _champions(workspace: "Workspace", name: str) -> "Champions":
     from sentiquant.promotion.champions import Champions
     from sentiquant.tracking.versions import Versions
-    from sentiquant.workspace.folder import Workspace
 
-    workspace = Workspace.find()
     workspace.params.owner(name)
     return Champions(workspace, Versions(workspace), name)
 
 
-def _legend_of(events: list["Event"], name: str) -> list[str]:
-    from sentiquant.metrics.legend import legend
-    from sentiquant.workspace.folder import Workspace
-
-    params = Workspace.find().params
+def _metrics_in(events: list["Event"]) -> list[str]:
     for_rows = [event.evidence for event in events if event.evidence]
     for_shares = [evidence["shares"] for evidence in for_rows if "shares" in evidence]
-    metrics = [evidence.get("metric", "") for evidence in [*for_rows, *for_shares]]
-    return legend(metrics, params.tasks[params.owner(name)].scale)
+    return [evidence.get("metric", "") for evidence in [*for_rows, *for_shares]]
 
 
 def _describe(event: "Event", facts: dict[str, Any]) -> str:

@@ -23,7 +23,7 @@ matplotlib.rcParams.update(
         "axes.titlesize": 10,
         "font.size": 9,
         "legend.frameon": False,
-        "text.hinting": "no_hinting",
+        "text.hinting": "no_hinting",  # quicker to draw
         "text.parse_math": False,  # a label such as $$ is not a formula
     }
 )

@@ -20,6 +20,7 @@ _TWEET_SCALES = {
     **dict.fromkeys(["tweets-b", "tweets-d"], _TWO),
     **dict.fromkeys(["tweets-c", "tweets-e"], _FIVE),
 }
+_HEADLINE_SCALE = ContinuousScale(-1, 1)
 OFFICIAL_METRICS = {
     "tweets-a": ["f1_pn", "macro_recall", "accuracy"],
     "tweets-b": ["macro_recall", "f1_pn", "accuracy"],
@@ -42,7 +43,7 @@ def score_submission(gold: Path, submission: Path, task: str) -> dict[str, float
 
 
 def official_legend(task: str) -> list[str]:
-    return legend(OFFICIAL_METRICS[task], _TWEET_SCALES.get(task, ContinuousScale(-1, 1)))
+    return legend(OFFICIAL_METRICS[task], _TWEET_SCALES.get(task, _HEADLINE_SCALE))
 
 
 def _tweets(path: Path, task: str) -> pd.DataFrame:
@@ -75,12 +76,12 @@ def _shares(rows: pd.DataFrame, path: Path, scale: OrderedScale) -> dict[str, fl
 
 
 def _headlines(gold: Path, path: Path) -> dict[str, float]:
-    scale = ContinuousScale(-1, 1)
-    rows, answers = formats.read_headlines(gold, scale), formats.read_records(path, ["id"])
+    rows = formats.read_headlines(gold, _HEADLINE_SCALE)
+    answers = formats.read_records(path, ["id"])
     # A regression may overshoot the range, and the organisers scored it as it was.
     predicted = ContinuousScale(-100, 100).parse(answers[formats.SCORE], str(path))
     order = _match(rows[["source_id"]], answers[["id"]], path)
-    return score_rows(scale, rows["y"].to_numpy(), predicted[order], rows["text"])
+    return score_rows(_HEADLINE_SCALE, rows["y"].to_numpy(), predicted[order], rows["text"])
 
 
 def _match(gold: pd.DataFrame, answers: pd.DataFrame, path: Path) -> np.ndarray:

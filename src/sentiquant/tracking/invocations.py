@@ -11,6 +11,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.pyfunc import PyFuncModel, scoring_server
 
 from sentiquant.errors import InputError
+from sentiquant.spelling import one_spelling
 
 _CSV, _JSON = scoring_server.CONTENT_TYPE_CSV, scoring_server.CONTENT_TYPE_JSON
 
@@ -42,7 +43,7 @@ def _csv_as_json(body: bytes) -> bytes:
         header, *rows = _rows(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError("The CSV is not UTF-8. Encode it so.") from None
-    header = [name.strip().lower() for name in header]  # or `Aspect` would be passed over
+    header = [one_spelling(name) for name in header]  # or `Aspect` would be passed over
     if repeated := [name for name in ("text", "aspect", "group") if header.count(name) > 1]:
         raise InputError(f"The CSV has two columns called {repeated[0]}. Send one.")
     return json.dumps({"dataframe_split": {"columns": header, "data": rows}}).encode()
