@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.analysis.evaluation import LabelledColumns, evaluate
 from sentiquant.analysis.grouping import Grouping
-from sentiquant.analysis.periods import Period
+from sentiquant.analysis.periods import BadDates
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.scorer import Scorer
@@ -16,9 +16,12 @@ from sentiquant.analysis.shares import estimate_shares
 from sentiquant.audit import sheet
 from sentiquant.audit.audited import FilledSheet
 from sentiquant.audit.drawing import draw_sheet
+from sentiquant.data.tables import Placeholders
+from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
 from sentiquant.loading import find_predictor
 from sentiquant.quantify.estimates import LEVEL, WIDTH
+from sentiquant.scales import Label
 
 
 def load(model: str | Path | None = None) -> "Model":
@@ -43,13 +46,18 @@ class Model:
         aspect: str | None = None,
         aspects: Iterable[str] | None = None,
         explain: bool = False,
+        non_answers: Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """The frame's rows, with `prediction`, `p_<label>` for each label, and `status`.
 
         Given `aspects`, a list of names, there is a row for each name that a text mentions.
+        `non_answers` replaces the list of texts that count as blank, such as `N/A`.
         """
-        reader = Reader.of(self._scorer, text, aspect, _listed(aspects))
-        return predict(_checked(frame), self._scorer, reader, explain=explain).table
+        reader = self._reader(text, aspect, aspects, non_answers)
+        table, tally = predict(_checked(frame), self._scorer, reader, explain=explain)
+        if notes := reader.notes(tally):
+            table.attrs["notes"] = notes
+        return table
 
     def quantify(
         self,
@@ -65,6 +73,8 @@ class Model:
         level: float = LEVEL,
         audit: pd.DataFrame | None = None,
         width: float = WIDTH,
+        bad_dates: BadDates = "stop",
+        non_answers: Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """Each group's `share` of each `label`, or its `mean`, between `low` and `high`.
 
@@ -74,8 +84,8 @@ class Model:
         result = estimate_shares(
             InMemory(_checked(frame)),
             self._scorer,
-            Reader.of(self._scorer, text, aspect, _listed(aspects)),
-            Grouping(_listed(by) or [], date, every, date_format),
+            self._reader(text, aspect, aspects, non_answers),
+            Grouping(_listed(by) or [], date, every, date_format, bad_dates),
             level=level,
             audit=None if audit is None else FilledSheet(_checked(audit), "the audit", width),
         )
@@ -96,12 +106,13 @@ class Model:
         text: str | None = None,
         aspect: str | None = None,
         aspects: Iterable[str] | None = None,
+        non_answers: Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in."""
         drawn = draw_sheet(
             InMemory(_checked(frame)),
             self._scorer,
-            Reader.of(self._scorer, text, aspect, _listed(aspects)),
+            self._reader(text, aspect, aspects, non_answers),
             _listed(by) or [],
             per_group=per_group,
             total=total,
@@ -117,19 +128,35 @@ class Model:
         label: str | None = None,
         aspect: str | None = None,
         group: str | None = None,
+        non_answers: Iterable[str] | None = None,
+        missing: Label | Sequence[Label] = (),
     ) -> pd.DataFrame:
         """A row for `model` and one for `baseline`, with a column for each metric."""
         if not label and sheet.ID in _checked(frame):
             label = sheet.LABEL
         named = {"text": text, "label": label, "aspect": aspect, "group": group}
         columns = LabelledColumns.of(self._scorer, **named)
-        metrics, counts = evaluate(InMemory(_checked(frame)), self._scorer, columns)
+        codes = [missing] if isinstance(missing, Label) else missing
+        placeholders = Placeholders(_listed(non_answers), codes)
+        metrics, counts = evaluate(InMemory(_checked(frame)), self._scorer, columns, placeholders)
         if counts["trained_on"]:
             warnings.warn(
                 f"The model trained on {counts['trained_on']:,} of these rows, which flatters it.",
                 stacklevel=2,
             )
         return pd.DataFrame.from_dict(metrics, orient="index")
+
+    def _reader(
+        self,
+        text: str | None,
+        aspect: str | None,
+        aspects: Iterable[str] | None,
+        non_answers: Iterable[str] | None,
+    ) -> Reader:
+        reader = Reader.of(self._scorer, text, aspect, _listed(aspects), _listed(non_answers))
+        if reader.names and (warning := reader.names.warning()):
+            warnings.warn(warning, stacklevel=3)
+        return reader
 
 
 def _listed(names: str | Iterable[str] | None) -> list[str] | None:

@@ -35,6 +35,7 @@ class Predictor:
     answers_shares: bool = False  # whether its task asks for shares, and not for each row's label
     baseline: "Predictor | None" = None
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
+    non_answers: list[str] | None = None  # if its task lists its own
 
     @property
     def scale(self) -> Scale:

@@ -21,6 +21,11 @@ Label = str | int | float
 
 MAX_LABELS = 30
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
+_POINTS = r"[+-]?\d{1,3}(?:[.,]\d{1,2})?"
+_RATING = re.compile(
+    rf"(?P<before>{_POINTS})(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
+    rf"|\D+ \((?P<after>{_POINTS})\)"
+)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -28,6 +33,14 @@ def canonical(label: Label) -> str | float:
     """What two spellings of one label share: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
     text = one_spelling(str(label)).replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
+
+
+def rating(label: Label) -> float | None:
+    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`."""
+    if isinstance(value := canonical(label), float):
+        return value
+    found = _RATING.fullmatch(value)
+    return float((found["before"] or found["after"]).replace(",", ".")) if found else None
 
 
 @dataclass(frozen=True)
@@ -56,8 +69,25 @@ class OrderedScale:
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Ranks of labels as written in a file. The index holds the row numbers."""
-        ranks = {canonical(label): rank for rank, label in enumerate(self.labels)}
-        parsed = texts.map({text: ranks.get(canonical(text)) for text in texts.unique()})
+        ranks: dict[object, int] = {
+            canonical(label): rank for rank, label in enumerate(self.labels)
+        }
+        by_number: dict[object, int] = {
+            rating(label): rank for rank, label in enumerate(self.labels)
+        }
+        if None in by_number or len(by_number) < len(self.labels):
+            by_number = {}
+
+        def rank_of(text: str) -> int | None:
+            # `4 stars` is 4, and 4 is `4 - Good`, but `4 - Poor` is not.
+            spellings = [
+                ranks.get(canonical(text)),
+                ranks.get(rating(text)),
+                by_number.get(canonical(text)),
+            ]
+            return next((rank for rank in spellings if rank is not None), None)
+
+        parsed = texts.map({text: rank_of(text) for text in texts.unique()})
         _refuse(texts[parsed.isna()], where, f"is not on the scale {self}")
         return parsed.to_numpy(dtype=int)
 
@@ -122,8 +152,8 @@ class ContinuousScale:
         return parsed.to_numpy(dtype=float)
 
     def _value(self, text: str) -> float | None:
-        value = canonical(text)
-        if isinstance(value, str) or not self.low <= value <= self.high:
+        value = rating(text)
+        if value is None or not self.low <= value <= self.high:
             return None
         ambiguous = _MAYBE_THOUSANDS.fullmatch(text.strip()) and (
             self.low <= value * 1000 <= self.high

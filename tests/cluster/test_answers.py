@@ -6,6 +6,9 @@ import psutil
 import pytest
 
 from sentiquant.errors import InputError
+from sentiquant.files import reading
+from sentiquant.files.places import Place
+from sentiquant.files.writing import write_table
 from sentiquant.runtime.cluster import pool
 from tests.workspaces import background, free_port, reviews, shell
 
@@ -17,12 +20,12 @@ CAPTURED = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 @pytest.fixture(scope="module")
 def posts(tmp_path_factory):
-    """Eight chunks."""
+    """Eight row groups."""
     table = pd.concat([reviews(8000, seed=3)] * 20, ignore_index=True)
     table["Id"], table["Day"] = table.index, [f"2024-03-{1 + row % 28:02}" for row in table.index]
     table.loc[::97, "Review"] = ""
     path = tmp_path_factory.mktemp("posts") / "posts.parquet"
-    table.to_parquet(path)
+    table.to_parquet(path, row_group_size=20_000)
     return path
 
 
@@ -75,6 +78,39 @@ def test_a_killed_worker_changes_no_share(command, cluster, tmp_path):
         cluster.kill(after_tasks=1)
         assert process.communicate() == (alone.stdout, alone.stderr)
     assert len(cluster.client.nthreads()) == 1
+
+
+def test_workers_read_what_they_can_reach_and_are_dealt_the_rest(
+    posts, cluster, monkeypatch, exported, cli, tmp_path
+):
+    table = pd.read_parquet(posts)
+    for folder in (tmp_path / "folder", "memory://folder"):  # no worker sees this process's memory
+        Place.of(folder).fs.makedirs(Place.of(folder).path)
+        for part in range(4):
+            write_table([table[part::4]], Place.of(folder) / f"{part}.csv")
+    read_here, read_chunks = [], reading.read_chunks
+
+    def watched(file, *arguments, **options):
+        read_here.append(file.name.rpartition("/")[2])
+        return read_chunks(file, *arguments, **options)
+
+    def quantify(where, *options):
+        read_here.clear()
+        return cli("quantify", where, "--model", exported, *WEEKLY, *options), read_here[:]
+
+    monkeypatch.setattr(reading, "read_chunks", watched)
+    spread = ["--scheduler", cluster.address]
+    alone, every_file = quantify(tmp_path / "folder")
+    assert alone[0] == 0
+    assert quantify(tmp_path / "folder", *spread) == (alone, ["0.csv"])  # for its columns
+    assert quantify("memory://folder", *spread) == (alone, every_file)
+    assert quantify(posts, *spread)[1] == []
+
+    with (tmp_path / "folder" / "2.csv").open("a") as file:
+        file.write("a,ragged row\n")
+    (code, _, error), _ = quantify(tmp_path / "folder", *spread)
+    assert code == 1
+    assert "2.csv: row 40002 has 2 cell(s)" in error
 
 
 def test_a_scheduler_that_dies_or_never_was_is_a_clear_error(command, cluster, tmp_path):

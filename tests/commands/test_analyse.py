@@ -42,7 +42,7 @@ def test_predict_keeps_every_row_and_cell(run):
     out = run("predict", table)
     assert out.columns[3:].tolist() == ["prediction", "p_1", "p_2", "p_3", "sentiquant_status"]
     assert out[table.columns].equals(table)
-    assert out["sentiquant_status"].tolist() == ["ok", *["blank text"] * 3, "ok", "ok", "ok"]
+    assert out["sentiquant_status"].tolist() == ["ok", *["blank text"] * 4, "ok", "blank text"]
     assert out["prediction"][[0, 1, 3, 5]].tolist() == ["1", "", "", "3"]
     assert out.loc[0, ["p_1", "p_2", "p_3"]].astype(float).sum() == pytest.approx(1)
 

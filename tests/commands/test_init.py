@@ -32,7 +32,7 @@ def test_init_says_what_it_understood(init, tmp_path):
     assert code == 0
     assert out.split("\n")[:3] == [
         "Rows: 118",
-        "Set aside 1: blank text (row 5)",
+        "Set aside 1: blank text or non-answer (row 5)",
         "Set aside 1: no label (row 7)",
     ]
     assert [line.split() for line in out.split("\n")[4:7]] == [

@@ -15,6 +15,7 @@ class Keywords:
     """No model, no features and no validation."""
 
     scale = OrderedScale(["bad", "good"])
+    non_answers = None
     uses_aspect = gives_probabilities = False
     errors = drift = baseline = None
     counting = CC()

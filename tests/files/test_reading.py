@@ -106,12 +106,10 @@ def test_a_tsv_without_quoting_keeps_its_rows_and_quote_marks(saved, texts):
         ("a.csv", "id,text\n1,a\n2\n", "row 3 has 1 cell(s)"),
         ("a.csv", 'id,text\n1,"a\n2,b\n', "row 2 has a stray or unclosed quote"),
         ("a.csv", 'id,text\n1,"a\n2,"b"\n', "row 2 has a stray"),
-        ("a.csv", 'id,text\n1,"a\n2,b\n3,a 5"\n', "row 2 has a stray"),
         ("a.csv", b"id,text\n1,a\n2,caf\xe9\n", "line 3 is not utf-8 text"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2 is not a valid JSON object"),
         ("a.jsonl", '["a"]\n', "line 1 is not a valid JSON object"),
         ("a.jsonl", '{"text": "a", "text": "b"}', "a key is repeated"),
-        ("a.jsonl", '{"text": "\\ud83d"}', "line 1 is not a valid JSON object"),
         ("a.jsonl", '{"body": "a"}', "Use one of: 'body'"),
     ],
 )

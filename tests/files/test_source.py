@@ -55,7 +55,7 @@ def test_a_folder_is_its_files_in_order_whatever_their_format_and_spelling(tmp_p
         (tmp_path / name).write_text("no table")
     (tmp_path / "e.csv").touch()
     assert read(tmp_path) == TABLE.to_numpy().tolist()
-    assert capsys.readouterr().err.endswith("can't be read: notes.md\n")
+    assert capsys.readouterr().err.endswith("no part of the table: notes.md\n")
     assert pd.concat(Source(tmp_path).chunks(["text"])).index[-1] == "2 of d.parquet"
 
 

@@ -10,7 +10,6 @@ from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
-from sentiquant.analysis.mentions import NameList
 from sentiquant.text import ngram_features as module
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.features import NgramFeatures
@@ -134,10 +133,3 @@ def test_the_posters_replacements():
 )
 def test_names_match_as_whole_words(text, name, expected):
     assert prepare_texts([text], [name]) == [expected]
-
-
-def test_listed_names_are_found_once_and_the_longest_wins():
-    names = NameList(["America", "Bank of America", "M&S", "m&s", "华为"])
-    assert names.mentioned("m&s sues BANK OF AMERICA; M&S wins") == ["M&S", "Bank of America"]
-    assert names.mentioned("Bank of America leaves America") == ["Bank of America", "America"]
-    assert names.mentioned("Americana 买华为") == ["华为"]

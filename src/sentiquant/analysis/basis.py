@@ -1,12 +1,12 @@
 """What shares and their intervals rest on: a scorer's validation, or an audit."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeVar
-
-import pandas as pd
 
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
+from sentiquant.analysis.spread import Workers
+from sentiquant.files.source import Table
 from sentiquant.quantify.estimates import Estimate
 from sentiquant.quantify.sums import Sums
 
@@ -22,8 +22,8 @@ class Basis(Protocol[S]):
     name: str  # as the column `basis` has it
     quantifier: str | None  # its name, if one makes the shares
 
-    def row_sums(self, chunk: ScoredChunk, number: int) -> S:
-        """What each answered row adds to its group. Chunks are numbered from 0."""
+    def row_sums(self, chunk: ScoredChunk) -> S:
+        """What each answered row adds to its group."""
 
     def estimate(self, sums: S) -> Finding:
         """For groups that each have an answered row."""
@@ -36,6 +36,12 @@ class Audit(Protocol):
     """Labels for a random sample of a table's rows."""
 
     def basis(
-        self, tables: Iterable[pd.DataFrame], scorer: Scorer, reader: Reader, level: float
+        self,
+        table: Table,
+        columns: Sequence[str],
+        scorer: Scorer,
+        reader: Reader,
+        level: float,
+        workers: Workers,
     ) -> Basis:
-        """Finds the labelled rows among the table's chunks."""
+        """Finds the labelled rows in the table."""

@@ -11,7 +11,7 @@ import pandas as pd
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.data.keys import text_keys
 from sentiquant.data.rows import fold_case
-from sentiquant.data.tables import labelled_rows, pick_columns
+from sentiquant.data.tables import Placeholders, labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -51,7 +51,11 @@ class LabelledColumns:
         return pick_columns(table, columns)
 
 
-def evaluate(table: Table, scorer: Scorer, columns: LabelledColumns) -> Evaluation:
+def evaluate(
+    table: Table, scorer: Scorer, columns: LabelledColumns, placeholders: Placeholders
+) -> Evaluation:
+    if placeholders.non_answers is None:
+        placeholders = placeholders._replace(non_answers=scorer.non_answers)
     scorers = {"model": scorer}
     if scorer.baseline:
         scorers["baseline"] = scorer.baseline
@@ -61,7 +65,7 @@ def evaluate(table: Table, scorer: Scorer, columns: LabelledColumns) -> Evaluati
     labels: dict[str, list[np.ndarray]] = {name: [] for name in scorers}
     votes: dict[str, list[pd.DataFrame]] = {name: [] for name in scorers}  # summed by group
     for chunk in table.chunks(list(columns.needed.values())):
-        rows, set_aside = labelled_rows(columns.pick(chunk), scorer.scale, table.name)
+        rows, set_aside = labelled_rows(columns.pick(chunk), scorer.scale, table.name, placeholders)
         trained_on = int(scorer.has_trained_on(text_keys(rows)).sum())
         counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
         text_hashes = pd.util.hash_array(rows["text"].to_numpy())  # all that a metric needs

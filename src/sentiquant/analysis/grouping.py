@@ -7,9 +7,10 @@ from typing import Self, get_args
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.periods import Period, Periods
+from sentiquant.analysis.periods import BadDates, Periods
 from sentiquant.analysis.reader import Reader
 from sentiquant.errors import InputError
+from sentiquant.files.dates import Period
 from sentiquant.quantify.changes import ProbabilitySums
 from sentiquant.quantify.sums import Sums
 
@@ -20,17 +21,22 @@ class Grouping:
     date: str | None = None
     every: Period | None = None
     date_format: str | None = None
+    bad_dates: BadDates = "stop"
 
     def __post_init__(self) -> None:
         both_or_neither = bool(self.date) == bool(self.every)
         if not both_or_neither or self.every not in (None, *get_args(Period)):
-            raise InputError("--date COLUMN and --every day, week or month go together.")
+            raise InputError(
+                "--date COLUMN and --every day, week, month, quarter or year go together."
+            )
+        if self.bad_dates not in get_args(BadDates):
+            raise InputError(f"--bad-dates is stop or skip, not {self.bad_dates!r}.")
 
     @property
     def periods(self) -> Periods | None:
         if not (self.date and self.every):
             return None
-        return Periods(self.date, self.every, self.date_format)
+        return Periods(self.date, self.every, self.date_format, self.bad_dates)
 
     def needed_columns(self, reader: Reader) -> list[str]:
         columns = reader.needed_columns(self.by)

@@ -1,52 +1,89 @@
 """Each row's period, from a column of dates that arrives a chunk at a time."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from sentiquant.errors import InputError
+from sentiquant.files import dates
 from sentiquant.files.cells import as_text
-from sentiquant.files.dates import TIME_OF_DAY, parse_dates, period_start
 from sentiquant.files.reading import find_column
 
-Period = Literal["day", "week", "month"]
-Spellings = dict[str, tuple[object, str]]  # for each day, the first row that has it, as written
+BadDates = Literal["stop", "skip"]
 
 _SETTLED = "="  # before a period's first day; no date is written so
+_HOPELESS = 10_000  # cells of a chunk, none of them a date; there is no point in reading on
+
+
+class Cell(NamedTuple):
+    row: object
+    text: str
+
+
+@dataclass
+class DatesSeen:
+    days: dict[str, Cell] = field(default_factory=dict)  # the first cell with each spelling
+    bad: int = 0  # how many cells are neither blank nor a date
+    first_bad: Cell | None = None
+
+    def add(self, later: "DatesSeen") -> None:
+        for day, first in later.days.items():
+            self.days.setdefault(day, first)
+        self.bad += later.bad
+        self.first_bad = self.first_bad or later.first_bad
 
 
 @dataclass(frozen=True)
 class Periods:
     column: str
-    every: Period
+    every: dates.Period
     date_format: str | None
+    bad_dates: BadDates
 
-    def keys(self, table: pd.DataFrame) -> tuple[pd.Series, Spellings]:
+    def keys(self, table: pd.DataFrame) -> tuple[pd.Series, DatesSeen]:
         """Each row's period or, if only the whole column can tell what it means, its day."""
         written = as_text(table[find_column(table.columns, self.column)])
-        days = written.str.replace(TIME_OF_DAY, " ", regex=True)
-        days = days.where(written.str.strip() != "", "")
-        first = ~days.duplicated().to_numpy()
-        spellings = dict(zip(days[first], written[first].items(), strict=True))
+        days = dates.without_times(written, self.date_format)
+        no_dates = [
+            day for day in days.unique() if day and not dates.is_date(day, self.date_format)
+        ]
+        bad = days.isin(no_dates).to_numpy()
+        days = days.mask(bad, "")
+        first = (~days.duplicated() & (days != "")).to_numpy()
+        cells = (Cell(*cell) for cell in written[first].items())
+        first_bad = next((Cell(*cell) for cell in written[bad].items()), None)
+        seen = DatesSeen(dict(zip(days[first], cells, strict=True)), int(bad.sum()), first_bad)
+        if seen.bad >= _HOPELESS and not seen.days and self.bad_dates == "stop":
+            self._check(seen, "At least ")
         with suppress(InputError):  # `resolve` raises it again, unless other rows settle it
-            starts = self._starts(spellings).items()
-            days = days.map({day: _SETTLED + start if start else "" for day, start in starts})
-        return days.astype("str"), spellings
+            starts = self._starts(seen).items()
+            days = days.map({"": ""} | {day: _SETTLED + start for day, start in starts})
+        return days.astype("str"), seen
 
-    def resolve(self, keys: pd.Series, spellings: Spellings) -> pd.Series:
+    def resolve(self, keys: pd.Series, seen: DatesSeen) -> pd.Series:
         """The first day of each key's period, given all the column's spellings."""
-        starts = self._starts(spellings)
+        self._check(seen)
+        starts = self._starts(seen)
         settled = {_SETTLED + start: start for start in starts.values()}
-        return keys.map(starts | settled).astype("str")
+        return keys.map({"": ""} | starts | settled).astype("str")
 
-    def _starts(self, spellings: Spellings) -> dict[str, str]:
-        rows = [row for row, _ in spellings.values()]
-        texts = [text for _, text in spellings.values()]
+    def _check(self, seen: DatesSeen, bound: str = "") -> None:
+        if not seen.first_bad or (self.bad_dates == "skip" and seen.days):
+            return
+        row, text = seen.first_bad
+        problem = dates.not_a_date(dates.cell_place(row, text), text, self.date_format)
+        count = f"{bound}{seen.bad:,} {'cells are' if seen.bad > 1 else 'cell is'} no date"
+        way_past = ": --bad-dates skip sets them with the undated rows" if seen.days else ""
+        raise InputError(f"column {self.column!r}, {problem} {count}{way_past}.")
+
+    def _starts(self, seen: DatesSeen) -> dict[str, str]:
+        rows = [cell.row for cell in seen.days.values()]
+        texts = pd.Series([cell.text for cell in seen.days.values()], rows, dtype="str")
         try:
-            days = parse_dates(pd.Series(texts, index=rows, dtype="str"), self.date_format)
+            days = dates.parse_dates(texts, self.date_format)
         except InputError as error:
             raise InputError(f"column {self.column!r}, {error}") from error
-        starts = period_start(days, self.every).dt.strftime("%Y-%m-%d").fillna("")
-        return dict(zip(spellings, starts, strict=True))
+        starts = dates.period_start(days, self.every).to_numpy().astype("datetime64[D]")
+        return dict(zip(seen.days, map(str, starts), strict=True))

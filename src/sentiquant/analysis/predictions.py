@@ -1,12 +1,12 @@
 """A table with each row's answer."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
-from sentiquant.analysis.reader import Reader, free_name
+from sentiquant.analysis.reader import Reader, Tally, free_name
 from sentiquant.analysis.scorer import ScoredChunk, Scorer, score
 from sentiquant.files.parts import Parts
 
@@ -16,24 +16,31 @@ _NULLABLE_TYPES = {"i": "Int64", "f": "float64"}
 
 class Predictions(NamedTuple):
     table: pd.DataFrame
-    statuses: Counter[str]
+    tally: Tally
 
 
 @dataclass(frozen=True)
 class Predicting:
-    """The job that workers are sent. With `parts`, it writes a chunk's rows and returns none."""
+    """The job that workers are sent. With `parts`, it writes a task's rows and returns none."""
 
     scorer: Scorer
     reader: Reader
     explain: bool
     parts: Parts | None
 
-    def __call__(self, number: int, table: pd.DataFrame) -> Predictions:
-        predictions = predict(table, self.scorer, self.reader, explain=self.explain)
+    def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> Predictions:
+        tally = Tally()
+
+        def answered() -> Iterator[pd.DataFrame]:
+            for table in tables:
+                predictions = predict(table, self.scorer, self.reader, explain=self.explain)
+                tally.add(predictions.tally)
+                yield predictions.table
+
         if not self.parts:
-            return predictions
-        self.parts.write(number, predictions.table)
-        return Predictions(pd.DataFrame(), predictions.statuses)
+            return Predictions(pd.concat(answered()), tally)
+        self.parts.write(number, answered())
+        return Predictions(pd.DataFrame(), tally)
 
 
 def predict(
@@ -47,7 +54,7 @@ def predict(
         words = scorer.explain(chunk.answered_rows, chunk.outputs.labels)
         added["explanation"] = pd.Series(words, index=chunk.answered, dtype="str")
     new = {free_name(name, chunk.table.columns): cells.array for name, cells in added.items()}
-    return Predictions(chunk.table.assign(**new), chunk.statuses)
+    return Predictions(chunk.table.assign(**new), chunk.tally)
 
 
 def _answers(scorer: Scorer, chunk: ScoredChunk) -> pd.DataFrame:

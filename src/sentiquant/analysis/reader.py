@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.mentions import NameList
+from sentiquant.analysis.mentions import Mention, NameList
+from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
@@ -27,17 +29,49 @@ BLANK, NO_NAME = "blank text", "no listed name"
 @dataclass(frozen=True)
 class Chunk:
     table: pd.DataFrame  # the input; with a list of names, a row for each mention
-    rows: pd.DataFrame  # `text`, `aspect` and `status`, for each row of the table
+    rows: pd.DataFrame  # `text`, `aspect` and `status` for each row, and any listed `name`
     answered: np.ndarray  # the positions of the rows that can be answered
+    written: np.ndarray  # of those and the non-answers, so an audit is the same under any list
 
     @property
     def answered_rows(self) -> pd.DataFrame:
         return self.rows.iloc[self.answered]
 
+    @property
+    def first_row(self) -> str:
+        """Its number, which tells this chunk from the table's others."""
+        return str(next(iter(self.table.index[:1]), ""))
+
+
+@dataclass
+class Tally:
+    """What became of some rows."""
+
+    statuses: Counter[str] = field(default_factory=Counter)
+    names_found: set[str] = field(default_factory=set)
+
+    def add(self, other: "Tally") -> None:
+        self.statuses += other.statuses
+        self.names_found |= other.names_found
+
+    def summary(self) -> str:
+        wording = {
+            BLANK: "with a blank text or a non-answer, left unanswered",
+            NO_NAME: "with no listed name, left unanswered",
+            NO_ASPECT: "with no aspect, answered from the text alone",
+            CUT: "too long for the model, answered from their beginning",
+        }
+        notes = [f"Rows: {self.statuses.total():,}"]
+        for status, words in wording.items():
+            if self.statuses[status]:
+                notes.append(f"{self.statuses[status]:,} {words}")
+        return "; ".join(notes)
+
 
 @dataclass(frozen=True)
 class Reader:
     columns: dict[str, str]  # the table's column for `text` and, if it is read, for `aspect`
+    non_answers: Sequence[str] | None = None  # by default, the usual ones
     names: NameList | None = None  # the aspects to find in the texts, in place of a column
     names_column: str = "aspect"  # where those go
 
@@ -48,33 +82,46 @@ class Reader:
         text: str | None = None,
         aspect: str | None = None,
         names: Iterable[str] | None = None,
+        non_answers: Sequence[str] | None = None,
     ) -> Self:
-        """The scorer's own columns, unless others are named."""
+        """The scorer's own columns and non-answers, unless others are named."""
         if aspect and names is not None:
             raise InputError("Give an aspect column or a list of aspects, not both.")
         columns = {"text": text or scorer.columns["text"]}
+        non_answers = scorer.non_answers if non_answers is None else non_answers
         aspect_column = aspect or scorer.columns.get("aspect", "aspect")
         if names is not None:
-            return cls(columns, NameList(names), aspect_column)
+            return cls(columns, non_answers, NameList(names), aspect_column)
         if aspect or scorer.uses_aspect:
             columns["aspect"] = aspect_column
-        return cls(columns)
+        return cls(columns, non_answers)
 
     def read(self, table: pd.DataFrame) -> Chunk:
         rows = pick_columns(table, self.columns).reindex(columns=["text", "aspect"], fill_value="")
         _refuse_long_texts(rows["text"])
         if self.names:
-            mentions = [self.names.mentioned(text) or [""] for text in rows["text"]]
-            copies = np.repeat(np.arange(len(rows)), [len(names) for names in mentions])
-            aspects = pd.array([name for names in mentions for name in names], dtype="str")
-            rows = rows.iloc[copies].assign(aspect=aspects)
-            column = free_name(self.names_column, table.columns)
-            table = table.iloc[copies].assign(**{column: aspects})
+            found = [self.names.mentioned(text) or [Mention("", "")] for text in rows["text"]]
+            copies = np.repeat(np.arange(len(rows)), [len(mentions) for mentions in found])
+            mentions = pd.DataFrame(chain(*found), columns=Mention._fields, dtype="str")
+            names = mentions["name"].array
+            # A model looks for the aspect in the text, so it is given the alias that is there.
+            rows = rows.iloc[copies].assign(aspect=mentions["alias"].array, name=names)
+            table = table.iloc[copies].assign(
+                **{free_name(self.names_column, table.columns): names}
+            )
 
         status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
-        status = np.where(is_blank(rows["text"]), BLANK, status)
-        answered = np.flatnonzero(np.isin(status, [OK, NO_ASPECT]))
-        return Chunk(table, rows.assign(status=status), answered)
+        blank = is_blank(rows["text"]).to_numpy()
+        non_answer = is_non_answer(rows["text"], self.non_answers)
+        written = ~blank & (status != NO_NAME)
+        rows = rows.assign(status=np.where(blank | non_answer, BLANK, status))
+        return Chunk(table, rows, np.flatnonzero(written & ~non_answer), np.flatnonzero(written))
+
+    def notes(self, tally: Tally) -> list[str]:
+        """About the list of names, once a table has been read."""
+        if not self.names:
+            return []
+        return list(filter(None, [self.names.warning(), self.names.never_found(tally.names_found)]))
 
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
         """Those that a table must have."""
@@ -82,7 +129,7 @@ class Reader:
 
     def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""
-        keys = {self.names_column: chunk.rows["aspect"]} if self.names else {}
+        keys = {self.names_column: chunk.rows["name"]} if self.names else {}
         for asked in self._group_columns(by):
             column = find_column(chunk.table.columns, asked)
             keys[str(column).strip()] = as_text(chunk.table[column]).str.strip()
@@ -99,21 +146,6 @@ class Reader:
         if self.names:
             return NO_NAME
         return NO_ASPECT if "aspect" in self.columns else OK
-
-
-def summarise(statuses: Counter[str]) -> str:
-    """What became of the rows."""
-    wording = {
-        BLANK: "with a blank text, left unanswered",
-        NO_NAME: "with no listed name, left unanswered",
-        NO_ASPECT: "with no aspect, answered from the text alone",
-        CUT: "too long for the model, answered from their beginning",
-    }
-    notes = [f"Rows: {statuses.total():,}"]
-    for status, words in wording.items():
-        if statuses[status]:
-            notes.append(f"{statuses[status]:,} {words}")
-    return "; ".join(notes)
 
 
 def free_name(name: str, taken: Iterable[object]) -> str:

@@ -9,7 +9,6 @@ import pandas as pd
 from sentiquant.analysis.basis import Basis
 from sentiquant.analysis.counts import Counts
 from sentiquant.analysis.grouping import Grouping, Groups
-from sentiquant.analysis.reader import summarise
 from sentiquant.console import listed
 from sentiquant.data.rows import fold_case
 from sentiquant.quantify.changes import Changes, find_changes
@@ -37,7 +36,13 @@ class Result:
     """Each breakdown is estimated once, when it is first asked for."""
 
     def __init__(
-        self, counts: Counts, scale: Scale, grouping: Grouping, basis: Basis, level: float
+        self,
+        counts: Counts,
+        scale: Scale,
+        grouping: Grouping,
+        basis: Basis,
+        level: float,
+        about_names: list[str],
     ) -> None:
         self.scale, self.level, self.every = scale, level, grouping.every
         self.basis, self.quantifier = basis.name, basis.quantifier
@@ -45,7 +50,7 @@ class Result:
         self.group_columns = list(counts.groups.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None
 
-        self._basis = basis
+        self._basis, self._about_names = basis, about_names
         self._groups = self._settled(counts, grouping)
         self._breakdowns: dict[tuple[str, ...], Breakdown] = {}
         self.summary = self._summary(counts)
@@ -55,7 +60,7 @@ class Result:
     def notes(self) -> list[str]:
         """What the intervals of `table` rest on, and what its marks of change could miss."""
         breakdown = self.breakdown()
-        return [*breakdown.notes, *filter(None, [breakdown.could_miss])]
+        return [*self._about_names, *breakdown.notes, *filter(None, [breakdown.could_miss])]
 
     def breakdown(self, *, by_group: bool = True, by_period: bool = True) -> Breakdown:
         columns = tuple(self.group_columns) if by_group else ()
@@ -136,11 +141,11 @@ class Result:
             keys[name] = _usual_spelling(keys[name], counts.groups.sizes)
         if periods := grouping.periods:
             days = keys[self.period_column]
-            keys[self.period_column] = periods.resolve(days, counts.date_spellings)
+            keys[self.period_column] = periods.resolve(days, counts.dates)
         return replace(counts.groups, keys=keys)
 
     def _summary(self, counts: Counts) -> str:
-        notes = [summarise(counts.statuses)]
+        notes = [counts.tally.summary()]
         for name, values in counts.groups.keys.items():
             if empty := int(counts.groups.sizes[values == ""].sum()):
                 notes.append(f"{empty:,} with no {name}, grouped apart")
@@ -148,6 +153,8 @@ class Result:
                 joined = values.nunique() - fold_case(values).nunique()
                 if joined:
                     notes.append(f"{joined:,} spellings of {name} joined to another")
+        if counts.dates.bad:
+            notes.append(f"{counts.dates.bad:,} cells that are no date were skipped")
         return "; ".join(notes)
 
 

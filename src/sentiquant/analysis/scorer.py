@@ -1,14 +1,14 @@
 """What gives rows their labels. Nothing else in this package knows how that is done."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.reader import CUT, Chunk
+from sentiquant.analysis.reader import CUT, Chunk, Tally
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.quantify.drift import DriftCheck
 from sentiquant.quantify.intervals import HeldOutErrors
@@ -25,6 +25,10 @@ class Scorer(Protocol):
     @property
     def columns(self) -> Mapping[str, str]:
         """The columns to look for unless a user names others, by role."""
+
+    @property
+    def non_answers(self) -> Sequence[str] | None:
+        """The texts that count as blank unless a user lists others. `None` is the usual list."""
 
     @property
     def uses_aspect(self) -> bool: ...
@@ -64,8 +68,9 @@ class ScoredChunk(Chunk):
     outputs: Outputs  # for the rows in `answered`
 
     @property
-    def statuses(self) -> Counter[str]:
-        return Counter(self.rows["status"].value_counts().to_dict())
+    def tally(self) -> Tally:
+        statuses = Counter(self.rows["status"].value_counts().to_dict())
+        return Tally(statuses, set(self.rows["name"].unique()) if "name" in self.rows else set())
 
 
 def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
@@ -76,5 +81,6 @@ def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
         table=chunk.table,
         rows=chunk.rows.assign(status=status),
         answered=chunk.answered,
+        written=chunk.written,
         outputs=scorer.answer(rows),
     )

@@ -36,7 +36,7 @@ class ValidationBasis:
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self.quantifier = type(scorer.counting).__name__ if scorer.gives_probabilities else None
 
-    def row_sums(self, chunk: ScoredChunk, number: int) -> VoteSums:
+    def row_sums(self, chunk: ScoredChunk) -> VoteSums:
         texts = chunk.answered_rows["text"]
         outputs = chunk.outputs.with_texts(texts)
         guarded_votes = drift_signs = np.zeros((len(texts), 0))

@@ -1,6 +1,6 @@
 """Shares that rest on an audit."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +9,12 @@ import pandas as pd
 from sentiquant.analysis.basis import Finding
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
+from sentiquant.analysis.spread import Workers
 from sentiquant.audit.matching import Matches, find_rows
 from sentiquant.audit.sheet import read_labels
 from sentiquant.data.keys import text_keys
 from sentiquant.errors import InputError
+from sentiquant.files.source import Table
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.recalibration import AuditSums, Recalibration
 
@@ -32,10 +34,16 @@ class FilledSheet:
             )
 
     def basis(
-        self, tables: Iterable[pd.DataFrame], scorer: Scorer, reader: Reader, level: float
+        self,
+        table: Table,
+        columns: Sequence[str],
+        scorer: Scorer,
+        reader: Reader,
+        level: float,
+        workers: Workers,
     ) -> "AuditBasis":
         labels = read_labels(self.table, scorer.scale, self.name)
-        matches = find_rows(labels, tables, reader, self.name)
+        matches = find_rows(labels, table, columns, reader, workers, self.name)
         fresh = ~scorer.has_trained_on(text_keys(matches.rows))
         if not fresh.any():
             raise InputError(
@@ -72,15 +80,16 @@ class AuditBasis:
             outputs.probabilities, self._truth[fresh], self._weights[fresh]
         )
 
-    def row_sums(self, chunk: ScoredChunk, number: int) -> AuditSums:
+    def row_sums(self, chunk: ScoredChunk) -> AuditSums:
         probabilities = chunk.outputs.probabilities
-        positions = self._positions - self._chunk_starts[number]
-        in_chunk = (positions >= 0) & (positions < len(probabilities))
+        positions = self._positions - self._chunk_starts[chunk.first_row]
+        in_chunk = (positions >= 0) & (positions < len(chunk.written))
+        labelled = np.searchsorted(chunk.answered, chunk.written[positions[in_chunk]])
 
         truth = np.zeros(probabilities.shape)
-        truth[positions[in_chunk]] = self._truth[in_chunk]
+        truth[labelled] = self._truth[in_chunk]
         weights = np.zeros(len(probabilities))
-        weights[positions[in_chunk]] = self._weights[in_chunk]
+        weights[labelled] = self._weights[in_chunk]
         return self._recalibration.row_sums(probabilities, truth, weights)
 
     def estimate(self, sums: AuditSums) -> Finding:

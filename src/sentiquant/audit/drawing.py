@@ -69,8 +69,9 @@ class _Lottery:
         self._cells = pd.DataFrame()
 
     def add(self, chunk: Chunk, groups: np.ndarray, trained_on: np.ndarray) -> None:
-        lots = self._census.add(chunk.answered_rows["text"])
-        lots = lots.assign(group=groups, lot=self._rng.random(len(lots)))
+        lots = self._census.add(chunk.rows["text"].iloc[chunk.written])
+        lots = lots.assign(lot=self._rng.random(len(lots)))
+        lots = lots[np.isin(chunk.written, chunk.answered)].assign(group=groups)
         lots.index = pd.Index(lots["position"].to_numpy())
         self._trained_on += int(trained_on.sum())
         self._group_sizes.update(groups[~trained_on])
@@ -83,7 +84,7 @@ class _Lottery:
     def sheet(self) -> pd.DataFrame:
         if self._lots.empty:
             raise InputError(
-                f"No row can be audited: {self._census.rows:,} have a text, and the model trained "
+                f"No row can be audited: {self._answered:,} have a text, and the model trained "
                 f"on {self._trained_on:,} of them. Use a file of new texts."
             )
         groups = self._lots["group"]
@@ -97,13 +98,17 @@ class _Lottery:
         return sheet.assign(**{LABEL: None})
 
     def summary(self) -> str:
-        summary = f"Drew {len(self._lots):,} of {self._census.rows:,} rows"
+        summary = f"Drew {len(self._lots):,} of {self._answered:,} rows"
         if len(self._group_sizes) > 1:
             groups = self._lots["group"].nunique()
             summary += f", from {groups:,} of {len(self._group_sizes):,} groups"
         if self._trained_on:
             summary += f"; skipped {self._trained_on:,} that the model trained on"
         return summary
+
+    @property
+    def _answered(self) -> int:
+        return self._group_sizes.total() + self._trained_on
 
     def _leading(self, lots: pd.DataFrame) -> pd.DataFrame:
         ranked = lots.sort_values("lot")

@@ -1,50 +1,102 @@
 """Putting a sheet's labels back on the rows that they were drawn from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.spread import Workers
 from sentiquant.audit.sheet import Census, row_marks, text_marks
 from sentiquant.errors import InputError
+from sentiquant.files.source import Table
+from sentiquant.files.surveys import QUESTION_ROWS
 
 # The same cells find a row in a re-sorted file, and the same place in a re-saved one.
 _WAYS_TO_MATCH = (["text_mark", "cells_mark"], ["text_mark", "position"])
 
 
 class Matches(NamedTuple):
-    """Positions count a file's answered rows."""
+    """Positions count a file's rows that have a text."""
 
     rows: pd.DataFrame  # `position`, `text`, `aspect`, `weight` and `y`, in the file's order
-    chunk_starts: list[int]
+    chunk_starts: dict[str, int]  # by the number of each chunk's first row
+
+
+class _Searched(NamedTuple):
+    """One chunk, whose positions count from its own start."""
+
+    first_row: str
+    census: Census
+    candidates: pd.DataFrame
+    questions: Census  # of a survey's extra header rows
+    question_marks: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Searching:
+    """The job that workers are sent."""
+
+    reader: Reader
+    wanted: np.ndarray  # the marks of the labelled texts
+
+    def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> list[_Searched]:
+        return [self._search(table) for table in tables]
+
+    def _search(self, table: pd.DataFrame) -> _Searched:
+        chunk, census = self.reader.read(table), Census()
+        counted = census.add(chunk.rows["text"].iloc[chunk.written])
+        same_text = np.isin(text_marks(counted), self.wanted)
+        found = chunk.written[same_text]
+        candidates = row_marks(chunk.table.iloc[found], counted[same_text]).assign(
+            text=chunk.rows["text"].array[found],
+            aspect=chunk.rows["aspect"].array[found],
+            answered=np.isin(found, chunk.answered),
+        )
+        skipped = self.reader.read(pd.DataFrame(table.attrs.get(QUESTION_ROWS, table.iloc[:0])))
+        questions = Census()
+        question_marks = text_marks(questions.add(skipped.rows["text"].iloc[skipped.written]))
+        return _Searched(chunk.first_row, census, candidates, questions, question_marks)
 
 
 def find_rows(
-    labels: pd.DataFrame, tables: Iterable[pd.DataFrame], reader: Reader, sheet_name: str
+    labels: pd.DataFrame,
+    table: Table,
+    columns: Sequence[str],
+    reader: Reader,
+    workers: Workers,
+    sheet_name: str,
 ) -> Matches:
-    """`labels` is what `read_labels` gives."""
-    census = Census()
+    """`labels` is what `read_labels` gives. Those of rows that hold no opinion are left out."""
     wanted = np.array([int(mark, 16) for mark in labels["text_mark"]], dtype=np.uint64)
-    candidates, chunk_starts = [], []
-    for table in tables:
-        chunk = reader.read(table)
-        chunk_starts.append(census.rows)
-        counted = census.add(chunk.answered_rows["text"])
-        same_text = np.isin(text_marks(counted), wanted)
-        marks = row_marks(chunk.table.iloc[chunk.answered[same_text]], counted[same_text])
-        rows = chunk.answered_rows[same_text]
-        candidates.append(marks.assign(text=rows["text"].array, aspect=rows["aspect"].array))
+    census, question_total = Census(), 0
+    candidates: list[pd.DataFrame] = []
+    chunk_starts, is_question = {}, np.zeros(len(labels), dtype=bool)
+    for done in workers.run(_Searching(reader, wanted), table, columns):
+        for chunk in done.result:
+            chunk_starts[chunk.first_row] = census.rows
+            if len(chunk.candidates) or not candidates:
+                positions = census.rows + chunk.candidates["position"]
+                candidates.append(chunk.candidates.assign(position=positions))
+            census = Census(census.rows + chunk.census.rows, census.total + chunk.census.total)
+            question_total += chunk.questions.total
+            is_question |= np.isin(wanted, chunk.question_marks)
 
-    foreign = labels.index[labels["file_mark"] != census.file_mark]
+    # A sheet of format 1 counted a survey's extra header rows as texts.
+    with_questions = Census(total=census.total + question_total)
+    foreign = labels.index[~labels["file_mark"].isin([census.file_mark, with_questions.file_mark])]
     if len(foreign):
         raise InputError(
             f"{sheet_name}, row {foreign[0]}: it was drawn from another file, or "
             "the file's texts have changed since. Use the file, --text and --aspects that `audit` "
             "was given, or draw a new sheet."
         )
-    return Matches(_pair_up(labels, pd.concat(candidates), sheet_name), chunk_starts)
+    rows = _pair_up(labels[~is_question], pd.concat(candidates), sheet_name)
+    if not rows["answered"].any():
+        raise InputError(f"{sheet_name}: all its labelled rows are non-answers. Label others.")
+    return Matches(rows[rows["answered"]].drop(columns="answered"), chunk_starts)
 
 
 def _pair_up(labels: pd.DataFrame, candidates: pd.DataFrame, sheet_name: str) -> pd.DataFrame:
@@ -66,4 +118,4 @@ def _pair_up(labels: pd.DataFrame, candidates: pd.DataFrame, sheet_name: str) ->
             "was both edited and re-sorted after `audit`. Use the file as it was then."
         )
     rows = pd.concat(found, ignore_index=True).sort_values("position")
-    return rows[["position", "text", "aspect", "weight", "y"]]
+    return rows[["position", "text", "aspect", "weight", "y", "answered"]]

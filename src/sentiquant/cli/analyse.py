@@ -1,7 +1,6 @@
 """Commands that answer or score a file's rows."""
 
 import json
-from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
 from typing import Annotated
@@ -16,10 +15,14 @@ from sentiquant.cli.options import (
     Group,
     Json,
     Label,
+    Missing,
     Model,
+    NonAnswers,
     Scheduler,
     Text,
     Workers,
+    listed_non_answers,
+    split_commas,
 )
 from sentiquant.cli.tables import emit, open_scorer, protect
 from sentiquant.console import say
@@ -42,30 +45,36 @@ def predict(
     encoding: Encoding = "utf-8",
     workers: Workers = None,
     scheduler: Scheduler = None,
+    non_answers: NonAnswers = None,
 ) -> None:
     """Give each row its label, the labels' probabilities and a status."""
     import pandas as pd
 
+    from sentiquant.analysis import spread
     from sentiquant.analysis.predictions import Predicting
-    from sentiquant.analysis.reader import summarise
+    from sentiquant.analysis.reader import Tally
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
-    from sentiquant.runtime.cluster import pool
 
     protect([file, aspects], [output])
-    scorer, _, reader = open_scorer(model, text, aspect, aspects)
+    scorer, _, reader = open_scorer(model, text, aspect, aspects, non_answers)
     source = Source(file, encoding)
-    statuses = Counter[str]()
+    tally = Tally()
     parts = None
     if output and (output.endswith("/") or not Place.of(output).suffix):
         parts = Parts(Place.of(output), source.suffix)
 
     def answers() -> Generator[pd.DataFrame, None, None]:
-        with pool(Predicting(scorer, reader, explain, parts), workers, scheduler) as running:
-            for rows, counted in running.map(source.chunks(reader.needed_columns())):
-                statuses.update(counted)
-                yield rows
+        job, columns = Predicting(scorer, reader, explain, parts), reader.needed_columns()
+        # Rows that come back do so a chunk at a time, as a whole piece may not fit in memory.
+        tasks = spread.Workers(workers, scheduler).run(
+            job, source, columns, whole_pieces=bool(parts)
+        )
+        with closing(tasks):
+            for done in tasks:
+                tally.add(done.result.tally)
+                yield done.result.table
 
     with closing(answers()) as chunks:
         if parts:
@@ -73,7 +82,7 @@ def predict(
             say(f"Wrote {parts.folder}")
         else:
             emit(chunks, output)
-    say(summarise(statuses))
+    say("\n".join([tally.summary(), *reader.notes(tally)]))
 
 
 @app.command()
@@ -86,10 +95,13 @@ def evaluate(
     aspect: Aspect = None,
     group: Group = None,
     encoding: Encoding = "utf-8",
+    non_answers: NonAnswers = None,
+    missing: Missing = None,
 ) -> None:
     """Score a model on a labelled file, beside the baseline."""
     from sentiquant.analysis import evaluation
     from sentiquant.audit import sheet
+    from sentiquant.data.tables import Placeholders
     from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
     from sentiquant.metrics.legend import legend
@@ -101,7 +113,8 @@ def evaluate(
     columns = evaluation.LabelledColumns.of(
         scorer, text=text, label=label, aspect=aspect, group=group
     )
-    metrics, counts = evaluation.evaluate(source, scorer, columns)
+    placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
+    metrics, counts = evaluation.evaluate(source, scorer, columns, placeholders)
     if as_json:
         print(json.dumps({**metrics, **counts}))
     else:
@@ -111,7 +124,7 @@ def evaluate(
         say("\n".join(legend(metrics["model"], scorer.scale)))
     say(
         f"{counts['rows']:,} rows scored; set aside {counts['blank_text']:,} with a blank text "
-        f"and {counts['no_label']:,} with no label"
+        f"or a non-answer, and {counts['no_label']:,} with no label"
     )
     if counts["trained_on"]:
         say(f"The model trained on {counts['trained_on']:,} of these texts, which flatters it.")

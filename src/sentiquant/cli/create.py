@@ -8,7 +8,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from sentiquant.cli.options import Aspect, Encoding, Group, Label, Text
+from sentiquant.cli.options import (
+    Aspect,
+    Encoding,
+    Group,
+    Label,
+    Missing,
+    NonAnswers,
+    Text,
+    listed_non_answers,
+    split_commas,
+)
 from sentiquant.errors import InputError
 
 app = typer.Typer()
@@ -34,17 +44,28 @@ def init(
     ] = "quick",
     encoding: Encoding = "utf-8",
     sample: Annotated[bool, typer.Option("--sample", help="Use the bundled example.")] = False,
+    non_answers: NonAnswers = None,
+    missing: Missing = None,
 ) -> None:
     """Make a workspace, with git and DVC, from your labelled file."""
+    from sentiquant.data.tables import Placeholders
     from sentiquant.scaffold.create import create, create_sample
 
-    if sample and not any([data, text, label, aspect, group, scale, test]):
+    if sample and not any([data, text, label, aspect, group, scale, test, non_answers, missing]):
         lines = create_sample(folder)
     elif data and text and label and not sample:
         named = {"text": text, "label": label, "aspect": aspect, "group": group}
         columns = {role: column for role, column in named.items() if column}
+        placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
         lines = create(
-            folder, data, columns, scale=scale, test=test, budget=budget, encoding=encoding
+            folder,
+            data,
+            columns,
+            scale=scale,
+            test=test,
+            budget=budget,
+            encoding=encoding,
+            placeholders=placeholders,
         )
     else:
         raise InputError("Give --data FILE --text COLUMN --label COLUMN, or --sample alone.")
@@ -63,13 +84,15 @@ def add(
     aspect: Aspect = None,
     group: Group = None,
     encoding: Encoding = "utf-8",
+    missing: Missing = None,
 ) -> None:
     """Append labelled rows to the training data. Rows that it has already are skipped."""
     from sentiquant.scaffold.append import append
     from sentiquant.workspace.folder import Workspace
 
     columns = {"text": text, "label": label, "aspect": aspect, "group": group}
-    added, lines = append(Workspace.find(), task, file, encoding, **columns)
+    codes = split_commas(*missing or [])
+    added, lines = append(Workspace.find(), task, file, encoding, codes, **columns)
     ending = ["", "Next: dvc repro"] if added else ["Nothing has changed."]
     print("\n".join([f"Rows added: {added:,}", *lines, *ending]))
 

@@ -14,7 +14,8 @@ Group = Annotated[str | None, typer.Option(help="The column with each row's grou
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 # Not `Path`, which would spoil an address such as s3://bucket/posts.
 File = Annotated[
-    str, typer.Argument(help="CSV, TSV, Excel, JSON Lines or Parquet: a file, a folder or a URL.")
+    str,
+    typer.Argument(help="CSV, TSV, Excel, JSON, Parquet or text: a file, a folder, a URL or -."),
 ]
 Output = Annotated[str | None, typer.Option("--output", "-o", help="Write to this file.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Use this many local processes.")]
@@ -22,6 +23,24 @@ Scheduler = Annotated[str | None, typer.Option(help="Or the Dask cluster at this
 Model = Annotated[
     str | None, typer.Option(help="NAME, NAME@alias, NAME/3 or a folder. Default: the champion.")
 ]
-Aspects = Annotated[
-    Path | None, typer.Option(help="A file of names, one a line: a row for each that is mentioned.")
+NonAnswers = Annotated[
+    str | None,
+    typer.Option(
+        help='Texts that count as blank, such as "N/A,-", or "" for none. Default: the usual ones.'
+    ),
 ]
+Missing = Annotated[
+    list[str] | None, typer.Option(help="A label that stands for no label, such as 99. Can repeat.")
+]
+Aspects = Annotated[
+    Path | None,
+    typer.Option(help="A file of names, one a line, with aliases after |: a row for each mention."),
+]
+
+
+def split_commas(*options: str) -> list[str]:
+    return [value.strip() for option in options for value in option.split(",") if value.strip()]
+
+
+def listed_non_answers(option: str | None) -> list[str] | None:
+    return None if option is None else split_commas(option)

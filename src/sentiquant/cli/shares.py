@@ -12,6 +12,7 @@ from sentiquant.cli.options import (
     Encoding,
     File,
     Model,
+    NonAnswers,
     Output,
     Scheduler,
     Text,
@@ -31,8 +32,13 @@ def quantify(
     file: File,
     by: By = None,
     date: Annotated[str | None, typer.Option(help="The column with dates.")] = None,
-    every: Literal["day", "week", "month"] | None = None,
-    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+    every: Literal["day", "week", "month", "quarter", "year"] | None = None,
+    date_format: Annotated[
+        str | None, typer.Option(help="Such as %d/%m/%Y, or unix, unix-ms or excel.")
+    ] = None,
+    bad_dates: Annotated[
+        Literal["stop", "skip"], typer.Option(help="skip counts a cell that is no date as undated.")
+    ] = "stop",
     level: Annotated[float, typer.Option(help="How often an interval should hold.")] = 0.9,
     audit: Annotated[Path | None, typer.Option(help="A sheet from `audit`, with labels.")] = None,
     width: Annotated[
@@ -48,8 +54,10 @@ def quantify(
     encoding: Encoding = "utf-8",
     workers: Workers = None,
     scheduler: Scheduler = None,
+    non_answers: NonAnswers = None,
 ) -> None:
     """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
+    from sentiquant.analysis import spread
     from sentiquant.analysis.grouping import Grouping
     from sentiquant.analysis.shares import estimate_shares
     from sentiquant.audit.audited import FilledSheet
@@ -58,8 +66,8 @@ def quantify(
     from sentiquant.files.source import Source
 
     protect([file, aspects, audit], [output, report])
-    grouping = Grouping(by or [], date, every, date_format)
-    scorer, description, reader = open_scorer(model, text, aspect, aspects)
+    grouping = Grouping(by or [], date, every, date_format, bad_dates)
+    scorer, description, reader = open_scorer(model, text, aspect, aspects, non_answers)
     source = Source(file, encoding)
     sheet = FilledSheet(read_sheet(audit), str(audit), width) if audit else None
     with atomic(report) if report else nullcontext() as draft:
@@ -71,8 +79,7 @@ def quantify(
             level=level,
             audit=sheet,
             examples_a_label=examples if report else 0,
-            workers=workers,
-            scheduler=scheduler,
+            workers=spread.Workers(workers, scheduler),
         )
         if draft:
             from sentiquant.report.shares import shares_report
@@ -102,6 +109,7 @@ def audit(
     aspect: Aspect = None,
     aspects: Aspects = None,
     encoding: Encoding = "utf-8",
+    non_answers: NonAnswers = None,
 ) -> None:
     """Draw a random sample of rows to label, for `quantify --audit`. An .xlsx has a drop-down."""
     import pandas as pd
@@ -116,7 +124,7 @@ def audit(
         raise InputError(
             f"{output} is a sheet with labels, which would be lost. Choose another name."
         )
-    scorer, _, reader = open_scorer(model, text, aspect, aspects)
+    scorer, _, reader = open_scorer(model, text, aspect, aspects, non_answers)
     sheet, summary = draw_sheet(
         Source(file, encoding),
         scorer,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
+from sentiquant.cli.options import listed_non_answers
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -22,7 +23,11 @@ class Opened(NamedTuple):
 
 
 def open_scorer(
-    model: str | None, text: str | None, aspect: str | None, aspects: Path | None
+    model: str | None,
+    text: str | None,
+    aspect: str | None,
+    aspects: Path | None,
+    non_answers: str | None,
 ) -> Opened:
     from sentiquant.analysis.reader import Reader
     from sentiquant.files.reading import read_lines
@@ -31,7 +36,8 @@ def open_scorer(
     names = read_lines(aspects) if aspects else None
     scorer, description = find_predictor(model)
     say(f"Using {description}")
-    return Opened(scorer, description, Reader.of(scorer, text, aspect, names))
+    reader = Reader.of(scorer, text, aspect, names, listed_non_answers(non_answers))
+    return Opened(scorer, description, reader)
 
 
 def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:

@@ -11,7 +11,7 @@ TRAINED_ON = "trained_on"  # the folder in which a borrowed model brings its key
 
 
 def hashed(texts: pd.Series) -> np.ndarray:
-    digests = (hashlib.sha256(text.encode()).digest()[:8] for text in texts)
+    digests = [hashlib.sha256(text.encode()).digest()[:8] for text in texts.tolist()]
     return np.frombuffer(b"".join(digests), dtype="<u8")
 
 

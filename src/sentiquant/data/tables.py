@@ -1,41 +1,82 @@
 """Labelled rows from a user's own table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank, make_rows
+from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.scales import Scale
+from sentiquant.scales import Label, Scale, canonical, rating
+
+
+class Placeholders(NamedTuple):
+    """What counts as an empty cell."""
+
+    non_answers: Sequence[str] | None = None  # among the texts; by default, the usual ones
+    missing: Sequence[Label] = ()  # among the labels, such as 99
+
+
+USUAL = Placeholders()
 
 
 def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
     """The named columns as text, under the names of their roles: `text`, `label` and so on."""
     found = {role: table[find_column(table.columns, name)] for role, name in columns.items()}
+    if "label" in found and found["label"].dtype.kind == "O":
+        labels = [_only_label(cell) for cell in found["label"].tolist()]
+        found["label"] = pd.Series(labels, table.index, dtype=object)
     return pd.DataFrame({role: as_text(cells) for role, cells in found.items()})
 
 
-def unusable(picked: pd.DataFrame) -> dict[str, pd.Series]:
+def _only_label(cell: object) -> object:
+    """Labelling tools export a list, which is empty for a row that was skipped."""
+    if isinstance(cell, list | np.ndarray) and len(cell) < 2:
+        return next(iter(cell), None)
+    return cell
+
+
+def unusable(picked: pd.DataFrame, placeholders: Placeholders) -> dict[str, pd.Series]:
     """The rows that can't be learnt from or scored, by reason."""
-    no_text = is_blank(picked["text"])
-    return {"blank_text": no_text, "no_label": is_blank(picked["label"]) & ~no_text}
+    texts, labels = picked["text"], picked["label"]
+    no_text = is_blank(texts) | is_non_answer(texts, placeholders.non_answers)
+    codes = set(map(canonical, placeholders.missing))
+    coded = [label for label in labels.unique() if {canonical(label), rating(label)} & codes]
+    return {"blank_text": no_text, "no_label": (is_blank(labels) | labels.isin(coded)) & ~no_text}
+
+
+def parse_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:
+    try:
+        return scale.parse(labels, where)
+    except InputError as error:
+        raise InputError(
+            f"{error} If it stands for no label, give it to --missing, or to `data.missing` in "
+            "params.yaml."
+        ) from None
 
 
 def labelled_rows(
-    picked: pd.DataFrame, scale: Scale, where: str
+    picked: pd.DataFrame, scale: Scale, where: str, placeholders: Placeholders = USUAL
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The usable rows, and how many were set aside for each reason."""
-    reasons = unusable(picked)
+    reasons = unusable(picked, placeholders)
     kept = picked[~pd.DataFrame(reasons).any(axis="columns")]
     content = {role: kept[role].str.strip() for role in kept if role != "label"}
-    rows = make_rows(scale.parse(kept["label"], where), **content)
+    rows = make_rows(parse_labels(kept["label"], scale, where), **content)
     return rows, {reason: int(which.sum()) for reason, which in reasons.items()}
 
 
 def read_labelled(
-    path: Path, columns: Mapping[str, str], scale: Scale, encoding: str
+    path: Path,
+    columns: Mapping[str, str],
+    scale: Scale,
+    encoding: str,
+    placeholders: Placeholders = USUAL,
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     table = read_table(path, list(columns.values()), encoding=encoding)
-    return labelled_rows(pick_columns(table, columns), scale, str(path))
+    return labelled_rows(pick_columns(table, columns), scale, str(path), placeholders)

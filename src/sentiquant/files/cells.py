@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import TypeGuard
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 MAX_CELL_CHARS = 100_000
 
@@ -38,6 +40,23 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return "" if cell is None else str(cell)
+
+
+def whole_characters(text: str) -> str:
+    """With the two halves of each emoji joined, and � for a half that is alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def first_long_cell(cells: pd.Series) -> int | None:
+    """The position of the first text that is over the limit."""
+    if cells.dtype.kind not in "OU":
+        return None
+    if is_text(cells):  # Arrow knows their bytes without reading them
+        most_bytes = pc.max(pc.binary_length(pa.array(cells).cast(pa.large_string()))).as_py()
+        if (most_bytes or 0) <= MAX_CELL_CHARS:
+            return None
+    too_long = (isinstance(cell, str) and len(cell) > MAX_CELL_CHARS for cell in cells.tolist())
+    return next((position for position, over in enumerate(too_long) if over), None)
 
 
 def _is_whole(cell: object) -> TypeGuard[float | Decimal]:

@@ -1,75 +1,74 @@
-"""From a file's lines to numbered rows, and from rows to frames."""
+"""From numbered rows to frames of a steady size."""
 
-import codecs
-import io
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
-from operator import itemgetter, length_hint
 
+import numpy as np
 import pandas as pd
 
 from sentiquant.errors import InputError
-from sentiquant.files.header import Row, is_blank
-from sentiquant.files.places import Place
+from sentiquant.files.cells import as_text
+from sentiquant.files.header import Row
 
+CHUNK_ROWS = 20_000
 CHUNK_CHARACTERS = 10_000_000  # so that long texts can't raise the memory used
-_ROWS_A_STEP = 100
+_CELL_SIZE = 10  # what any cell costs, in characters
+_MAX_EMPTY_RUN = 5_000_000
 
 
-def text_lines(path: Place, encoding: str, errors: str = "strict") -> Iterator[str]:
-    """The lines with their own line ends, and without a byte-order mark."""
-    try:
-        with path.open() as stored, io.TextIOWrapper(stored, encoding, errors, "") as file:
-            yield file.readline().removeprefix("\ufeff")
-            yield from file
-    except LookupError:
-        raise InputError(f"--encoding {encoding!r} is unknown. Try cp1252 or utf-16.") from None
-    except UnicodeError:
-        raise InputError(
-            f"line {_undecodable_line(path, encoding)} is not {encoding} text. Save the file as "
-            "UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
-        ) from None
+def frames(rows: Iterable[Row], names: list[str], dtype: str) -> Iterator[pd.DataFrame]:
+    """Indexed by row number. The last one may be empty."""
+    held, characters = dict[int, list[object]](), 0
+    for number, cells in rows:
+        held[number] = cells
+        characters += sum(len(cell) for cell in cells if isinstance(cell, str))
+        characters += _CELL_SIZE * len(cells)
+        if characters >= CHUNK_CHARACTERS or len(held) == CHUNK_ROWS:
+            yield pd.DataFrame(list(held.values()), pd.Index(held, "int64"), names, dtype)
+            held, characters = {}, 0
+    yield pd.DataFrame(list(held.values()), pd.Index(held, "int64"), names, dtype)
 
 
-def _undecodable_line(path: Place, encoding: str) -> int:
-    # A text file decodes a block ahead of the line it returns, so its error can't say which.
-    line = 1
-    with path.open() as file, suppress(UnicodeError):
-        for text in codecs.iterdecode(file, encoding):
-            line += text.count("\n")
-    return line
-
-
-def without_empty_rows(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """Drop empty rows, except those before a text in a single column: they are blank answers."""
-    held: list[Row] = []
-    for row in rows:
-        if not all(map(is_blank, row[1])):
+def without_empty_rows(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Except those before a text in a single column: they are blank answers."""
+    held: list[pd.DataFrame] = []
+    run = 0  # of empty rows, at the end of those read so far
+    for table in tables:
+        filled = _has_content(table)
+        end = filled.nonzero()[0].max(initial=-1) + 1
+        run = len(table) - end + (0 if end else run)
+        if run > _MAX_EMPTY_RUN:
+            raise InputError(f"over {_MAX_EMPTY_RUN:,} rows on end are empty. Delete them.")
+        if len(table.columns) > 1:
+            yield table if filled.all() else table[filled]
+            continue
+        if end:
             yield from held
             held.clear()
-            yield row
-        elif width == 1:
-            held.append(row)
+        yield table.iloc[:end]
+        held.append(table.iloc[end:])
 
 
-def frames(
-    rows: Iterator[Row], names: list[str], chunk_rows: int, dtype: str
-) -> Iterator[pd.DataFrame]:
-    """The rows in chunks, indexed by row number. No rows make one empty frame."""
-    batch = _take(rows, chunk_rows)
-    while True:
-        index = pd.Index([number for number, _ in batch], dtype="int64")
-        yield pd.DataFrame([cells for _, cells in batch], index=index, columns=names, dtype=dtype)
-        if not (batch := _take(rows, chunk_rows)):
-            return
+def _has_content(table: pd.DataFrame) -> np.ndarray:
+    filled = np.zeros(len(table), dtype=bool)
+    for _, cells in table.items():
+        texts = as_text(cells[~filled] if filled.any() else cells)
+        filled[~filled] = (texts != "") & ~texts.str.isspace()
+        if filled.all():
+            break
+    return filled
 
 
-def _take(rows: Iterator[Row], most: int) -> list[Row]:
-    batch, characters = list[Row](), 0
-    while characters < CHUNK_CHARACTERS and (
-        step := list(islice(rows, min(_ROWS_A_STEP, most - len(batch))))
-    ):
-        batch += step
-        characters += sum(map(length_hint, chain.from_iterable(map(itemgetter(1), step))))
-    return batch
+def rechunked(tables: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
+    """With this many rows each, or fewer of long texts. No rows make one empty frame."""
+    held, chunks = None, 0
+    for table in tables:
+        held = pd.concat([held, table]) if held is not None and len(held) else table
+        while len(held) >= rows or (len(held) and _size(held) >= CHUNK_CHARACTERS):
+            yield held.iloc[:rows]
+            held, chunks = held.iloc[rows:], chunks + 1
+    if held is not None and (len(held) or not chunks):
+        yield held
+
+
+def _size(table: pd.DataFrame) -> int:
+    return int(table.memory_usage(index=False, deep=True).sum())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,60 +33,124 @@ ORDERS = {
 SAMPLE_TIME = {"%H": "01", "%I": "01", "%M": "00", "%S": "00", "%f": "0", "%p": "AM", "%z": "Z"}
 
 
+class _Count(NamedTuple):
+    """A date as a number of days, or of parts of one, in UTC."""
+
+    meaning: str
+    per_day: int
+    day_0: str
+    years: tuple[int, int]  # outside them, a number is likelier to be something else
+
+
+COUNTS = {
+    "unix": _Count("Unix seconds", 86_400, "1970-01-01", (1973, 2200)),
+    "unix-ms": _Count("Unix milliseconds", 86_400_000, "1970-01-01", (1973, 2200)),
+    "excel": _Count("Excel's serial numbers", 1, "1899-12-30", (1930, 2200)),
+}
+Period = Literal["day", "week", "month", "quarter", "year"]
+FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}  # in pandas
+_ISO = "%Y-%m-%d"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?"
+
+
+def without_times(texts: pd.Series, date_format: str | None) -> pd.Series:
+    """So that a million timestamps are a few thousand days to parse."""
+    stripped = texts.astype("str").fillna("").str.strip()
+    timeless = stripped.str.replace(TIME_OF_DAY, "", regex=True)
+    timeless = timeless.where(timeless != "", stripped)
+    if count := _count_named(date_format):
+        return _counted_days(timeless, count).fillna(timeless)
+    return timeless
+
+
+def is_date(text: str, date_format: str | None) -> bool:
+    """Of a text without its time, under any order of day and month."""
+    if date_format:
+        return _first_fit(text, _formats(date_format)) is not None
+    is_other_number = text.isdigit() and len(text) != len("YYYYMMDD")
+    return not is_other_number and bool(readings(text))
+
+
+def not_a_date(place: str, text: str, date_format: str | None) -> str:
+    """What is wrong with a cell, and what would read it."""
+    problem = "is not a date with a day, month and year"
+    if date_format:
+        problem = f"doesn't fit --date-format {date_format!r}"
+    for name, count in COUNTS.items():
+        if _counted_days(pd.Series([text.strip()], dtype="str"), count).notna().all():
+            return f"{place} {problem}. If these are {count.meaning}, pass --date-format {name}."
+    if date_format:
+        return f"{place} {problem}. Correct either."
+    return f"{place} {problem}. Correct it, or describe it, as in --date-format '%d/%m/%Y'."
+
+
+def cell_place(row: object, text: str) -> str:
+    return f"row {row}: {text[:80]!r}"
+
+
 def parse_dates(texts: pd.Series, date_format: str | None = None) -> pd.Series:
     """The day that each text names, as written and whatever its time zone. A blank one is NaT.
 
     Pass a whole column, or its distinct values: one 31/01/2024 settles every 01/02/2024.
     """
-    # Without their times, a million timestamps are a few thousand days to parse.
-    stripped = texts.astype("str").fillna("").str.strip()
-    timeless = stripped.str.replace(TIME_OF_DAY, "", regex=True)
-    codes, distinct = pd.factorize(timeless.where(timeless != "", stripped))
+    codes, distinct = pd.factorize(without_times(texts, date_format))
     firsts = np.unique(codes, return_index=True)[1]
     places = {
-        text: f"row {row}: {value[:80]!r}"
+        text: cell_place(row, value)
         for text, row, value in zip(distinct, texts.index[firsts], texts.iloc[firsts], strict=True)
         if text
     }
-    days = _by_format(places, date_format) if date_format else _by_one_order(places)
+    for text, place in places.items():
+        if not is_date(text, date_format):
+            raise InputError(not_a_date(place, text, date_format))
+    if date_format:
+        days = {text: _first_fit(text, _formats(date_format)) for text in places}
+    else:
+        days = {**_by_one_order(places)}
     values = np.array([days.get(text) for text in distinct], dtype="datetime64[us]")
     return pd.Series(values[codes], index=texts.index, name=texts.name)
 
 
-def period_start(days: pd.Series, every: Literal["day", "week", "month"]) -> pd.Series:
+def period_start(days: pd.Series, every: Period) -> pd.Series:
     """The first day of each day's period. Weeks start on Monday."""
-    elapsed = {"day": 0, "week": days.dt.day_of_week, "month": days.dt.day - 1}[every]
-    return days.dt.normalize() - pd.to_timedelta(elapsed, unit="D")
+    return days.dt.to_period(FREQUENCIES[every]).dt.start_time
+
+
+def _count_named(date_format: str | None) -> _Count | None:
+    return COUNTS.get("unix" if date_format == "%s" else (date_format or "").lower())
+
+
+def _counted_days(texts: pd.Series, count: _Count) -> pd.Series:
+    """As in 2024-01-31, and missing where a text is no such count."""
+    numbers = texts.where(texts.str.fullmatch(_NUMBER)).str.replace(",", ".").astype(float)
+    day_0 = np.datetime64(count.day_0)
+    first, last = ((np.datetime64(f"{year}-01-01") - day_0).astype(int) for year in count.years)
+    days = numbers // count.per_day
+    days = days.where(days.between(first, last))
+    return days.map({day: str(day_0 + int(day)) for day in days.dropna().unique()}).astype("str")
 
 
 def _by_one_order(places: dict[str, str]) -> dict[str, date]:
     """Read the texts in the one order of day, month and year that fits them all."""
     orders, settled_by = list(ORDERS), ""
-    readings = {}
     for text, place in places.items():
-        readings[text] = _readings(text)
-        if not readings[text]:
-            raise InputError(
-                f"{place} is not a date with a day, month and year. "
-                "Correct it, or describe it, as in --date-format '%d/%m/%Y'."
-            )
-        fitting = [order for order in orders if order in readings[text]]
+        fitting = [order for order in orders if order in readings(text)]
         if not fitting:
             raise InputError(
-                f"{place} is {' or '.join(readings[text])}, unlike {settled_by}. "
+                f"{place} is {' or '.join(readings(text))}, unlike {settled_by}. "
                 "Write all dates one way, and name it with --date-format if need be."
             )
         if fitting != orders:
             orders, settled_by = fitting, place
     for text, place in places.items():
-        if len({readings[text][order] for order in orders}) > 1:
+        if len({readings(text)[order] for order in orders}) > 1:
             options = (f"{order} (--date-format '{_format_for(text, order)}')" for order in orders)
             raise InputError(f"{place} could be {' or '.join(options)}. Say which.")
-    return {text: readings[text][orders[0]] for text in places}
+    return {text: readings(text)[orders[0]] for text in places}
 
 
 @lru_cache(maxsize=20_000)  # each chunk of a file has much the same days
-def _readings(text: str) -> dict[str, date]:
+def readings(text: str) -> dict[str, date]:
     """The day that the text names, under each order in which it names one."""
     text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text)
     parts = " ".join(re.findall(r"\d+|[a-z]+|[^-/.,\s年月日]", FILLER.sub(" ", text.lower())))
@@ -107,23 +171,22 @@ def _format_for(text: str, order: str) -> str:
     return re.sub(r"\d+", lambda _: next(fields), text)
 
 
-def _by_format(places: dict[str, str], date_format: str) -> dict[str, date]:
+@lru_cache
+def _formats(date_format: str) -> list[str]:
+    """Those that a text may have, once it has lost its time."""
+    if _count_named(date_format):
+        return [_ISO]
     probe = datetime(2013, 11, 28, tzinfo=UTC)
     if _first_fit(probe.strftime(date_format), [date_format]) != probe.date():
         raise InputError(
-            f"--date-format {date_format!r} must give a day, month and year, as '%d/%m/%Y' does."
+            f"--date-format {date_format!r} must give a day, month and year, as '%d/%m/%Y' does, "
+            f"or be one of: {', '.join(COUNTS)}."
         )
-    # The texts have lost their times, so the format loses its own in the same way.
     timed = re.sub("%.", lambda match: SAMPLE_TIME.get(match[0], match[0]), date_format)
     formats = [re.sub(TIME_OF_DAY, "", timed.replace("%Z", "UTC")).strip(), date_format]
     if not date_format.startswith("%Y"):
-        formats.append("%Y-%m-%d")  # A spreadsheet's true date cells, among those typed as text.
-    days = {}
-    for text, place in places.items():
-        if (day := _first_fit(text, formats)) is None:
-            raise InputError(f"{place} doesn't fit --date-format {date_format!r}. Correct either.")
-        days[text] = day
-    return days
+        formats.append(_ISO)  # A spreadsheet's true date cells, among those typed as text.
+    return formats
 
 
 def _first_fit(text: str, formats: Iterable[str]) -> date | None:

@@ -1,161 +1,194 @@
-"""CSV and TSV."""
+"""Reading CSV and TSV.
+
+Arrow parses them. It forgives a stray quote by joining rows, and it counts no lines, so it is
+given the file in blocks of whole rows, whose quotes have been checked.
+"""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path
-from types import SimpleNamespace
-from typing import TextIO
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from sentiquant.errors import InputError
-from sentiquant.files.cells import MAX_CELL_CHARS, cell_text, plain_values
-from sentiquant.files.chunks import frames, text_lines, without_empty_rows
-from sentiquant.files.header import (
-    HEADER_SEARCH_ROWS,
-    Row,
-    column_names,
-    find_header,
-    missing_header,
-    used_width,
-)
-from sentiquant.files.places import Place, open_to_write
+from sentiquant.files.cells import MAX_CELL_CHARS
+from sentiquant.files.chunks import frames
+from sentiquant.files.decoding import BYTE_ORDER_MARK, MAX_ROW_SIZE, ROW_TOO_LONG, open_as_utf8
+from sentiquant.files.header import Row, used_width
+from sentiquant.files.layout import HEAD_CHARACTERS, NO_SEPARATOR, Layout
+from sentiquant.files.places import Place
 
-SEPARATORS = ",;\t|"
-NO_SEPARATOR = "\x1f"  # In a single column a comma is part of the text, but `csv` needs something.
-
-NUMBER = re.compile(r"\s*[-+][\d.,]+(e[-+]?\d+)?%?\s*", re.IGNORECASE)
-FORMULA = re.compile(
-    r"""\s*( =.
-           | [-+@] ( .*\w\(  |  [-+@\s]*[\w.]+\s+\(              # a function call
-                   | [^|]*\|.*!  |  .*\S!\$?[a-z]{1,3}\$?\d      # another program or sheet
-                   | [-+(\s]* (\$?[a-z]{1,3}\$?)?\d              # arithmetic on numbers and cells
-                     ([-+*/^&%:().\s\d] | \$?[a-z]{1,3}\$?\d)*$
-           )       )""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
+_BLOCK_BYTES = 4 * HEAD_CHARACTERS  # the first one reaches the header
+_STR = pd.StringDtype("pyarrow", np.nan)  # what pandas calls "str"
+_LONG_ROWS_CHECKED = 20  # in a block; with more, it was clearly written with quotes
 
 
-def read(
-    path: Place, needed: Sequence[str], encoding: str, errors: str, chunk_rows: int
-) -> Iterator[pd.DataFrame]:
-    head = list(islice(text_lines(path, encoding, errors), HEADER_SEARCH_ROWS))
-    separator, (start, header) = _find_layout(head, needed)
-    names = column_names(header, needed)
-
-    def records(quoted: bool) -> Iterator[Row]:
-        lines = islice(text_lines(path, encoding, errors), start - 1, None)
-        return islice(_records(lines, start, separator, len(names), quoted), 1, None)
-
-    # Tab-separated files often have no quoting at all, and then a quote mark is just text.
-    tabbed = separator == "\t" or (separator == NO_SEPARATOR and not path.suffix.startswith(".csv"))
-    quoted = not tabbed or _parses(records(quoted=True))
-    rows = without_empty_rows(records(quoted), len(names))
-    yield from frames(_fitted(rows, header), names, chunk_rows, "str")
+class _StrayQuoteError(InputError):
+    def __init__(self, row: int) -> None:
+        super().__init__(
+            f"row {row} has a stray or unclosed quote mark. Put quotes around the cell and double "
+            'those inside it (""). If the row is right as it is, save the file as .xlsx.'
+        )
 
 
-def _find_layout(head: list[str], needed: Sequence[str]) -> tuple[str, Row]:
-    """The separator under which the header comes first and is widest, and that header."""
-    declared = re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE)
-    tried = {sep: _loose_rows(head, sep) for sep in (declared[1] if declared else SEPARATORS)}
-    if declared:
-        del tried[declared[1]][0]
-    found = [(sep, row) for sep, rows in tried.items() if (row := find_header(rows, needed))]
-    if not any(tried.values()):  # Nothing parsed: let the strict reader say why.
-        list(_records(head, 1, ",", 1, quoted=True))
-    if not found:
-        raise missing_header([row for rows in tried.values() for row in rows], needed)
-    separator, header = min(found, key=lambda layout: (layout[1][0], -len(layout[1][1])))
-    return separator if len(header[1]) > 1 else NO_SEPARATOR, header
+@dataclass(frozen=True)
+class DelimitedFile:
+    path: Place
+    layout: Layout
+    names: list[str]
+    encoding: str
+    errors: str
+    quoted: bool = True
 
-
-def _loose_rows(lines: list[str], separator: str) -> list[Row]:
-    reader = csv.reader(lines, delimiter=separator)
-    rows, number = [], 1
-    with suppress(csv.Error):  # Under the right separator, `_records` meets it again and explains.
-        for cells in reader:
-            rows.append((number, cells))
-            number = reader.line_num + 1
-    return rows
-
-
-def _records(
-    lines: Iterable[str], start: int, separator: str, width: int, quoted: bool
-) -> Iterator[Row]:
-    quotechar = '"' if quoted else None
-    reader = csv.reader(lines, delimiter=separator, quotechar=quotechar, strict=True)
-    number = start
-    try:
-        for cells in reader:
-            end = start + reader.line_num
-            if end - number > 1 and _looks_like_rows(separator.join(cells), separator, width):
-                raise csv.Error("swallowed rows")
-            yield number, cells
-            number = end
-    except csv.Error as error:
-        cause = "has a stray or unclosed quote mark"
-        if "field limit" in str(error):
-            cause = f"has a cell of over {MAX_CELL_CHARS:,} characters, or an unclosed quote mark"
-        raise InputError(
-            f'row {number} {cause}. Put quotes around the cell and double those inside it ("").'
-            " If the row is right as it is, save the file as .xlsx."
-        ) from None
-
-
-def _looks_like_rows(record: str, separator: str, width: int) -> bool:
-    """Whether each line is a full row by itself, as when two stray quotes happen to pair up."""
-    # Prose has commas too, so those before a space don't count, and a single one proves nothing.
-    boundary = "\t" if separator == "\t" else re.escape(separator) + "(?! )"
-    counts = [len(re.findall(boundary, line)) for line in re.split("[\r\n]+", record)]
-    return set(counts) == {width - 1} and sum(counts[1:]) >= (1 if separator == "\t" else 2)
-
-
-def _parses(records: Iterator[Row]) -> bool:
-    try:
-        for _ in records:
-            pass
-    except InputError:
-        return False
-    return True
-
-
-def _fitted(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
-    """Rows of the header's width. Only separators that trail with nothing after them may differ."""
-    width, named = len(header), used_width(header)
-    for number, cells in rows:
-        if len(cells) != width:
-            if 0 < len(cells) < named or used_width(cells) > width:
-                raise InputError(
-                    f"row {number} has {len(cells)} cell(s) and the header has {width}. Add any "
-                    "that are missing, and put quotes around a text with a separator or line break."
+    def read(self, note: Callable[[str], None]) -> Iterator[pd.DataFrame]:
+        # Tab-separated files often have no quoting at all, and then a quote mark is just text.
+        single_column = self.layout.separator == NO_SEPARATOR
+        tabbed = self.layout.separator == "\t" or (single_column and ".csv" not in self.path.suffix)
+        file = replace(self, quoted=self._quotes_work()) if tabbed else self
+        for number, table in enumerate(file._tables()):
+            if row := self._joined_row(table):
+                note(
+                    f"row {row} is read as one row, though its lines look like several. If they "
+                    "are, look for a stray quote mark."
                 )
-            cells = (cells + [""] * width)[:width]
-        yield number, cells
+            yield table if number else table.iloc[1:]
+
+    def _quotes_work(self) -> bool:
+        try:
+            return not any(map(self._joined_row, self._tables()))
+        except _StrayQuoteError:
+            return False
+
+    def _tables(self) -> Iterator[pd.DataFrame]:
+        """The first starts with the header. Each is indexed by the lines where its rows start."""
+        line, rest = self.layout.header_line, b""
+        for more in self._bytes():
+            data = self._unpadded(rest + more)
+            end = self._end_of_rows(data)
+            block, rest = data[:end], data[end:]
+            if block:
+                lines = int(np.count_nonzero(_line_ends(block)))
+                yield from self._parse(block, line, lines)
+                line += lines
+            if len(rest) > MAX_ROW_SIZE:
+                break
+        if b"\n" in rest or b"\r" in rest:
+            raise _StrayQuoteError(line)
+        if rest:
+            raise InputError(f"row {line} {ROW_TOO_LONG}")
+
+    def _bytes(self) -> Iterator[bytes]:
+        """From the header on, with a line end after the last row."""
+        with open_as_utf8(self.path, self.encoding, self.errors) as file:
+            data = file.read(_BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK.encode())
+            line_starts = np.r_[0, np.flatnonzero(_line_ends(data)) + 1]
+            data = data[line_starts[self.layout.header_line - 1] :]
+            while following := file.read(_BLOCK_BYTES):
+                yield data
+                data = following
+            yield data if data.endswith(b"\n") else data + b"\n"
+
+    def _unpadded(self, data: bytes) -> bytes:
+        if not self.layout.padded_quotes:
+            return data
+        return re.sub(rb'(?<!%b) +"(?!"%b)' % (self._in_a_cell, self._in_a_cell), b'"', data)
+
+    def _end_of_rows(self, data: bytes) -> int:
+        """Where the last whole row ends, before any stray quote or a quoted cell that goes on."""
+        text_quote = rb'(?<=%b)"' % self._in_a_cell  # as in: a 5" screen
+        quoted_cell = rb'"[^"]*+(?:""[^"]*+)*+"(?!%b)' % self._in_a_cell
+        sound = re.compile(rb'[^"]*+(?:(?:%b|%b)[^"]*+)*+' % (text_quote, quoted_cell))
+        end = len(data) - data.endswith(b"\r")  # its \n may be still to come
+        while True:
+            last_newline = data.rfind(b"\n", 0, end)
+            end = max(last_newline, data.rfind(b"\r", last_newline + 1, end)) + 1
+            match = sound.match(data, 0, end) if self.quoted else None
+            if not match or match.end() == end:
+                return end
+            end = match.end()
+
+    @property
+    def _in_a_cell(self) -> bytes:
+        """A pattern for any byte that doesn't end one."""
+        return rb"[^%b\r\n]" % re.escape(self.layout.separator).encode()
+
+    def _parse(self, block: bytes, first_line: int, lines: int) -> Iterator[pd.DataFrame]:
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(block),
+                arrow_csv.ReadOptions(
+                    use_threads=False, block_size=len(block) + 1, column_names=self.names
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self.layout.separator,
+                    quote_char='"' if self.quoted else False,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                ),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.large_string())),
+            )
+        except pa.ArrowInvalid:
+            yield from frames(self._uneven_rows(block.decode(), first_line), self.names, "str")
+            return
+        heights = np.ones(len(table), dtype=int)
+        if len(table) < lines:
+            heights += sum(_line_breaks(column.combine_chunks()) for column in table.columns)
+        starts = first_line + np.cumsum(heights) - heights
+        columns = {name: pd.arrays.ArrowStringArray(table[name], dtype=_STR) for name in self.names}
+        yield pd.DataFrame(columns, starts, copy=False)
+
+    def _uneven_rows(self, block: str, first_line: int) -> Iterator[Row]:
+        """Arrow can't pad a row. Only separators that trail with nothing after them may differ."""
+        width, named = len(self.names), used_width(self.layout.header)
+        quote = '"' if self.quoted else None
+        lines = io.StringIO(block, newline="")
+        reader = csv.reader(lines, delimiter=self.layout.separator, quotechar=quote)
+        number = first_line
+        try:
+            for cells in reader:
+                if used_width(cells) and (len(cells) < named or used_width(cells) > width):
+                    raise InputError(
+                        f"row {number} has {len(cells)} cell(s) and the header has {width}. Add "
+                        "any that are missing, and put quotes around a text with a separator or "
+                        "line break."
+                    )
+                yield number, (cells + [""] * width)[:width]
+                number = first_line + reader.line_num
+        except csv.Error:
+            raise InputError(
+                f"row {number} has a cell of over {MAX_CELL_CHARS:,} characters. Shorten it."
+            ) from None
+
+    def _joined_row(self, table: pd.DataFrame) -> int | None:
+        """One whose every line is a full row by itself, as when two stray quotes pair up."""
+        separator, width = self.layout.separator, len(self.names)
+        # In prose a space follows a comma, and in a number three digits do.
+        boundary = "\t" if separator == "\t" else re.escape(separator) + r"(?! |\d{3}\b)"
+        long_rows = np.flatnonzero(np.diff(table.index, append=np.inf) > 1)
+        for position in long_rows[:_LONG_ROWS_CHECKED] if width > 1 else ():
+            lines = re.split("[\r\n]+", separator.join(table.iloc[position]))
+            if len(lines) > 1 and all(len(re.findall(boundary, s)) == width - 1 for s in lines):
+                return int(table.index[position])
+        return None
 
 
-def write(chunks: Iterable[pd.DataFrame], path: Path, separator: str) -> None:
-    with open_to_write(path) as file:
-        write_stream(chunks, file, separator)
+def _line_ends(data: bytes) -> np.ndarray:
+    """For each byte, whether it is a line's last."""
+    values = np.frombuffer(data, np.uint8)
+    ends = values == ord("\n")
+    if b"\r" in data:
+        ends |= (values == ord("\r")) & ~np.r_[ends[1:], False]
+    return ends
 
 
-def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str) -> None:
-    # Told to end lines with \n, older versions of `csv` leave a cell that holds \r unquoted.
-    unix_lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
-    writer = csv.writer(unix_lines, delimiter=separator, lineterminator="\r\n")
-    for position, chunk in enumerate(chunks):
-        if position == 0:
-            writer.writerow(map(_inert, chunk.columns))
-        writer.writerows(zip(*(_written(cells) for _, cells in chunk.items()), strict=True))
-
-
-def _written(cells: pd.Series) -> Iterable[object]:
-    values = plain_values(cells)
-    return values if cells.dtype.kind in "iuf" else map(_inert, values)
-
-
-def _inert(cell: object) -> str:
-    text = cell_text(cell)
-    return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+def _line_breaks(cells: pa.Array) -> np.ndarray:
+    """How many each cell holds."""
+    _, offsets, data = cells.buffers()
+    edges = np.frombuffer(offsets, np.int64, len(cells) + 1)
+    breaks = np.flatnonzero(_line_ends(data.to_pybytes()))
+    return np.diff(np.searchsorted(breaks, edges))

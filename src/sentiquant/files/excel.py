@@ -3,24 +3,29 @@
 import datetime as dt
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZipFile
 
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiquant.errors import InputError
-from sentiquant.files.cells import cell_text, plain_values
-from sentiquant.files.chunks import frames, without_empty_rows
+from sentiquant.files.cells import cell_text, plain_values, whole_characters
+from sentiquant.files.chunks import frames
+from sentiquant.files.decoding import MAX_ROW_SIZE
 from sentiquant.files.header import (
     HEADER_SEARCH_ROWS,
+    MAX_COLUMNS,
     Row,
     column_names,
     find_header,
@@ -30,29 +35,74 @@ from sentiquant.files.header import (
 from sentiquant.files.places import Place
 
 MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
 
-# XML can't hold control characters, so Excel spells them _x000B_. openpyxl leaves that to us.
-ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+# Real workbooks unpack to 5 or 20 times their size. One that swells far more can fill the memory.
+_MOST_SWELLING, _SMALL_BYTES = 100, 50_000_000
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
+_ROW_OR_LATER = re.compile(rb"row[ >]| (sq)?ref=")
+
+# XML can't hold control characters, so Excel spells them _x000B_, and some writers spell emoji so.
+# openpyxl leaves that to us.
+ESCAPED = re.compile("_x((?i:00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2}))_")
 TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def read(path: Place, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
+def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
     with path.open() as file:
         with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # About styles.
+            _refuse_swollen(file)
             book = load_workbook(file, read_only=True, data_only=True)
-        sheet, head, (start, header) = _find_sheet(book, needed)
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            merged = {sheet: _merged_ranges(sheet) for sheet in visible}
+        sheet, head, (start, header) = _find_sheet(visible, needed)
         width = max(used_width(cells) for number, cells in head if number >= start)
         names = column_names((header + [None] * width)[:width], needed)
-        rows = without_empty_rows(islice(_rows(sheet), start, None), width)
-        yield from frames(_fitted(rows, width), names, chunk_rows, "object")
+        rows = _fitted(islice(_rows(sheet), start, None), width)
+        yield from frames(_filled_down(rows, merged[sheet]), names, "object")
 
 
-def _find_sheet(book: Workbook, needed: Sequence[str]) -> tuple[Any, list[Row], Row]:
+def _refuse_swollen(file: IO[bytes]) -> None:
+    parts = ZipFile(file).infolist()
+    unpacked = sum(part.file_size for part in parts)
+    if unpacked > max(_SMALL_BYTES, _MOST_SWELLING * sum(part.compress_size for part in parts)):
+        raise InputError(
+            f"it unpacks to {unpacked // 10**6:,} MB, which is over the limit of {_MOST_SWELLING} "
+            "times its size. Save it as .csv."
+        )
+
+
+def _merged_ranges(sheet: Any) -> list[CellRange]:
+    """They follow the rows, and openpyxl finds them only by loading the whole sheet."""
+    found, tail = set(), b""
+    with sheet._get_source() as xml:
+        while block := xml.read(MAX_ROW_SIZE // 4):
+            if len(block) == MAX_ROW_SIZE // 4 and not _ROW_OR_LATER.search(block):
+                raise InputError(f"a row of {sheet.title!r} is far too long. Save it as .csv.")
+            found.update(_MERGED.findall(tail + block))
+            tail = block[-100:]
+    return [CellRange(reference.decode()) for reference in found]
+
+
+def _filled_down(rows: Iterable[Row], merged: list[CellRange]) -> Iterator[Row]:
+    """A merged cell's value is stored in its first row alone. An empty row stays empty."""
+    starting = defaultdict(list)
+    for cells_merged in merged:
+        starting[cells_merged.min_row].append(cells_merged)
+    above: dict[int, tuple[int, object]] = {}  # by column: the last row to fill, and the value
+    for number, cells in rows:
+        for column, (last_row, value) in above.items():
+            if number <= last_row and used_width(cells):
+                cells[column] = value
+        for cells_merged in starting.get(number, ()):
+            if (column := cells_merged.min_col - 1) < len(cells):
+                above[column] = cells_merged.max_row, cells[column]
+        yield number, cells
+
+
+def _find_sheet(visible: list[Any], needed: Sequence[str]) -> tuple[Any, list[Row], Row]:
     """The one visible sheet that has the header, with its first rows and that header."""
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     heads = {sheet: list(islice(_rows(sheet), HEADER_SEARCH_ROWS)) for sheet in visible}
     found = [(s, head, row) for s, head in heads.items() if (row := find_header(head, needed))]
     if not found:
@@ -67,17 +117,22 @@ def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, and openpyxl would stop there.
     with _explaining_damage():
         for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > MAX_ROWS:
+                raise ValueError(f"it has over {MAX_ROWS:,} rows")
             yield number, [_unescaped(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def _unescaped(text: str) -> str:
-    return ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
+    unescaped, escapes = ESCAPED.subn(lambda match: chr(int(match[1], 16)), text)
+    return whole_characters(unescaped) if escapes else text
 
 
 @contextmanager
 def _explaining_damage() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except Exception as error:  # Whatever zip, zlib or the XML parser raised comes through as is.
         raise InputError(
             f"the workbook is damaged, locked or not .xlsx ({error}). Save it again as .xlsx."

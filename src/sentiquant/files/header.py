@@ -1,12 +1,15 @@
 """Finding the header among a file's first rows, and naming the columns."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sentiquant.console import first_few
 from sentiquant.errors import InputError
 from sentiquant.spelling import one_spelling
 
 HEADER_SEARCH_ROWS = 200
+MAX_COLUMNS = 16_384  # as in Excel
 EMPTY_FILE = "the file is empty. Save it with a header row and data."
 
 Row = tuple[int, list[Any]]  # The number that the user sees, and the cells.
@@ -50,15 +53,19 @@ def missing_header(rows: Sequence[Row], needed: Sequence[str]) -> InputError:
 
 def column_names(header: Sequence[object], needed: Sequence[str]) -> list[str]:
     """The header's own spellings, with a name made up for each blank or repeated one."""
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"it has over {MAX_COLUMNS:,} columns. Keep only those that you need.")
     given = [f"column {n}" if is_blank(cell) else str(cell) for n, cell in enumerate(header, 1)]
     for name in needed:
         find_column(given, name)
-    names: list[str] = []
+    names, taken, copies = [], set(given), Counter[str]()
     for name in given:
-        unique, copy = name, 1
-        while unique in names or (copy > 1 and unique in given):
-            copy += 1
-            unique = f"{name} ({copy})"
+        unique = name
+        while copies[name] and unique in taken:
+            copies[name] += 1
+            unique = f"{name} ({copies[name]})"
+        copies[name] = copies[name] or 1
+        taken.add(unique)
         names.append(unique)
     return names
 
@@ -81,4 +88,4 @@ def _keys(row: Row) -> set[str]:
 
 
 def _listed(names: Iterable[object]) -> str:
-    return ", ".join(repr(str(name)[:80]) for name in names if not is_blank(name))
+    return first_few([repr(str(name)[:80]) for name in names if not is_blank(name)], 200)

@@ -3,8 +3,10 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -12,40 +14,95 @@ import pyarrow.parquet as pq
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import cell_text, plain_values
-from sentiquant.files.chunks import CHUNK_CHARACTERS
-from sentiquant.files.header import column_names
-from sentiquant.files.places import Place
+from sentiquant.files.chunks import CHUNK_CHARACTERS, CHUNK_ROWS
+from sentiquant.files.decoding import MAX_ROW_SIZE, ROW_TOO_LONG
+from sentiquant.files.header import column_names, find_column
+from sentiquant.files.places import Place, explained
 
 TEXT = pa.large_string()
+_RUNS, _ROWS_A_RUN = 100, 200_000  # what a file is split into, as far as its row groups allow
 
 
-def read(path: Place, needed: Sequence[str], chunk_rows: int) -> Iterator[pd.DataFrame]:
-    try:
-        with (
-            path.open() as stored,
-            pq.ParquetFile(stored, pre_buffer=False, buffer_size=2**20) as file,
-        ):
-            names = column_names(file.schema_arrow.names, needed)
-            has_rows = file.metadata.num_rows > 0
-            rows = min(chunk_rows, _rows_that_fit(file.metadata))
-            batches = file.iter_batches(rows, use_threads=False) if has_rows else [file.read()]
-            start = 1
-            for batch in batches:
-                # Arrow types keep integers with gaps, decimals and lists exactly as they are.
-                frame = batch.rename_columns(names).to_pandas(
-                    types_mapper=pd.ArrowDtype, ignore_metadata=True
-                )
-                yield frame.set_axis(pd.RangeIndex(start, start + len(frame)))
-                start += len(frame)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            f"the file is damaged or not Parquet ({error}). Export it again."
-        ) from None
+class Portion(NamedTuple):
+    """What is wanted of a file. Parquet alone can skip the rest unread."""
+
+    row_groups: range | None = None
+    other_columns: bool = True
 
 
-def _rows_that_fit(metadata: pq.FileMetaData) -> int:
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
+WHOLE = Portion()
+
+
+def read(
+    path: Place, needed: Sequence[str], chunk_rows: int, portion: Portion
+) -> Iterator[pd.DataFrame]:
+    with _opened(path) as file:
+        stored = file.schema_arrow.names
+        groups = portion.row_groups or range(file.num_row_groups)
+        start = 1 + sum(_group_rows(file)[: groups.start])
+        fields = _nested_fields(file.schema_arrow.empty_table()).column_names
+        asked = dict.fromkeys(find_column([*stored, *fields], name) for name in needed)
+        nested = [name for name in asked if name not in stored]
+        columns = None if portion.other_columns or not asked else list(asked)
+        rows = min(chunk_rows, _rows_that_fit(file.metadata, groups))
+        batches = file.iter_batches(rows, groups, columns, use_threads=False)
+        for batch in batches if file.metadata.num_rows else [file.read(columns)]:
+            table = pa.table(batch)
+            for name in nested:
+                table = table.append_column(name, _nested_fields(table)[name])
+            table = table.rename_columns(column_names(table.column_names, []))
+            # Arrow types keep integers with gaps, decimals and lists exactly as they are.
+            frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+            yield frame.set_axis(pd.RangeIndex(start, start + len(frame)))
+            start += len(frame)
+
+
+def split(path: Place) -> dict[range, float]:
+    """Runs of row groups, each with its share of the rows. Tiny groups are not worth a task."""
+    with _opened(path) as file:
+        sizes = _group_rows(file)
+    total = sum(sizes)
+    fewest = min(max(total // _RUNS, CHUNK_ROWS), _ROWS_A_RUN)
+    runs, first, rows = {}, 0, 0
+    for group, size in enumerate(sizes):
+        rows += size
+        if rows >= fewest or (rows and group == len(sizes) - 1):
+            runs[range(first, group + 1)] = rows / total
+            first, rows = group + 1, 0
+    return runs
+
+
+@contextmanager
+def _opened(path: Place) -> Iterator[pq.ParquetFile]:
+    # In nanoseconds, Spark's and Hive's INT96 times would wrap before 1677 and after 2262.
+    options = {"pre_buffer": False, "buffer_size": 2**20, "coerce_int96_timestamp_unit": "us"}
+    with path.open() as stored:
+        try:
+            with pq.ParquetFile(stored, **options) as file:
+                yield file
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(
+                f"the file is damaged or not Parquet ({explained(error)}). Export it again."
+            ) from None
+
+
+def _nested_fields(table: pa.Table) -> pa.Table:
+    """Under dotted names."""
+    own = set(table.column_names)
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table.select([n for n, name in enumerate(table.column_names) if name not in own])
+
+
+def _group_rows(file: pq.ParquetFile) -> list[int]:
+    return [file.metadata.row_group(number).num_rows for number in range(file.num_row_groups)]
+
+
+def _rows_that_fit(metadata: pq.FileMetaData, numbers: range) -> int:
+    groups = map(metadata.row_group, numbers)
     widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    if widest > MAX_ROW_SIZE:
+        raise InputError(f"a row {ROW_TOO_LONG}")
     return CHUNK_CHARACTERS // (widest + 1) + 1
 
 

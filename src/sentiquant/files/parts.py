@@ -18,9 +18,9 @@ class Parts:
     folder: Place
     suffix: str
 
-    def write(self, number: int, table: pd.DataFrame) -> None:
+    def write(self, number: int, chunks: Iterable[pd.DataFrame]) -> None:
         """Writing a part again, as after a worker's death, replaces it."""
-        write_table([table], self.folder / self._name(number))
+        write_table(chunks, self.folder / self._name(number))
 
     def fill(self, writing: Iterable[object]) -> None:
         """`writing` yields once for each part that is written. If it fails, all are removed."""

@@ -4,13 +4,17 @@ import bz2
 import gzip
 import lzma
 import re
+import shutil
+import sys
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from http.client import responses
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import IO, Any, TextIO
 from zipfile import BadZipFile
 
@@ -22,6 +26,8 @@ from sentiquant.files.atomic import atomic
 
 CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
+_STAMP_BYTES = 256
+_PIPE = "standard input"
 _SECRETS = re.compile(r"(?<=//)[^/]*@|\?.*")  # of a URL: its login and its query
 
 
@@ -43,6 +49,10 @@ class Place:
             fs, path = fsspec.url_to_fs(where)
         return cls(fs, path.rstrip("/"), name)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent no open file, and looks the place up for itself."""
+        return Place, (self.fs, self.path, self.name)
+
     def __str__(self) -> str:
         return self.name
 
@@ -56,8 +66,13 @@ class Place:
     @property
     def suffix(self) -> str:
         """In lower case, with that of any compression: `.csv` or `.csv.gz`."""
-        suffixes = PurePosixPath(self.name.lower()).suffixes
+        suffixes = [".txt"] if self.name == _PIPE else PurePosixPath(self.name.lower()).suffixes
         return "".join(suffixes[-2:] if suffixes and suffixes[-1] in CODECS else suffixes[-1:])
+
+    @property
+    def format(self) -> str:
+        """`csv` for either."""
+        return self.suffix.removeprefix(".").partition(".")[0]
 
     @property
     def position(self) -> int:
@@ -92,6 +107,31 @@ class Place:
             if bucket and not self.fs.exists(bucket):
                 raise FileNotFoundError(f"there is no bucket {bucket!r}")
             self.fs.makedirs(self.path, exist_ok=True)
+
+    def rereadable(self) -> "Place":
+        """A copy on this machine, of standard input (`-`) or of a file on a web server.
+
+        Readers go back in a file, which neither a pipe nor every server allows.
+        """
+        is_pipe = self.name == "-"
+        if not is_pipe and not self.path.startswith(("http://", "https://")):
+            return self
+        scratch = mkdtemp(prefix="sentiquant-")
+        copy = Place(LocalFileSystem(), f"{scratch}/copy", _PIPE if is_pipe else self.name)
+        weakref.finalize(copy, shutil.rmtree, scratch, ignore_errors=True)
+        with _reaching(copy.name):
+            if is_pipe:
+                with Path(copy.path).open("wb") as file:
+                    shutil.copyfileobj(sys.stdin.buffer, file)
+            else:
+                self.fs.get_file(self.path, copy.path)
+        return copy
+
+    def stamp(self) -> tuple[object, ...]:
+        """The same on two machines if both can read it, and it is the same file."""
+        info = self.fs.info(self.path)
+        start = self.fs.cat_file(self.path, 0, _STAMP_BYTES)
+        return info["size"], info.get("mtime"), info.get("ETag"), start
 
     def unzipped(self) -> "Place":
         """A .zip as a folder."""
@@ -128,12 +168,21 @@ def open_to_write(path: Path) -> TextIO:
     return CODECS.get(path.suffix.lower(), open)(path, "wt", encoding="utf-8", newline="")
 
 
+def explained(error: Exception) -> str:
+    """In a line, with no password."""
+    if isinstance(status := getattr(error, "status", None), int):
+        return f"the server answered {status} {responses.get(status, '')}".strip()
+    if isinstance(error, FileNotFoundError) and "://" in str(error):
+        return "there is no such file"
+    reason = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
+    return _SECRETS.sub("", reason.split("\n")[0])[:200]
+
+
 @contextmanager
 def _reaching(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each store's client raises its own kinds
-        reason = _SECRETS.sub("", str(error).strip().split("\n")[0])[:200]
         raise InputError(
-            f"{name}: can't be opened ({reason}). Check the path and your access to it."
+            f"{name}: can't be opened ({explained(error)}). Check the path and your access to it."
         ) from None

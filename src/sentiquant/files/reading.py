@@ -1,23 +1,29 @@
 """Reading a table from any of the formats. Every error starts with the file's name."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
+from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.files import delimited, jsonl, parquet
-from sentiquant.files.cells import MAX_CELL_CHARS, is_text
-from sentiquant.files.chunks import text_lines
-from sentiquant.files.header import EMPTY_FILE, find_column
-from sentiquant.files.places import CODECS, Place
+from sentiquant.files import jsonl, layout, parquet
+from sentiquant.files.cells import MAX_CELL_CHARS, first_long_cell
+from sentiquant.files.chunks import CHUNK_ROWS, frames, rechunked, without_empty_rows
+from sentiquant.files.decoding import text_lines
+from sentiquant.files.delimited import DelimitedFile
+from sentiquant.files.header import EMPTY_FILE, column_names, find_column
+from sentiquant.files.places import CODECS, Place, explained
+from sentiquant.files.surveys import without_question_rows
 
 __all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_table"]
 
-_TEXT = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
+Note = Callable[[str], None]  # takes what a user should know about how a file was read
+
+_TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 SUFFIXES = {".xlsx", ".parquet", *(text + codec for text in _TEXT for codec in ("", *CODECS))}
-SAVE_AS = "Save it as .csv, .tsv, .xlsx, .jsonl or .parquet."
+SAVE_AS = "Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
 
 
 def read_chunks(
@@ -26,36 +32,60 @@ def read_chunks(
     *,
     encoding: str = "utf-8",
     errors: str = "strict",
-    chunk_rows: int = 20_000,
+    chunk_rows: int = CHUNK_ROWS,
+    portion: parquet.Portion = parquet.WHOLE,
+    plain_text: bool = False,
+    note: Note = say,
 ) -> Generator[pd.DataFrame, None, None]:
     """All the file's columns with their cells untouched, indexed by the row number a user sees.
 
     The header is the first row that holds all of `columns`. The frames keep the file's own
-    spellings, which `find_column` looks up.
+    spellings, which `find_column` looks up. With `plain_text`, a .txt needs no header.
     """
     path = Place.of(where)
-    with _reading(path) as size:
-        if size == 0:
+
+    def note_here(message: str) -> None:
+        note(f"{path}: {message}")
+
+    def tidied(tables: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        return without_question_rows(rechunked(without_empty_rows(tables), chunk_rows), note_here)
+
+    with _reading(path):
+        if path.size == 0:
             raise InputError(EMPTY_FILE)
         if path.suffix not in SUFFIXES:
             raise InputError(f"this type of file can't be read. {SAVE_AS}")
-        match path.suffix.split(".")[1]:
-            case "jsonl" | "ndjson":
-                chunks = jsonl.read(path, columns, encoding, chunk_rows)
-            case "xlsx":
-                from sentiquant.files import excel  # openpyxl is slow to import
+        is_txt = path.format == "txt"
+        head = []
+        if path.format in ("csv", "tsv", "txt"):
+            head = layout.first_lines(text_lines(path, encoding, errors))
 
-                chunks = excel.read(path, columns, chunk_rows)
-            case "parquet":
-                chunks = parquet.read(path, columns, chunk_rows)
-            case _:
-                chunks = delimited.read(path, columns, encoding, errors, chunk_rows)
+        if path.format == "parquet":
+            chunks = parquet.read(path, columns, chunk_rows, portion)
+        elif path.format == "xlsx":
+            from sentiquant.files import excel  # openpyxl is slow to import
+
+            chunks = tidied(excel.read(path, columns))
+        elif "json" in path.format or (is_txt and layout.is_json(head)):
+            chunks = rechunked(jsonl.read(path, columns, encoding), chunk_rows)
+        elif found := layout.find_layout(head, columns):
+            if is_txt and found.header_line > 1:
+                note_here(f"line {found.header_line} is the header, and those above are skipped.")
+            names = column_names(found.header, columns)
+            chunks = tidied(DelimitedFile(path, found, names, encoding, errors).read(note_here))
+        elif plain_text and is_txt and len(columns) == 1 and layout.is_prose(head):
+            note_here(f"no line is the header {columns[0]!r}, so each is read as one text.")
+            chunks = tidied(_one_text_a_line(path, columns[0], encoding))
+        else:
+            raise layout.no_layout(head, columns)
         for chunk in chunks:
             _refuse_long_cells(chunk)
             yield chunk
 
 
-def read_table(path: Path, columns: Sequence[str], *, encoding: str = "utf-8") -> pd.DataFrame:
+def read_table(
+    path: Path | Place, columns: Sequence[str], *, encoding: str = "utf-8"
+) -> pd.DataFrame:
     """The chunks of `read_chunks`, joined."""
     return pd.concat(read_chunks(path, columns, encoding=encoding))
 
@@ -66,32 +96,34 @@ def read_lines(path: Path, *, encoding: str = "utf-8") -> list[str]:
         return [text for line in text_lines(place, encoding) if (text := line.strip())]
 
 
+def _one_text_a_line(path: Place, column: str, encoding: str) -> Iterator[pd.DataFrame]:
+    rows = ([line.rstrip("\r\n")] for line in text_lines(path, encoding))
+    return frames(enumerate(rows, 1), [column], "str")
+
+
 @contextmanager
-def _reading(path: Place) -> Iterator[int | None]:
-    """Gives the file's size, where its store knows it."""
+def _reading(path: Place) -> Iterator[None]:
     info = path.info
     try:
         if not info:
             raise InputError("there is no such file. Check the path.")
         if info["type"] == "directory":
             raise InputError("this is a folder. Name a file in it.")
-        yield path.size
+        yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except OSError as error:
-        reason = error.strerror or error
-        raise InputError(f"{path}: can't be read ({reason}). Check it and access to it.") from None
+    except Exception as error:  # each store's client raises its own kinds
+        if path.local and not isinstance(error, OSError):
+            raise
+        raise InputError(
+            f"{path}: can't be read ({explained(error)}). Check it and access to it."
+        ) from None
 
 
 def _refuse_long_cells(chunk: pd.DataFrame) -> None:
     for name, cells in chunk.items():
-        if cells.dtype.kind not in "OU":
-            continue
-        if is_text(cells) and not (cells.str.len() > MAX_CELL_CHARS).any():
-            continue
-        for row, cell in zip(chunk.index, cells.tolist(), strict=True):
-            if isinstance(cell, str) and len(cell) > MAX_CELL_CHARS:
-                raise InputError(
-                    f"row {row} has {len(cell):,} characters in {name!r}, and the limit is "
-                    f"{MAX_CELL_CHARS:,}. Shorten or split the text."
-                )
+        if (position := first_long_cell(cells)) is not None:
+            raise InputError(
+                f"row {chunk.index[position]} has {len(cells.iloc[position]):,} characters in "
+                f"{name!r}, and the limit is {MAX_CELL_CHARS:,}. Shorten or split the text."
+            )

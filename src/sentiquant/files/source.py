@@ -1,21 +1,36 @@
 """One table in chunks: from a DataFrame, a file, or all the files in a folder or a .zip."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
-from urllib.parse import unquote
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 
 from sentiquant.console import first_few, meter, say
 from sentiquant.errors import InputError
-from sentiquant.files import reading
+from sentiquant.files import parquet, reading
+from sentiquant.files.pieces import Piece
 from sentiquant.files.places import Place
-from sentiquant.spelling import one_spelling
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's and macOS's records, and Excel's locks
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# These keep the files of deleted and rewritten rows beside the current ones.
+_VERSIONED = {
+    "Delta Lake": re.compile("(^|/)_delta_log/"),
+    "Hudi": re.compile(r"(^|/)\.hoodie/"),
+    "Iceberg": re.compile(r"(^|/)metadata/.*\.metadata\.json$"),
+}
+_WORTH_SPLITTING = 2**25  # bytes of a file among others; finding its row groups takes a request
+_UNEVEN = 1.5  # a piece that is so many times a worker's fair share would leave the others idle
+
+Readers = Callable[[Place], int]  # how many workers can read this file for themselves
+
+
+class Batch(NamedTuple):
+    piece_number: int
+    rows: Piece | pd.DataFrame  # a whole piece that is still to be read, or one of its chunks
 
 
 class Table(Protocol):
@@ -23,22 +38,36 @@ class Table(Protocol):
     def name(self) -> str:
         """What an error calls it."""
 
-    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
+    def batches(
+        self, columns: Sequence[str], *, others: bool, readers: Readers | None
+    ) -> Iterator[Batch]:
         """The rows in order, with these columns, and with the others unless they aren't needed."""
+
+    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
+        """The same, all read here."""
+        for batch in self.batches(columns, others=others, readers=None):
+            assert isinstance(batch.rows, pd.DataFrame)
+            yield batch.rows
+
+    def note(self, message: str) -> None:
+        say(message)
 
 
 @dataclass(frozen=True)
-class InMemory:
+class InMemory(Table):
     frame: pd.DataFrame
     name: str = "the frame"
 
-    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
-        yield self.frame
+    def batches(
+        self, columns: Sequence[str], *, others: bool, readers: Readers | None
+    ) -> Iterator[Batch]:
+        yield Batch(0, self.frame)
 
 
-class Source:
+class Source(Table):
     def __init__(self, where: str | Path, encoding: str = "utf-8") -> None:
-        self.place, self.encoding = Place.of(where), encoding
+        self.place, self.encoding = Place.of(where).rereadable(), encoding
+        self._notes: set[str] = set()
         info = self.place.info
         if info and info["type"] == "directory":
             self.files = _tables_in(self.place)
@@ -55,58 +84,74 @@ class Source:
     def suffix(self) -> str:
         return next(iter(self.files.values())).suffix
 
-    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
-        first: list[str] = []
-        done = rows = 0
-        with meter(sum(file.size or 0 for file in self.files.values())) as show:
-            for name, file in self.files.items():
-                for chunk in self._read(name, file, columns):
-                    if not others:
-                        wanted = (reading.find_column(chunk.columns, each) for each in columns)
-                        chunk = chunk[list(dict.fromkeys(wanted))]
-                    first, rows = first or list(chunk.columns), rows + len(chunk)
-                    show(done + file.position, f"{rows:,} rows")
-                    yield _aligned(chunk, first, file)
-                done += file.size or 0
+    def note(self, message: str) -> None:
+        """Once, however often the table is read."""
+        if message not in self._notes:
+            self._notes.add(message)
+            say(message)
 
-    def _read(self, name: str, file: Place, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """A folder called `Product=kettle`, as Spark and Arrow write them, is a column."""
-        pairs = (unquote(folder).partition("=") for folder in name.split("/")[:-1])
-        named = {key: value.replace(_NO_PARTITION, "") for key, sign, value in pairs if sign}
-        inside = [each for each in columns if one_spelling(each) not in map(one_spelling, named)]
-        for chunk in reading.read_chunks(file, inside, encoding=self.encoding):
-            own = {one_spelling(str(column)) for column in chunk.columns}
-            chunk = chunk.assign(**{k: v for k, v in named.items() if one_spelling(k) not in own})
-            # Errors cite a row by its index.
-            yield chunk.set_axis(chunk.index.astype("str") + f" of {name}") if name else chunk
+    def batches(
+        self, columns: Sequence[str], *, others: bool, readers: Readers | None
+    ) -> Iterator[Batch]:
+        pieces = self._pieces(columns, others)
+        total = sum(piece.size for piece in pieces)
+        workers = readers(pieces[0].file) if readers and self.place.suffix != ".zip" else 0
+        done = rows = 0
+        with meter(total) as show:
+            for number, piece in enumerate(pieces):
+                if workers and piece.size <= _UNEVEN * total / workers:
+                    show(done, f"{number:,} of {len(pieces):,} pieces")
+                    yield Batch(number, piece)
+                else:
+                    for chunk in piece.chunks(self.note):
+                        rows += len(chunk)
+                        passed = piece.file.position  # row groups are all in one file
+                        show(passed if len(self.files) == 1 else done + passed, f"{rows:,} rows")
+                        yield Batch(number, chunk)
+                done += piece.size
+
+    def _pieces(self, columns: Sequence[str], others: bool) -> list[Piece]:
+        # Among tables, a README.txt is no list of texts.
+        plain_text = all(file.format == "txt" for file in self.files.values())
+        pieces = []
+        for name, file in self.files.items():
+            whole = Piece(file, name, file.size or 0, columns, others, self.encoding, plain_text)
+            runs = {}
+            if file.format == "parquet" and (len(self.files) == 1 or whole.size > _WORTH_SPLITTING):
+                with suppress(InputError, OSError):  # reading it will say what is wrong
+                    runs = parquet.split(file)
+            split = [replace(whole, row_groups=r, size=int(whole.size * runs[r])) for r in runs]
+            pieces += split or [whole]
+        if len(self.files) == 1:
+            return pieces
+        with closing(pieces[0].chunks(self.note)) as chunks:
+            first_columns = list(next(chunks).columns)
+        return [replace(piece, first_columns=first_columns) for piece in pieces]
 
 
 def _tables_in(folder: Place) -> dict[str, Place]:
-    names = [n for n in folder.files() if not any(p.startswith(_NOT_DATA) for p in n.split("/"))]
-    tables, skipped = {}, []
-    for name in names:
-        file = folder / name
-        if file.suffix not in reading.SUFFIXES:
-            skipped.append(name)
-        elif file.size != 0:
-            tables[name] = file
-    if skipped:
+    names = folder.files()
+    _refuse_versioned(folder, names)
+    names = [name for name in names if not any(p.startswith(_NOT_DATA) for p in name.split("/"))]
+    files = {name: folder / name for name in names}
+    readable = {name: file for name, file in files.items() if file.suffix in reading.SUFFIXES}
+    # Beside other tables, a .json is their description.
+    tables = {name: file for name, file in readable.items() if file.format != "json"} or readable
+    if skipped := [name for name in names if name not in tables]:
         shown = first_few(skipped, 5)
-        say(f"Skipped {len(skipped):,} file(s) in {folder} of a type that can't be read: {shown}")
+        say(f"Skipped {len(skipped):,} file(s) in {folder} that are no part of the table: {shown}")
+    tables = {name: file for name, file in tables.items() if file.size != 0}
     if not tables:
         raise InputError(f"{folder}: there is no table in it. {reading.SAVE_AS}")
     return tables
 
 
-def _aligned(chunk: pd.DataFrame, first: list[str], file: Place) -> pd.DataFrame:
-    """In the first file's order and spelling."""
-    if set(chunk.columns) == set(first):
-        return chunk[first]
-    own, wanted = ({one_spelling(name): name for name in names} for names in (chunk.columns, first))
-    if own.keys() != wanted.keys() or not len(own) == len(first) == len(chunk.columns):
-        odd = ", ".join(map(repr, sorted(set(chunk.columns) ^ set(first))))
-        raise InputError(
-            f"{file}: its columns differ from the first file's, in {odd}. Give all the files the "
-            "same columns, or run them one at a time."
-        )
-    return chunk[[own[key] for key in wanted]].set_axis(first, axis="columns")
+def _refuse_versioned(folder: Place, names: list[str]) -> None:
+    above = folder.local.resolve().parents if folder.local else []
+    logs_above = [f"{log}/" for each in above if (log := each / "_delta_log").is_dir()]
+    for kind, log_path in _VERSIONED.items():
+        if any(map(log_path.search, names + logs_above)):
+            raise InputError(
+                f"{folder}: this is a table of {kind}, whose files hold its removed rows too. "
+                "Export its current rows as plain Parquet."
+            )

@@ -8,7 +8,7 @@ from typing import TextIO
 import pandas as pd
 
 from sentiquant.errors import InputError
-from sentiquant.files import delimited, jsonl, parquet
+from sentiquant.files import delimited_writing, jsonl, parquet
 from sentiquant.files.places import CODECS, Place
 
 
@@ -19,9 +19,10 @@ def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
 
 
 WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], Path], None]] = {
-    ".csv": partial(delimited.write, separator=","),
-    ".tsv": partial(delimited.write, separator="\t"),
-    ".txt": partial(delimited.write, separator="\t"),
+    ".csv": partial(delimited_writing.write, separator=","),
+    ".tsv": partial(delimited_writing.write, separator="\t"),
+    ".txt": partial(delimited_writing.write, separator="\t"),
+    ".json": jsonl.write_array,
     ".jsonl": jsonl.write,
     ".ndjson": jsonl.write,
 }
@@ -35,7 +36,7 @@ def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
     if (write := WRITERS.get(place.suffix)) is None:
         raise InputError(
             f"{place}: this type of file can't be written. "
-            "Use .csv, .tsv, .xlsx, .jsonl or .parquet."
+            "Use .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
         )
     with place.replaced() as draft:
         write(chunks, draft)
@@ -43,4 +44,4 @@ def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
 
 def write_csv(chunks: Iterable[pd.DataFrame], stream: TextIO) -> None:
     """Write CSV to an open stream, such as standard output."""
-    delimited.write_stream(chunks, stream, ",")
+    delimited_writing.write_stream(chunks, stream, ",")

@@ -86,7 +86,13 @@ class _Publisher:
 
     def _log_trial_model(self, saved: Path, name: str) -> None:
         model = storage.load(saved, STORED_CLASSES)
-        predictor = Predictor(task=self._name, system=name, model=model, columns=self._task.columns)
+        predictor = Predictor(
+            task=self._name,
+            system=name,
+            model=model,
+            columns=self._task.columns,
+            non_answers=self._task.data.non_answers,
+        )
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "predictor")
             predictor.save(folder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,15 @@ class Sums:
 
     def by_group(self, groups: np.ndarray) -> Self:
         """Added up within larger groups, which are numbered from 0."""
-
-        def add_up(values: np.ndarray) -> np.ndarray:
-            totals = pd.DataFrame(values).groupby(groups).sum().to_numpy()
-            return totals.reshape(len(totals), *values.shape[1:])
-
-        return self._map(add_up)
+        lines = len(groups)
+        shape = (groups.max(initial=-1) + 1, lines)
+        members = sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)
+        return self._map(lambda values: members @ values)
 
     def among_zeros(self, positions: np.ndarray, length: int) -> Self:
         """At these positions, among empty groups."""
+        if len(positions) == length:
+            return self
 
         def place(values: np.ndarray) -> np.ndarray:
             placed = np.zeros((length, *values.shape[1:]))

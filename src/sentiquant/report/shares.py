@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.result import Breakdown, Result
+from sentiquant.files.dates import FREQUENCIES
 from sentiquant.quantify.estimates import Interval
 from sentiquant.report.changes import Change, describe_changes
 from sentiquant.report.style import NEGATIVE, POSITIVE, figure_text, label_colours, render
@@ -17,7 +18,6 @@ _GROUPS_UP_FRONT = 30
 _GROUPS_OVER_TIME = 12
 _MOST_GROUPS = 5000
 _MOST_CHANGES = 100
-_FREQUENCY = {"day": "D", "week": "W", "month": "M"}
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ def _mean_piece(
 def _slots(periods: list[Bar], every: str) -> dict[str, int]:
     """Each period's place on the time axis, so that one without rows leaves a gap."""
     days = [bar.keys[-1] for bar in periods if bar.keys[-1]]
-    numbers = [pd.Period(day, _FREQUENCY[every]).ordinal for day in days]
+    numbers = [pd.Period(day, FREQUENCIES[every]).ordinal for day in days]
     return {day: number - numbers[0] for day, number in zip(days, numbers, strict=True)}
 
 

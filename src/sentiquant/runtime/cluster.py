@@ -37,6 +37,13 @@ _RESTART = "Check that it is up and that its address is right, then run the comm
 class Pool(Generic[R]):
     submit: Callable[..., Callable[[], R]]  # gives a function that waits for the result
     workers: int = 0
+    everywhere: Callable[[Callable[[], object]], dict[str, object]] | None = None
+
+    def all_agree(self, probe: Callable[[], object]) -> bool:
+        """Whether it gives on every worker what it gives here. A failure is a no."""
+        with suppress(Exception):
+            return bool(self.everywhere and set(self.everywhere(probe).values()) == {probe()})
+        return False
 
     def map(self, items: Iterable[Any]) -> Iterator[R]:
         """`job(number, item)` for each. Only a few are under way, so memory stays flat."""
@@ -88,7 +95,7 @@ def pool(
                     _result, client, client.submit(run_resident, name, *arguments, pure=False)
                 )
 
-        yield Pool(submit, count)
+        yield Pool(submit, count, client.run)
 
 
 def _local_cluster(distributed: Any, workers: int) -> Any:

@@ -1,5 +1,6 @@
 """`sentiquant add`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,40 +8,48 @@ import pandas as pd
 from filelock import FileLock
 
 from sentiquant.audit.sheet import label_column
-from sentiquant.data.rows import fold_case, row_ids
-from sentiquant.data.tables import labelled_rows, pick_columns
+from sentiquant.data.tables import Placeholders, labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.places import Place
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.create import dvc
 from sentiquant.scaffold.labelled import LabelledFile, describe, label_counts
+from sentiquant.scaffold.repeats import already_in
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.schema import Task
 
 
 def append(
-    workspace: Workspace, name: str | None, path: Path, encoding: str, **named: str | None
+    workspace: Workspace,
+    name: str | None,
+    path: Path,
+    encoding: str,
+    missing: Sequence[str],
+    **named: str | None,
 ) -> tuple[int, list[str]]:
     """Add the rows that the workspace lacks. Returns how many, and what was understood."""
     task = _task(workspace, name)
     if unknown := [role for role, column in named.items() if column and role not in task.columns]:
         raise InputError(f"This task has no {unknown[0]} column, so --{unknown[0]} has no use.")
-    named["label"] = named.get("label") or label_column(path, encoding)
+    place = Place.of(path).rereadable()
+    named["label"] = named.get("label") or label_column(place, encoding)
     columns = {role: named.get(role) or column for role, column in task.columns.items()}
-    labelled = LabelledFile.read(path, columns, encoding)
+    placeholders = Placeholders(task.data.non_answers, [*task.data.missing, *missing])
+    labelled = LabelledFile.read(place, columns, encoding, placeholders)
     new, lines = labelled.stored(task.scale, task.columns), [*labelled.set_aside]
 
     with FileLock(workspace.root / ".dvc" / "tmp" / "sentiquant-add.lock"):
         files = [*task.data.train, *task.data.test]
         stored = {file: _read(workspace.root / file, task) for file in files}
         for file, table in stored.items():
-            if (known := _already_in(table, new)).any():
+            if (known := already_in(table, _like(table, new))).any():
                 lines.append(describe(known, f"already in {file}"))
                 new = new[~known]
         if len(new):
             tables = [*((file, stored[file]) for file in task.data.train), (str(path), new)]
-            y = pd.concat([_labels(table, task, where) for where, table in tables])
+            y = pd.concat([_labels(table, task, where, placeholders) for where, table in tables])
             lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
             target = task.data.train[-1]
             joined = pd.concat([stored[target], _like(stored[target], new)]).fillna("")
@@ -69,8 +78,8 @@ def _read(path: Path, task: Task) -> pd.DataFrame:
     return table.apply(as_text)
 
 
-def _labels(table: pd.DataFrame, task: Task, where: str) -> pd.Series:
-    rows, _ = labelled_rows(pick_columns(table, task.columns), task.scale, where)
+def _labels(table: pd.DataFrame, task: Task, where: str, placeholders: Placeholders) -> pd.Series:
+    rows, _ = labelled_rows(pick_columns(table, task.columns), task.scale, where, placeholders)
     return rows["y"]
 
 
@@ -81,10 +90,3 @@ def _like(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         with suppress(InputError):
             shared[column] = new[find_column(new.columns, column)]
     return pd.DataFrame(shared)
-
-
-def _already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
-    """Rows are equal when all their columns are, so a date or an id tells two `Great!` apart."""
-    new = _like(stored, new)
-    old_ids, new_ids = (row_ids(t[new.columns].apply(fold_case)) for t in (stored, new))
-    return pd.Series(new_ids, new.index).isin(old_ids)

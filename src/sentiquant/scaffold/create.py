@@ -13,9 +13,10 @@ import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
-from sentiquant.data.tables import labelled_rows
+from sentiquant.data.tables import USUAL, Placeholders, labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
+from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.guess import guess_scale, scale_option
@@ -49,14 +50,15 @@ def create(
     test: Path | None,
     budget: str,
     encoding: str,
+    placeholders: Placeholders = USUAL,
 ) -> list[str]:
     """Make the workspace, and return what was understood."""
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
-        train = LabelledFile.read(data, columns, encoding)
+        train = LabelledFile.read(Place.of(data).rereadable(), columns, encoding, placeholders)
         spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
         parsed = make_scale(spec)
-        rows, _ = labelled_rows(train.picked, parsed, str(data))
+        rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
         if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
             raise InputError(
                 f"{data}: a model needs {_FEWEST_TEXTS} different texts and two different labels "
@@ -69,7 +71,7 @@ def create(
         (draft / "data").mkdir()
         write_table([train.stored(parsed, names)], draft / "data" / "train.jsonl")
         if test:
-            held = LabelledFile.read(test, columns, encoding)
+            held = LabelledFile.read(Place.of(test), columns, encoding, placeholders)
             write_table([held.stored(parsed, names)], draft / "data" / "test.jsonl")
             lines += [f"Test rows: {len(held.table):,}", *held.set_aside]
             if both := fold_case(held.picked["text"]).isin(fold_case(rows["text"])).sum():
@@ -84,6 +86,7 @@ def create(
             name=name,
             columns=names,
             scale=spec,
+            placeholders=placeholders,
             labels=len(parsed.labels),
             test=bool(test),
             folds=_FOLDS,

@@ -2,40 +2,43 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from sentiquant.console import first_few
-from sentiquant.data.tables import pick_columns, unusable
+from sentiquant.data.tables import Placeholders, parse_labels, pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.places import Place
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 
 _ROWS_TO_LEARN_A_LABEL = 10
+_REASONS = {"blank_text": "blank text or non-answer", "no_label": "no label"}
 
 
 @dataclass(frozen=True)
 class LabelledFile:
-    path: Path
+    path: Place
     table: pd.DataFrame  # the usable rows, with all their columns, as text
     columns: dict[str, str]  # the table's column for each role
     set_aside: list[str]
 
     @classmethod
-    def read(cls, path: Path, columns: Mapping[str, str], encoding: str) -> "LabelledFile":
+    def read(
+        cls, path: Place, columns: Mapping[str, str], encoding: str, placeholders: Placeholders
+    ) -> "LabelledFile":
         table = read_table(path, list(columns.values()), encoding=encoding)
         found = {role: find_column(table.columns, name) for role, name in columns.items()}
         if found["label"] in (column for role, column in found.items() if role != "label"):
             raise InputError(
                 f"{path}: {found['label']!r} is the label, so it can have no other use."
             )
-        reasons = unusable(pick_columns(table, columns))
-        notes = [
-            describe(which, why.replace("_", " ")) for why, which in reasons.items() if which.any()
-        ]
+        picked = pick_columns(table, columns)
+        reasons = unusable(picked, placeholders)
+        notes = [describe(which, _REASONS[why]) for why, which in reasons.items() if which.any()]
+        table = table.assign(**{found["label"]: picked["label"]})
         table = table[~pd.DataFrame(reasons).any(axis="columns")]
         if table.empty:
             raise InputError(f"{path}: no row has both a text and a label.")
@@ -47,7 +50,7 @@ class LabelledFile:
 
     def stored(self, scale: Scale, names: Mapping[str, str]) -> pd.DataFrame:
         """With each label checked and spelt one way, and each role's column called by `names`."""
-        y = scale.parse(self.picked["label"], str(self.path))
+        y = parse_labels(self.picked["label"], scale, str(self.path))
         labels = as_text(pd.Series(scale.display(y), self.table.index))
         used = {names[role]: self.table[column] for role, column in self.columns.items()}
         clashing = {one_spelling(name) for name in [*used, *self.columns.values()]}

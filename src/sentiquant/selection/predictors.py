@@ -61,4 +61,5 @@ class Predictors:
             answers_shares=answers_shares,
             baseline=None if model == BASELINE else self.baseline,
             trained_on=validation.candidate.trained_on,
+            non_answers=self._task.data.non_answers,
         )

@@ -67,16 +67,7 @@ def read_topics(path: Path) -> dict[str, str]:
 
 def read_records(path: Path, names: Sequence[str]) -> pd.DataFrame:
     """The named fields and the score of a JSON list of objects, or of a table, as text."""
-    if path.suffix.lower() == ".json":
-        try:
-            records = json.loads(read_text(path))
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}).") from error
-        if not (isinstance(records, list) and records and all(type(r) is dict for r in records)):
-            raise InputError(f"{path} must be a JSON list of objects, each with {names[0]!r}.")
-        table = pd.DataFrame(records, index=range(1, len(records) + 1), dtype=object)
-    else:
-        table = read_table(path, names)
+    table = read_table(path, names)
     # The training file and the test file name the score differently.
     score = "sentiment" if "sentiment" in table else SCORE
     try:

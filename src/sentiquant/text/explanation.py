@@ -34,7 +34,7 @@ def _words(
     features: "NgramFeatures", rows: pd.DataFrame, pull: np.ndarray, answers: np.ndarray
 ) -> pd.DataFrame:
     """A word's pull is that of a text of it alone, so it counts its character n-grams."""
-    words = tokens.split_tokens(tokens.prepare_texts(rows["text"]))
+    words = tokens.split_texts(rows["text"]).tokens
     alone = pd.DataFrame({"text": [f" {word} " for word in words.names], "aspect": ""})
     word_pull = features.count(alone) @ pull.T
     return pd.DataFrame(

@@ -17,7 +17,8 @@ from sentiquant.text.base import Corpus, Split
 from sentiquant.text.ngrams import Batch, Ngrams, count_all, count_known, index_names
 from sentiquant.text.stop_words import stop_words
 
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 4_000_000  # a word is tokenised once in each
+_CACHED_CHARACTERS = 100_000  # whose arrays fit in the processor's cache
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -131,17 +132,13 @@ class NgramFeatures:
 
     def _batches(self, rows: pd.DataFrame, removed: Sequence[str]) -> Iterator[Batch]:
         """Cut by characters, not rows, so that long texts can't raise the memory used."""
-        batch = np.cumsum(rows["text"].str.len().to_numpy(int)) // _BATCH_CHARACTERS
-        edges = [0, *np.flatnonzero(np.diff(batch)) + 1, len(rows)]
-        for start, stop in pairwise(edges):
+        for start, stop in _runs(rows["text"].str.len().to_numpy(int), _BATCH_CHARACTERS):
             yield stop - start, self._ngrams(rows.iloc[start:stop], removed)
 
     def _ngrams(self, rows: pd.DataFrame, removed: Sequence[str]) -> list[Ngrams]:
         aspects = rows["aspect"].tolist() if self.uses_aspect else []
-        texts = tokens.prepare_texts(
-            rows["text"].tolist(), aspects if self.replace_aspect else None
-        )
-        every_token = tokens.split_tokens(texts)
+        replaced = aspects if self.replace_aspect else None
+        texts, every_token = tokens.split_texts(rows["text"].tolist(), replaced)
         names = every_token.names
         renamed = {
             **dict.fromkeys(removed, ""),
@@ -152,7 +149,9 @@ class NgramFeatures:
         wanted = (self.unigrams, self.bigrams, self.trigrams)
         kinds = [Ngrams(words, n) for n, on in enumerate(wanted, start=1) if on]
         if self.char_ngrams:
-            kinds.append(Ngrams(tokens.split_characters(texts), self.char_ngrams, "chars:", ""))
+            for start, stop in _runs(list(map(len, texts)), _CACHED_CHARACTERS):
+                characters = tokens.split_characters(texts[start:stop], start)
+                kinds.append(Ngrams(characters, self.char_ngrams, "chars:", ""))
         if self.markers:
             kinds.append(Ngrams(every_token.renamed(map(_marker, names)), prefix="count:"))
         if self.aspect_feature:
@@ -162,6 +161,12 @@ class NgramFeatures:
         if not kinds:
             raise InputError("Every feature is switched off. Switch on unigrams or char_ngrams.")
         return kinds
+
+
+def _runs(lengths: np.ndarray | list[int], characters: int) -> Iterator[tuple[int, int]]:
+    """Where each run of texts, of about this many characters, starts and stops."""
+    run = np.cumsum(lengths) // characters
+    return pairwise([0, *np.flatnonzero(np.diff(run)) + 1, len(lengths)])
 
 
 def _marker(token: str) -> str:

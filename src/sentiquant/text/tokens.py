@@ -3,9 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -46,11 +49,12 @@ class Tokens:
         return Tokens(list(filter(None, names)), ids, self.rows[positions])
 
 
-def normalise(text: str) -> str:
+def normalise(text: str, *, keep_case: bool = False) -> str:
     """Lower case on one line, with HTML entities resolved and links made alike."""
     if "&" in text:  # these tests are far quicker than a search that finds nothing
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = text if keep_case else text.lower()
     if "://" in text or "www." in text:
         text = LINK.sub(URL, text)
     return " ".join(text.split())
@@ -76,9 +80,38 @@ def split_tokens(texts: Sequence[str]) -> Tokens:
     return Tokens(inside.names, inside.ids[positions], rows)
 
 
-def split_characters(texts: Sequence[str]) -> Tokens:
-    ids, points = pd.factorize(code_points("\n" + "\n".join(texts)))
-    return _split_at_line_ends([chr(point) for point in points], ids)
+class SplitTexts(NamedTuple):
+    normalised: list[str]
+    tokens: Tokens
+
+
+_remembered = ContextVar[dict[tuple[str, ...], SplitTexts]]("remembered")
+
+
+@contextmanager
+def splitting_once() -> Iterator[None]:
+    """For a block in which a model and then its quantifier read the same texts."""
+    earlier = _remembered.set({})
+    try:
+        yield
+    finally:
+        _remembered.reset(earlier)
+
+
+def split_texts(texts: Iterable[str], aspects: Iterable[str] | None = None) -> SplitTexts:
+    remembered, key = _remembered.get({}) if aspects is None else {}, tuple(texts)
+    if key not in remembered:
+        normalised = prepare_texts(key, aspects)
+        remembered[key] = SplitTexts(normalised, split_tokens(normalised))
+    return remembered[key]
+
+
+def split_characters(texts: Sequence[str], first_row: int = 0) -> Tokens:
+    points = code_points("".join(texts)).astype(np.intp)
+    occurs = np.bincount(points) > 0
+    lengths = np.fromiter(map(len, texts), int, len(texts))
+    rows = np.repeat(first_row + np.arange(len(texts), dtype=np.int32), lengths)
+    return Tokens(list(map(chr, np.flatnonzero(occurs))), (np.cumsum(occurs) - 1)[points], rows)
 
 
 def code_points(text: str) -> np.ndarray:

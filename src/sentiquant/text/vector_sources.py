@@ -100,7 +100,7 @@ def derive_from_encoder(name: str, size: int) -> WordVectors:
 
 def coverage(vectors: WordVectors, texts: Sequence[str]) -> dict[str, float]:
     """The share of the texts' words that have a vector, counted with and without repeats."""
-    every = tokens.split_tokens(tokens.prepare_texts(texts))
+    every = tokens.split_texts(texts).tokens
     words = every.renamed(token if token.isalpha() else "" for token in every.names)
     ids, known = words.ids, np.count_nonzero(vectors.lookup(words.names), axis=1) > 0
     return {

@@ -120,7 +120,7 @@ class VectorSequences:
 
     def _tokens(self, rows: pd.DataFrame) -> tokens.Tokens:
         aspects = rows["aspect"].tolist() if self.mark_aspect else None
-        return tokens.split_tokens(tokens.prepare_texts(rows["text"].tolist(), aspects))
+        return tokens.split_texts(rows["text"].tolist(), aspects).tokens
 
     @cached_property
     def _mark(self) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from sentiquant.data.keys import hashed
-from sentiquant.text.tokens import prepare_texts, split_tokens
+from sentiquant.text.tokens import split_texts
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,7 @@ class WordCounts:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
-        prepared = prepare_texts(texts)
-        tokens = split_tokens(prepared)
+        prepared, tokens = split_texts(texts)
         cells = (tokens.rows.astype(np.int32), tokens.ids.astype(np.int32))
         shape = (len(prepared), len(tokens.names))
         counts = sparse.csc_array((np.ones(len(tokens.ids)), cells), shape)
@@ -34,5 +33,6 @@ class WordCounts:
         """Whether each text has each of these words."""
         columns = pd.Index(self.words).get_indexer(words)
         marks = np.zeros((self.counts.shape[0], len(words)))
-        marks[:, columns >= 0] = self.counts[:, columns[columns >= 0]].sign().toarray()
+        found = self.counts[:, columns[columns >= 0]].tocoo()
+        marks[found.row, np.flatnonzero(columns >= 0)[found.col]] = 1
         return marks

@@ -15,7 +15,7 @@ from sentiquant.workspace.schema import EncoderVectors, Experiment, Params
 # Raise a stage's number when the same inputs and settings give other results, or when one of its
 # defaults changes. Each model family has a number too, in `FAMILIES`.
 STAGE_REVISIONS = {
-    "prepare": 2,
+    "prepare": 3,
     "vectors": 1,
     "train": 1,
     "borrow": 2,
@@ -64,6 +64,8 @@ def _task_settings(params: Params, name: str, root: Path) -> dict[str, dict[str,
     encoders = [spec.name for spec in task.vectors.values() if isinstance(spec, EncoderVectors)]
     by_stage["vectors"]["encoder_files"] = _encoder_files(encoders, root)
     by_stage["select"]["columns"] = task.columns
+    if task.data.non_answers is not None:
+        by_stage["select"]["non_answers"] = task.data.non_answers
     by_stage["select"]["systems"] = [
         {"name": system, "key": key, **_stacking(params.experiments[key])}
         for system, key in params.systems(name).items()

@@ -69,6 +69,8 @@ class Data(Section):
     columns: Columns = Columns()
     encoding: str = "utf-8"
     duplicates: Literal["keep", "merge"] = "keep"
+    non_answers: list[str] | None = None
+    missing: list[Label] = []
     groups_from: list[DataPath] = []
     extra: dict[Key, Extra] = {}
     synthetic: bool = False

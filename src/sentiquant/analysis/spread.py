@@ -1,0 +1,62 @@
+"""Running a job over a table, here or on workers, which read their own pieces where they can."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import pandas as pd
+
+from sentiquant.files.pieces import Piece
+from sentiquant.files.places import Place
+from sentiquant.files.source import Batch, Table
+from sentiquant.runtime.cluster import pool
+
+R = TypeVar("R")
+Job = Callable[[int, Iterable[pd.DataFrame]], R]  # takes a task's number and its chunks
+
+
+class Done(NamedTuple, Generic[R]):
+    piece_number: int
+    result: R
+    notes: list[str]  # about how the piece was read
+
+
+@dataclass(frozen=True)
+class Workers:
+    """By default there are none, and this process does the work."""
+
+    count: int | None = None
+    scheduler: str | None = None
+
+    def run(
+        self,
+        job: Job[R],
+        table: Table,
+        columns: Sequence[str],
+        *,
+        others: bool = True,
+        whole_pieces: bool = True,
+    ) -> Generator[Done[R], None, None]:
+        """In the table's order. A task has one chunk, or with `whole_pieces` any number."""
+        with pool(_Reading(job), self.count, self.scheduler) as running:
+
+            def readers(file: Place) -> int:
+                return running.workers if whole_pieces and running.all_agree(file.stamp) else 0
+
+            for done in running.map(table.batches(columns, others=others, readers=readers)):
+                for message in done.notes:
+                    table.note(message)
+                yield done
+
+
+ALONE = Workers()
+
+
+@dataclass(frozen=True)
+class _Reading(Generic[R]):
+    job: Job[R]
+
+    def __call__(self, number: int, batch: Batch) -> Done[R]:
+        notes: list[str] = []
+        chunks = batch.rows.chunks(notes.append) if isinstance(batch.rows, Piece) else [batch.rows]
+        return Done(batch.piece_number, self.job(number, chunks), notes)

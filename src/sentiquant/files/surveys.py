@@ -1,0 +1,48 @@
+"""The further header rows that survey tools write."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from sentiquant.files.cells import as_text
+from sentiquant.spelling import one_spelling
+
+_IMPORT_ID = re.compile(r"""\{\s*["']importid["']""")
+_QUALTRICS_COLUMNS = {"startdate", "enddate", "recordeddate", "responseid"}
+QUESTION_ROWS = "question rows"  # the key in the first chunk's `attrs` for those that were skipped
+
+
+def without_question_rows(
+    chunks: Iterator[pd.DataFrame], note: Callable[[str], None]
+) -> Iterator[pd.DataFrame]:
+    first = next(chunks)
+    header = [one_spelling(name) for name in first.columns]
+    rows = [[one_spelling(c) for c in as_text(row)] for _, row in first.iloc[:2].iterrows()]
+    for tool, count in [("Qualtrics", _qualtrics), ("SurveyMonkey", _survey_monkey)]:
+        if rows and (skipped := count(header, rows)):
+            numbers = " and ".join(map(str, first.index[:skipped]))
+            noun = "rows" if skipped > 1 else "row"
+            note(f"skipped {skipped} extra header {noun} of a {tool} export ({noun} {numbers}).")
+            questions, first = first.iloc[:skipped], first.iloc[skipped:]
+            first.attrs[QUESTION_ROWS] = questions.to_dict("list")
+            break
+    yield first
+    yield from chunks
+
+
+def _qualtrics(header: list[str], rows: list[list[str]]) -> int:
+    """The questions, where `StartDate` is `Start Date`, and then ids, which Excel files lack."""
+    for number, row in enumerate(rows, 1):
+        if any(map(_IMPORT_ID.match, row)):
+            return number
+    below = {name: cell.replace(" ", "") for name, cell in zip(header, rows[0], strict=True)}
+    return int(any(below.get(name) == name for name in _QUALTRICS_COLUMNS))
+
+
+def _survey_monkey(header: list[str], rows: list[list[str]]) -> int:
+    """Each question's kind or options, with nothing under the respondent's id."""
+    below = {name.replace(" ", ""): cell for name, cell in zip(header, rows[0], strict=True)}
+    nobody = below.get("respondentid") == ""
+    has_kinds = "response" in rows[0] or "collectorid" in below
+    return int("open-ended response" in rows[0] or (nobody and has_kinds))

@@ -1,0 +1,129 @@
+"""What `init` makes of a label column, and what `add` takes for the same row."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from sentiquant import InputError
+from sentiquant.scaffold.guess import guess_scale
+from sentiquant.scaffold.repeats import already_in
+from sentiquant.scales import make_scale
+from sentiquant.workspace.folder import Workspace
+from tests.workspaces import reviews
+
+STARS = ["1", "2", "3", "4", "5"] * 4
+
+
+def guess(labels):
+    return guess_scale(pd.Series(labels, range(2, len(labels) + 2), dtype="str"), "in.csv")
+
+
+@pytest.mark.parametrize(
+    ("labels", "scale"),
+    [
+        ("2 stars|1 star|3 Stars", ["1 star", "2 stars", "3 Stars"]),
+        ("1 star|1 stars|2 stars|5 stars", [1, 2, 3, 4, 5]),
+        ("5.0 out of 5|4.0 out of 5|2.0 out of 5", [2, 3, 4, 5]),
+        ("10/10|9/10|8/10", ["8/10", "9/10", "10/10"]),
+        ("2|3 - Good|1 - Very poor", ["1 - Very poor", "2", "3 - Good"]),
+        ("Good (2)|Poor (1)", ["Poor (1)", "Good (2)"]),
+        (
+            "1 - Strongly agree|2 - Agree|3 - Disagree",
+            ["3 - Disagree", "2 - Agree", "1 - Strongly agree"],
+        ),
+        (
+            "Agree|Neither agree nor disagree|Disagree",
+            ["disagree", "neither agree nor disagree", "agree"],
+        ),
+        ("1|2.5|3|3,5", [1, 1.5, 2, 2.5, 3, 3.5]),
+        ("1|2|3|4|7|8|9|10", list(range(1, 11))),
+        ("0|2|3|4|5|6|7|8|9|10", list(range(11))),
+        ("0|100|" + "|".join(map(str, range(30, 70, 3))), "0..100"),
+    ],
+)
+def test_labels_order_themselves(labels, scale):
+    labels = pd.Series(labels.split("|"))
+    assert guess(labels.tolist()) == scale
+    assert len(make_scale(scale).parse(labels, "in.csv")) == len(labels)
+
+
+@pytest.mark.parametrize(
+    ("labels", "code"),
+    [
+        (STARS, "99"),
+        (STARS, "9"),
+        (STARS, "-1"),
+        (STARS, "3.27"),
+        (STARS, "6 - Don't know"),
+        (["0", "1"] * 5, "99"),
+        (list(map(str, range(11))), "99"),
+        (list(map(str, range(0, 101, 3))), "999"),
+        ([f"{n / 20}" for n in range(-20, 21)], "-99"),
+        (["Agree", "Disagree"], "Not applicable"),
+        (["1 star", "2 stars", "3 stars"], "98"),
+    ],
+)
+def test_a_code_or_a_total_is_named_with_the_way_past(labels, code):
+    with pytest.raises(InputError, match=rf"row {len(labels) + 2}: .*{code}.* pass --missing"):
+        guess([*labels, code])
+
+
+def test_labels_on_two_scales_are_refused():
+    with pytest.raises(InputError, match="out of 10 and some out of 5"):
+        guess(["4 out of 5", "8 out of 10"])
+    with pytest.raises(InputError, match="not on the scale"):
+        make_scale(["1 - Poor", "2 - Good"]).parse(pd.Series(["1 - Good"]), "in.csv")
+
+
+def test_codes_lists_and_non_answers_are_set_aside_now_and_later(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, seed in [("in.jsonl", 0), ("more.jsonl", 1)]:
+        records = reviews(40, seed).to_dict("records")
+        for record in records:
+            record["Stars"] = [record["Stars"]]
+        records[0]["Stars"], records[1]["Stars"], records[2]["Stars"] = [], [99], "98.0"
+        records[3]["Review"], records[4]["Review"] = "Pass.", "N/A"
+        (tmp_path / name).write_text("\n".join(map(json.dumps, records)))
+    options = [
+        "--text",
+        "Review",
+        "--label",
+        "Stars",
+        "--missing",
+        "98,99",
+        "--non-answers",
+        "pass",
+    ]
+    set_aside = (
+        "Set aside 1: blank text or non-answer (row 4)\nSet aside 3: no label (rows 1, 2, 3)"
+    )
+    assert f"Rows: 36\n{set_aside}" in cli("init", "made", "--data", "in.jsonl", *options)[1]
+    assert Workspace(tmp_path / "made").params.tasks["made"].labels == [1, 2, 3]
+    monkeypatch.chdir("made")
+    assert f"Rows added: 36\n{set_aside}" in cli("add", "../more.jsonl")[1]
+
+
+@pytest.mark.parametrize(
+    ("stored", "resaved", "other"),
+    [
+        ("2024-01-02", "2024-01-02 00:00:00", "2024-01-03"),
+        ("2024-01-02", "1/2/2024", "1/3/2024"),
+        ("2024-01-02T21:05:09Z", "02/01/2024 9:05 PM", "02/01/2024 9:05 AM"),
+        ("007", "7", "8"),
+        ("1.50", "1,5", "1.51"),
+        ("true", "TRUE", "FALSE"),
+        ("570306133677760999", "570306133677760000", "570306133677761000"),
+        ("570306133677760999", "5.70306E+17", "5.70307E+17"),
+        ("a\r\nb", "a\nb", "ab"),
+    ],
+)
+def test_a_cell_that_a_spreadsheet_respelt_is_the_same_cell(stored, resaved, other):
+    def table(*cells):
+        return pd.DataFrame({"text": "Great!", "cell": cells})
+
+    assert already_in(table(stored), table(other, resaved, resaved)).tolist() == [
+        False,
+        True,
+        False,
+    ]

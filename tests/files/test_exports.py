@@ -1,0 +1,226 @@
+"""Files as survey tools, labelling tools and data platforms write them."""
+
+import datetime as dt
+import io
+import json
+import sys
+import zipfile
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from openpyxl import Workbook
+
+from sentiquant import InputError
+from sentiquant.files import jsonl, parquet
+from sentiquant.files.source import Source
+from sentiquant.files.writing import write_table
+
+ANSWERS = [["1", "lovely"], ["2", "cold"]]
+RECORDS = [{"text": "lovely", "by": {"town": "North"}}, {"text": "cold", "by": None}]
+
+
+def read(path, *columns, **options):
+    return pd.concat(Source(path).chunks(columns or ["text"], **options))
+
+
+def saved(path, rows, merged=()):
+    if path.suffix == ".csv":
+        pd.DataFrame(rows).to_csv(path, header=False, index=False)
+        return path
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    ("header", "said"),
+    [
+        (
+            [["Q1", "text"], ["How?", "Why?"], ['{"ImportId":"QID1"}', '{"ImportId":"QID2"}']],
+            "2 extra header rows of a Qualtrics",
+        ),
+        (
+            [["Q1", "Q2"], ["How?", "text"], ["{'ImportId': 'QID1'}", "{'ImportId': 'QID2'}"]],
+            "1 extra header row of a Qualtrics",
+        ),
+        ([["ResponseId", "text"], ["Response ID", "Why?"]], "1 extra header row of a Qualtrics"),
+        ([["Id", "text"], [None, "Open-Ended Response"]], "1 extra header row of a SurveyMonkey"),
+        ([["Respondent ID", "text"], [None, "Response"]], "1 extra header row of a SurveyMonkey"),
+    ],
+)
+def test_a_surveys_extra_header_rows_are_skipped_aloud(tmp_path, capsys, suffix, header, said):
+    table = read(saved(tmp_path / f"in{suffix}", header + ANSWERS))
+    assert table.to_numpy().tolist() == ANSWERS
+    assert table.index[0] == len(header) + 1
+    assert said in capsys.readouterr().err
+
+
+def test_a_first_answer_that_resembles_a_header_is_kept(tmp_path):
+    rows = [["Respondent ID", "text"], ["7", "Response"], *ANSWERS]
+    assert read(saved(tmp_path / "in.csv", rows)).to_numpy().tolist() == rows[1:]
+
+
+def test_merged_cells_fill_down_but_make_no_rows(tmp_path):
+    rows = [
+        ["Shops"],
+        ["shop", "text"],
+        ["x", "a"],
+        [None, "b"],
+        [None, "c"],
+        ["y", "d"],
+        [],
+        [None, "e"],
+    ]
+    path = saved(tmp_path / "in.xlsx", rows, ["A1:B1", "A3:A4", "A6:A7", "B6:B7"])
+    assert read(path).fillna("").sum(axis="columns").tolist() == ["xa", "xb", "c", "yd", "e"]
+
+
+def test_escaped_emoji_are_emoji(tmp_path):
+    path = saved(tmp_path / "in.xlsx", [["text"], ["ok _xD83D__xDE00_"], ["cut _xd83d_"]])
+    assert read(path)["text"].tolist() == ["ok 😀", "cut �"]
+    write_table([pd.DataFrame({"text": ["_xD83D__xDE00_"]})], path)
+    assert read(path)["text"].tolist() == ["_xD83D__xDE00_"]
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl", "in.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(RECORDS),
+        "\ufeff" + json.dumps(RECORDS, indent=2),
+        "\r\n".join(map(json.dumps, RECORDS)),
+        "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+        json.dumps({"data": RECORDS, "errors": [{"code": 1}], "meta": {"count": 2}}),
+        "\n".join(json.dumps({"data": [record]}) for record in RECORDS) + '\n{"meta": {}}',
+    ],
+)
+def test_shapes_of_json_read_alike(tmp_path, monkeypatch, name, content):
+    monkeypatch.setattr(jsonl, "_BLOCK_CHARACTERS", 7)
+    (tmp_path / name).write_text(content)
+    table = read(tmp_path / name, "text", "By.Town")
+    assert table.to_dict("list") == {
+        "text": ["lovely", "cold"],
+        "by": [{"town": "North"}, None],
+        "by.town": ["North", None],
+    }
+    assert table.index.is_unique
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[{"text": "a"},\n{"text": "b"}', "line 2 .* cut short"),
+        ('{"body": {"text": "a"}}', "Use one of: 'body', 'body.text'"),
+        ('{"new": [{"text": "a"}], "old": [{"text": "b"}]}', "several lists"),
+        ("[]", "is empty"),
+    ],
+)
+def test_json_that_cannot_be_read_says_why(tmp_path, content, message):
+    (tmp_path / "in.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "in.json")
+
+
+def test_half_an_emoji_is_a_replacement_character(tmp_path):
+    (tmp_path / "in.jsonl").write_text(r'{"text": "\ud83d\ude00 cut \uD83D", "tags": ["\ude00"]}')
+    assert read(tmp_path / "in.jsonl").iloc[0].tolist() == ["😀 cut �", ["�"]]
+
+
+def test_a_json_array_is_written(tmp_path):
+    write_table([pd.DataFrame(RECORDS[:1]), pd.DataFrame(RECORDS[1:])], tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text()) == RECORDS
+
+
+@pytest.mark.parametrize("others", [True, False])
+def test_parquet_has_dotted_names_too(tmp_path, others):
+    pq.write_table(pa.Table.from_pylist(RECORDS), tmp_path / "in.parquet")
+    table = read(tmp_path / "in.parquet", "text", "by.town", others=others)
+    assert table["by.town"].fillna("").tolist() == ["North", ""]
+
+
+def test_int96_times_do_not_wrap(tmp_path):
+    times = [dt.datetime(9999, 12, 31), dt.datetime(1500, 1, 2, 3, 4, 5, 6)]
+    pq.write_table(
+        pa.table({"text": times}), tmp_path / "in.parquet", use_deprecated_int96_timestamps=True
+    )
+    assert read(tmp_path / "in.parquet")["text"].tolist() == times
+
+
+def test_row_groups_are_pieces_that_keep_their_row_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "CHUNK_ROWS", 4)
+    pq.write_table(pa.table({"text": range(1, 12)}), tmp_path / "in.parquet", row_group_size=2)
+    batches = Source(tmp_path / "in.parquet").batches(["text"], others=True, readers=lambda _: 2)
+    pieces = [pd.concat(batch.rows.chunks(print))["text"] for batch in batches]
+    assert [piece.index.tolist() for piece in pieces] == [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11]]
+    assert pd.concat(pieces).tolist() == list(range(1, 12))
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/a", "metadata/v1.metadata.json"])
+def test_a_table_that_keeps_its_removed_files_is_refused(tmp_path, log):
+    pd.DataFrame({"text": ["a"], "day": [1]}).to_parquet(tmp_path / "t", partition_cols=["day"])
+    (tmp_path / "t" / log).parent.mkdir()
+    (tmp_path / "t" / log).write_text("{}")
+    folders = [tmp_path, tmp_path / "t"] + [tmp_path / "t" / "day=1"] * ("delta" in log)
+    for folder in folders:
+        with pytest.raises(InputError, match="removed rows"):
+            read(folder)
+
+
+def test_a_folders_description_is_no_data(tmp_path):
+    (tmp_path / "a.csv").write_text("text\nlovely\n")
+    (tmp_path / "info.json").write_text('{"text": "what the column holds"}')
+    assert read(tmp_path)["text"].tolist() == ["lovely"]
+    (tmp_path / "README.txt").write_text("Our reviews\n")
+    with pytest.raises(InputError, match=r"README\.txt: no column"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (
+            '"Wow", I said\r\n\r\ngood, warm\tand dry\r\n',
+            ['"Wow", I said', "", "good, warm\tand dry"],
+        ),
+        ("good, cheap\nbad, dear", ["good, cheap", "bad, dear"]),
+        ("[deleted]\n", ["[deleted]"]),
+        ("Text\nlovely\n", ["lovely"]),
+        ("id\ttext\n1\tlovely\n", ["lovely"]),
+        ('id,text\n1,"a, b"\n', ["a, b"]),
+    ],
+)
+def test_plain_text_and_pipes_need_no_header(tmp_path, monkeypatch, piped, content, texts):
+    (tmp_path / "in.txt").write_bytes(content.encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    source = Source("-" if piped else tmp_path / "in.txt")
+    for _ in range(2):  # as an audit reads it
+        assert pd.concat(source.chunks(["text"])).iloc[:, -1].tolist() == texts
+
+
+@pytest.mark.parametrize("content", ["id\tbody\n1\ta\n", 'id,body\n1,"a, b"\n'])
+def test_a_table_without_the_column_is_not_taken_for_plain_text(tmp_path, content):
+    (tmp_path / "in.txt").write_text(content)
+    with pytest.raises(InputError, match="no column is named 'text'"):
+        read(tmp_path / "in.txt")
+
+
+@pytest.mark.parametrize(("megabytes", "message"), [(60, "unpacks to 60 MB"), (20, "far too long")])
+def test_a_workbook_that_would_fill_the_memory_is_refused(tmp_path, megabytes, message):
+    small = saved(tmp_path / "small.xlsx", [["text"], ["a"]])
+    with (
+        zipfile.ZipFile(small) as source,
+        zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        for name in source.namelist():
+            cells = b"<c/>" * (megabytes * 10**6 // 4)
+            copy.writestr(name, source.read(name).replace(b"</row>", cells + b"</row>", 1))
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "in.xlsx")
