@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import pandas as pd
 
 from benchmarks import tweets
 from benchmarks.publishing import BENCHMARKS, fill, table
+from benchmarks.usage import cost
 from sentiquant.storage import read_json, write_json
-from tests.workspaces import shell
 
 STREAMED, TRAINED = (1_000_000, 10_000_000), (50_000, 150_000, 500_000)
 COMMANDS = {
@@ -20,11 +19,7 @@ COMMANDS = {
     "quantify": ["--by", "group", "--date", "day", "--every", "week", "-o", "out.csv"],
     "audit": ["--by", "group", "--per-group", 20, "-o", "sheet.csv"],
 }
-# From a small process of its own, because a child's peak starts at its parent's.
-_PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-# What `--workers` leaves to the command itself: the job does nothing with its chunk.
+# What one large CSV leaves to the command itself: the job does nothing with its chunk.
 _DEAL = """import operator, sys
 from sentiquant.files import source as files
 from sentiquant.runtime import cluster
@@ -38,10 +33,10 @@ def streaming(scratch: Path) -> Iterator[dict]:
     files = {rows: tweets.large_file(scratch / f"{rows}.csv", rows) for rows in STREAMED}
     for name, options in COMMANDS.items():
         for rows, file in files.items():
-            cost = _cost(scratch, "sentiquant", name, file, "--model", model, *options)
-            yield {"command": name, "rows": rows, **cost}
-    cost = _cost(scratch, sys.executable, "-c", _DEAL, files[max(STREAMED)])
-    yield {"command": DEALING, "rows": max(STREAMED), **cost}
+            used = _cost(scratch, "sentiquant", name, file, "--model", model, *options)
+            yield {"command": name, "rows": rows, **used}
+    used = _cost(scratch, sys.executable, "-c", _DEAL, files[max(STREAMED)])
+    yield {"command": DEALING, "rows": max(STREAMED), **used}
 
 
 def training(scratch: Path) -> Iterator[dict]:
@@ -66,33 +61,30 @@ def _spliced(real: pd.DataFrame, count: int) -> pd.DataFrame:
 
 
 def _cost(folder: Path, *command: object) -> dict:
-    started = time.perf_counter()
-    peak = int(shell(folder, sys.executable, "-c", _PEAK, *command).stdout.split()[-1])
-    cost = {"seconds": round(time.perf_counter() - started, 1), "gigabytes": round(peak / 2**20, 2)}
-    print(*command[:2], cost, flush=True)
-    return cost
+    used = cost(folder, *command)
+    print(*command[:2], used, flush=True)
+    return {"seconds": round(used.seconds, 1), "gigabytes": used.gigabytes}
 
 
 def _estimate(runs: list[dict]) -> str:
     """Hours for a billion texts, if each costs what it did in the largest run."""
     largest = {run["command"]: run for run in runs if run["rows"] == max(STREAMED)}
-    encoder = read_json(BENCHMARKS / "speed.json")["encoder_batched"]
-    costs = largest | {"encoder": encoder}
+    speed = read_json(BENCHMARKS / "speed.json")
+    costs = largest | {"encoder": speed["encoder_batched"], "joining": speed["fan_out"]}
     hours = {name: run["seconds"] / run["rows"] * BILLION / 3600 for name, run in costs.items()}
     jobs = {
         "quantify": "`quantify`, SVM",
         "predict": "`predict`, SVM",
         "encoder": "Either, DistilRoBERTa in 8 bits",
     }
-    floor = hours[DEALING]
     rows = []
     for name, job in jobs.items():
-        alone = hours[name]
-        rows.append(
-            [job, f"{alone:,.0f}", f"{max(alone / 100, floor):.1f}", f"{alone / floor:,.0f}"]
-        )
-    header = ["Job", "Hours on one core", "Hours on 100 workers", "Workers that one command feeds"]
-    return table(header, rows)
+        alone, row = hours[name], [job, f"{hours[name]:,.0f}"]
+        for own_work in (hours["joining"], hours[DEALING]):
+            row += [f"{max(alone / 100, own_work):.2f}", f"{alone / own_work:,.0f}"]
+        rows.append(row)
+    on_workers = ["Hours on 100 workers", "Most workers", "Hours if dealt out", "Most if dealt out"]
+    return table(["Job", "Hours on one core", *on_workers], rows)
 
 
 def main(asked: list[str]) -> None:

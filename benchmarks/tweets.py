@@ -33,11 +33,18 @@ def untuned_workspace(root: Path, rows: pd.DataFrame) -> Path:
     return root
 
 
+def trained_model(root: Path, rows: pd.DataFrame, settings: dict) -> Path:
+    """The folder of an SVM, saved inside the workspace `root`."""
+    if not root.exists():
+        with workspaces.editing(untuned_workspace(root, rows)) as params:
+            params["experiments"][f"{root.name}-svm"]["settings"] = settings
+        workspaces.run_stages(root, last="select")
+    return root / "outputs" / root.name / "selection" / root.name / "svm"
+
+
 def five_point_model(scratch: Path) -> Path:
-    """The saved model's folder, inside the workspace `scratch/tweets`."""
-    if not (root := scratch / "tweets").exists():
-        workspaces.run_stages(untuned_workspace(root, read(scratch, "CE")), last="select")
-    return root / "outputs" / "tweets" / "selection" / "tweets" / "svm"
+    """It keeps every n-gram."""
+    return trained_model(scratch / "tweets", read(scratch, "CE"), {})
 
 
 def large_file(path: Path, rows: int) -> Path:

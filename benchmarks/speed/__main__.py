@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.publishing import BENCHMARKS, fill, machine, table
 from sentiquant.storage import read_json, write_json
 
-PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small")
+PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small", "large")
 PEERS = {
     "linear": "The same model as a scikit-learn pipeline",
     "lexicon": "VADER",
@@ -27,8 +27,12 @@ PEERS = {
     "small_repro": "The first release, `de4ffd3`",
     "idle_repro": "The first release",
     "small_quantify": "The first release",
+    "reading": "The first release",
+    "end_to_end": "pandas, and the same model as a scikit-learn pipeline",
+    "fan_out": "The CPU time of the command and its workers together",
 }
 AGREEMENT = {
+    "fan_out": "no process held over {gigabytes:g} GB",
     "linear": "{predictions_that_differ} predictions differ from the peer's",
     "study": "scores differ by at most {largest_score_difference:.1g}",
     "encoder": "`macro_recall` is {macro_recall:.3f}, and the peer's is {peer_macro_recall:.3f}",

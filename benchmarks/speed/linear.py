@@ -18,12 +18,12 @@ from sentiquant.text.tokens import normalise, tokenise
 
 SCALE = tweets.SCALES["BD"]
 SETTINGS = {"C": 1.0, "n_features": 20_000, "class_weight": "balanced"}
+FIXED = {"remove_stop_words": True, "remove_negations": True, "markers": False}
 AWKWARD = ["so good " * 12_500, "a" * MAX_CELL_CHARS, "😀👍🏽" * 10_000, ":-" * 50_000]
 
 
 def ours(settings: dict) -> TextModel:
-    fixed = {"remove_stop_words": True, "remove_negations": True, "markers": False}
-    return FAMILIES["svm"].build(settings | fixed, SCALE, range(1), None)
+    return FAMILIES["svm"].build(settings | FIXED, SCALE, range(1), None)
 
 
 def peer(settings: dict) -> Pipeline:
