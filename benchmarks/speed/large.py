@@ -62,7 +62,7 @@ def _end_to_end(scratch: Path, file: Path) -> dict:
             "sentiquant", "quantify", file, "--model", model, "--by", "group", "-o", shares
         ),
         lambda: shell(sys.executable, "-c", _COUNT, file, pipeline, shares),
-        rounds=1,
+        rounds=3,
     )
 
 

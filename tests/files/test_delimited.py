@@ -45,15 +45,15 @@ def test_cells_and_line_numbers_match_the_standard_library(
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        (b'9,"Wow" she said', "row 102 has a stray"),
-        (b"9,a,b", "row 102 has 3"),
-        (b"9,caf\xe9", "line 102 is not"),
+        (b'9,"Wow" she said', "row 4002 has a stray"),
+        (b"9,a,b", "row 4002 has 3"),
+        (b"9,caf\xe9", "line 4002 is not"),
     ],
 )
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
 def test_an_error_in_a_later_block_names_its_line(tmp_path, monkeypatch, row, message, line_end):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
-    lines = [b"id,text", *[b'1,"two', b'lines"'] * 50, row, b"10,last"]
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 999)
+    lines = [b"id,text", *[b'1,"two', b'lines"'] * 2000, row, b"10,last"]
     (tmp_path / "a.csv").write_bytes(line_end.join(lines))
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "a.csv", ["text"])

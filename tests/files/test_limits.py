@@ -1,9 +1,10 @@
-"""Small files that unpack to 2 GB are refused, by a process that stays small."""
+"""Small files that stand for gigabytes are refused or read by a process that stays small."""
 
 import gzip
 import sys
 
 import pytest
+from openpyxl import Workbook
 
 from tests.workspaces import shell
 
@@ -32,4 +33,17 @@ def test_endless_input_is_refused(tmp_path, name, start, filler, message):
     (tmp_path / name).write_bytes(gzip.compress(start) + ten_megabytes * 200)
     done = shell(tmp_path, sys.executable, "-c", PEAK, READ, name, timeout=120)
     assert message in done.stderr
+    assert int(done.stdout) < 500
+
+
+@pytest.mark.parametrize("name", ["wide.csv", "wide.xlsx"])
+def test_empty_rows_under_a_wide_header_cost_little(tmp_path, name):
+    header = ["text", *map(str, range(2000))]
+    (tmp_path / "wide.csv").write_text(",".join(header) + "\n" * 10**6 + "a" + "," * 2000)
+    book = Workbook()
+    book.active.append(header)
+    book.active["A1000001"] = "a"
+    book.save(tmp_path / "wide.xlsx")
+    done = shell(tmp_path, sys.executable, "-c", PEAK, READ, name, timeout=120)
+    assert done.stderr == ""
     assert int(done.stdout) < 500

@@ -37,7 +37,7 @@ class ValidationBasis:
         self.quantifier = type(scorer.counting).__name__ if scorer.gives_probabilities else None
 
     def row_sums(self, chunk: ScoredChunk) -> VoteSums:
-        texts = chunk.answered_rows["text"]
+        texts = chunk.answered_rows["text"].to_numpy(object)
         outputs = chunk.outputs.with_texts(texts)
         guarded_votes = drift_signs = np.zeros((len(texts), 0))
         if isinstance(self._errors, Scenarios) and not self._votes_are_guarded:

@@ -7,8 +7,11 @@ given the file in blocks of whole rows, whose quotes have been checked.
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +28,14 @@ from sentiquant.files.places import Place
 
 _BLOCK_BYTES = 4 * HEAD_CHARACTERS  # the first one reaches the header
 _STR = pd.StringDtype("pyarrow", np.nan)  # what pandas calls "str"
+_MOST_CELLS = 2 * _BLOCK_BYTES  # in a block; Arrow would make a whole row of each empty line
 _LONG_ROWS_CHECKED = 20  # in a block; with more, it was clearly written with quotes
+
+
+class _Block(NamedTuple):
+    data: bytes  # whole rows
+    first_line: int
+    lines: int
 
 
 class _StrayQuoteError(InputError):
@@ -66,15 +76,27 @@ class DelimitedFile:
 
     def _tables(self) -> Iterator[pd.DataFrame]:
         """The first starts with the header. Each is indexed by the lines where its rows start."""
+        with (
+            open_as_utf8(self.path, self.encoding, self.errors) as file,
+            ThreadPoolExecutor(1) as parser,
+        ):
+            parsing = (parser.submit(self._frames, block) for block in self._blocks(file))
+            previous = next(parsing)
+            for following in parsing:  # checked here while Arrow parses the one before
+                yield from previous.result()
+                previous = following
+            yield from previous.result()
+
+    def _blocks(self, file: IO[bytes]) -> Iterator[_Block]:
         line, rest = self.layout.header_line, b""
-        for more in self._bytes():
+        for more in self._bytes(file):
             data = self._unpadded(rest + more)
             end = self._end_of_rows(data)
-            block, rest = data[:end], data[end:]
-            if block:
-                lines = int(np.count_nonzero(_line_ends(block)))
-                yield from self._parse(block, line, lines)
-                line += lines
+            rows, rest = data[:end], data[end:]
+            if rows:
+                block = _Block(rows, line, int(np.count_nonzero(_line_ends(rows))))
+                yield block
+                line += block.lines
             if len(rest) > MAX_ROW_SIZE:
                 break
         if b"\n" in rest or b"\r" in rest:
@@ -82,16 +104,15 @@ class DelimitedFile:
         if rest:
             raise InputError(f"row {line} {ROW_TOO_LONG}")
 
-    def _bytes(self) -> Iterator[bytes]:
+    def _bytes(self, file: IO[bytes]) -> Iterator[bytes]:
         """From the header on, with a line end after the last row."""
-        with open_as_utf8(self.path, self.encoding, self.errors) as file:
-            data = file.read(_BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK.encode())
-            line_starts = np.r_[0, np.flatnonzero(_line_ends(data)) + 1]
-            data = data[line_starts[self.layout.header_line - 1] :]
-            while following := file.read(_BLOCK_BYTES):
-                yield data
-                data = following
-            yield data if data.endswith(b"\n") else data + b"\n"
+        data = file.read(_BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK.encode())
+        line_starts = np.r_[0, np.flatnonzero(_line_ends(data)) + 1]
+        data = data[line_starts[self.layout.header_line - 1] :]
+        while following := file.read(_BLOCK_BYTES):
+            yield data
+            data = following
+        yield data if data.endswith(b"\n") else data + b"\n"
 
     def _unpadded(self, data: bytes) -> bytes:
         if not self.layout.padded_quotes:
@@ -117,38 +138,40 @@ class DelimitedFile:
         """A pattern for any byte that doesn't end one."""
         return rb"[^%b\r\n]" % re.escape(self.layout.separator).encode()
 
-    def _parse(self, block: bytes, first_line: int, lines: int) -> Iterator[pd.DataFrame]:
-        try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(block),
-                arrow_csv.ReadOptions(
-                    use_threads=False, block_size=len(block) + 1, column_names=self.names
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.layout.separator,
-                    quote_char='"' if self.quoted else False,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.large_string())),
-            )
-        except pa.ArrowInvalid:
-            yield from frames(self._uneven_rows(block.decode(), first_line), self.names, "str")
-            return
-        heights = np.ones(len(table), dtype=int)
-        if len(table) < lines:
-            heights += sum(_line_breaks(column.combine_chunks()) for column in table.columns)
-        starts = first_line + np.cumsum(heights) - heights
-        columns = {name: pd.arrays.ArrowStringArray(table[name], dtype=_STR) for name in self.names}
-        yield pd.DataFrame(columns, starts, copy=False)
+    def _frames(self, block: _Block) -> Iterable[pd.DataFrame]:
+        if block.lines * len(self.names) <= _MOST_CELLS:
+            with suppress(pa.ArrowInvalid):
+                return [self._parse(block)]
+        return frames(self._uneven_rows(block), self.names, "str")
 
-    def _uneven_rows(self, block: str, first_line: int) -> Iterator[Row]:
+    def _parse(self, block: _Block) -> pd.DataFrame:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(block.data),
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=len(block.data) + 1, column_names=self.names
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self.layout.separator,
+                quote_char='"' if self.quoted else False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(self.names, pa.large_string())),
+        )
+        heights = np.ones(len(table), dtype=int)
+        if len(table) < block.lines:
+            heights += sum(_line_breaks(column.combine_chunks()) for column in table.columns)
+        starts = block.first_line + np.cumsum(heights) - heights
+        columns = {name: pd.arrays.ArrowStringArray(table[name], dtype=_STR) for name in self.names}
+        return pd.DataFrame(columns, starts, copy=False)
+
+    def _uneven_rows(self, block: _Block) -> Iterator[Row]:
         """Arrow can't pad a row. Only separators that trail with nothing after them may differ."""
         width, named = len(self.names), used_width(self.layout.header)
         quote = '"' if self.quoted else None
-        lines = io.StringIO(block, newline="")
+        lines = io.StringIO(block.data.decode(), newline="")
         reader = csv.reader(lines, delimiter=self.layout.separator, quotechar=quote)
-        number = first_line
+        number = block.first_line
         try:
             for cells in reader:
                 if used_width(cells) and (len(cells) < named or used_width(cells) > width):
@@ -157,8 +180,9 @@ class DelimitedFile:
                         "any that are missing, and put quotes around a text with a separator or "
                         "line break."
                     )
-                yield number, (cells + [""] * width)[:width]
-                number = first_line + reader.line_num
+                if cells or width == 1:
+                    yield number, (cells + [""] * width)[:width]
+                number = block.first_line + reader.line_num
         except csv.Error:
             raise InputError(
                 f"row {number} has a cell of over {MAX_CELL_CHARS:,} characters. Shorten it."

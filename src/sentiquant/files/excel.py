@@ -143,7 +143,8 @@ def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
     for number, cells in rows:
         if used_width(cells) > width:
             raise InputError(f"row {number} has a cell beyond the last column. Give it a header.")
-        yield number, (cells + [None] * width)[:width]
+        if cells or width == 1:  # a sheet can skip a million rows at no cost, and so must this
+            yield number, (cells + [None] * width)[:width]
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:

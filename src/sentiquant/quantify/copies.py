@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 
-def copy_signs(texts: pd.Series) -> np.ndarray:
+def copy_signs(texts: np.ndarray) -> np.ndarray:
     """32 for each text."""
-    hashes = pd.util.hash_array(texts.to_numpy(object)).astype("<u4")
+    hashes = pd.util.hash_array(texts, categorize=False).astype("<u4")
     return 2.0 * np.unpackbits(hashes[:, None].view(np.uint8), axis=1) - 1
 
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from sentiquant.errors import InputError
 from sentiquant.text import explanation, tokens
 from sentiquant.text.base import Corpus, Split
-from sentiquant.text.ngrams import Batch, Ngrams, count_all, count_known, index_names
+from sentiquant.text.ngrams import Batch, Ngrams, Vocabulary, count_all, count_known
 from sentiquant.text.stop_words import stop_words
 
 _BATCH_CHARACTERS = 4_000_000  # a word is tokenised once in each
@@ -99,8 +99,8 @@ class NgramFeatures:
         return self._weigh(train[:, best], idf[best]), self._weigh(held[:, best], idf[best])
 
     @cached_property
-    def _vocabulary(self) -> pd.Index:
-        return index_names(self.names_)
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.names_)
 
     def _rank(self, counts: sparse.csr_array, y: np.ndarray | None) -> tuple[np.ndarray, ...]:
         """The columns that occur in these rows, best first, and their idf."""

@@ -7,6 +7,7 @@ is learnt. Models store the names, never the keys.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from scipy import sparse
 from sentiquant.text.tokens import Tokens, code_points
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
+_SLOTS_A_KEY, _MOST_BITS = 8, 24
+_EMPTY, _SHARED = -1, -2
 
 
 class _Hashes(NamedTuple):
@@ -39,19 +42,23 @@ class Ngrams:
     prefix: str = ""
     joiner: str = " "
 
-    def locate(self) -> tuple[np.ndarray, np.ndarray]:
-        """The position at which each n-gram starts, and its key."""
-        ids, rows = self.tokens.ids, self.tokens.rows
-        count = max(len(ids) - self.n + 1, 0)
+    def keys(self) -> np.ndarray:
+        """Of the run that starts at each position, even if it goes on into the next text."""
+        count = max(len(self.tokens.ids) - self.n + 1, 0)
         prefix, joiner = _hash([self.prefix]), _hash([self.joiner])
-        token = _hash(self.tokens.names)
-        keys = prefix.followed_by(token).value[ids[:count]]
-        joined = joiner.followed_by(token)
-        for offset in range(1, self.n):
-            following = ids[offset : offset + count]
-            keys = keys * joined.shift[following] + joined.value[following]
-        starts = np.flatnonzero(rows[:count] == rows[self.n - 1 :])
-        return starts, keys[starts]
+        token = _hashes_of(self.tokens)
+        keys = prefix.followed_by(token).value.take(self.tokens.ids[:count])
+        if self.n > 1:
+            value, shift = (part.take(self.tokens.ids) for part in joiner.followed_by(token))
+            for offset in range(1, self.n):
+                keys *= shift[offset : offset + count]
+                keys += value[offset : offset + count]
+        return keys
+
+    def within_a_text(self) -> np.ndarray:
+        """For each of `keys`."""
+        rows = self.tokens.rows
+        return rows[: max(len(rows) - self.n + 1, 0)] == rows[self.n - 1 :]
 
     def spell(self, starts: np.ndarray) -> pa.Array:
         names = pa.array(self.tokens.names, pa.string())
@@ -63,22 +70,46 @@ class Ngrams:
 Batch = tuple[int, list[Ngrams]]  # the number of texts, and their n-grams of each kind
 
 
-def index_names(names: Sequence[str]) -> pd.Index:
-    return pd.Index(_hash(names).value)
+class Vocabulary:
+    """Finds keys in a table with a slot for each, which is quicker than pandas' own.
+
+    The few keys that share a slot are left to pandas.
+    """
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.size, self._keys = len(names), _hash(names).value
+        self._bits = min((_SLOTS_A_KEY * self.size).bit_length(), _MOST_BITS)
+        slots = self._slots(self._keys)
+        shared = np.bincount(slots)[slots] > 1
+        self._table = np.full(2**self._bits, _EMPTY, dtype=np.int32)
+        self._table[slots] = np.where(shared, _SHARED, np.arange(self.size))
+        self._sharing_columns = np.flatnonzero(shared)
+        self._sharing = pd.Index(self._keys[shared])
+
+    def find(self, keys: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The positions, among those marked, of the known keys, and their columns."""
+        columns = self._table.take(self._slots(keys))
+        positions = np.flatnonzero((columns != _EMPTY) & among)
+        keys, columns = keys.take(positions), columns.take(positions)
+        if len(shared := np.flatnonzero(columns == _SHARED)):
+            columns[shared] = self._sharing_columns[self._sharing.get_indexer(keys[shared])]
+        known = np.flatnonzero(self._keys.take(columns) == keys)
+        return positions.take(known), columns.take(known)
+
+    def _slots(self, keys: np.ndarray) -> np.ndarray:
+        return ((keys * _BASE) >> np.uint64(64 - self._bits)).view(np.int64)
 
 
-def count_known(batches: Iterable[Batch], vocabulary: pd.Index) -> sparse.csr_array:
-    """Count the n-grams of an `index_names` vocabulary, and ignore the rest."""
+def count_known(batches: Iterable[Batch], vocabulary: Vocabulary) -> sparse.csr_array:
+    """Count the n-grams of the vocabulary, and ignore the rest."""
     blocks = []
     for size, kinds in batches:
         rows, columns = [], []
         for ngrams in kinds:
-            starts, keys = ngrams.locate()
-            found = vocabulary.get_indexer(keys)
-            known = np.flatnonzero(found >= 0)
-            rows.append(ngrams.tokens.rows[starts[known]])
-            columns.append(found[known])
-        blocks.append(_matrix(rows, columns, (size, len(vocabulary))))
+            starts, found = vocabulary.find(ngrams.keys(), ngrams.within_a_text())
+            rows.append(ngrams.tokens.rows.take(starts))
+            columns.append(found)
+        blocks.append(_matrix(rows, columns, (size, vocabulary.size)))
     return sparse.vstack(blocks, format="csr")
 
 
@@ -89,7 +120,8 @@ def count_all(batches: Iterable[Batch]) -> tuple[sparse.csr_array, pa.Array]:
     for size, kinds in batches:
         rows, columns = [], []
         for ngrams in kinds:
-            starts, keys = ngrams.locate()
+            starts = np.flatnonzero(ngrams.within_a_text())
+            keys = ngrams.keys()[starts]
             codes, examples = _distinct(keys)
             rows.append(ngrams.tokens.rows[starts])
             columns.append(codes + seen)
@@ -126,6 +158,11 @@ def _matrix(
     # liblinear takes 32-bit indices only.
     row, column = (np.concatenate(parts, dtype=np.int32) for parts in (rows, columns))
     return sparse.coo_array((np.ones(len(row), np.float32), (row, column)), shape).tocsr()
+
+
+@lru_cache(maxsize=1)  # words are asked for once for each length of n-gram
+def _hashes_of(tokens: Tokens) -> _Hashes:
+    return _hash(tokens.names)
 
 
 def _hash(names: Sequence[str]) -> _Hashes:

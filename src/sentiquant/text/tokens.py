@@ -24,15 +24,18 @@ _MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.categor
 LETTER = rf"[^\W{_UNSPACED}]"
 _WORD = rf"{LETTER}+(?:[{_MARKS}]+{LETTER}*)*"
 _EMOTICON = r"[:;=][-']?(?:[()\[\]|*]|[dpo/\\](?![\w/]))|<3(?!\d)|\^_*\^|-_+-"
+# The other patterns would find these too, which are most tokens, at twice the cost.
+_USUAL = r"\n|[@#]?[a-z]++(?![^ -/:-?\n])|[.,!?]"
 _TOKEN = re.compile(
-    rf"\d+(?:[.,]\d+)+|[@#]?{_WORD}|{ASPECT}|{URL}|'(?:s|t|d|m|re|ve|ll)\b|{_EMOTICON}|[^ ]"
+    rf"{_USUAL}|\d+(?:[.,]\d+)+|[@#]?{_WORD}|{ASPECT}|{URL}"
+    rf"|'(?:s|t|d|m|re|ve|ll)\b|{_EMOTICON}|[^ ]"
 )
 EMOTICON = re.compile(rf"{_EMOTICON}|[\u2600-\u27bf\U0001f300-\U0001faff]")
 LINK = re.compile(r"(?:https?://|www\.(?=\w))[!-~]+")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tokens:
     """A batch's words, or its characters, as one flat sequence."""
 
@@ -57,7 +60,8 @@ def normalise(text: str, *, keep_case: bool = False) -> str:
     text = text if keep_case else text.lower()
     if "://" in text or "www." in text:
         text = LINK.sub(URL, text)
-    return " ".join(text.split())
+    has_odd_spaces = "  " in text or not text.isprintable()
+    return " ".join(text.split()) if has_odd_spaces else text.strip()
 
 
 def tokenise(text: str) -> list[str]:
@@ -108,10 +112,14 @@ def split_texts(texts: Iterable[str], aspects: Iterable[str] | None = None) -> S
 
 def split_characters(texts: Sequence[str], first_row: int = 0) -> Tokens:
     points = code_points("".join(texts)).astype(np.intp)
-    occurs = np.bincount(points) > 0
+    occurs = np.zeros(points.max(initial=0) + 1, dtype=bool)
+    occurs[points] = True
+    distinct = np.flatnonzero(occurs)
+    ids = np.empty(len(occurs), dtype=np.intp)
+    ids[distinct] = np.arange(len(distinct))
     lengths = np.fromiter(map(len, texts), int, len(texts))
     rows = np.repeat(first_row + np.arange(len(texts), dtype=np.int32), lengths)
-    return Tokens(list(map(chr, np.flatnonzero(occurs))), (np.cumsum(occurs) - 1)[points], rows)
+    return Tokens(list(map(chr, distinct.tolist())), ids.take(points), rows)
 
 
 def code_points(text: str) -> np.ndarray:

@@ -23,7 +23,7 @@ class WordCounts:
         cells = (tokens.rows.astype(np.int32), tokens.ids.astype(np.int32))
         shape = (len(prepared), len(tokens.names))
         counts = sparse.csc_array((np.ones(len(tokens.ids)), cells), shape)
-        return cls(hashed(pd.Series(tokens.names)), counts)
+        return cls(hashed(pd.Series(tokens.names, dtype=object)), counts)
 
     @property
     def present(self) -> sparse.csc_array:
