@@ -212,15 +212,22 @@ def test_a_table_without_the_column_is_not_taken_for_plain_text(tmp_path, conten
         read(tmp_path / "in.txt")
 
 
-@pytest.mark.parametrize(("megabytes", "message"), [(60, "unpacks to 60 MB"), (20, "far too long")])
-def test_a_workbook_that_would_fill_the_memory_is_refused(tmp_path, megabytes, message):
+@pytest.mark.parametrize(
+    ("end", "tag", "megabytes", "message"),
+    [
+        (b"</row>", b"<c/>", 60, "unpacks to 60 MB"),
+        (b"</row>", b"<c/>", 20, "far too long"),
+        (b"</cellXfs>", b"<xf/>", 5, "unpacks to 5 MB"),
+    ],
+)
+def test_a_workbook_that_would_fill_the_memory_is_refused(tmp_path, end, tag, megabytes, message):
     small = saved(tmp_path / "small.xlsx", [["text"], ["a"]])
     with (
         zipfile.ZipFile(small) as source,
         zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as copy,
     ):
         for name in source.namelist():
-            cells = b"<c/>" * (megabytes * 10**6 // 4)
-            copy.writestr(name, source.read(name).replace(b"</row>", cells + b"</row>", 1))
+            tags = tag * (megabytes * 10**6 // len(tag))
+            copy.writestr(name, source.read(name).replace(end, tags + end, 1))
     with pytest.raises(InputError, match=message):
         read(tmp_path / "in.xlsx")

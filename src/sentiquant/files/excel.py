@@ -39,7 +39,9 @@ MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
 
 # Real workbooks unpack to 5 or 20 times their size. One that swells far more can fill the memory.
-_MOST_SWELLING, _SMALL_BYTES = 100, 50_000_000
+_MOST_SWELLING = 100
+_HARMLESS_BYTES, _HARMLESS_LOADED_BYTES = 50_000_000, 2_000_000
+_CELLS = re.compile("worksheets/|sharedStrings", re.IGNORECASE)
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 _ROW_OR_LATER = re.compile(rb"row[ >]| (sq)?ref=")
 
@@ -65,12 +67,15 @@ def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
 
 def _refuse_swollen(file: IO[bytes]) -> None:
     parts = ZipFile(file).infolist()
-    unpacked = sum(part.file_size for part in parts)
-    if unpacked > max(_SMALL_BYTES, _MOST_SWELLING * sum(part.compress_size for part in parts)):
-        raise InputError(
-            f"it unpacks to {unpacked // 10**6:,} MB, which is over the limit of {_MOST_SWELLING} "
-            "times its size. Save it as .csv."
-        )
+    # Cells are streamed. Styles and the like are loaded whole, at many times their size.
+    loaded = [part for part in parts if not _CELLS.search(part.filename)]
+    for some, harmless in [(parts, _HARMLESS_BYTES), (loaded, _HARMLESS_LOADED_BYTES)]:
+        unpacked = sum(part.file_size for part in some)
+        if unpacked > max(harmless, _MOST_SWELLING * sum(part.compress_size for part in some)):
+            raise InputError(
+                f"it unpacks to {unpacked // 10**6:,} MB, which is over the limit of "
+                f"{_MOST_SWELLING} times its size. Save it as .csv."
+            )
 
 
 def _merged_ranges(sheet: Any) -> list[CellRange]:
