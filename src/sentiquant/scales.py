@@ -26,6 +26,7 @@ _RATING = re.compile(
     rf"(?P<before>{_POINTS})(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
     rf"|\D+ \((?P<after>{_POINTS})\)"
 )
+OUT_OF = re.compile(r"\d ?(?:/|(?:stars? )?(?:out )?of) ?(\d{1,3})")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -35,10 +36,15 @@ def canonical(label: Label) -> str | float:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
 
 
-def rating(label: Label) -> float | None:
-    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`."""
+def rating(label: Label, top: float | None = None) -> float | None:
+    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`.
+
+    `4 out of 10` has none on a scale whose `top` is 5.
+    """
     if isinstance(value := canonical(label), float):
         return value
+    if top and (out_of := OUT_OF.search(value)) and not top <= int(out_of[1]) < 2 * top:
+        return None
     found = _RATING.fullmatch(value)
     return float((found["before"] or found["after"]).replace(",", ".")) if found else None
 
@@ -78,11 +84,13 @@ class OrderedScale:
         if None in by_number or len(by_number) < len(self.labels):
             by_number = {}
 
+        top = max((value for value in ranks if isinstance(value, float)), default=None)
+
         def rank_of(text: str) -> int | None:
             # `4 stars` is 4, and 4 is `4 - Good`, but `4 - Poor` is not.
             spellings = [
                 ranks.get(canonical(text)),
-                ranks.get(rating(text)),
+                ranks.get(rating(text, top)),
                 by_number.get(canonical(text)),
             ]
             return next((rank for rank in spellings if rank is not None), None)
@@ -152,7 +160,7 @@ class ContinuousScale:
         return parsed.to_numpy(dtype=float)
 
     def _value(self, text: str) -> float | None:
-        value = rating(text)
+        value = rating(text, self.high)
         if value is None or not self.low <= value <= self.high:
             return None
         ambiguous = _MAYBE_THOUSANDS.fullmatch(text.strip()) and (

@@ -72,8 +72,13 @@ def test_a_code_or_a_total_is_named_with_the_way_past(labels, code):
 def test_labels_on_two_scales_are_refused():
     with pytest.raises(InputError, match="out of 10 and some out of 5"):
         guess(["4 out of 5", "8 out of 10"])
-    with pytest.raises(InputError, match="not on the scale"):
-        make_scale(["1 - Poor", "2 - Good"]).parse(pd.Series(["1 - Good"]), "in.csv")
+    for scale, label in [
+        (["1 - Poor", "2 - Good"], "1 - Good"),
+        ([3, 4, 5], "4/10"),
+        ("0..10", "4 out of 5"),
+    ]:
+        with pytest.raises(InputError, match=f"the label '{label}' is not"):
+            make_scale(scale).parse(pd.Series([label]), "in.csv")
 
 
 def test_codes_lists_and_non_answers_are_set_aside_now_and_later(cli, tmp_path, monkeypatch):
@@ -113,7 +118,9 @@ def test_codes_lists_and_non_answers_are_set_aside_now_and_later(cli, tmp_path, 
         ("007", "7", "8"),
         ("1.50", "1,5", "1.51"),
         ("true", "TRUE", "FALSE"),
-        ("570306133677760999", "570306133677760000", "570306133677761000"),
+        ("570306133677760999", "570306133677760000", "570306134677760000"),
+        ("570306133677760999", "570306133677761024", "570306134677760000"),
+        ("570306133677760999", "570306133677760999", "570306133677760998"),
         ("570306133677760999", "5.70306E+17", "5.70307E+17"),
         ("a\r\nb", "a\nb", "ab"),
     ],

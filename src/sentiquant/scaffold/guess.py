@@ -11,7 +11,7 @@ import pandas as pd
 
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
-from sentiquant.scales import Label, canonical, rating
+from sentiquant.scales import OUT_OF, Label, canonical, rating
 
 _MOST_POINTS = 11  # 0 to 10; with more, numbers are scores on a range
 _MOST_CODES = 4  # such as 97, 98 and 99
@@ -50,7 +50,6 @@ _NO_OPINION = re.compile(
     r"(?:don['’]?t|do not) know|not (?:applicable|sure)|no (?:answer|opinion)"
     r"|prefer not|refused|\bn/a\b"
 )
-_OUT_OF = re.compile(r"(?:/|\bof) ?(\d+)")
 
 
 def scale_option(option: str) -> list[Label] | str:
@@ -137,7 +136,7 @@ def _stand_apart(numbers: np.ndarray, body: np.ndarray) -> bool:
 
 def _rating_scale(labels: list[str], numbers: list[float], where: str) -> list[Label] | str:
     """In the file's own words, if it has one label for each point."""
-    if len(tops := {top for label in labels for top in _OUT_OF.findall(label)}) > 1:
+    if len(tops := {top for label in labels for top in OUT_OF.findall(label.lower())}) > 1:
         raise InputError(
             f"{where}: some labels are out of {' and some out of '.join(sorted(tops)[:2])}. "
             "Put them all on one scale."

@@ -11,7 +11,9 @@ from sentiquant.spelling import one_spelling
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)[\d:.]*\s*(?:([ap])\.?m\b)?", re.IGNORECASE)
 _SHORTENED = r"\d(?:[.,]\d{1,5})?E\+\d\d"  # how Excel writes a long id in a CSV
-_DIGITS_KEPT, _DIGITS_SHOWN = 15, 6
+_LONG_ID = r"\d{16,30}"
+_DIGITS_SHOWN, _DIGITS_KEPT = 6, 15
+_DIGITS_SAFE = 10  # some programs cut a long id and some round it, which these rarely notice
 _LONGEST_DATE = 40
 
 
@@ -22,7 +24,7 @@ def already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
         old_values, new_values = {}, {}
         for name in new:
             cells = pd.concat([stored[name], new[name]])
-            digits = _DIGITS_SHOWN if cells.str.fullmatch(_SHORTENED).any() else _DIGITS_KEPT
+            digits = _digits_left(stored[name]) or _digits_left(new[name])
             values = {cell: _value(cell, date_order, digits) for cell in cells.unique()}
             old_values[name], new_values[name] = stored[name].map(values), new[name].map(values)
         new_ids = pd.Series(row_ids(pd.DataFrame(new_values)), new.index)
@@ -31,11 +33,20 @@ def already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
     return max(matches("day-first"), matches("month-first"), key=sum)
 
 
-def _value(cell: str, date_order: str, digits: int) -> str:
+def _digits_left(cells: pd.Series) -> int | None:
+    """How many digits of a column's long ids can be trusted, if a spreadsheet has lost the rest."""
+    if cells.str.fullmatch(_SHORTENED).any():
+        return _DIGITS_SHOWN
+    ids = [int(cell) for cell in cells[cells.str.fullmatch(_LONG_ID)]]
+    were_floats = all(number % 10 == 0 or 2**53 < number == float(number) for number in ids)
+    return _DIGITS_SAFE if ids and were_floats else None
+
+
+def _value(cell: str, date_order: str, id_digits: int | None) -> str:
+    if not id_digits and re.fullmatch(_LONG_ID, cell):
+        return cell
     if isinstance(number := canonical(cell), float):
-        # Excel cuts the digits that it can't keep, and rounds those that it doesn't show.
-        is_long_id = cell.isdigit() and len(cell) > digits == _DIGITS_KEPT
-        return f"{float(cell[:digits].ljust(len(cell), '0')) if is_long_id else number:.{digits}g}"
+        return f"{number:.{id_digits or _DIGITS_KEPT}g}"
     could_be_date = len(cell) <= _LONGEST_DATE and len(re.findall(r"\d+", cell)) > 1
     if could_be_date and (
         day := dates.readings(re.sub(dates.TIME_OF_DAY, "", cell)).get(date_order)
