@@ -54,7 +54,8 @@ def test_labels_order_themselves(labels, scale):
         (STARS, "99"),
         (STARS, "9"),
         (STARS, "-1"),
-        (STARS, "3.27"),
+        (STARS, "3.05"),
+        (["-1", "0", "1", "1"] * 3, "3"),
         (STARS, "6 - Don't know"),
         (["0", "1"] * 5, "99"),
         (list(map(str, range(11))), "99"),
@@ -72,6 +73,8 @@ def test_a_code_or_a_total_is_named_with_the_way_past(labels, code):
 def test_labels_on_two_scales_are_refused():
     with pytest.raises(InputError, match="out of 10 and some out of 5"):
         guess(["4 out of 5", "8 out of 10"])
+    with pytest.raises(InputError, match="order of these labels is not known"):
+        guess(["0: neutral", "1: positive", "2: negative"])
     for scale, label in [
         (["1 - Poor", "2 - Good"], "1 - Good"),
         ([3, 4, 5], "4/10"),

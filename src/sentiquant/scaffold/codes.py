@@ -1,0 +1,59 @@
+"""Labels that are no opinion. A code such as 99, or a total, would become an end of the scale."""
+
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.errors import InputError
+
+_MOST_CODES = 4  # such as -99, 97, 98 and 99
+_NO_OPINION = re.compile(
+    r"(?:don['’]?t|do not) know|not (?:applicable|sure)|no (?:answer|opinion)"
+    r"|prefer not|refused|\bn/a\b"
+)
+
+
+def says_no_opinion(labels: pd.Series) -> pd.Series:
+    return labels.str.lower().str.contains(_NO_OPINION)
+
+
+def looks_like_a_code(numbers: pd.Series) -> pd.Series:
+    """For each row."""
+    suspect = pd.Series(False, numbers.index)
+    distinct = np.unique(numbers)
+    for below in range(_MOST_CODES + 1):
+        for above in range(_MOST_CODES + 1 - below):
+            scale = distinct[below : max(len(distinct) - above, 0)]
+            if len(scale) > 1 and all(_is_apart(n, scale) for n in np.setdiff1d(distinct, scale)):
+                outside = ~numbers.between(scale[0], scale[-1])
+                suspect |= outside & (outside.mean() < 0.5 or len(scale) > 2)
+    suspect.iloc[-1] |= _sums_up(numbers.iloc[-1], numbers.iloc[:-1])
+    return suspect
+
+
+def unlike_the_others(strays: pd.Series, where: str) -> InputError:
+    options = " ".join(f"--missing {shlex.quote(text[:60])}" for text in strays.unique()[:5])
+    return InputError(
+        f"{where}, row {strays.index[0]}: the label {strays.iloc[0][:60]!r} is unlike the others "
+        f"({len(strays):,} in all). If it is a total or a code for no answer, pass {options}. "
+        'Or correct it, or list every label in order, lowest first, as in --scale "bad,ok,good".'
+    )
+
+
+def _is_apart(number: float, scale: np.ndarray) -> bool:
+    low, high = scale[0], scale[-1]
+    span, step, gap = high - low, np.diff(scale).min(), max(low - number, number - high)
+    if gap > span and gap > 3 * step and (len(scale) > 2 or gap > 5 * span):
+        return True
+    has_every_point = 4 <= len(scale) == span + 1 and step == 1
+    usual_code = (number < 0 <= low) or (number in (8, 9) and low == 1)
+    return bool(has_every_point and usual_code and gap > 1)
+
+
+def _sums_up(last: float, others: pd.Series) -> bool:
+    """Whether the last row is the total of the others, or a mean among whole or half points."""
+    is_total = np.isclose(last, others.sum()) and not others.min() <= last <= others.max()
+    is_mean = last % 0.5 and not (others % 0.5).any() and abs(last - others.mean()) < 0.1
+    return len(others) > _MOST_CODES and bool(is_total or is_mean)
