@@ -16,7 +16,7 @@ from sentiquant.analysis.shares import estimate_shares
 from sentiquant.audit import sheet
 from sentiquant.audit.audited import FilledSheet
 from sentiquant.audit.drawing import draw_sheet
-from sentiquant.data.tables import Placeholders
+from sentiquant.data.placeholders import Placeholders
 from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
 from sentiquant.loading import find_predictor

@@ -10,8 +10,9 @@ import pandas as pd
 
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.data.keys import text_keys
+from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.rows import fold_case
-from sentiquant.data.tables import Placeholders, labelled_rows, pick_columns
+from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table

@@ -14,7 +14,7 @@ from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
-from sentiquant.files.cells import MAX_CELL_CHARS, as_text
+from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
 from sentiquant.files.reading import find_column
 from sentiquant.spelling import one_spelling
 
@@ -36,6 +36,10 @@ class Chunk:
     @property
     def answered_rows(self) -> pd.DataFrame:
         return self.rows.iloc[self.answered]
+
+    @property
+    def written_texts(self) -> pd.Series:
+        return self.rows["text"].iloc[self.written]
 
     @property
     def first_row(self) -> str:
@@ -157,9 +161,8 @@ def free_name(name: str, taken: Iterable[object]) -> str:
 
 
 def _refuse_long_texts(texts: pd.Series) -> None:
-    too_long = texts.str.len() > MAX_CELL_CHARS
-    if too_long.any():
+    if (position := first_long_cell(texts)) is not None:
         raise InputError(
-            f"row {too_long.idxmax()}: the text is over the limit of {MAX_CELL_CHARS:,} "
+            f"row {texts.index[position]}: the text is over the limit of {MAX_CELL_CHARS:,} "
             "characters. Shorten or split it."
         )

@@ -69,7 +69,7 @@ class _Lottery:
         self._cells = pd.DataFrame()
 
     def add(self, chunk: Chunk, groups: np.ndarray, trained_on: np.ndarray) -> None:
-        lots = self._census.add(chunk.rows["text"].iloc[chunk.written])
+        lots = self._census.add(chunk.written_texts)
         lots = lots.assign(lot=self._rng.random(len(lots)))
         lots = lots[np.isin(chunk.written, chunk.answered)].assign(group=groups)
         lots.index = pd.Index(lots["position"].to_numpy())

@@ -31,8 +31,7 @@ class _Searched(NamedTuple):
     first_row: str
     census: Census
     candidates: pd.DataFrame
-    questions: Census  # of a survey's extra header rows
-    question_marks: np.ndarray
+    questions: dict[str, list[object]] | None  # a survey's extra header rows, by column
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class _Searching:
 
     def _search(self, table: pd.DataFrame) -> _Searched:
         chunk, census = self.reader.read(table), Census()
-        counted = census.add(chunk.rows["text"].iloc[chunk.written])
+        counted = census.add(chunk.written_texts)
         same_text = np.isin(text_marks(counted), self.wanted)
         found = chunk.written[same_text]
         candidates = row_marks(chunk.table.iloc[found], counted[same_text]).assign(
@@ -55,10 +54,8 @@ class _Searching:
             aspect=chunk.rows["aspect"].array[found],
             answered=np.isin(found, chunk.answered),
         )
-        skipped = self.reader.read(pd.DataFrame(table.attrs.get(QUESTION_ROWS, table.iloc[:0])))
-        questions = Census()
-        question_marks = text_marks(questions.add(skipped.rows["text"].iloc[skipped.written]))
-        return _Searched(chunk.first_row, census, candidates, questions, question_marks)
+        questions = table.attrs.get(QUESTION_ROWS)
+        return _Searched(chunk.first_row, census, candidates, questions)
 
 
 def find_rows(
@@ -71,7 +68,7 @@ def find_rows(
 ) -> Matches:
     """`labels` is what `read_labels` gives. Those of rows that hold no opinion are left out."""
     wanted = np.array([int(mark, 16) for mark in labels["text_mark"]], dtype=np.uint64)
-    census, question_total = Census(), 0
+    census, questions = Census(), Census()
     candidates: list[pd.DataFrame] = []
     chunk_starts, is_question = {}, np.zeros(len(labels), dtype=bool)
     for done in workers.run(_Searching(reader, wanted), table, columns):
@@ -81,11 +78,12 @@ def find_rows(
                 positions = census.rows + chunk.candidates["position"]
                 candidates.append(chunk.candidates.assign(position=positions))
             census = Census(census.rows + chunk.census.rows, census.total + chunk.census.total)
-            question_total += chunk.questions.total
-            is_question |= np.isin(wanted, chunk.question_marks)
+            if chunk.questions:
+                texts = reader.read(pd.DataFrame(chunk.questions)).written_texts
+                is_question |= np.isin(wanted, text_marks(questions.add(texts)))
 
     # A sheet of format 1 counted a survey's extra header rows as texts.
-    with_questions = Census(total=census.total + question_total)
+    with_questions = Census(total=census.total + questions.total)
     foreign = labels.index[~labels["file_mark"].isin([census.file_mark, with_questions.file_mark])]
     if len(foreign):
         raise InputError(

@@ -101,7 +101,7 @@ def evaluate(
     """Score a model on a labelled file, beside the baseline."""
     from sentiquant.analysis import evaluation
     from sentiquant.audit import sheet
-    from sentiquant.data.tables import Placeholders
+    from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.source import Source
     from sentiquant.loading import find_predictor
     from sentiquant.metrics.legend import legend

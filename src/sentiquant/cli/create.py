@@ -48,7 +48,7 @@ def init(
     missing: Missing = None,
 ) -> None:
     """Make a workspace, with git and DVC, from your labelled file."""
-    from sentiquant.data.tables import Placeholders
+    from sentiquant.data.placeholders import Placeholders
     from sentiquant.scaffold.create import create, create_sample
 
     if sample and not any([data, text, label, aspect, group, scale, test, non_answers, missing]):

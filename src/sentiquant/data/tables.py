@@ -1,28 +1,18 @@
 """Labelled rows from a user's own table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.data.non_answers import is_non_answer
+from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import is_blank, make_rows
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.scales import Label, Scale, canonical, rating
-
-
-class Placeholders(NamedTuple):
-    """What counts as an empty cell."""
-
-    non_answers: Sequence[str] | None = None  # among the texts; by default, the usual ones
-    missing: Sequence[Label] = ()  # among the labels, such as 99
-
-
-USUAL = Placeholders()
+from sentiquant.scales import Scale, canonical, rating
 
 
 def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:

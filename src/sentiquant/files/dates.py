@@ -63,6 +63,7 @@ def without_times(texts: pd.Series, date_format: str | None) -> pd.Series:
     return timeless
 
 
+@lru_cache(maxsize=20_000)  # asked for each chunk, and again as its days are parsed
 def is_date(text: str, date_format: str | None) -> bool:
     """Of a text without its time, under any order of day and month."""
     if date_format:

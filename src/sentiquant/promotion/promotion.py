@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.analysis.evaluation import LabelledColumns
 from sentiquant.audit.sheet import label_column
 from sentiquant.data.rows import make_rows
-from sentiquant.data.tables import Placeholders, labelled_rows
+from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.reading import read_table
 from sentiquant.metrics.bootstrap import LEVEL
@@ -145,9 +145,8 @@ class Promotion:
         if official == ("semeval-headlines", ".json"):
             return formats.read_headlines(path, self.task.scale)
         table = read_table(path, list(columns.needed.values()), encoding=encoding)
-        placeholders = Placeholders(self.task.data.non_answers, self.task.data.missing)
         rows, set_aside = labelled_rows(
-            columns.pick(table), self.task.scale, str(path), placeholders
+            columns.pick(table), self.task.scale, str(path), self.task.data.placeholders
         )
         if count := sum(set_aside.values()):
             self.lines.append(f"Set aside {count:,} rows with a blank text or no label.")

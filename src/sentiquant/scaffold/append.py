@@ -8,7 +8,8 @@ import pandas as pd
 from filelock import FileLock
 
 from sentiquant.audit.sheet import label_column
-from sentiquant.data.tables import Placeholders, labelled_rows, pick_columns
+from sentiquant.data.placeholders import Placeholders
+from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place

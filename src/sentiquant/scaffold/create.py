@@ -12,8 +12,9 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
+from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
-from sentiquant.data.tables import USUAL, Placeholders, labelled_rows
+from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
 from sentiquant.files.places import Place

@@ -47,9 +47,7 @@ def scale_option(option: str) -> list[Label] | str:
 
 
 def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
-    found = {
-        text: canonical(text) if rating(text) is None else rating(text) for text in labels.unique()
-    }
+    found = {text: _meaning(text) for text in labels.unique()}
     numbers = sorted({value for value in found.values() if isinstance(value, float)})
     words = list(dict.fromkeys(value for value in found.values() if isinstance(value, str)))
     if len(numbers) + len(words) < 2:
@@ -68,6 +66,11 @@ def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
         if len(strays) and (len(strays) < len(labels) / 10 or says_no_opinion(strays).all()):
             raise unlike_the_others(strays, where)
     raise _unknown_order(list(found), where)
+
+
+def _meaning(label: str) -> str | float:
+    number = rating(label)
+    return canonical(label) if number is None else number
 
 
 def _unknown_order(labels: list[str], where: str) -> InputError:

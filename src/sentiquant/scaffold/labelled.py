@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sentiquant.console import first_few
-from sentiquant.data.tables import Placeholders, parse_labels, pick_columns, unusable
+from sentiquant.data.placeholders import Placeholders
+from sentiquant.data.tables import parse_labels, pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place

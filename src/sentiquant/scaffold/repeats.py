@@ -15,22 +15,36 @@ _LONG_ID = r"\d{16,30}"
 _DIGITS_SHOWN, _DIGITS_KEPT = 6, 15
 _DIGITS_SAFE = 10  # some programs cut a long id and some round it, which these rarely notice
 _LONGEST_DATE = 40
+_DATE_ORDERS = ("day-first", "month-first")
 
 
 def already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
     """Rows are equal when all their columns are, so a date or an id tells two `Great!` apart."""
+    values = {name: _values(stored[name], new[name]) for name in new}
+
+    def ids(table: pd.DataFrame, date_order: str) -> list[str]:
+        columns = {name: table[name].map(values[name][date_order]) for name in new}
+        return row_ids(pd.DataFrame(columns))
 
     def matches(date_order: str) -> pd.Series:
-        old_values, new_values = {}, {}
-        for name in new:
-            cells = pd.concat([stored[name], new[name]])
-            digits = _digits_left(stored[name]) or _digits_left(new[name])
-            values = {cell: _value(cell, date_order, digits) for cell in cells.unique()}
-            old_values[name], new_values[name] = stored[name].map(values), new[name].map(values)
-        new_ids = pd.Series(row_ids(pd.DataFrame(new_values)), new.index)
-        return new_ids.isin(row_ids(pd.DataFrame(old_values)))
+        return pd.Series(ids(new, date_order), new.index).isin(ids(stored, date_order))
 
-    return max(matches("day-first"), matches("month-first"), key=sum)
+    return max(map(matches, _DATE_ORDERS), key=sum)
+
+
+def _values(stored: pd.Series, new: pd.Series) -> dict[str, dict[str, str]]:
+    """What each of a column's cells stands for, under each order of day and month."""
+    digits = _digits_left(stored) or _digits_left(new)
+    cells = pd.concat([stored, new]).unique()
+    numbers = {cell: number for cell in cells if (number := _number(cell, digits))}
+    others = [cell for cell in cells if cell not in numbers]
+    plain = numbers | {cell: one_spelling(cell) for cell in others}
+    values = {order: plain.copy() for order in _DATE_ORDERS}
+    for cell in filter(_could_be_date, others):
+        days = dates.readings(re.sub(dates.TIME_OF_DAY, "", cell))
+        for order in days.keys() & values.keys():
+            values[order][cell] = f"{days[order]} {_minute_of_day(cell)}"
+    return values
 
 
 def _digits_left(cells: pd.Series) -> int | None:
@@ -42,17 +56,15 @@ def _digits_left(cells: pd.Series) -> int | None:
     return _DIGITS_SAFE if ids and were_floats else None
 
 
-def _value(cell: str, date_order: str, id_digits: int | None) -> str:
+def _number(cell: str, id_digits: int | None) -> str | None:
     if not id_digits and re.fullmatch(_LONG_ID, cell):
         return cell
-    if isinstance(number := canonical(cell), float):
-        return f"{number:.{id_digits or _DIGITS_KEPT}g}"
-    could_be_date = len(cell) <= _LONGEST_DATE and len(re.findall(r"\d+", cell)) > 1
-    if could_be_date and (
-        day := dates.readings(re.sub(dates.TIME_OF_DAY, "", cell)).get(date_order)
-    ):
-        return f"{day} {_minute_of_day(cell)}"
-    return one_spelling(cell)
+    number = canonical(cell)
+    return f"{number:.{id_digits or _DIGITS_KEPT}g}" if isinstance(number, float) else None
+
+
+def _could_be_date(cell: str) -> bool:
+    return len(cell) <= _LONGEST_DATE and len(re.findall(r"\d+", cell)) > 1
 
 
 def _minute_of_day(cell: str) -> int:

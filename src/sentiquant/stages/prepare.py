@@ -17,7 +17,7 @@ from sentiquant.data.rows import (
     row_ids,
     split_keys,
 )
-from sentiquant.data.tables import Placeholders, read_labelled
+from sentiquant.data.tables import read_labelled
 from sentiquant.errors import InputError
 from sentiquant.semeval import formats
 from sentiquant.storage import write_json
@@ -66,7 +66,7 @@ def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Count
         path = root / name
         if data.format == "table":
             rows, counts = read_labelled(
-                path, task.columns, task.scale, data.encoding, _placeholders(task)
+                path, task.columns, task.scale, data.encoding, data.placeholders
             )
             set_aside.update(counts)
         elif data.format == "semeval-tweets":
@@ -89,7 +89,7 @@ def _read_extra(extra: Extra, task: Task, root: Path) -> pd.DataFrame:
     if extra.table:
         columns = extra.columns.model_dump(exclude_none=True)
         rows, set_aside = read_labelled(
-            root / extra.table, columns, task.scale, extra.encoding, _placeholders(task)
+            root / extra.table, columns, task.scale, extra.encoding, task.data.placeholders
         )
         say(f"{extra.table}: {len(rows):,} extra rows, {sum(set_aside.values()):,} set aside")
         return rows
@@ -101,10 +101,6 @@ def _read_extra(extra: Extra, task: Task, root: Path) -> pd.DataFrame:
         y = task.scale.parse(pd.Series([str(label)]), "params.yaml")
         parts.append(make_rows(np.repeat(y, len(texts)), text=texts))
     return pd.concat(parts)
-
-
-def _placeholders(task: Task) -> Placeholders:
-    return Placeholders(task.data.non_answers, task.data.missing)
 
 
 def _write(rows: pd.DataFrame, path: Path) -> None:

@@ -16,6 +16,7 @@ from pydantic import (
 )
 from ruamel.yaml import YAML, YAMLError
 
+from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale, make_scale
 
@@ -74,6 +75,10 @@ class Data(Section):
     groups_from: list[DataPath] = []
     extra: dict[Key, Extra] = {}
     synthetic: bool = False
+
+    @property
+    def placeholders(self) -> Placeholders:
+        return Placeholders(self.non_answers, self.missing)
 
 
 class Folds(Section):

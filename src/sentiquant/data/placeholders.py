@@ -1,0 +1,14 @@
+"""What counts as an empty cell. `params.yaml` is read without pandas, so this imports none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentiquant.scales import Label
+
+
+class Placeholders(NamedTuple):
+    non_answers: Sequence[str] | None = None  # among the texts; by default, the usual ones
+    missing: Sequence[Label] = ()  # among the labels, such as 99
+
+
+USUAL = Placeholders()
