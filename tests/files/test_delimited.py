@@ -73,3 +73,9 @@ def test_valid_csv_is_read_and_lines_that_look_like_rows_are_pointed_out(
 def test_spaces_before_quotes_are_padding_if_the_header_has_them(tmp_path):
     (tmp_path / "a.csv").write_text('"id", "text"\n1, "warm, ""dry"""\n2, ""\n')
     assert read_table(tmp_path / "a.csv", ["text"])["text"].tolist() == ['warm, "dry"', ""]
+
+
+def test_a_declared_separator_of_two_bytes_may_be_in_a_quoted_cell(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text('sep=§\nid§text\n1§"see § 4, ç"\n2§Â5" wide\n', encoding="utf-8")
+    assert read_table(path, ["text"])["text"].tolist() == ["see § 4, ç", 'Â5" wide']

@@ -48,6 +48,7 @@ def workbook(tmp_path):
         ("id;text\r\n007;warm, dry\r\n008;NA\r\n009;", [2, 3, 4]),
         ("\ufeffid\ttext\n007\twarm, dry\n008\tNA\n009\t\n", [2, 3, 4]),
         ("id|text\r007|warm, dry\r008|NA|\r009|\r", [2, 3, 4]),
+        ("sep=§\nid§text\n007§warm, dry\n008§NA\n009§\n", [3, 4, 5]),
         ("sep=;\nid;text\n007;warm, dry\n008;NA\n009;\n", [3, 4, 5]),
         ("Boots, all shops\n\nid;text\n007;warm, dry\n;\n\n008;NA\n009;\n\n", [4, 7, 8]),
     ],

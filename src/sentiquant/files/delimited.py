@@ -27,6 +27,7 @@ from sentiquant.files.layout import HEAD_CHARACTERS, NO_SEPARATOR, Layout
 from sentiquant.files.places import Place
 
 _BLOCK_BYTES = 4 * HEAD_CHARACTERS  # the first one reaches the header
+_STAND_IN = "\x1d"
 _STR = pd.StringDtype("pyarrow", np.nan)  # what pandas calls "str"
 _MOST_CELLS = 2 * _BLOCK_BYTES  # in a block; Arrow would make a whole row of each empty line
 _LONG_ROWS_CHECKED = 20  # in a block; with more, it was clearly written with quotes
@@ -61,6 +62,8 @@ class DelimitedFile:
         tabbed = self.layout.separator == "\t" or (single_column and ".csv" not in self.path.suffix)
         file = replace(self, quoted=self._quotes_work()) if tabbed else self
         for number, table in enumerate(file._tables()):
+            if self._separator == _STAND_IN:  # it is still in quoted cells
+                table = table.replace(_STAND_IN, self.layout.separator, regex=True)
             if row := self._joined_row(table):
                 note(
                     f"row {row} is read as one row, though its lines look like several. If they "
@@ -90,7 +93,10 @@ class DelimitedFile:
     def _blocks(self, file: IO[bytes]) -> Iterator[_Block]:
         line, rest = self.layout.header_line, b""
         for more in self._bytes(file):
-            data = self._unpadded(rest + more)
+            data = rest + more
+            if self._separator == _STAND_IN:
+                data = data.replace(self.layout.separator.encode(), _STAND_IN.encode())
+            data = self._unpadded(data)
             end = self._end_of_rows(data)
             rows, rest = data[:end], data[end:]
             if rows:
@@ -136,7 +142,12 @@ class DelimitedFile:
     @property
     def _in_a_cell(self) -> bytes:
         """A pattern for any byte that doesn't end one."""
-        return rb"[^%b\r\n]" % re.escape(self.layout.separator).encode()
+        return rb"[^%b\r\n]" % re.escape(self._separator).encode()
+
+    @property
+    def _separator(self) -> str:
+        """Arrow needs one byte, so a control code stands in for a separator such as `§`."""
+        return self.layout.separator if self.layout.separator.isascii() else _STAND_IN
 
     def _frames(self, block: _Block) -> Iterable[pd.DataFrame]:
         if block.lines * len(self.names) <= _MOST_CELLS:
@@ -151,7 +162,7 @@ class DelimitedFile:
                 use_threads=False, block_size=len(block.data) + 1, column_names=self.names
             ),
             arrow_csv.ParseOptions(
-                delimiter=self.layout.separator,
+                delimiter=self._separator,
                 quote_char='"' if self.quoted else False,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
@@ -170,7 +181,7 @@ class DelimitedFile:
         width, named = len(self.names), used_width(self.layout.header)
         quote = '"' if self.quoted else None
         lines = io.StringIO(block.data.decode(), newline="")
-        reader = csv.reader(lines, delimiter=self.layout.separator, quotechar=quote)
+        reader = csv.reader(lines, delimiter=self._separator, quotechar=quote)
         number = block.first_line
         try:
             for cells in reader:

@@ -70,7 +70,7 @@ def is_prose(head: list[str]) -> bool:
 
 
 def _rows_by_separator(head: list[str]) -> dict[str, list[Row]]:
-    if head and (declared := re.match(r'"?sep=([\t!#-~ ])"?\W*$', head[0], re.IGNORECASE)):
+    if head and (declared := re.match(r'"?sep=([^"\r\n])"?\W*$', head[0], re.IGNORECASE)):
         return {declared[1]: _loose_rows(head, declared[1])[1:]}
     return {separator: _loose_rows(head, separator) for separator in SEPARATORS}
 
