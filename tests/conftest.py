@@ -14,6 +14,13 @@ settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 for name in ("MLFLOW_TRACKING_URI", "SENTIQUANT_SCHEDULER", "SENTIQUANT_STUDIES", "DVC_ROOT"):
     os.environ.pop(name, None)
+os.environ["SENTIQUANT_CACHE"] = "off"  # nor their cache; `score_cache` gives a test its own
+
+
+@pytest.fixture
+def score_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTIQUANT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "scores.sqlite"
 
 
 @pytest.fixture(scope="session")

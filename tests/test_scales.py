@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from sentiquant import InputError
-from sentiquant.scaffold.guess import guess_scale, scale_option
+from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.scales import ContinuousScale, OrderedScale, make_scale
 
 

@@ -7,36 +7,103 @@ from pathlib import Path
 import pandas as pd
 
 from sentiquant.analysis.evaluation import LabelledColumns, evaluate
+from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
 from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.periods import BadDates
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.sampling import Sampling
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.shares import estimate_shares
+from sentiquant.analysis.spread import ALONE
 from sentiquant.audit import sheet
 from sentiquant.audit.audited import FilledSheet
 from sentiquant.audit.drawing import draw_sheet
 from sentiquant.data.placeholders import Placeholders
+from sentiquant.errors import InputError
 from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
-from sentiquant.loading import find_predictor
+from sentiquant.loading import Choice, NoModelError, Opened
 from sentiquant.quantify.estimates import LEVEL, WIDTH
 from sentiquant.scales import Label
+from sentiquant.text.encoders.transformer import Precision
 
 
-def load(model: str | Path | None = None) -> "Model":
-    """Load `NAME`, `NAME@alias`, `NAME/3` or a folder; by default, the workspace's champion."""
-    return Model(*find_predictor(model))
+def load(
+    model: str | Path | None = None,
+    *,
+    predicted: str | None = None,
+    label: str | None = None,
+    scale: str | Sequence[Label] | None = None,
+    missing: Label | Sequence[Label] = (),
+    precision: Precision | None = None,
+    allow_pickle: bool = False,
+    cache: bool = True,
+) -> "Model":
+    """Load `off-the-shelf`, `hf:ORG/NAME` or `hf:FOLDER`, or a trained `NAME`, `NAME@alias`,
+    `NAME/3` or folder; by default, the workspace's champion.
+
+    In place of a model, name a column of each frame: `predicted` holds answers such as an LLM's,
+    and `label` true labels. `scale` is your own labels in order, or a range such as `"-1..1"`.
+    """
+    choice = Choice(
+        model=model,
+        predicted=predicted,
+        label=label,
+        scale=scale,
+        missing=_codes(missing),
+        precision=precision,
+        allow_pickle=allow_pickle,
+        cache=cache,
+    )
+    if choice.column:
+        return Model(choice, f"the column {choice.column!r}")
+    try:
+        return Model(*choice.open_model())
+    except NoModelError as error:
+        raise InputError(f'{error} Run: sentiquant.load("off-the-shelf")') from None
+
+
+def audit_sheet(
+    frame: pd.DataFrame,
+    by: str | Sequence[str] | None = None,
+    *,
+    per_group: int | None = None,
+    total: int | None = None,
+    seed: int = 0,
+    text: str | None = None,
+    aspect: str | None = None,
+    aspects: Iterable[str] | None = None,
+    non_answers: Iterable[str] | None = None,
+    predicted: str | None = None,
+) -> pd.DataFrame:
+    """As `Model.audit`, with no model. The sheet leaves out the column `predicted`."""
+    reader = _reader(None, text, aspect, aspects, non_answers)
+    table, groups = _table(frame), _listed(by) or []
+    return draw_sheet(
+        table,
+        None,
+        reader,
+        groups,
+        per_group=per_group,
+        total=total,
+        seed=seed,
+        predicted=predicted,
+    ).sheet
 
 
 class Model:
-    """A trained model. Its methods look for the training file's columns unless told others."""
+    """What `load` gives. A trained one looks for its training file's columns unless told others."""
 
-    def __init__(self, scorer: Scorer, description: str) -> None:
-        self._scorer, self._description = scorer, description
+    def __init__(
+        self, scorer: Scorer | Choice, description: str, notes: Sequence[str] = ()
+    ) -> None:
+        """A column stays a `Choice`, as what it holds depends on the frame."""
+        self._scorer, self._description, self._notes = scorer, description, notes
 
     def __repr__(self) -> str:
-        return f"<sentiquant model: {self._description}, on the scale {self._scorer.scale}>"
+        scale = "" if isinstance(self._scorer, Choice) else f", on the scale {self._scorer.scale}"
+        return f"<sentiquant model: {self._description}{scale}>"
 
     def predict(
         self,
@@ -53,11 +120,16 @@ class Model:
         Given `aspects`, a list of names, there is a row for each name that a text mentions.
         `non_answers` replaces the list of texts that count as blank, such as `N/A`.
         """
-        reader = self._reader(text, aspect, aspects, non_answers)
-        table, tally = predict(_checked(frame), self._scorer, reader, explain=explain)
-        if notes := reader.notes(tally):
-            table.attrs["notes"] = notes
-        return table
+        table = _table(frame)
+        scorer, _, about_scorer = self._open(table)
+        reader = _reader(scorer, text, aspect, aspects, non_answers)
+        forecast(
+            table, reader.needed_columns(), reader.rows_to_answer, scorer, ALONE, SAMPLE_ADVICE
+        )
+        answers, tally = predict(frame, scorer, reader, explain=explain)
+        if notes := [*about_scorer, *reader.notes(tally)]:
+            answers.attrs["notes"] = notes
+        return answers
 
     def quantify(
         self,
@@ -75,24 +147,30 @@ class Model:
         width: float = WIDTH,
         bad_dates: BadDates = "stop",
         non_answers: Iterable[str] | None = None,
+        sample: int | None = None,
+        seed: int = 0,
     ) -> pd.DataFrame:
         """Each group's `share` of each `label`, or its `mean`, between `low` and `high`.
 
         `audit` is a sheet from `Model.audit` with labels in it. The result's `attrs["notes"]` say
         what the intervals rest on, and how many more labels would narrow them to `width`.
+        `sample` scores only so many random rows of each group and period.
         """
+        table = _table(frame)
+        scorer, _, about_scorer = self._open(table)
         result = estimate_shares(
-            InMemory(_checked(frame)),
-            self._scorer,
-            self._reader(text, aspect, aspects, non_answers),
+            table,
+            scorer,
+            _reader(scorer, text, aspect, aspects, non_answers),
             Grouping(_listed(by) or [], date, every, date_format, bad_dates),
             level=level,
             audit=None if audit is None else FilledSheet(_checked(audit), "the audit", width),
+            sampling=None if sample is None else Sampling(sample, seed),
         )
         if result.warning:
             warnings.warn(result.warning, stacklevel=2)
         shares = result.table()
-        shares.attrs["notes"] = [*result.notes, *filter(None, [result.warning])]
+        shares.attrs["notes"] = [*about_scorer, *result.notes, *filter(None, [result.warning])]
         return shares
 
     def audit(
@@ -109,14 +187,20 @@ class Model:
         non_answers: Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in."""
+        scorer, predicted = None, None
+        if isinstance(self._scorer, Choice):
+            predicted = self._scorer.column
+        else:
+            scorer = self._scorer
         drawn = draw_sheet(
-            InMemory(_checked(frame)),
-            self._scorer,
-            self._reader(text, aspect, aspects, non_answers),
+            _table(frame),
+            scorer,
+            _reader(scorer, text, aspect, aspects, non_answers),
             _listed(by) or [],
             per_group=per_group,
             total=total,
             seed=seed,
+            predicted=predicted,
         )
         return drawn.sheet
 
@@ -131,14 +215,19 @@ class Model:
         non_answers: Iterable[str] | None = None,
         missing: Label | Sequence[Label] = (),
     ) -> pd.DataFrame:
-        """A row for `model` and one for `baseline`, with a column for each metric."""
+        """A row for `model` and one for any `baseline`, with a column for each metric."""
         if not label and sheet.ID in _checked(frame):
             label = sheet.LABEL
         named = {"text": text, "label": label, "aspect": aspect, "group": group}
-        columns = LabelledColumns.of(self._scorer, **named)
-        codes = [missing] if isinstance(missing, Label) else missing
-        placeholders = Placeholders(_listed(non_answers), codes)
-        metrics, counts = evaluate(InMemory(_checked(frame)), self._scorer, columns, placeholders)
+        table = _table(frame)
+        scorer = self._open(table).scorer
+        columns = LabelledColumns.of(scorer, **named)
+        placeholders = Placeholders(_listed(non_answers), _codes(missing))
+        metrics, counts = evaluate(table, scorer, columns, placeholders)
+        if unanswered := counts.get("no_answer"):
+            warnings.warn(
+                f"{unanswered:,} rows with no label in the column were set aside.", stacklevel=2
+            )
         if counts["trained_on"]:
             warnings.warn(
                 f"The model trained on {counts['trained_on']:,} of these rows, which flatters it.",
@@ -146,17 +235,31 @@ class Model:
             )
         return pd.DataFrame.from_dict(metrics, orient="index")
 
-    def _reader(
-        self,
-        text: str | None,
-        aspect: str | None,
-        aspects: Iterable[str] | None,
-        non_answers: Iterable[str] | None,
-    ) -> Reader:
-        reader = Reader.of(self._scorer, text, aspect, _listed(aspects), _listed(non_answers))
-        if reader.names and (warning := reader.names.warning()):
-            warnings.warn(warning, stacklevel=3)
-        return reader
+    def _open(self, table: InMemory) -> Opened:
+        if isinstance(self._scorer, Choice):
+            return self._scorer.open(table)
+        return Opened(self._scorer, self._description, self._notes)
+
+
+def _reader(
+    scorer: Scorer | None,
+    text: str | None,
+    aspect: str | None,
+    aspects: Iterable[str] | None,
+    non_answers: Iterable[str] | None,
+) -> Reader:
+    reader = Reader.of(scorer, text, aspect, _listed(aspects), _listed(non_answers))
+    if reader.names and (warning := reader.names.warning()):
+        warnings.warn(warning, stacklevel=3)
+    return reader
+
+
+def _codes(missing: Label | Sequence[Label]) -> Sequence[Label]:
+    return [missing] if isinstance(missing, Label) else missing
+
+
+def _table(frame: pd.DataFrame) -> InMemory:
+    return InMemory(_checked(frame))
 
 
 def _listed(names: str | Iterable[str] | None) -> list[str] | None:

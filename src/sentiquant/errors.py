@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A mistake that the user can put right. The message says where, what and how to fix it."""
 
 
+class NoWorkspaceError(InputError):
+    pass
+
+
 def how_to_install(extra: str) -> str:
     return (
         f'the extra sentiquant[{extra}]. In a checkout of sentiquant, run: pip install ".[{extra}]"'

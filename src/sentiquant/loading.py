@@ -1,18 +1,130 @@
-"""From what a user calls a model to its predictor."""
+"""From what a user chooses to answer with, to its scorer."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, get_args
 
-from sentiquant.errors import InputError
+from sentiquant.analysis.scorer import Scorer
+from sentiquant.analysis.spread import ALONE, Workers
+from sentiquant.data.guess import scale_option
+from sentiquant.errors import InputError, NoWorkspaceError
+from sentiquant.files.source import Table
 from sentiquant.predictor import Predictor
+from sentiquant.scales import Label, Scale, canonical, make_scale
+from sentiquant.scorers.cached import with_cache
+from sentiquant.scorers.classifier import OFF_THE_SHELF, open_classifier
+from sentiquant.scorers.column import open_column
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
+from sentiquant.text.encoders.transformer import Precision
+
+_HUB_PREFIX = "hf:"
+
+
+class NoModelError(InputError):
+    """None was named, and there is no workspace to have a champion."""
+
+
+class Opened(NamedTuple):
+    scorer: Scorer
+    description: str  # a few words that say which it is
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """By default, the workspace's champion."""
+
+    model: str | Path | None = None
+    predicted: str | None = None
+    label: str | None = None
+    scale: str | Sequence[Label] | None = None
+    missing: Sequence[Label] = ()
+    precision: Precision | None = None
+    allow_pickle: bool = False
+    cache: bool = True
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.model, self.predicted, self.label))) > 1:
+            raise InputError("Give only one of --model, --predicted and --label.")
+        if self.precision not in (None, *get_args(Precision)):
+            raise InputError(f"--precision is float32 or int8, not {self.precision!r}.")
+        if self.precision and not self._classifier:
+            raise InputError(
+                "--precision is for --model off-the-shelf or hf:NAME. A model that you train "
+                "takes it from `precision` in params.yaml."
+            )
+
+    @property
+    def column(self) -> str | None:
+        return self.predicted or self.label
+
+    @property
+    def asked_scale(self) -> Scale | None:
+        if self.scale is None:
+            return None
+        return make_scale(scale_option(self.scale) if isinstance(self.scale, str) else self.scale)
+
+    def open(self, table: Table, workers: Workers = ALONE) -> Opened:
+        if not self.column:
+            return self.open_model()
+        scorer, notes = open_column(
+            table,
+            self.column,
+            self.asked_scale,
+            is_true=bool(self.label),
+            missing=self.missing,
+            workers=workers,
+        )
+        return Opened(scorer, scorer.rater.description, notes)
+
+    def open_model(self) -> Opened:
+        scale = self.asked_scale
+        if name := self._classifier:
+            scorer, notes = open_classifier(
+                name,
+                scale,
+                precision=self.precision or "float32",
+                allow_pickle=self.allow_pickle,
+                cache=self.cache,
+            )
+            return Opened(scorer, scorer.rater.description, notes)
+        predictor, description = find_predictor(self.model)
+        if scale and not _same(scale, predictor.scale):
+            raise InputError(
+                f"{description} was trained and tested on the scale {predictor.scale}, and "
+                "answers on no other. Drop --scale, or use --model off-the-shelf."
+            )
+        return Opened(with_cache(predictor, on=self.cache), description)
+
+    def open_for_a_sheet(self) -> Opened | None:
+        """Drawing needs no model. One at hand gives its scale, and the rows that it trained on."""
+        if self.model or not (self.scale or self.predicted):
+            with suppress(NoModelError):
+                return self.open_model()
+        return None
+
+    @property
+    def _classifier(self) -> str | None:
+        """Its name on the Hub, or its folder."""
+        if not isinstance(self.model, str) or saved_folder(Path(self.model)):
+            return None
+        if self.model == "off-the-shelf":
+            return OFF_THE_SHELF
+        if self.model == _HUB_PREFIX:
+            raise InputError("After hf: comes a name on the Hugging Face Hub, or a folder.")
+        return self.model.removeprefix(_HUB_PREFIX) if self.model.startswith(_HUB_PREFIX) else None
 
 
 def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
-    """The predictor, and a few words that say which it is."""
+    """A trained one, and a few words that say which it is."""
     folder = Path(model or "")
     if model and (saved := saved_folder(folder)):
         predictor = Predictor.load(saved)
         return predictor, f"{predictor.task} ({predictor.system}), from {folder.resolve().name}"
+    if model and (folder / "config.json").is_file() and not (folder / "params.yaml").is_file():
+        raise InputError(f"{model} looks like a Hugging Face model. Name it as hf:{model}")
 
     # A folder loads without these, and so without MLflow.
     from sentiquant.promotion.champions import Champions
@@ -24,7 +136,11 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
     elif model and (isinstance(model, Path) or str(model).startswith((".", "/"))):
         raise InputError(f"{model} is not a folder with a saved model. Check the path.")
     else:
-        versions, name = Versions.nearby(), str(model) if model else None
+        name = str(model) if model else None
+        try:
+            versions = Versions.nearby()
+        except NoWorkspaceError as error:
+            raise _no_model(name, error) from None
     version = versions.resolve(name)
     if (workspace := versions.workspace) and version.name in workspace.params.registered:
         Champions(workspace, versions, version.name).notice()
@@ -37,3 +153,18 @@ def saved_folder(folder: Path) -> Path | None:
         if any((candidate / name).exists() for name in (MANIFEST, STRUCTURE, ARRAYS)):
             return candidate
     return None
+
+
+def _no_model(name: str | None, outside: NoWorkspaceError) -> InputError:
+    if name:
+        return InputError(f"{outside} For a model on the Hugging Face Hub, write hf:ORG/NAME.")
+    return NoModelError(
+        f"No model is named, and {Path.cwd()} is not in a workspace. With labelled texts, "
+        "`sentiquant init` trains one. With none, start with the model `off-the-shelf`."
+    )
+
+
+def _same(first: Scale, second: Scale) -> bool:
+    if first.ordered and second.ordered:
+        return list(map(canonical, first.labels)) == list(map(canonical, second.labels))
+    return first == second

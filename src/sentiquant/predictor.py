@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.quantify.signatures import Signatures
+from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import Scale
 
 
@@ -37,6 +39,13 @@ class Predictor:
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
     non_answers: list[str] | None = None  # if its task lists its own
 
+    validated: ClassVar[bool] = True
+    answer_column: ClassVar[None] = None
+
+    @property
+    def cache(self) -> ScoreCache | None:
+        return None
+
     @property
     def scale(self) -> Scale:
         return self.model.scale
@@ -56,6 +65,10 @@ class Predictor:
 
     def answer(self, rows: pd.DataFrame) -> Outputs:
         return self.outputs(self.scores(rows)).with_texts(rows["text"])
+
+    def taught(self, rows: pd.DataFrame, truth: np.ndarray, counts: np.ndarray) -> Self:
+        """Its labels are the user's own already."""
+        return self
 
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         return self.model.features.cut(rows)

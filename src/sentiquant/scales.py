@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # `params.yaml` is read without it
 Label = str | int | float
 
 MAX_LABELS = 30
+OFF_THE_SCALE = "is not on the scale"
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
 _POINTS = r"[+-]?\d{1,3}(?:[.,]\d{1,2})?"
 _RATING = re.compile(
@@ -75,6 +76,12 @@ class OrderedScale:
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Ranks of labels as written in a file. The index holds the row numbers."""
+        parsed = self.read(texts)
+        _refuse(texts[parsed.isna()], where, f"{OFF_THE_SCALE} {self}")
+        return parsed.to_numpy(dtype=int)
+
+    def read(self, texts: "pd.Series") -> "pd.Series":
+        """The same, with NaN for any that is not on the scale."""
         ranks: dict[object, int] = {
             canonical(label): rank for rank, label in enumerate(self.labels)
         }
@@ -95,9 +102,7 @@ class OrderedScale:
             ]
             return next((rank for rank in spellings if rank is not None), None)
 
-        parsed = texts.map({text: rank_of(text) for text in texts.unique()})
-        _refuse(texts[parsed.isna()], where, f"is not on the scale {self}")
-        return parsed.to_numpy(dtype=int)
+        return texts.map({text: rank_of(text) for text in texts.unique()}).astype(float)
 
     def targets(self, y: np.ndarray) -> np.ndarray:
         """What a model learns to give."""
@@ -155,9 +160,13 @@ class ContinuousScale:
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Scores as written in a file. The index holds the row numbers."""
-        parsed = texts.map({text: self._value(text) for text in texts.unique()})
+        parsed = self.read(texts)
         _refuse(texts[parsed.isna()], where, f"is not clearly a number in the range {self}")
         return parsed.to_numpy(dtype=float)
+
+    def read(self, texts: "pd.Series") -> "pd.Series":
+        """The same, with NaN for any that is not in the range."""
+        return texts.map({text: self._value(text) for text in texts.unique()}).astype(float)
 
     def _value(self, text: str) -> float | None:
         value = rating(text, self.high)

@@ -65,6 +65,12 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def fingerprint(component: Any) -> str:
+    """Equal for two components that would be saved alike."""
+    arrays: dict[str, np.ndarray] = {}
+    return digest(_flatten(component, arrays), array_digest(*arrays.values()))
+
+
 def array_digest(*arrays: np.ndarray) -> str:
     sha = hashlib.sha256()
     for array in arrays:

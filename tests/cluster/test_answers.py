@@ -1,3 +1,4 @@
+import io
 import subprocess
 import time
 
@@ -10,6 +11,7 @@ from sentiquant.files import reading
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 from sentiquant.runtime.cluster import pool
+from tests.encoders import save_classifier
 from tests.workspaces import background, free_port, reviews, shell
 
 pytestmark = pytest.mark.slow
@@ -135,3 +137,19 @@ def test_a_stream_that_closes_is_a_lost_scheduler_but_a_full_disk_is_not(cluster
             workers.submit("from distributed import comm; raise comm.CommClosedError")()
         with pytest.raises(OSError, match="No space left"):
             workers.submit("raise OSError('No space left')")()
+
+
+@pytest.mark.parametrize("scorer", [["--model", "hf:model"], ["--predicted", "Stars"]])
+def test_workers_sample_and_correct_a_scorer_with_no_training(scorer, posts, tmp_path, score_cache):
+    save_classifier(tmp_path / "model", reviews(200)["Review"])
+    reading = [posts, "--text", "Review", "--scale", "1,2,3"]
+    shell(tmp_path, "sentiquant", "audit", *reading, "--total", 90, "-o", "sheet.csv")
+    sheet = pd.read_csv(tmp_path / "sheet.csv")
+    sheet.assign(label=sheet["Stars"]).to_csv(tmp_path / "sheet.csv", index=False)
+    command = ["sentiquant", "quantify", *reading, *scorer, *WEEKLY, "--audit", "sheet.csv"]
+    shared, alone = (
+        pd.read_csv(io.StringIO(shell(tmp_path, *command, "--sample", 30, *where).stdout))
+        for where in (["--workers", 2], ["--no-cache"])
+    )
+    pd.testing.assert_frame_equal(shared, alone, atol=1e-4)
+    assert score_cache.exists() == ("--model" in scorer)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from sentiquant import InputError
-from sentiquant.scaffold.guess import guess_scale
+from sentiquant.data.guess import guess_scale
 from sentiquant.scaffold.repeats import already_in
 from sentiquant.scales import make_scale
 from sentiquant.workspace.folder import Workspace

@@ -16,8 +16,8 @@ class Keywords:
 
     scale = OrderedScale(["bad", "good"])
     non_answers = None
-    uses_aspect = gives_probabilities = False
-    errors = drift = baseline = None
+    uses_aspect = gives_probabilities = validated = False
+    errors = drift = baseline = answer_column = cache = None
     counting = CC()
 
     @property
@@ -28,6 +28,9 @@ class Keywords:
         labels = rows["text"].str.contains("fine").to_numpy().astype(int)
         return Outputs(labels, self.scale.as_shares(labels))
 
+    def taught(self, rows, truth, counts):
+        return self
+
     def cut(self, rows):
         return np.zeros(len(rows), dtype=bool)
 
@@ -35,6 +38,7 @@ class Keywords:
         return np.zeros(len(text_keys), dtype=bool)
 
 
+@pytest.mark.filterwarnings("ignore:These shares are uncorrected")
 def test_any_scorer_predicts_quantifies_and_is_audited():
     model = sentiquant.Model(Keywords(), "keywords")
     texts = ["fine", "not fine", "poor", "sad", "", "fine too"]

@@ -7,7 +7,7 @@ import sklearn
 from huggingface_hub import constants
 
 from sentiquant import InputError
-from sentiquant.text.encoders import hub
+from sentiquant.text.encoders import hub, origin
 from tests import workspaces
 from tests.encoders import save_encoder
 from tests.workspaces import change, reviews, run_stages, state
@@ -28,7 +28,7 @@ def move_main(tmp_path, monkeypatch):
 
     def move(commit):
         (repository / "refs" / "main").write_text(commit)
-        hub._commit.cache_clear()  # as in a new process
+        origin._commit.cache_clear()  # as in a new process
 
     move(NEW)
     return move
@@ -45,13 +45,14 @@ def tags(root, name):
     [("acme/tiny", NEW, 16), (f"acme/tiny@{OLD}", OLD, 8), ("acme/tiny@v1", OLD, 8)],
 )
 def test_a_name_can_be_pinned(move_main, name, commit, width):
-    assert hub.pinned(name) == f"acme/tiny@{commit}"
+    assert origin.Origin.of(name).pinned == f"acme/tiny@{commit}"
     assert hub.load_model(name).module.config.hidden_size == width
 
 
 def test_a_folder_is_no_hub_model_and_an_unknown_pin_is_explained(move_main, tmp_path):
     folder = save_encoder(tmp_path / "bert@2", ["some words"])
-    assert hub.pinned(folder) is None and hub.load_tokenizer(folder).most_tokens == 32
+    assert origin.Origin.of(folder).pinned is None
+    assert hub.load_tokenizer(folder).most_tokens == 32
     with pytest.raises(InputError, match="'acme/tiny@v2' could not be loaded"):
         hub.load_model("acme/tiny@v2")
 

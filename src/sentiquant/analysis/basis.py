@@ -1,9 +1,11 @@
-"""What shares and their intervals rest on: a scorer's validation, or an audit."""
+"""What shares and their intervals rest on: a scorer's validation, an audit, or a plain count."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from sentiquant.analysis.reader import Reader
+import numpy as np
+
+from sentiquant.analysis.reader import Chunk, Reader
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.analysis.spread import Workers
 from sentiquant.files.source import Table
@@ -22,11 +24,18 @@ class Basis(Protocol[S]):
     name: str  # as the column `basis` has it
     quantifier: str | None  # its name, if one makes the shares
 
+    @property
+    def scorer(self) -> Scorer:
+        """The one whose answers it takes."""
+
+    def audited(self, chunk: Chunk) -> np.ndarray:
+        """The positions of the rows whose labels it knows."""
+
     def row_sums(self, chunk: ScoredChunk) -> S:
         """What each answered row adds to its group."""
 
-    def estimate(self, sums: S) -> Finding:
-        """For groups that each have an answered row."""
+    def estimate(self, sums: S, effective_rows: np.ndarray) -> Finding:
+        """For groups that each have an answered row. A sample is worth fewer rows than that."""
 
     def warning(self, sums: S) -> str | None:
         """About these groups' rows as a whole."""

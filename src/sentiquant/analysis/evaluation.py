@@ -3,16 +3,19 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.scorer import Scorer
+from sentiquant.analysis.forecast import forecast
+from sentiquant.analysis.scorer import Scorer, suggesting_a_scale
+from sentiquant.analysis.spread import ALONE
 from sentiquant.data.keys import text_keys
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.rows import fold_case
-from sentiquant.data.tables import labelled_rows, pick_columns
+from sentiquant.data.tables import labelled_rows, pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -38,7 +41,7 @@ class LabelledColumns:
         needed = {"text", "label", *given}
         if any(scorer.uses_aspect for scorer in scorers):
             needed.add("aspect")
-        known = {"aspect": "aspect", **scorers[0].columns, **given}
+        known = {"text": "text", "aspect": "aspect", **scorers[0].columns, **given}
         return cls(
             needed={role: name for role, name in known.items() if role in needed},
             optional={role: name for role, name in known.items() if role not in needed},
@@ -65,8 +68,13 @@ def evaluate(
     kept = []
     labels: dict[str, list[np.ndarray]] = {name: [] for name in scorers}
     votes: dict[str, list[pd.DataFrame]] = {name: [] for name in scorers}  # summed by group
-    for chunk in table.chunks(list(columns.needed.values())):
-        rows, set_aside = labelled_rows(columns.pick(chunk), scorer.scale, table.name, placeholders)
+    read = partial(_read, scorer, columns, placeholders, table.name)
+    needed = list(columns.needed.values())
+    if scorer.answer_column:
+        needed += scorer.answer_column.needed_columns
+    forecast(table, needed, lambda chunk: read(chunk)[0], scorer, ALONE)
+    for chunk in table.chunks(needed):
+        rows, set_aside = read(chunk)
         trained_on = int(scorer.has_trained_on(text_keys(rows)).sum())
         counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
         text_hashes = pd.util.hash_array(rows["text"].to_numpy())  # all that a metric needs
@@ -85,6 +93,25 @@ def evaluate(
         for name, each in scorers.items()
     }
     return Evaluation(metrics, dict(counts))
+
+
+def _read(
+    scorer: Scorer,
+    columns: LabelledColumns,
+    placeholders: Placeholders,
+    where: str,
+    chunk: pd.DataFrame,
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The rows to score, and how many were set aside for each reason."""
+    picked = columns.pick(chunk)
+    with suggesting_a_scale(scorer):
+        rows, set_aside = labelled_rows(picked, scorer.scale, where, placeholders)
+    if not scorer.answer_column:
+        return rows, set_aside
+    usable = ~pd.DataFrame(unusable(picked, placeholders)).any(axis="columns")
+    rows = rows.join(scorer.answer_column.read(chunk[usable.to_numpy()]).reset_index(drop=True))
+    no_answer = rows["answer"].isna()
+    return rows[~no_answer], set_aside | {"no_answer": int(no_answer.sum())}
 
 
 def _metrics(

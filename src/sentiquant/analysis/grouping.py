@@ -7,12 +7,14 @@ from typing import Self, get_args
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.periods import BadDates, Periods
-from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.periods import BadDates, DatesSeen, Periods
+from sentiquant.analysis.reader import Chunk, Reader, free_name
 from sentiquant.errors import InputError
 from sentiquant.files.dates import Period
 from sentiquant.quantify.changes import ProbabilitySums
 from sentiquant.quantify.sums import Sums
+
+_RESULT_COLUMNS = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
 
 
 @dataclass(frozen=True)
@@ -42,21 +44,54 @@ class Grouping:
         columns = reader.needed_columns(self.by)
         return [*columns, self.date] if self.date else columns
 
+    def keys(self, reader: Reader, chunk: Chunk) -> tuple[pd.DataFrame, DatesSeen]:
+        """Each row's group columns and then its period, as the file spells them."""
+        keys = {}
+        taken = (*_RESULT_COLUMNS, "no_label") if reader.answers else _RESULT_COLUMNS
+        for name, values in reader.group_keys(chunk, self.by).items():
+            keys[f"{name} (group)" if name in taken else name] = values.array
+        dates = DatesSeen()
+        if periods := self.periods:
+            days, dates = periods.keys(chunk.table)
+            keys[free_name(periods.every, keys)] = days.array
+        return pd.DataFrame(keys, index=range(len(chunk.rows))), dates
+
+
+@dataclass(frozen=True)
+class RowCounts(Sums):
+    """`rows` are those that the shares are among, whether they were scored or not."""
+
+    read: np.ndarray
+    blank: np.ndarray
+    no_label: np.ndarray
+    scored: np.ndarray
+    squared_weights: np.ndarray  # of the scored rows
+
+    @property
+    def effective_rows(self) -> np.ndarray:
+        """The size of a simple random sample that is worth as much as the scored rows (Kish)."""
+        return self.rows**2 / self.squared_weights.clip(1)
+
+    @property
+    def worth(self) -> np.ndarray:
+        """The same, as a share of `rows`."""
+        return self.effective_rows / self.rows.clip(1)
+
 
 @dataclass(frozen=True)
 class Groups:
     """A line for each group. Until they are merged, several lines may have the same keys."""
 
     keys: pd.DataFrame  # the group columns and then the period, as text; empty where there is none
-    blank: np.ndarray  # how many texts were blank
-    sums: Sums  # of the answered rows
+    counts: RowCounts
+    sums: Sums  # of the scored rows, each weighted by the rows that it stands for
     probability_sums: ProbabilitySums  # of those too
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         return cls(
             keys=pd.concat([part.keys for part in parts], ignore_index=True),
-            blank=np.concatenate([part.blank for part in parts]),
+            counts=RowCounts.concatenate([part.counts for part in parts]),
             sums=parts[0].sums.concatenate([part.sums for part in parts]),
             probability_sums=ProbabilitySums.concatenate([part.probability_sums for part in parts]),
         )
@@ -66,13 +101,11 @@ class Groups:
 
     def __getitem__(self, lines: np.ndarray) -> Self:
         return type(self)(
-            self.keys.iloc[lines], self.blank[lines], self.sums[lines], self.probability_sums[lines]
+            self.keys.iloc[lines],
+            self.counts[lines],
+            self.sums[lines],
+            self.probability_sums[lines],
         )
-
-    @property
-    def sizes(self) -> np.ndarray:
-        """With the blank texts."""
-        return self.sums.rows + self.blank
 
     def merged(self, columns: Sequence[str] | None = None, *, sort: bool = False) -> Self:
         """One line for each combination of values in these columns; by default, in all."""
@@ -84,7 +117,7 @@ class Groups:
         _, first_lines = np.unique(group, return_index=True)
         return type(self)(
             keys=keys.iloc[first_lines].reset_index(drop=True),
-            blank=np.bincount(group, self.blank),
+            counts=self.counts.by_group(group),
             sums=self.sums.by_group(group),
             probability_sums=self.probability_sums.by_group(group),
         )

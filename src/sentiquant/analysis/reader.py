@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.answer_column import AnswerColumn
 from sentiquant.analysis.mentions import Mention, NameList
+from sentiquant.console import first_few
 from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 # A row's status. Those of the first line are answered.
 OK, NO_ASPECT, CUT = "ok", "no aspect", "cut to fit"
 BLANK, NO_NAME = "blank text", "no listed name"
+NO_LABEL = "no label"  # in a column of answers; only an audit can answer for such a row
+
+_CELLS_KEPT, _CELLS_SHOWN, _CELL_LENGTH = 1000, 5, 60
 
 
 @dataclass(frozen=True)
@@ -53,15 +58,21 @@ class Tally:
 
     statuses: Counter[str] = field(default_factory=Counter)
     names_found: set[str] = field(default_factory=set)
+    no_labels: Counter[str] = field(default_factory=Counter)  # the commonest such cells
 
     def add(self, other: "Tally") -> None:
         self.statuses += other.statuses
         self.names_found |= other.names_found
+        self.no_labels = Counter(dict((self.no_labels + other.no_labels).most_common(_CELLS_KEPT)))
+
+    def add_no_labels(self, cells: pd.Series) -> None:
+        self.add(Tally(no_labels=Counter(cells.str[:_CELL_LENGTH].tolist())))
 
     def summary(self) -> str:
         wording = {
             BLANK: "with a blank text or a non-answer, left unanswered",
             NO_NAME: "with no listed name, left unanswered",
+            NO_LABEL: "with no label",
             NO_ASPECT: "with no aspect, answered from the text alone",
             CUT: "too long for the model, answered from their beginning",
         }
@@ -71,18 +82,25 @@ class Tally:
                 notes.append(f"{self.statuses[status]:,} {words}")
         return "; ".join(notes)
 
+    def commonest_no_labels(self) -> str:
+        ranked = sorted(self.no_labels.items(), key=lambda counted: (-counted[1], counted[0]))
+        shown = [f"{count:,} {repr(cell) if cell else 'empty'}" for cell, count in ranked]
+        return first_few(shown, _CELLS_SHOWN)
+
 
 @dataclass(frozen=True)
 class Reader:
-    columns: dict[str, str]  # the table's column for `text` and, if it is read, for `aspect`
+    columns: dict[str, str]  # the table's columns for `text` and `aspect`, where they are read
     non_answers: Sequence[str] | None = None  # by default, the usual ones
     names: NameList | None = None  # the aspects to find in the texts, in place of a column
     names_column: str = "aspect"  # where those go
+    answers: AnswerColumn | None = None
+    answers_all: bool = False  # also the rows with no label in that column
 
     @classmethod
     def of(
         cls,
-        scorer: "Scorer",
+        scorer: "Scorer | None",
         text: str | None = None,
         aspect: str | None = None,
         names: Iterable[str] | None = None,
@@ -91,17 +109,26 @@ class Reader:
         """The scorer's own columns and non-answers, unless others are named."""
         if aspect and names is not None:
             raise InputError("Give an aspect column or a list of aspects, not both.")
-        columns = {"text": text or scorer.columns["text"]}
-        non_answers = scorer.non_answers if non_answers is None else non_answers
-        aspect_column = aspect or scorer.columns.get("aspect", "aspect")
+        usual = scorer.columns if scorer else {"text": "text"}
+        answers = scorer.answer_column if scorer else None
+        text = text or usual.get("text")
+        if not text and names is not None:
+            raise InputError("Name the column with the texts, with --text, to look for names in.")
+        columns = {"text": text} if text else {}
+        if scorer and non_answers is None:
+            non_answers = scorer.non_answers
+        aspect_column = aspect or usual.get("aspect", "aspect")
         if names is not None:
-            return cls(columns, non_answers, NameList(names), aspect_column)
-        if aspect or scorer.uses_aspect:
+            return cls(columns, non_answers, NameList(names), aspect_column, answers)
+        if aspect or (scorer and scorer.uses_aspect):
             columns["aspect"] = aspect_column
-        return cls(columns, non_answers)
+        return cls(columns, non_answers, answers=answers)
 
     def read(self, table: pd.DataFrame) -> Chunk:
-        rows = pick_columns(table, self.columns).reindex(columns=["text", "aspect"], fill_value="")
+        rows = (
+            pick_columns(table, self.columns) if self.columns else pd.DataFrame(index=table.index)
+        )
+        rows = rows.reindex(columns=["text", "aspect"], fill_value="")
         _refuse_long_texts(rows["text"])
         if self.names:
             found = [self.names.mentioned(text) or [Mention("", "")] for text in rows["text"]]
@@ -117,19 +144,51 @@ class Reader:
         status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
         blank = is_blank(rows["text"]).to_numpy()
         non_answer = is_non_answer(rows["text"], self.non_answers)
+        if not self._needs_a_text:
+            blank = non_answer = np.zeros(len(rows), dtype=bool)
         written = ~blank & (status != NO_NAME)
+        answered = written & ~non_answer
+        if self.answers:
+            rows = rows.assign(**{k: v.array for k, v in self.answers.read(table).items()})
+            no_label = answered & rows["answer"].isna().to_numpy()
+            status = np.where(no_label, NO_LABEL, status)
+            if not self.answers_all:
+                answered &= ~no_label
         rows = rows.assign(status=np.where(blank | non_answer, BLANK, status))
-        return Chunk(table, rows, np.flatnonzero(written & ~non_answer), np.flatnonzero(written))
+        return Chunk(table, rows, np.flatnonzero(answered), np.flatnonzero(written))
+
+    def rows_to_answer(self, table: pd.DataFrame) -> pd.DataFrame:
+        return self.read(table).answered_rows
+
+    def for_an_audit(self) -> Self:
+        """A refusal is seldom by chance, so an audit speaks for those rows too."""
+        if self.answers and self.answers.is_true:
+            raise InputError("True labels need no audit. Drop one of --label and --audit.")
+        if "text" not in self.columns:
+            raise InputError("An audit finds its rows by their texts. Name their column: --text.")
+        return replace(self, answers_all=True)
 
     def notes(self, tally: Tally) -> list[str]:
-        """About the list of names, once a table has been read."""
-        if not self.names:
-            return []
-        return list(filter(None, [self.names.warning(), self.names.never_found(tally.names_found)]))
+        """About the list of names and the column of answers, once a table has been read."""
+        notes = []
+        if self.names:
+            notes += [self.names.warning(), self.names.never_found(tally.names_found)]
+        if self.answers and tally.statuses[NO_LABEL]:
+            fate = (
+                "The audit speaks for them too"
+                if self.answers_all
+                else "They are not in the figures"
+            )
+            notes.append(
+                f"{tally.statuses[NO_LABEL]:,} rows have no label in the column "
+                f"{self.answers.name!r}: {tally.commonest_no_labels()}. {fate}."
+            )
+        return list(filter(None, notes))
 
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
         """Those that a table must have."""
-        return [*self.columns.values(), *self._group_columns(by)]
+        answers = self.answers.needed_columns if self.answers else []
+        return [*self.columns.values(), *answers, *self._group_columns(by)]
 
     def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""
@@ -144,6 +203,11 @@ class Reader:
         made = {"aspect", one_spelling(self.names_column)} if self.names else set()
         asked = {one_spelling(name): name for name in by}
         return [name for spelling, name in asked.items() if spelling not in made]
+
+    @property
+    def _needs_a_text(self) -> bool:
+        """Stars count with or without a review."""
+        return "text" in self.columns and not (self.answers and self.answers.is_true)
 
     @property
     def _status_without_aspect(self) -> str:

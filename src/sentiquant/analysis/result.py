@@ -42,7 +42,7 @@ class Result:
         grouping: Grouping,
         basis: Basis,
         level: float,
-        about_names: list[str],
+        about_reading: list[str],
     ) -> None:
         self.scale, self.level, self.every = scale, level, grouping.every
         self.basis, self.quantifier = basis.name, basis.quantifier
@@ -50,17 +50,19 @@ class Result:
         self.group_columns = list(counts.groups.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None
 
-        self._basis, self._about_names = basis, about_names
+        self._basis, self.about_reading = basis, about_reading
+        self._reads_a_column = bool(basis.scorer.answer_column)
         self._groups = self._settled(counts, grouping)
         self._breakdowns: dict[tuple[str, ...], Breakdown] = {}
         self.summary = self._summary(counts)
-        self.warning = basis.warning(counts.groups.sums)
+        whole = counts.groups.merged([])
+        self.warning = basis.warning(whole.sums.scaled(whole.counts.worth))
 
     @property
     def notes(self) -> list[str]:
         """What the intervals of `table` rest on, and what its marks of change could miss."""
         breakdown = self.breakdown()
-        return [*self._about_names, *breakdown.notes, *filter(None, [breakdown.could_miss])]
+        return [*self.about_reading, *breakdown.notes, *filter(None, [breakdown.could_miss])]
 
     def breakdown(self, *, by_group: bool = True, by_period: bool = True) -> Breakdown:
         columns = tuple(self.group_columns) if by_group else ()
@@ -88,8 +90,10 @@ class Result:
         table[self.scale.figure_name] = column(self.scale.figures(estimate.shares))
         table["low"] = column(self.scale.figures(estimate.low))
         table["high"] = column(self.scale.figures(estimate.high))
-        table["rows"] = groups.sums.rows[group].astype(int)
-        table["blank"] = groups.blank[group].astype(int)
+        table["rows"] = groups.counts.rows[group].astype(int)
+        table["blank"] = groups.counts.blank[group].astype(int)
+        if self._reads_a_column:
+            table["no_label"] = groups.counts.no_label[group].astype(int)
         if self.period_column:
             table["change"] = column(breakdown.changes[:, self.scale.reported_shares], missing="")
         table["basis"] = self.basis
@@ -97,14 +101,17 @@ class Result:
 
     def _estimate(self, columns: Sequence[str]) -> Breakdown:
         groups = self._groups.merged(columns, sort=True)
-        estimated = np.flatnonzero(groups.sums.rows > 0)
-        estimate, notes = self._basis.estimate(groups.sums[estimated])
+        estimated = np.flatnonzero(groups.counts.rows > 0)
+        counts = groups.counts[estimated]
+        sums = replace(groups.sums[estimated], rows=counts.rows)  # weights add up only nearly
+        estimate, notes = self._basis.estimate(sums, counts.effective_rows)
         series = np.arange(len(estimated))  # without periods, each line stands alone
         if self.period_column and self.period_column in columns:
             series = _series(groups.keys.iloc[estimated], self.period_column)
         tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
         false_alarms = (1 - self.level) / tables_over_time
-        found = find_changes(groups.probability_sums[estimated], estimate, series, false_alarms)
+        scored = groups.probability_sums[estimated].scaled(counts.worth)
+        found = find_changes(scored, estimate, series, false_alarms)
         return Breakdown(
             groups,
             estimated,
@@ -138,7 +145,7 @@ class Result:
         """With one spelling for each group, and each period as its first day."""
         keys = counts.groups.keys.copy()
         for name in self.group_columns:
-            keys[name] = _usual_spelling(keys[name], counts.groups.sizes)
+            keys[name] = _usual_spelling(keys[name], counts.groups.counts.read)
         if periods := grouping.periods:
             days = keys[self.period_column]
             keys[self.period_column] = periods.resolve(days, counts.dates)
@@ -146,8 +153,11 @@ class Result:
 
     def _summary(self, counts: Counts) -> str:
         notes = [counts.tally.summary()]
+        rows, scored = counts.groups.counts.rows.sum(), counts.groups.counts.scored.sum()
+        if scored < rows:
+            notes.append(f"a random sample of {scored:,.0f} was scored, in place of {rows:,.0f}")
         for name, values in counts.groups.keys.items():
-            if empty := int(counts.groups.sizes[values == ""].sum()):
+            if empty := int(counts.groups.counts.read[values == ""].sum()):
                 notes.append(f"{empty:,} with no {name}, grouped apart")
             if name in self.group_columns:
                 joined = values.nunique() - fold_case(values).nunique()

@@ -1,23 +1,30 @@
 """What gives rows their labels. Nothing else in this package knows how that is done."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.reader import CUT, Chunk, Tally
+from sentiquant.analysis.answer_column import AnswerColumn
+from sentiquant.analysis.reader import CUT, NO_LABEL, Chunk, Tally
+from sentiquant.errors import InputError
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.quantify.drift import DriftCheck
 from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.scenarios import Scenarios
-from sentiquant.scales import Scale
+from sentiquant.runtime.score_cache import ScoreCache
+from sentiquant.scales import OFF_THE_SCALE, Scale
 
 
 class Scorer(Protocol):
-    """A trained `Predictor` is one. `rows` have the columns `text` and `aspect`."""
+    """A trained `Predictor` is one, and the package `scorers` has the others.
+
+    `rows` have the columns `text` and `aspect`, and those that its `answer_column` reads.
+    """
 
     @property
     def scale(self) -> Scale: ...
@@ -37,7 +44,18 @@ class Scorer(Protocol):
     def gives_probabilities(self) -> bool:
         """If not, those of `answer` only repeat its labels."""
 
+    @property
+    def answer_column(self) -> AnswerColumn | None:
+        """If its answers are in the table."""
+
+    @property
+    def cache(self) -> ScoreCache | None:
+        """If it is slow enough to have one, even one that is turned off."""
+
     def answer(self, rows: pd.DataFrame) -> Outputs: ...
+
+    def taught(self, rows: pd.DataFrame, truth: np.ndarray, counts: np.ndarray) -> "Scorer":
+        """After it has learnt from an audit's rows what its labels mean on the user's scale."""
 
     def cut(self, rows: pd.DataFrame) -> np.ndarray:
         """For each row, whether its text is too long to be read whole."""
@@ -51,7 +69,10 @@ class Scorer(Protocol):
     def counting(self) -> CC:
         """How its answers become shares, where there is no audit."""
 
-    # What validation showed of it, if it had any:
+    @property
+    def validated(self) -> bool: ...
+
+    # What validation showed of it:
 
     @property
     def errors(self) -> Scenarios | HeldOutErrors | None: ...
@@ -70,7 +91,10 @@ class ScoredChunk(Chunk):
     @property
     def tally(self) -> Tally:
         statuses = Counter(self.rows["status"].value_counts().to_dict())
-        return Tally(statuses, set(self.rows["name"].unique()) if "name" in self.rows else set())
+        tally = Tally(statuses, set(self.rows["name"].unique()) if "name" in self.rows else set())
+        if statuses[NO_LABEL]:
+            tally.add_no_labels(self.rows["cell"][self.rows["status"] == NO_LABEL])
+        return tally
 
 
 def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
@@ -84,3 +108,16 @@ def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
         written=chunk.written,
         outputs=scorer.answer(rows),
     )
+
+
+@contextmanager
+def suggesting_a_scale(scorer: Scorer) -> Iterator[None]:
+    """Around reading a user's labels. A scorer that wasn't trained can be folded onto theirs."""
+    try:
+        yield
+    except InputError as error:
+        if scorer.validated or OFF_THE_SCALE not in str(error):
+            raise
+        raise InputError(
+            f'{error} To name your own labels, list them in order, as in --scale "bad,ok,good".'
+        ) from None

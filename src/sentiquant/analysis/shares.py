@@ -4,10 +4,13 @@ from contextlib import closing
 from itertools import groupby
 
 from sentiquant.analysis.basis import Audit, Basis
+from sentiquant.analysis.counted import LabelsBasis, UncorrectedBasis
 from sentiquant.analysis.counts import Counting
+from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
 from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.result import Result
+from sentiquant.analysis.sampling import Sampling
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.spread import ALONE, Workers
 from sentiquant.analysis.validated import ValidationBasis
@@ -24,20 +27,34 @@ def estimate_shares(
     *,
     level: float = LEVEL,
     audit: Audit | None = None,
+    sampling: Sampling | None = None,
     watch_drift: bool = True,
     examples_a_label: int = 0,
     workers: Workers = ALONE,
 ) -> Result:
-    """With an audit the table is read twice: first to find the labelled rows."""
+    """An audit, a sample and an encoder each have the table read once more, before it is scored."""
     level = checked_level(level)
     columns = grouping.needed_columns(reader)
     basis: Basis
     if audit:
+        reader = reader.for_an_audit()
         basis = audit.basis(table, columns, scorer, reader, level, workers)
-    else:
+    elif scorer.validated:
         basis = ValidationBasis(scorer, level, watch_drift=watch_drift)
+    elif scorer.answer_column and scorer.answer_column.is_true:
+        if sampling:
+            raise InputError("True labels take no time to score. Drop --sample.")
+        basis = LabelsBasis(scorer, level)
+    else:
+        basis = UncorrectedBasis(scorer, level)
 
-    counting = Counting(scorer, reader, grouping, basis, examples_a_label)
+    sample = sampling.draw(table, reader, grouping, basis.audited, workers) if sampling else None
+    if scorer.cache and grouping.periods and not sample:
+        # Drawing reads every date, so that a bad one stops the run before the encoder starts.
+        Sampling(1).draw(table, reader, grouping, basis.audited, workers)
+    counting = Counting(reader, grouping, basis, sample, examples_a_label)
+    advice = "" if sample else SAMPLE_ADVICE
+    forecast(table, columns, counting.rows_to_score, basis.scorer, workers, advice)
     with closing(workers.run(counting, table, columns, others=False)) as tasks:
         # A worker adds up the piece that it reads. So must this, or the last digits would differ.
         pieces = groupby(tasks, key=lambda done: done.piece_number)

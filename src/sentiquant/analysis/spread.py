@@ -1,15 +1,16 @@
 """Running a job over a table, here or on workers, which read their own pieces where they can."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 
 from sentiquant.files.pieces import Piece
 from sentiquant.files.places import Place
 from sentiquant.files.source import Batch, Table
-from sentiquant.runtime.cluster import pool
+from sentiquant.runtime.cluster import cluster, pool
 
 R = TypeVar("R")
 Job = Callable[[int, Iterable[pd.DataFrame]], R]  # takes a task's number and its chunks
@@ -25,8 +26,7 @@ class Done(NamedTuple, Generic[R]):
 class Workers:
     """By default there are none, and this process does the work."""
 
-    count: int | None = None
-    scheduler: str | None = None
+    scheduler: Any = None  # an address, or a local cluster
 
     def run(
         self,
@@ -38,7 +38,7 @@ class Workers:
         whole_pieces: bool = True,
     ) -> Generator[Done[R], None, None]:
         """In the table's order. A task has one chunk, or with `whole_pieces` any number."""
-        with pool(_Reading(job), self.count, self.scheduler) as running:
+        with pool(_Reading(job), scheduler=self.scheduler) as running:
 
             def readers(file: Place) -> int:
                 return running.workers if whole_pieces and running.all_agree(file.stamp) else 0
@@ -50,6 +50,12 @@ class Workers:
 
 
 ALONE = Workers()
+
+
+@contextmanager
+def start_workers(count: int | None, scheduler: str | None) -> Iterator[Workers]:
+    with cluster(count, scheduler) as running:
+        yield Workers(running)
 
 
 @dataclass(frozen=True)

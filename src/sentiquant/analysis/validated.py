@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sentiquant.analysis.basis import Finding
+from sentiquant.analysis.reader import Chunk
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.console import listed
 from sentiquant.quantify.copies import copy_signs, distinct_worth
-from sentiquant.quantify.estimates import Estimate
+from sentiquant.quantify.estimates import Estimate, sampling_error
 from sentiquant.quantify.guarded import GuardedEM
 from sentiquant.quantify.intervals import HeldOutErrors, groups_needed, whole_scale
 from sentiquant.quantify.scenarios import Scenarios
@@ -27,7 +28,7 @@ class VoteSums(Sums):
 
 class ValidationBasis:
     def __init__(self, scorer: Scorer, level: float, *, watch_drift: bool) -> None:
-        self._scorer, self._level = scorer, level
+        self.scorer, self._level = scorer, level
         self._drift = scorer.drift if watch_drift else None
         errors = scorer.errors
         self._errors = errors if errors and errors.independent >= groups_needed(level) else None
@@ -35,6 +36,9 @@ class ValidationBasis:
         self._votes_are_guarded = isinstance(scorer.counting, GuardedEM)
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self.quantifier = type(scorer.counting).__name__ if scorer.gives_probabilities else None
+
+    def audited(self, chunk: Chunk) -> np.ndarray:
+        return np.zeros(0, dtype=int)
 
     def row_sums(self, chunk: ScoredChunk) -> VoteSums:
         texts = chunk.answered_rows["text"].to_numpy(object)
@@ -46,14 +50,16 @@ class ValidationBasis:
             drift_signs = self._drift.signs(outputs.words, outputs.probabilities)
         return VoteSums(
             rows=np.ones(len(texts)),
-            votes=self._scorer.counting.votes(outputs),
+            votes=self.scorer.counting.votes(outputs),
             guarded_votes=guarded_votes,
             copy_signs=copy_signs(texts),
             drift_signs=drift_signs,
         )
 
-    def estimate(self, sums: VoteSums) -> Finding:
-        shares = self._scorer.counting.from_means(sums.votes / sums.rows[:, None], sums.rows)
+    def estimate(self, sums: VoteSums, effective_rows: np.ndarray) -> Finding:
+        """A sample is estimated as a group of its own, from which all the rows differ by chance."""
+        rows, sums = sums.rows, sums.scaled(effective_rows / sums.rows)
+        shares = self.scorer.counting.from_means(sums.votes / sums.rows[:, None], sums.rows)
         intervals = f"{100 * self._level:g}% intervals"
         if not self._errors:
             note = f"The {intervals} span the whole scale, because {self._lack()}. {_HOW_TO_AUDIT}"
@@ -62,7 +68,9 @@ class ValidationBasis:
             f"The {intervals} rest on the model's errors on {_tested_on(self._errors)}. They "
             "assume that these texts resemble the training texts; an audit would not."
         )
-        return Finding(self._intervals(self._errors, shares, sums), [note])
+        estimate = self._intervals(self._errors, shares, sums)
+        chance = sampling_error(shares, rows, effective_rows, estimate.label_spread)
+        return Finding(estimate.widened(chance), [note])
 
     def warning(self, sums: VoteSums) -> str | None:
         doubts = list(filter(None, [self._unseen_labels(), self._untested(), self._drifted(sums)]))
@@ -79,7 +87,7 @@ class ValidationBasis:
         return errors.estimate(shares, reading, sums.rows, worth, self._level)
 
     def _unseen_labels(self) -> str | None:
-        scale, errors = self._scorer.scale, self._scorer.errors
+        scale, errors = self.scorer.scale, self.scorer.errors
         if not (errors and scale.ordered and errors.unseen_labels.any()):
             return None
         labels = [f"“{label}”" for label in scale.display(np.flatnonzero(errors.unseen_labels))]
@@ -108,11 +116,11 @@ class ValidationBasis:
         return f"Drift: compared with validation, {listed(differences)}, so the intervals may miss."
 
     def _lack(self) -> str:
-        if not self._scorer.errors:
+        if not self.scorer.errors:
             return "this model has no record of its errors"
         return (
             f"they need {groups_needed(self._level)} independent held-out groups, and this "
-            f"model's validation is worth {self._scorer.errors.independent}"
+            f"model's validation is worth {self.scorer.errors.independent}"
         )
 
 

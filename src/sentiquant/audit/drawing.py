@@ -13,6 +13,7 @@ from sentiquant.audit.sheet import ID, LABEL, Census, row_marks, write_ids
 from sentiquant.data.keys import text_keys
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
+from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 from sentiquant.spelling import one_spelling
 
@@ -24,24 +25,27 @@ class Drawn(NamedTuple):
 
 def draw_sheet(
     table: Table,
-    scorer: Scorer,
+    scorer: Scorer | None,
     reader: Reader,
     by: Sequence[str],
     *,
     per_group: int | None,
     total: int | None,
     seed: int,
+    predicted: str | None = None,
 ) -> Drawn:
-    """Of the rows that the scorer didn't train on. It scores none of them."""
+    """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`."""
     sizes = [size for size in (per_group, total) if size is not None]
     if len(sizes) != 1 or sizes[0] < 1 or seed < 0:
         raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
     lottery = _Lottery(per_group, total, seed)
-    for part in table.chunks(reader.needed_columns(by)):
+    for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
         chunk = reader.read(part)
-        trained_on = scorer.has_trained_on(text_keys(chunk.answered_rows))
+        trained_on = np.zeros(len(chunk.answered), dtype=bool)
+        if scorer:
+            trained_on = scorer.has_trained_on(text_keys(chunk.answered_rows))
         lottery.add(chunk, _groups(chunk, reader, by), trained_on)
-    return Drawn(lottery.sheet(), lottery.summary())
+    return Drawn(lottery.sheet(predicted), lottery.summary())
 
 
 def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
@@ -81,7 +85,7 @@ class _Lottery:
         cells = chunk.table.iloc[chunk.answered].set_axis(lots.index).astype(object)
         self._cells = pd.concat([self._cells, cells]).loc[self._lots.index]
 
-    def sheet(self) -> pd.DataFrame:
+    def sheet(self, predicted: str | None) -> pd.DataFrame:
         if self._lots.empty:
             raise InputError(
                 f"No row can be audited: {self._answered:,} have a text, and the model trained "
@@ -93,7 +97,7 @@ class _Lottery:
             among=groups.map(self._group_sizes).to_numpy(),
             group=pd.factorize(groups)[0],
         )
-        sheet = _fit_to_show(self._cells.reset_index(drop=True).infer_objects())
+        sheet = _fit_to_show(self._cells.reset_index(drop=True).infer_objects(), predicted)
         sheet.insert(0, ID, write_ids(self._census, marks))
         return sheet.assign(**{LABEL: None})
 
@@ -118,10 +122,13 @@ class _Lottery:
         return ranked.sort_values(["turn", "lot"]).iloc[: self._total].drop(columns="turn")
 
 
-def _fit_to_show(rows: pd.DataFrame) -> pd.DataFrame:
+def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:
     """Without a model's guess, which would sway the labels, and with the sheet's own names free."""
     written_by_predict = {"prediction", "status"} <= set(rows)
-    if written_by_predict:
-        rows = rows.drop(columns=rows.filter(regex="^(prediction|explanation|p_.+)$").columns)
+    if predicted:
+        rows = rows.drop(columns=find_column(rows.columns, predicted))
+    if predicted or written_by_predict:
+        guesses = rows.filter(regex=r"(?i)^\s*(prediction|explanation|p_.+)$")
+        rows = rows.drop(columns=guesses.columns)
     clashing = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
     return rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in clashing})

@@ -1,7 +1,7 @@
 """Putting a sheet's labels back on the rows that they were drawn from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ _WAYS_TO_MATCH = (["text_mark", "cells_mark"], ["text_mark", "position"])
 class Matches(NamedTuple):
     """Positions count a file's rows that have a text."""
 
-    rows: pd.DataFrame  # `position`, `text`, `aspect`, `weight` and `y`, in the file's order
+    rows: pd.DataFrame  # as a reader has them, with `position`, `weight` and `y`, in order
     chunk_starts: dict[str, int]  # by the number of each chunk's first row
 
 
@@ -50,8 +50,7 @@ class _Searching:
         same_text = np.isin(text_marks(counted), self.wanted)
         found = chunk.written[same_text]
         candidates = row_marks(chunk.table.iloc[found], counted[same_text]).assign(
-            text=chunk.rows["text"].array[found],
-            aspect=chunk.rows["aspect"].array[found],
+            **{name: cells.array[found] for name, cells in chunk.rows.items()},
             answered=np.isin(found, chunk.answered),
         )
         questions = table.attrs.get(QUESTION_ROWS)
@@ -79,7 +78,9 @@ def find_rows(
                 candidates.append(chunk.candidates.assign(position=positions))
             census = Census(census.rows + chunk.census.rows, census.total + chunk.census.total)
             if chunk.questions:
-                texts = reader.read(pd.DataFrame(chunk.questions)).written_texts
+                texts = (
+                    replace(reader, answers=None).read(pd.DataFrame(chunk.questions)).written_texts
+                )
                 is_question |= np.isin(wanted, text_marks(questions.add(texts)))
 
     # A sheet of format 1 counted a survey's extra header rows as texts.
@@ -116,4 +117,4 @@ def _pair_up(labels: pd.DataFrame, candidates: pd.DataFrame, sheet_name: str) ->
             "was both edited and re-sorted after `audit`. Use the file as it was then."
         )
     rows = pd.concat(found, ignore_index=True).sort_values("position")
-    return rows[["position", "text", "aspect", "weight", "y", "answered"]]
+    return rows.drop(columns=["text_mark", "cells_mark", "copy", "label_number"])

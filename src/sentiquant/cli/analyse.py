@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from sentiquant.cli.options import (
+    AllowPickle,
     Aspect,
     Aspects,
     Encoding,
@@ -17,14 +18,18 @@ from sentiquant.cli.options import (
     Label,
     Missing,
     Model,
+    NoCache,
     NonAnswers,
+    Precision,
+    Predicted,
+    Scale,
     Scheduler,
     Text,
     Workers,
     listed_non_answers,
     split_commas,
 )
-from sentiquant.cli.tables import emit, open_scorer, protect
+from sentiquant.cli.tables import emit, open_reader, open_scorer, protect
 from sentiquant.console import say
 
 app = typer.Typer()
@@ -46,19 +51,33 @@ def predict(
     workers: Workers = None,
     scheduler: Scheduler = None,
     non_answers: NonAnswers = None,
+    predicted: Predicted = None,
+    scale: Scale = None,
+    precision: Precision = None,
+    allow_pickle: AllowPickle = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Give each row its label, the labels' probabilities and a status."""
     import pandas as pd
 
-    from sentiquant.analysis import spread
+    from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
     from sentiquant.analysis.predictions import Predicting
     from sentiquant.analysis.reader import Tally
+    from sentiquant.analysis.spread import start_workers
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
+    from sentiquant.loading import Choice
 
     protect([file, aspects], [output])
-    scorer, _, reader = open_scorer(model, text, aspect, aspects, non_answers)
+    choice = Choice(
+        model=model,
+        predicted=predicted,
+        scale=scale,
+        precision=precision,
+        allow_pickle=allow_pickle,
+        cache=not no_cache,
+    )
     source = Source(file, encoding)
     tally = Tally()
     parts = None
@@ -66,22 +85,24 @@ def predict(
         parts = Parts(Place.of(output), source.suffix)
 
     def answers() -> Generator[pd.DataFrame, None, None]:
-        job, columns = Predicting(scorer, reader, explain, parts), reader.needed_columns()
         # Rows that come back do so a chunk at a time, as a whole piece may not fit in memory.
-        tasks = spread.Workers(workers, scheduler).run(
-            job, source, columns, whole_pieces=bool(parts)
-        )
-        with closing(tasks):
+        job = Predicting(scorer, reader, explain, parts)
+        with closing(running.run(job, source, columns, whole_pieces=bool(parts))) as tasks:
             for done in tasks:
                 tally.add(done.result.tally)
                 yield done.result.table
 
-    with closing(answers()) as chunks:
-        if parts:
-            parts.fill(chunks)
-            say(f"Wrote {parts.folder}")
-        else:
-            emit(chunks, output)
+    with start_workers(workers, scheduler) as running:
+        scorer = open_scorer(choice, source, text, running).scorer
+        reader = open_reader(scorer, text, aspect, aspects, non_answers)
+        columns = reader.needed_columns()
+        forecast(source, columns, reader.rows_to_answer, scorer, running, SAMPLE_ADVICE)
+        with closing(answers()) as chunks:
+            if parts:
+                parts.fill(chunks)
+                say(f"Wrote {parts.folder}")
+            else:
+                emit(chunks, output)
     say("\n".join([tally.summary(), *reader.notes(tally)]))
 
 
@@ -97,18 +118,31 @@ def evaluate(
     encoding: Encoding = "utf-8",
     non_answers: NonAnswers = None,
     missing: Missing = None,
+    predicted: Predicted = None,
+    scale: Scale = None,
+    precision: Precision = None,
+    allow_pickle: AllowPickle = False,
+    no_cache: NoCache = False,
 ) -> None:
-    """Score a model on a labelled file, beside the baseline."""
+    """Score a model or a column on a labelled file; a trained model, beside its baseline."""
     from sentiquant.analysis import evaluation
+    from sentiquant.analysis.spread import ALONE
     from sentiquant.audit import sheet
     from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.source import Source
-    from sentiquant.loading import find_predictor
+    from sentiquant.loading import Choice
     from sentiquant.metrics.legend import legend
 
-    scorer, description = find_predictor(model)
-    say(f"Using {description}")
+    choice = Choice(
+        model=model,
+        predicted=predicted,
+        scale=scale,
+        precision=precision,
+        allow_pickle=allow_pickle,
+        cache=not no_cache,
+    )
     source = Source(file, encoding)
+    scorer = open_scorer(choice, source, text, ALONE).scorer
     label = label or sheet.label_column(source.place, encoding)
     columns = evaluation.LabelledColumns.of(
         scorer, text=text, label=label, aspect=aspect, group=group
@@ -126,5 +160,7 @@ def evaluate(
         f"{counts['rows']:,} rows scored; set aside {counts['blank_text']:,} with a blank text "
         f"or a non-answer, and {counts['no_label']:,} with no label"
     )
+    if unanswered := counts.get("no_answer"):
+        say(f"Also set aside {unanswered:,} with no label in the column {predicted!r}.")
     if counts["trained_on"]:
         say(f"The model trained on {counts['trained_on']:,} of these texts, which flatters it.")

@@ -15,6 +15,7 @@ from sentiquant.cli.options import (
     Label,
     Missing,
     NonAnswers,
+    Scale,
     Text,
     listed_non_answers,
     split_commas,
@@ -34,9 +35,7 @@ def init(
     label: Label = None,
     aspect: Aspect = None,
     group: Group = None,
-    scale: Annotated[
-        str | None, typer.Option(help='Labels in order, "bad,ok,good", or a range: --scale=-1..1')
-    ] = None,
+    scale: Scale = None,
     test: Annotated[Path | None, typer.Option(help="Labelled rows to report on only.")] = None,
     budget: Annotated[
         Literal["quick", "standard", "best"],

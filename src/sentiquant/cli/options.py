@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -21,7 +21,27 @@ Output = Annotated[str | None, typer.Option("--output", "-o", help="Write to thi
 Workers = Annotated[int | None, typer.Option(min=1, help="Use this many local processes.")]
 Scheduler = Annotated[str | None, typer.Option(help="Or the Dask cluster at this address.")]
 Model = Annotated[
-    str | None, typer.Option(help="NAME, NAME@alias, NAME/3 or a folder. Default: the champion.")
+    str | None,
+    typer.Option(
+        help="off-the-shelf, hf:ORG/NAME or hf:FOLDER; or a trained NAME, NAME@alias, NAME/3 or "
+        "folder. Default: the champion."
+    ),
+]
+Predicted = Annotated[
+    str | None, typer.Option(help="In place of a model, a column of answers, such as an LLM's.")
+]
+Scale = Annotated[
+    str | None, typer.Option(help='Labels in order, "bad,ok,good", or a range: --scale=-1..1')
+]
+Precision = Annotated[
+    Literal["float32", "int8"] | None,
+    typer.Option(help="Of off-the-shelf or hf:. int8 is faster on a CPU, and nearly as right."),
+]
+AllowPickle = Annotated[
+    bool, typer.Option("--allow-pickle", help="Let hf: load the tensors in a pytorch_model.bin.")
+]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Neither read nor keep an encoder's scores.")
 ]
 NonAnswers = Annotated[
     str | None,

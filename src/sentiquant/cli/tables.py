@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from sentiquant.cli.next_steps import with_a_model
 from sentiquant.cli.options import listed_non_answers
 from sentiquant.console import say
 from sentiquant.errors import InputError
@@ -14,30 +15,34 @@ if TYPE_CHECKING:
 
     from sentiquant.analysis.reader import Reader
     from sentiquant.analysis.scorer import Scorer
+    from sentiquant.analysis.spread import Workers
+    from sentiquant.files.source import Table
+    from sentiquant.loading import Choice, Opened
 
 
-class Opened(NamedTuple):
-    scorer: "Scorer"
-    description: str
-    reader: "Reader"
+def open_scorer(choice: "Choice", table: "Table", text: str | None, workers: "Workers") -> "Opened":
+    from sentiquant.loading import NoModelError
+
+    try:
+        opened = choice.open(table, workers)
+    except NoModelError as error:
+        raise InputError(f"{error} Run:\n  {with_a_model(table, text)}") from None
+    say("\n".join([f"Using {opened.description}", *opened.notes]))
+    return opened
 
 
-def open_scorer(
-    model: str | None,
+def open_reader(
+    scorer: "Scorer | None",
     text: str | None,
     aspect: str | None,
     aspects: Path | None,
     non_answers: str | None,
-) -> Opened:
+) -> "Reader":
     from sentiquant.analysis.reader import Reader
     from sentiquant.files.reading import read_lines
-    from sentiquant.loading import find_predictor
 
     names = read_lines(aspects) if aspects else None
-    scorer, description = find_predictor(model)
-    say(f"Using {description}")
-    reader = Reader.of(scorer, text, aspect, names, listed_non_answers(non_answers))
-    return Opened(scorer, description, reader)
+    return Reader.of(scorer, text, aspect, names, listed_non_answers(non_answers))
 
 
 def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:

@@ -1,1 +1,1 @@
-"""Labelled rows: their sources, ids and folds."""
+"""Labelled rows: their sources, scales, ids and folds."""

@@ -1,6 +1,6 @@
 """Labelled rows from a user's own table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from sentiquant.data.rows import is_blank, make_rows
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.scales import Scale, canonical, rating
+from sentiquant.scales import Label, Scale, canonical, rating
 
 
 def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -35,9 +35,15 @@ def unusable(picked: pd.DataFrame, placeholders: Placeholders) -> dict[str, pd.S
     """The rows that can't be learnt from or scored, by reason."""
     texts, labels = picked["text"], picked["label"]
     no_text = is_blank(texts) | is_non_answer(texts, placeholders.non_answers)
-    codes = set(map(canonical, placeholders.missing))
-    coded = [label for label in labels.unique() if {canonical(label), rating(label)} & codes]
-    return {"blank_text": no_text, "no_label": (is_blank(labels) | labels.isin(coded)) & ~no_text}
+    no_label = is_blank(labels) | is_coded(labels, placeholders.missing)
+    return {"blank_text": no_text, "no_label": no_label & ~no_text}
+
+
+def is_coded(labels: pd.Series, missing: Sequence[Label]) -> pd.Series:
+    """Whether each is one of the codes for no label."""
+    codes = set(map(canonical, missing))
+    distinct = labels.unique() if codes else []
+    return labels.isin([label for label in distinct if {canonical(label), rating(label)} & codes])
 
 
 def parse_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:

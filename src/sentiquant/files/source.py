@@ -1,7 +1,7 @@
 """One table in chunks: from a DataFrame, a file, or all the files in a folder or a .zip."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,11 +43,18 @@ class Table(Protocol):
     ) -> Iterator[Batch]:
         """The rows in order, with these columns, and with the others unless they aren't needed."""
 
-    def chunks(self, columns: Sequence[str], *, others: bool = True) -> Iterator[pd.DataFrame]:
+    def chunks(
+        self, columns: Sequence[str], *, others: bool = True
+    ) -> Generator[pd.DataFrame, None, None]:
         """The same, all read here."""
         for batch in self.batches(columns, others=others, readers=None):
             assert isinstance(batch.rows, pd.DataFrame)
             yield batch.rows
+
+    def header(self, columns: Sequence[str]) -> list[str]:
+        """The names of all its columns, among which are these."""
+        with closing(self.chunks(columns)) as chunks:
+            return list(next(chunks).columns)
 
     def note(self, message: str) -> None:
         say(message)

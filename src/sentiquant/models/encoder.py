@@ -27,6 +27,7 @@ class Encoder:
     weight_decay: Annotated[float, Ge(0)] = 0.01
     freeze_embeddings: bool = True
     precision: Precision = "float32"
+    allow_pickle: bool = False
     random_state: int = 0
 
     def scores(self, X: Encoded) -> np.ndarray:

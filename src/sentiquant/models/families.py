@@ -125,7 +125,7 @@ FAMILIES = {
     "slstm": _lstm(revision=1, preset={"recurrent_dropout": 0.2}),
     "elstm": _lstm(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
     "encoder": Family(
-        revision=1,
+        revision=2,
         features=Subwords,
         classifier=EncoderClassifier,
         regressor=EncoderRegressor,
@@ -134,10 +134,10 @@ FAMILIES = {
         unpruned_epochs=1,
     ),
     "embedding": Family(
-        revision=1, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
+        revision=2, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
     ),
     "pretrained": Family(
-        revision=1,
+        revision=2,
         features=ClassifierLogits,
         classifier=Logistic,
         regressor=Ridge,

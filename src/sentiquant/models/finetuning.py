@@ -41,9 +41,9 @@ def fine_tune(
     """The trained network, and each epoch's loss."""
     with torch.random.fork_rng():
         torch.manual_seed(settings.random_state)
-        module = hub.load_model(
-            settings.encoder, classifier=True, num_labels=outputs, ignore_mismatched_sizes=True
-        ).module
+        module = hub.load_with_new_head(
+            settings.encoder, outputs, allow_pickle=settings.allow_pickle
+        )
     module.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
     losses = []
     for rows, epochs in ((X.extra, settings.extra_epochs), (~X.extra, settings.epochs)):

@@ -1,7 +1,7 @@
 """Estimated shares, with their intervals and the covariance of their errors."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -39,6 +39,18 @@ class Estimate:
     sampling_variance: np.ndarray  # further, if a group's rows are taken as a sample
     label_spread: float = 1.0  # below 1 on a range, where rows differ less than labels do
     rests_on_labels: bool = False  # and not on the model's answers alone
+
+    def widened(self, variance: np.ndarray) -> Self:
+        """By a further error of each group's own."""
+        if not variance.any():
+            return self
+        margin = z_score(self.level) * np.sqrt(variance)
+        return replace(
+            self,
+            low=(self.shares - np.hypot(self.shares - self.low, margin)).clip(0, 1),
+            high=(self.shares + np.hypot(self.high - self.shares, margin)).clip(0, 1),
+            own_variance=self.own_variance + variance,
+        )
 
     def covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Between the errors of these pairs of groups, shaped (pairs, labels, labels)."""
@@ -104,6 +116,14 @@ def sampling_variance(
 ) -> np.ndarray:
     """With one more row's worth, lest a few rows look certain."""
     return (spread * variability(shares) + 1 / rows[:, None]) / rows[:, None]
+
+
+def sampling_error(
+    shares: np.ndarray, rows: np.ndarray, effective_rows: np.ndarray, spread: np.ndarray | float
+) -> np.ndarray:
+    """The variance of a sample's shares around those of all its group's rows."""
+    unsampled = (1 - effective_rows / rows).clip(0)
+    return unsampled[:, None] * sampling_variance(shares, effective_rows, spread)
 
 
 def multinomial_covariance(shares: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ class AuditSums(Sums):
 
     # Shaped (groups, labels):
     predicted: np.ndarray
+    squared_predicted: np.ndarray
     predicted_unlabelled: np.ndarray
     labels: np.ndarray
     weighted_errors: np.ndarray
@@ -28,6 +29,14 @@ class AuditSums(Sums):
     labelled: np.ndarray
     weights: np.ndarray
     squared_weights: np.ndarray
+
+    @property
+    def prediction_spread(self) -> np.ndarray:
+        """How much rows' predictions vary, beside labels with the same shares."""
+        rows = max(self.rows.sum(), 1)
+        mean = self.predicted.sum(axis=0) / rows
+        variance = self.squared_predicted.sum(axis=0) / rows - mean**2
+        return (variance / (mean * (1 - mean)).clip(1e-12)).clip(0, 1)
 
 
 @dataclass(frozen=True)
@@ -43,14 +52,12 @@ class Recalibration:
         cls, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
     ) -> "Recalibration":
         """The posterior mode, given the audited rows. A label stands for `weights` rows."""
-        weights = _unlabelled_rows(weights)
-        # Scaled to add up to the number of equal labels that these are worth (Kish).
-        counts = (weights * weights.sum() / (weights**2).sum())[:, None]
+        counts, total_weight = label_counts(weights)[:, None], _unlabelled_rows(weights).sum()
         logits = _log_odds(probabilities)
         prior_variance = np.array([_SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
 
         def unpack(parameters: np.ndarray) -> "Recalibration":
-            return cls(sharpness=parameters[0], bias=parameters[1:], total_weight=weights.sum())
+            return cls(sharpness=parameters[0], bias=parameters[1:], total_weight=total_weight)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             log_probabilities = log_softmax(unpack(parameters)._shift(logits), axis=1)
@@ -78,6 +85,7 @@ class Recalibration:
         return AuditSums(
             rows=np.ones(len(truth)),
             predicted=predicted,
+            squared_predicted=predicted**2,
             predicted_unlabelled=predicted * ~labelled[:, None],
             labels=truth,
             weighted_errors=weighted_errors,
@@ -89,6 +97,12 @@ class Recalibration:
 
     def _shift(self, logits: np.ndarray) -> np.ndarray:
         return (1 + self.sharpness) * logits + self.bias
+
+
+def label_counts(weights: np.ndarray) -> np.ndarray:
+    """What each counts for in a fit. They add up to the equal labels that they are worth (Kish)."""
+    weights = _unlabelled_rows(weights)
+    return weights * weights.sum() / (weights**2).sum()
 
 
 def _unlabelled_rows(weights: np.ndarray) -> np.ndarray:

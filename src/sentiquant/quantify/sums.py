@@ -32,6 +32,10 @@ class Sums:
         members = sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)
         return self._map(lambda values: members @ values)
 
+    def scaled(self, factors: np.ndarray) -> Self:
+        """As if each group had so many times its rows."""
+        return self._map(lambda values: (factors * values.T).T)
+
     def among_zeros(self, positions: np.ndarray, length: int) -> Self:
         """At these positions, among empty groups."""
         if len(positions) == length:

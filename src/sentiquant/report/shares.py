@@ -1,11 +1,13 @@
 """The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.result import Breakdown, Result
 from sentiquant.files.dates import FREQUENCIES
 from sentiquant.quantify.estimates import Interval
@@ -57,7 +59,9 @@ class Timeline(NamedTuple):
     periods: list[Bar]
 
 
-def shares_report(result: Result, source: str, model: str) -> str:
+def shares_report(
+    result: Result, source: str, scorer: str, about_scorer: Sequence[str], next_steps: Sequence[str]
+) -> str:
     scale = result.scale
 
     def bars(*, by_group: bool, by_period: bool) -> list[Bar]:
@@ -84,7 +88,11 @@ def shares_report(result: Result, source: str, model: str) -> str:
     return render(
         "shares.html",
         source=source,
-        model=model,
+        scorer=scorer,
+        about_scorer=about_scorer,
+        next_steps=next_steps,
+        uncorrected=result.basis == UNCORRECTED,
+        true_labels=result.basis == TRUE_LABELS,
         result=result,
         scale=scale,
         legend=_legend(scale),
@@ -125,7 +133,7 @@ def _bars(breakdown: Breakdown, scale: Scale) -> list[Bar]:
             pieces = _share_pieces(shares, breakdown.changes[line], legend)
         else:
             pieces = [_mean_piece(shares, breakdown.changes[line], leans[line], scale)]
-        bars.append(Bar(tuple(keys), int(groups.sums.rows[line]), float(leans[line]), pieces))
+        bars.append(Bar(tuple(keys), int(groups.counts.rows[line]), float(leans[line]), pieces))
     return bars
 
 

@@ -57,26 +57,37 @@ class Pool(Generic[R]):
 
 
 @contextmanager
-def pool(
-    job: Callable[..., R], workers: int | None = None, scheduler: str | None = None
-) -> Iterator[Pool[R]]:
-    """Each worker is sent `job` once. A task whose worker dies is run again by another."""
+def cluster(workers: int | None, scheduler: Any) -> Iterator[Any]:
+    """What to give `pool` as its scheduler, so that several jobs share local workers."""
     if workers and scheduler:
         raise InputError("Give --workers or --scheduler, not both.")
     if not (workers or scheduler):
-        yield Pool(lambda *arguments: partial(job, *arguments))
+        yield None
         return
 
     distributed = require("distributed", "cluster")
     import dask
 
-    from sentiquant.runtime.worker import SAME_RELEASE, Resident, run_resident
-
     with dask.config.set(_DASK_SETTINGS), ExitStack() as stack:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()  # Dask's loggers would print addresses and tracebacks
-        if workers:
-            scheduler = stack.enter_context(_local_cluster(distributed, workers))
+        yield stack.enter_context(_local_cluster(distributed, workers)) if workers else scheduler
+
+
+@contextmanager
+def pool(
+    job: Callable[..., R], workers: int | None = None, scheduler: str | None = None
+) -> Iterator[Pool[R]]:
+    """Each worker is sent `job` once. A task whose worker dies is run again by another."""
+    if not (workers or scheduler):
+        yield Pool(lambda *arguments: partial(job, *arguments))
+        return
+
+    distributed = require("distributed", "cluster")
+    from sentiquant.runtime.worker import SAME_RELEASE, Resident, run_resident
+
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(cluster(workers, scheduler))
         client = stack.enter_context(_connect(distributed, scheduler))
         name = f"sentiquant-{token_hex(8)}"
         stack.callback(_evict, client, name)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
+from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
 from sentiquant.data.tables import labelled_rows
@@ -20,7 +21,6 @@ from sentiquant.files.folders import new_folder
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
-from sentiquant.scaffold.guess import guess_scale, scale_option
 from sentiquant.scaffold.labelled import LabelledFile, label_counts
 from sentiquant.scales import make_scale
 from sentiquant.semeval.sample import write_sample

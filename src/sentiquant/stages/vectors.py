@@ -5,7 +5,7 @@ from typing import Any
 from sentiquant import storage
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.text.encoders import hub
+from sentiquant.text.encoders.origin import Origin
 from sentiquant.workspace.folder import Workspace
 from sentiquant.workspace.schema import FileVectors, TrainedVectors
 
@@ -39,8 +39,10 @@ def _make(workspace: Workspace, name: str, key: str) -> dict[str, Any]:
     elif isinstance(spec, FileVectors):
         vectors = vector_sources.read_vectors(workspace.root / spec.path, spec.format, spec.limit)
     else:
-        vectors = vector_sources.derive_from_encoder(spec.name, spec.size)
-        summary["hub_model"] = hub.pinned(spec.name)
+        vectors = vector_sources.derive_from_encoder(
+            spec.name, spec.size, allow_pickle=spec.allow_pickle
+        )
+        summary["hub_model"] = Origin.of(spec.name).pinned
 
     coverage = vector_sources.coverage(vectors, texts)
     covered = f"{coverage['token_coverage']:.0%} of the words in the training texts"

@@ -78,10 +78,10 @@ def read_vectors(path: Path, file_format: str, limit: int | None) -> WordVectors
     return _standardised(words[:limit], matrix[:limit])
 
 
-def derive_from_encoder(name: str, size: int) -> WordVectors:
+def derive_from_encoder(name: str, size: int, *, allow_pickle: bool = False) -> WordVectors:
     """An encoder's input embeddings, reduced to `size` dimensions, with its subword tokeniser."""
     tokenizer = hub.load_tokenizer(name).tokenizer
-    encoder = hub.load_model(name).module
+    encoder = hub.load_model(name, allow_pickle=allow_pickle).module
     count = tokenizer.get_vocab_size()
     matrix = encoder.get_input_embeddings().weight.detach().float().numpy()[:count]
     if size < min(matrix.shape):

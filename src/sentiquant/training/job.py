@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant import storage
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.models.families import FAMILIES, STORED_CLASSES
-from sentiquant.text.encoders import hub
+from sentiquant.text.encoders.origin import Origin
 from sentiquant.training.crossval import CrossValidation
 from sentiquant.training.trainer import Settings, Trainer
 from sentiquant.workspace.folder import Workspace
@@ -68,7 +68,7 @@ class Job:
     def hub_models(self) -> dict[str, str]:
         """For each encoder that comes from the Hub, the name that pins it to its commit."""
         names = encoder_names(self.workspace.params, self.experiment)
-        return {name: pinned for name in names if (pinned := hub.pinned(name))}
+        return {name: pinned for name in names if (pinned := Origin.of(name).pinned)}
 
     @cached_property
     def _recipe(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
-from sentiquant.errors import InputError
+from sentiquant.errors import NoWorkspaceError
 from sentiquant.runtime.libraries import library_versions
 from sentiquant.storage import digest
 from sentiquant.workspace.schema import Params, read_params
@@ -34,7 +34,7 @@ class Workspace:
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / "params.yaml").is_file() and (folder / "dvc.yaml").is_file():
                 return cls(folder)
-        raise InputError(
+        raise NoWorkspaceError(
             f"{Path.cwd()} is not in a workspace (a folder with params.yaml and dvc.yaml). "
             "Change to one, or make one with `sentiquant init`."
         )

@@ -115,6 +115,7 @@ class EncoderVectors(Section):
     source: Literal["encoder"]
     name: str
     size: Annotated[int, Field(ge=2)] = 300
+    allow_pickle: bool = False
 
 
 Vectors = Annotated[TrainedVectors | FileVectors | EncoderVectors, Field(discriminator="source")]

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from sentiquant.errors import InputError
 from sentiquant.text.encoders import hub
 from sentiquant.text.encoders.subwords import EncoderName, Subwords
 from sentiquant.text.encoders.transformer import Precision, Transformer
@@ -19,15 +18,13 @@ class SentenceVectors(Subwords):
     encoder: EncoderName = "sentence-transformers/all-MiniLM-L6-v2"
     read_aspect: bool = False
     precision: Precision = "float32"
+    allow_pickle: bool = False
     classifier: ClassVar[bool] = False
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> np.ndarray:
-        module, made_up = hub.load_model(self.encoder, classifier=self.classifier)
-        if made_up and self.classifier:
-            raise InputError(
-                f"{self.encoder!r} is no trained classifier: it lacks {min(made_up)}. Name a "
-                "sentiment classifier, or use the model `embedding` or `encoder`."
-            )
+        module, made_up = hub.load_model(
+            self.encoder, classifier=self.classifier, allow_pickle=self.allow_pickle
+        )
         self.transformer_ = Transformer.of(module, self.precision, classifier=self.classifier)
         for name in made_up:  # an unused pooler, whose random weights would change the model's hash
             self.transformer_.weights[name] = np.zeros_like(self.transformer_.weights[name])

@@ -1,31 +1,23 @@
-"""Loading a Hugging Face model by name or from a folder. It runs no remote code and no pickle.
+"""Loading a Hugging Face model. It runs no remote code, and reads no pickle unless allowed to."""
 
-A name may end in `@` and a commit, tag or branch.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
+from pickle import UnpicklingError
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from sentiquant.errors import InputError, require
+from sentiquant.text.encoders.origin import Origin, explained
+
+_USUAL_POSITIONS = 512
 
 
 class LoadedTokenizer(NamedTuple):
-    tokenizer: Any  # a `tokenizers.Tokenizer` that neither pads nor cuts
+    tokenizer: Any
     most_tokens: int  # that the model takes
 
 
 class LoadedModel(NamedTuple):
     module: Any
-    made_up: set[str]  # the names of the weights that its files lack
-
-
-class _Source(NamedTuple):
-    location: str  # a repository on the Hub, or a folder
-    commit: str | None
+    made_up: set[str]  # the names of the weights that its files lack: a head's or a pooler's
 
 
 def quiet_transformers() -> ModuleType:
@@ -40,68 +32,109 @@ def model_class(*, classifier: bool) -> Any:
     return transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
 
 
-def pinned(name: str) -> str | None:
-    """`ORG/NAME@COMMIT`, which gives the same files for ever. A folder has no such name."""
-    source = _source(name)
-    return f"{source.location}@{source.commit}" if source.commit else None
+def load_own_tokenizer(name: str) -> LoadedTokenizer:
+    """As transformers has it."""
+    transformers, origin = quiet_transformers(), Origin.of(name)
+    with explained(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            origin.location, revision=origin.commit, trust_remote_code=False
+        )
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise InputError(f"The encoder {name!r} has no tokeniser. Save its tokenizer.json with it.")
+    positions = getattr(_config(origin), "max_position_embeddings", 0)
+    if not positions or positions < 0:  # XLNet and T5 have no limit
+        positions = _USUAL_POSITIONS
+    # RoBERTa and its kind keep two positions for padding.
+    return LoadedTokenizer(tokenizer, min(tokenizer.model_max_length, positions - 2))
 
 
 def load_tokenizer(name: str) -> LoadedTokenizer:
-    transformers, source = quiet_transformers(), _source(name)
-    options = {"revision": source.commit, "trust_remote_code": False}
-    with _explained(name):
-        config = transformers.AutoConfig.from_pretrained(source.location, **options)
-        wrapper = transformers.AutoTokenizer.from_pretrained(source.location, **options)
-    tokenizer = wrapper.backend_tokenizer
-    if tokenizer.get_vocab_size() <= len(wrapper.all_special_ids):
-        raise InputError(f"The encoder {name!r} has no tokeniser. Save its tokenizer.json with it.")
+    """A `tokenizers.Tokenizer`, which can be saved with a model. It neither pads nor cuts."""
+    own, most_tokens = load_own_tokenizer(name)
+    if not hasattr(own, "backend_tokenizer"):
+        raise InputError(
+            f"The encoder {name!r} has a tokeniser written in Python ({type(own).__name__}), which "
+            "a saved model can't hold. Train one that has a tokenizer.json, such as "
+            "FacebookAI/roberta-base. If this one is a classifier already, `--model hf:NAME` "
+            "runs it as it is."
+        )
+    tokenizer = own.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    # RoBERTa and its kind keep two positions for padding.
-    positions = getattr(config, "max_position_embeddings", 512) - 2
-    return LoadedTokenizer(tokenizer, min(wrapper.model_max_length, positions))
+    return LoadedTokenizer(tokenizer, most_tokens)
 
 
-def load_model(name: str, *, classifier: bool = False, **options: Any) -> LoadedModel:
-    loader, source = model_class(classifier=classifier), _source(name)
-    with _explained(name):
-        module, loading = loader.from_pretrained(
-            source.location,
-            revision=source.commit,
-            use_safetensors=True,
-            trust_remote_code=False,
-            dtype="float32",
-            output_loading_info=True,
-            **options,
-        )
-    return LoadedModel(module, set(loading["missing_keys"]))
-
-
-def _source(name: str) -> _Source:
-    if Path(name).is_dir():
-        return _Source(name, commit=None)
-    repository, _, revision = name.partition("@")
-    quiet_transformers()  # a missing extra is no fault of the name
-    with _explained(name):
-        return _Source(repository, _commit(repository, revision or None))
-
-
-@cache
-def _commit(repository: str, revision: str | None) -> str:
-    """Asked once a process, so that the commit on record is the one that every fit loads."""
-    from huggingface_hub import hf_hub_download
-
-    # The client keeps each commit's files in a folder of its name, and so answers offline too.
-    return Path(hf_hub_download(repository, "config.json", revision=revision)).parent.name
-
-
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # the hub's client, safetensors and each model raise their own kinds
+def load_model(
+    name: str, *, classifier: bool = False, allow_pickle: bool = False, **options: Any
+) -> LoadedModel:
+    """With `classifier`, a trained one."""
+    origin = Origin.of(name)
+    loaded = _load(origin, _config(origin), classifier, allow_pickle, **options)
+    if classifier and loaded.made_up:
         raise InputError(
-            f"The encoder {name!r} could not be loaded: {str(error).strip().splitlines()[0][:300]} "
-            "Check its name and the network. Without a network, download it elsewhere with "
-            "`hf download NAME --local-dir data/encoder`, and give that folder as its name."
-        ) from error
+            f"{name!r} is no trained classifier: it lacks {min(loaded.made_up)}. Name a sentiment "
+            "classifier, or train on it with the model `embedding` or `encoder`."
+        )
+    return loaded
+
+
+def load_with_new_head(name: str, outputs: int, *, allow_pickle: bool = False) -> Any:
+    """If it is a classifier already, its head and its labels are left behind."""
+    origin = Origin.of(name)
+    config = _config(origin)
+    config.id2label = {output: f"LABEL_{output}" for output in range(outputs)}
+    config.label2id = {label: output for output, label in config.id2label.items()}
+    config.problem_type = None
+    module, made_up = _load(origin, config, True, allow_pickle, ignore_mismatched_sizes=True)
+    head = {key for key in module.state_dict() if not key.startswith(_body_prefix(module))}
+    if head - made_up:
+        new = model_class(classifier=True).from_config(config, dtype=module.dtype).state_dict()
+        module.load_state_dict({key: new[key] for key in head}, strict=False)
+    return module
+
+
+def _config(origin: Origin) -> Any:
+    transformers = quiet_transformers()
+    with explained(origin.name):
+        config = transformers.AutoConfig.from_pretrained(
+            origin.location, revision=origin.commit, trust_remote_code=False
+        )
+    vars(config).pop("transformers_weights", None)  # it could name a pickle
+    return config
+
+
+def _load(
+    origin: Origin, config: Any, classifier: bool, allow_pickle: bool, **options: Any
+) -> LoadedModel:
+    weights = origin.weights(allow_pickle=allow_pickle)
+    with explained(origin.name):
+        try:
+            module, loading = model_class(classifier=classifier).from_pretrained(
+                weights.parent,
+                config=config,
+                use_safetensors=".safetensors" in weights.name,
+                weights_only=True,
+                trust_remote_code=False,
+                dtype="float32",
+                output_loading_info=True,
+                **options,
+            )
+        except UnpicklingError as error:
+            raise InputError(
+                f"The encoder {origin.name!r} has a pickle that is damaged or holds more than "
+                "tensors, so it was not loaded. Ask its publisher for safetensors weights."
+            ) from error
+    made_up = {*loading["missing_keys"], *(key for key, *_ in loading["mismatched_keys"])}
+    body = {key for key in made_up if key.startswith(_body_prefix(module)) and "pooler" not in key}
+    if body:
+        raise InputError(
+            f"The weights of {origin.name!r} don't match its config.json: {len(body):,} are "
+            f"missing or of another size, such as {min(body)}. Save it again with "
+            "`save_pretrained`, from the model itself and not from a wrapper around it."
+        )
+    return LoadedModel(module, made_up)
+
+
+def _body_prefix(module: Any) -> str:
+    """Of the names of all weights but the head's."""
+    return "" if module.base_model is module else f"{module.base_model_prefix}."

@@ -1,6 +1,7 @@
 """Texts, with their aspects, as the token ids of a pretrained encoder."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -15,7 +16,11 @@ from sentiquant.text.encoders import hub
 from sentiquant.text.tokens import LINK
 
 EncoderName = Annotated[str, MinLen(1)]
-_CHARACTERS_A_TOKEN = 40  # far above any real mean; it spares tokenising the whole of a huge text
+CHARACTERS_A_TOKEN = 40  # far above any real mean; it spares tokenising the whole of a huge text
+
+
+def tidy(text: str) -> str:
+    return " ".join(LINK.sub("http", html.unescape(text)).split())
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,16 @@ class Encoded:
     segments: np.ndarray  # which of the pair each token belongs to
     lengths: np.ndarray
     extra: np.ndarray  # whether the row is from a related dataset
+
+    @classmethod
+    def of(cls, ids: Sequence[Sequence[int]], segments: Sequence[Sequence[int]]) -> Self:
+        # GPT-2 adds no token of its own, so a text such as `&nbsp;` has none.
+        lengths = np.array([max(len(each), 1) for each in ids], dtype=int)
+        padded_ids, padded_segments = np.zeros((2, len(ids), lengths.max(initial=0)), np.int32)
+        for row, (own_ids, own_segments) in enumerate(zip(ids, segments, strict=True)):
+            padded_ids[row, : len(own_ids)] = own_ids
+            padded_segments[row, : len(own_segments)] = own_segments
+        return cls(padded_ids, padded_segments, lengths, np.zeros(len(ids), dtype=bool))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,13 +74,8 @@ class Subwords:
 
     def transform(self, rows: pd.DataFrame) -> Any:
         encodings = self._encode(rows)
-        lengths = np.array([len(encoding) for encoding in encodings], dtype=int)
-        ids, segments = np.zeros((2, len(rows), lengths.max(initial=0)), dtype=np.int32)
-        for row, encoding in enumerate(encodings):
-            ids[row, : len(encoding)] = encoding.ids
-            segments[row, : len(encoding)] = encoding.type_ids
-        extra = rows["extra"].to_numpy(bool) if "extra" in rows else np.zeros(len(rows), bool)
-        return Encoded(ids, segments, lengths, extra)
+        encoded = Encoded.of([e.ids for e in encodings], [e.type_ids for e in encodings])
+        return replace(encoded, extra=rows["extra"].to_numpy(bool)) if "extra" in rows else encoded
 
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
         """Nothing here is learnt from the rows, so all folds share one pass."""
@@ -78,18 +88,17 @@ class Subwords:
         return overflowing | (rows["text"].str.len().to_numpy() > self._most_characters)
 
     def _encode(self, rows: pd.DataFrame) -> list[Any]:
-        def tidy(text: str) -> str:
-            text = html.unescape(text[: self._most_characters])
-            return " ".join(LINK.sub("http", text).split())
+        def tidied(column: str) -> list[str]:
+            return [tidy(text[: self._most_characters]) for text in rows[column]]
 
-        texts = [tidy(text) for text in rows["text"]]
-        aspects = map(tidy, rows["aspect"]) if self.paired_ else [""] * len(texts)
+        texts = tidied("text")
+        aspects = tidied("aspect") if self.paired_ else [""] * len(texts)
         inputs = [(a, text) if a else text for a, text in zip(aspects, texts, strict=True)]
         return self._tokenizer.encode_batch(inputs)
 
     @property
     def _most_characters(self) -> int:
-        return self.max_tokens * _CHARACTERS_A_TOKEN
+        return self.max_tokens * CHARACTERS_A_TOKEN
 
     @cached_property
     def _tokenizer(self) -> Any:

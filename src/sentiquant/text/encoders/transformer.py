@@ -1,6 +1,8 @@
 """A transformer as plain data: a saved model needs no download, and runs only library code."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -15,8 +17,10 @@ from sentiquant.text.encoders import hub
 from sentiquant.text.encoders.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
+WEIGHT_BITS = 7  # under `int8`; with 8, only processors that have VNNI can multiply bytes
 
 _TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # on a CPU, more brings page faults
+_BATCHES_WORTH_A_BAR = 50
 
 
 @dataclass(eq=False, repr=False)
@@ -27,6 +31,7 @@ class Transformer:
     weights: dict[str, np.ndarray]
     classifier: bool
     precision: Precision = "float32"
+    weight_bits: int = 8  # as in the models that were saved without it
 
     @classmethod
     def of(cls, module: Any, precision: Precision, *, classifier: bool) -> Self:
@@ -35,7 +40,8 @@ class Transformer:
             name: (value.half() if value.is_floating_point() else value).cpu().numpy()
             for name, value in module.state_dict().items()
         }
-        return cls(module.config.to_json_string(use_diff=True), weights, classifier, precision)
+        config = module.config.to_json_string(use_diff=True)
+        return cls(config, weights, classifier, precision, WEIGHT_BITS)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own module, for its own hardware."""
@@ -59,14 +65,14 @@ class Transformer:
     @cached_property
     def _entry(self) -> Entry:
         weights = array_digest(*self.weights.values())
-        return Entry(digest(self.config, self.precision, weights), shared=True)
+        return Entry(digest(self.config, self.precision, self.weight_bits, weights), shared=True)
 
     @cached_property
     def _module(self) -> Any:
         from sentiquant.text.encoders.layers import accelerate
 
-        int8 = self.precision == "int8"
-        return accelerate(self.plain_module(), int8=int8, classifier=self.classifier)
+        weight_bits = self.weight_bits if self.precision == "int8" else None
+        return accelerate(self.plain_module(), classifier=self.classifier, weight_bits=weight_bits)
 
     def plain_module(self) -> Any:
         import torch
@@ -90,15 +96,41 @@ def _keys(texts: Encoded) -> np.ndarray:
 def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
     import torch
 
-    width = int(batch.lengths.max())
-    arrays = {"input_ids": batch.ids, "attention_mask": np.arange(width) < batch.lengths[:, None]}
-    if getattr(module.config, "type_vocab_size", 0) > 1:
-        arrays["token_type_ids"] = batch.segments
-    inputs = {k: torch.tensor(v[:, :width], device=module.device).long() for k, v in arrays.items()}
+    with _padding_id(module.config, batch) as padding_id:
+        arrays = _inputs(module.config, batch, padding_id)
+        inputs = {k: torch.tensor(v, device=module.device).long() for k, v in arrays.items()}
+        outputs = module(**inputs)
     if classifier:
-        return module(**inputs).logits
-    states = module(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+        return outputs.logits
+    states = outputs.last_hidden_state * inputs["attention_mask"][..., None]
     return torch.nn.functional.normalize(states.sum(dim=1))
+
+
+@contextmanager
+def _padding_id(config: Any, batch: Encoded) -> Iterator[int]:
+    """GPT-2 and its kind classify by the last token that isn't this one, and may name none."""
+    named = getattr(config, "pad_token_id", None)
+    if named is not None and named >= 0:
+        yield named
+        return
+    last_tokens = batch.ids[np.arange(len(batch)), batch.lengths - 1]
+    config.pad_token_id = int(np.setdiff1d(np.arange(len(batch) + 1), last_tokens)[0])
+    try:
+        yield config.pad_token_id
+    finally:
+        config.pad_token_id = named
+
+
+def _inputs(config: Any, batch: Encoded, padding_id: int) -> dict[str, np.ndarray]:
+    width = int(batch.lengths.max())
+    mask = np.arange(width) < batch.lengths[:, None]
+    arrays = {"input_ids": np.where(mask, batch.ids[:, :width], padding_id), "attention_mask": mask}
+    if getattr(config, "type_vocab_size", 0) > 1:
+        arrays["token_type_ids"] = batch.segments[:, :width]
+    if config.model_type == "xlnet":  # it classifies by the last place, so the padding goes first
+        places = (np.arange(width) + batch.lengths[:, None]) % width
+        return {name: np.take_along_axis(each, places, axis=1) for name, each in arrays.items()}
+    return arrays
 
 
 def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
@@ -112,6 +144,8 @@ def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
     batch = np.cumsum(texts.lengths[order]) // _TOKENS_A_BATCH[module.device.type]
     batches = np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(texts) else []
     with torch.inference_mode():
-        for rows in progress(batches, "encoding"):
+        for rows in (
+            progress(batches, "encoding") if len(batches) > _BATCHES_WORTH_A_BAR else batches
+        ):
             outputs[rows] = forward(module, texts[rows], classifier=classifier).cpu().numpy()
     return outputs

@@ -2,39 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable
 from fractions import Fraction
 
 import pandas as pd
 
 from sentiquant.console import first_few
+from sentiquant.data.codes import looks_like_a_code, says_no_opinion, unlike_the_others
+from sentiquant.data.ladders import nearest_ladder
 from sentiquant.errors import InputError
-from sentiquant.scaffold.codes import looks_like_a_code, says_no_opinion, unlike_the_others
 from sentiquant.scales import OUT_OF, Label, canonical, rating
 
 _MOST_POINTS = 11  # 0 to 10; with more, numbers are scores on a range
-
-
-def _graded(low: str, high: str) -> list[str]:
-    strong, mild = ["extremely", "strongly", "very"], ["somewhat", "slightly"]
-    below = [*(f"{how} {low}" for how in strong), low, *(f"{how} {low}" for how in mild)]
-    above = [word.replace(low, high) for word in reversed(below)]
-    return [*below, f"neither {high} nor {low}", f"neither {low} nor {high}", *_MIDDLE, *above]
-
-
-_MIDDLE = ["neither", "neutral", "undecided"]
-_POOR = ["terrible", "very bad", "very poor", "bad", "poor"]
-_LADDERS = [
-    _graded("negative", "positive"),
-    _graded("disagree", "agree"),
-    _graded("dissatisfied", "satisfied"),
-    _graded("unsatisfied", "satisfied"),
-    _graded("unhappy", "happy"),
-    _graded("unlikely", "likely"),
-    _graded("bearish", "bullish"),
-    ["neg", "neu", "pos"],
-    [*_POOR, "fair", "average", "neutral", "good", "very good", "excellent"],
-]
 
 
 def scale_option(option: str) -> list[Label] | str:
@@ -56,7 +34,7 @@ def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
         if (suspect := says_no_opinion(labels) | looks_like_a_code(labels.map(found))).any():
             raise unlike_the_others(labels[suspect], where)
         return _rating_scale(list(found), numbers, where)
-    ladder = _nearest_ladder(words)
+    ladder = nearest_ladder(words)
     if not numbers and set(words) <= set(ladder):
         return [word for word in ladder if word in words]
 
@@ -81,11 +59,6 @@ def _unknown_order(labels: list[str], where: str) -> InputError:
     )
 
 
-def _nearest_ladder(words: Iterable[object]) -> list[str]:
-    found = set(words)
-    return max(_LADDERS, key=lambda ladder: len(found.intersection(ladder)))
-
-
 def _rating_scale(labels: list[str], numbers: list[float], where: str) -> list[Label] | str:
     """In the file's own words, if it has one label for each point."""
     if len(tops := {top for label in labels for top in OUT_OF.findall(label.lower())}) > 1:
@@ -107,7 +80,7 @@ def _rating_scale(labels: list[str], numbers: list[float], where: str) -> list[L
 def _counts_down(labels: list[str], where: str) -> bool:
     """As in a survey where 1 is `Strongly agree`."""
     numbers = {" ".join(re.findall("[a-z]+", label.lower())): rating(label) for label in labels}
-    by_meaning = [numbers[word] or 0 for word in _nearest_ladder(numbers) if word in numbers]
+    by_meaning = [numbers[word] or 0 for word in nearest_ladder(numbers) if word in numbers]
     if by_meaning == sorted(by_meaning):
         return False
     if by_meaning != sorted(by_meaning, reverse=True):  # they only number the classes

@@ -1,0 +1,70 @@
+"""Commands for a user to paste, made from the one that they ran."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
+
+from sentiquant.errors import InputError
+
+if TYPE_CHECKING:
+    from sentiquant.files.source import Table
+    from sentiquant.scales import Scale
+
+SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
+_WORDS = "negative,neutral,positive"
+_FOR_READING = ("text", "aspect", "aspects", "by", "encoding", "non_answers", "predicted", "scale")
+_FOR_SHARES = (
+    *("model", "precision", "allow_pickle", "no_cache", "missing", "sample"),
+    *("date", "every", "date_format", "bad_dates", "report"),
+)
+_DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop"}
+
+
+def with_a_model(table: "Table", text: str | None) -> str:
+    """The command that was run, with the model `off-the-shelf`."""
+    further = ["--model", "off-the-shelf"]
+    if not text:
+        further += ["--text", _likeliest_texts(table)]
+    return shlex.join(["sentiquant", *sys.argv[1:], *further])
+
+
+def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scale") -> list[str]:
+    """After a `quantify` that was `given` these options: draw a sheet, and use it."""
+    if not given["scale"]:
+        own = ",".join(map(str, scale.labels)) if scale.ordered else str(scale)
+        given = {**given, "scale": own if given["predicted"] else _WORDS}
+    if given["predicted"] and not given["text"]:
+        given = {**given, "text": _likeliest_texts(table)}
+    reading = _flags({name: given[name] for name in _FOR_READING})
+    drawing = _flags({"total": LABELS_TO_START_WITH, "output": SHEET})
+    sharing = _flags({name: given[name] for name in _FOR_SHARES} | {"audit": SHEET})
+    return [
+        shlex.join(["sentiquant", "audit", file, *reading, *drawing]),
+        shlex.join(["sentiquant", "quantify", file, *reading, *sharing]),
+    ]
+
+
+def _flags(options: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, given in options.items():
+        flag = "--" + name.replace("_", "-")
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is True:
+                words.append(flag)
+            elif str(value).startswith("-"):  # as in --scale=-1..1
+                words.append(f"{flag}={value}")
+            elif value is not False and value not in (None, _DEFAULTS.get(name)):
+                words += [flag, str(value)]
+    return words
+
+
+def _likeliest_texts(table: "Table") -> str:
+    """The column with the most spaces or, failing that, the longest cells."""
+    from sentiquant.files.cells import as_text
+
+    with suppress(InputError, OSError, ValueError), closing(table.chunks([])) as chunks:
+        columns = {str(name): as_text(cells).str for name, cells in next(chunks).items()}
+        return max(columns, key=lambda n: columns[n].len().sum() + 10 * columns[n].count(" ").sum())
+    return "COLUMN"
