@@ -134,11 +134,15 @@ import torch
 from sentiquant.text.encoders import eight_bits
 torch.manual_seed(0)
 layer, inputs = torch.nn.Linear(256, 64), torch.rand(40, 256)
-for bits in (7, 8):
-    ours = eight_bits.Int8Linear(layer, bits, None)
-    x, w = eight_bits._rounded(inputs, 127), eight_bits._rounded(layer.weight, 2 ** (bits - 1) - 1)
-    expected = x.whole.long() @ w.whole.long().T * x.steps * w.steps.T + layer.bias
-    assert torch.allclose(ours(inputs), expected, atol=1e-5), bits
+x_step = inputs.abs().amax(dim=1, keepdim=True) / 127
+largest = layer.weight.abs().amax(dim=1, keepdim=True)
+in_pairs = (layer.weight[:, ::2] + layer.weight[:, 1::2]).abs().amax(dim=1, keepdim=True)
+for kind, reach in ((eight_bits.FullInt8Linear, largest), (eight_bits.Int8Linear, in_pairs)):
+    w_step = reach / 127
+    x, w = (inputs / x_step).round() * x_step, (layer.weight / w_step).round() * w_step
+    assert torch.allclose(kind(layer)(inputs), x @ w.T + layer.bias, atol=1e-5), kind
+if torch.cpu.get_capabilities().get("avx2"):
+    assert eight_bits._bytes_are_exact(eight_bits.Int8Linear(layer).weight)
 """
     for instructions in ("AVX2", "ALL"):
         limited = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}

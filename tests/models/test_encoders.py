@@ -59,7 +59,7 @@ def test_8_bits_answer_nearly_alike_and_whatever_the_batch(encoder, encode, monk
     assert 0 < np.abs(rounded - exact).mean() < 0.02 * np.abs(exact).mean()
     assert model.scores(X[np.arange(3)]) == pytest.approx(rounded[:3], abs=1e-5)
 
-    monkeypatch.setattr(eight_bits, "_bytes_are_exact", lambda largest_weight: False)
+    monkeypatch.setattr(eight_bits, "_bytes_are_exact", lambda weight: False)
     elsewhere = pickle.loads(pickle.dumps(model))  # as a worker on other hardware gets it
     assert elsewhere.scores(X) == pytest.approx(rounded, abs=1e-5)
 

@@ -102,7 +102,7 @@ def _steps(rows: np.ndarray, lengths: np.ndarray) -> Iterator[np.ndarray]:
     starts = np.flatnonzero(np.diff(step, prepend=-1))
     with meter(len(rows)) as show:
         for done, some in zip(starts, np.split(rows, starts[1:]), strict=True):
-            show(done, f"Scoring {len(rows):,} texts")
+            show(int(done), f"Scoring {len(rows):,} texts")
             yield some
 
 

@@ -77,7 +77,8 @@ class Classifier:
         cut = (whole > most_tokens) | (rows["text"].str.len().to_numpy() > most_characters)
         found = tokenizer(texts, truncation=True, max_length=most_tokens)
         encoded = Encoded.of(found["input_ids"], found.get("token_type_ids", [[]] * len(texts)))
-        return np.column_stack([cut, transformer.run(module, encoded, classifier=True)])
+        logits = transformer.run(module, encoded, classifier=True, weight_bits=self._bits)
+        return np.column_stack([cut, logits])
 
     @cached_property
     def _last(self) -> dict[str, Any]:
@@ -97,8 +98,11 @@ class Classifier:
         module = hub.load_model(self._name, classifier=True, allow_pickle=self.allow_pickle).module
         from sentiquant.text.encoders.layers import accelerate
 
-        weight_bits = WEIGHT_BITS if self.precision == "int8" else None
-        return accelerate(module, classifier=True, weight_bits=weight_bits)
+        return accelerate(module, classifier=True, weight_bits=self._bits)
+
+    @property
+    def _bits(self) -> int | None:
+        return WEIGHT_BITS if self.precision == "int8" else None
 
     @property
     def _name(self) -> str:

@@ -58,7 +58,7 @@ def describe_fold(own: Scale, scale: Scale) -> str | None:
         target = halves[0] if len(halves) == 1 else f"half {' and half '.join(halves)}"
         counted_as.setdefault(target, []).append(f"“{label}”")
     parts = [f"{listed(labels)} as {target}" for target, labels in counted_as.items()]
-    if never := _quoted(scale, ~fold.any(axis=0)):
+    if never := _quoted(scale, fold.sum(axis=0) == 0):
         parts.append(f"nothing as {listed(never, 'or')}")
     return f"Counting {'; '.join(parts)}."
 

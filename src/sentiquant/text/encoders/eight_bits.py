@@ -1,17 +1,19 @@
-"""A linear layer that multiplies bytes. Every kind of hardware gets the same sums from it."""
+"""Linear layers that multiply bytes. Other hardware gets the same sums from floats.
+
+Each token has its own scale, so that a text's score doesn't depend on its batch.
+"""
 
 import platform
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-_LARGEST_INPUT = 127
-_OFFSET = 128  # oneDNN takes inputs from 0 to 255
+_LARGEST = 127
+_ZERO = 128  # inputs are bytes from 1 to 255
 
-Product = Callable[[Tensor], Tensor]  # of whole inputs and a layer's whole weights
+Product = Callable[[Tensor], Tensor]  # of such inputs and a layer's whole weights
 
 
 class _Rounded(NamedTuple):
@@ -28,77 +30,112 @@ class Rounding:
     def __call__(self, inputs: Tensor) -> _Rounded:
         last = self._last
         if not last or last[0] is not inputs:
-            last = self._last = inputs, _round_tokens(inputs)
+            last = self._last = inputs, _as_bytes(inputs)
         return last[1]
 
 
 class Int8Linear(nn.Module):
-    """Each token has its own scale, so that a text's score doesn't depend on its batch."""
+    """Its weights take about 7 bits, as AVX2 adds each pair of products in 16."""
 
-    def __init__(self, layer: nn.Linear, weight_bits: int, rounding: Rounding | None) -> None:
+    def __init__(self, layer: nn.Linear, rounding: Rounding | None = None) -> None:
         super().__init__()
-        largest = 2 ** (weight_bits - 1) - 1
-        weight = _rounded(layer.weight.detach(), largest)
-        in_bytes = layer.weight.device.type == "cpu" and _bytes_are_exact(largest)
-        self._product = _byte_product(weight.whole) if in_bytes else _float_product(weight.whole)
-        self._rounding = rounding or _round_tokens
-        self.weight = weight.whole  # some models read its type
-        self.steps = weight.steps[:, 0]
-        self.bias = torch.zeros_like(self.steps) if layer.bias is None else layer.bias.detach()
+        weight = _rounded_in_pairs(layer.weight.detach())
+        self._product = _product(weight.whole, weight.steps[:, 0])
+        self._rounding = rounding or _as_bytes
+        self.weight, self.bias = weight.whole, _bias(layer)  # some models read the weight's type
 
     def forward(self, inputs: Tensor) -> Tensor:
         whole, steps = self._rounding(inputs)
         sums = self._product(whole)
+        return torch.addcmul(self.bias, sums, steps, out=sums).unflatten(0, inputs.shape[:-1])
+
+
+class FullInt8Linear(nn.Module):
+    """For models that were saved with weights of 8 bits. Each step is as when they were tested."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        weight = _rounded(layer.weight.detach(), _steps(layer.weight.detach()))
+        self.weight, self.steps, self.bias = weight.whole, weight.steps[:, 0], _bias(layer)
+        self._product = _product(weight.whole, torch.ones_like(self.steps))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(end_dim=-2)
+        whole, steps = _rounded(rows, _steps(rows))
+        sums = self._product(whole.view(torch.uint8).bitwise_xor_(_ZERO))
         torch.addcmul(self.bias, sums.mul_(steps), self.steps, out=sums)
         return sums.unflatten(0, inputs.shape[:-1])
 
 
-def _round_tokens(inputs: Tensor) -> _Rounded:
-    return _rounded(inputs.flatten(end_dim=-2), _LARGEST_INPUT)
+def _bias(layer: nn.Linear) -> Tensor:
+    bias = layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias
+    return bias.detach()
 
 
-def _rounded(rows: Tensor, largest: int) -> _Rounded:
+def _steps(rows: Tensor) -> Tensor:
     reach = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
-    steps = reach.clamp_min(1e-12) / largest
+    return reach.clamp_min(1e-12) / _LARGEST
+
+
+def _rounded_in_pairs(weight: Tensor) -> _Rounded:
+    """Neither a weight nor the sum of two neighbours is over the largest."""
+    pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(dim=2)
+    return _rounded(weight, torch.maximum(_steps(weight), _steps(pairs)))
+
+
+def _rounded(rows: Tensor, steps: Tensor) -> _Rounded:
     return _Rounded((rows * steps.reciprocal()).round_().to(torch.int8), steps)
 
 
-def _float_product(weight: Tensor) -> Product:
-    """The same sums, and no faster than 32 bits."""
+def _as_bytes(inputs: Tensor) -> _Rounded:
+    """Beside 2²³ a float has no fraction, so the sum rounds it, and its last byte is the result.
+
+    That is two passes over the inputs in place of four.
+    """
+    rows = inputs.flatten(end_dim=-2)
+    steps = _steps(rows)
+    shift = rows.new_full(rows.shape[1:], 2**23 + _ZERO)  # a lone number would not be vectorised
+    shifted = torch.addcmul(shift, rows, steps.reciprocal())
+    return _Rounded(shifted.view(torch.int32).to(torch.uint8), steps)
+
+
+def _product(weight: Tensor, factors: Tensor) -> Product:
+    """Each output's sum is then multiplied by its factor."""
+    return (_byte_product if _bytes_are_exact(weight) else _float_product)(weight, factors)
+
+
+def _float_product(weight: Tensor, factors: Tensor) -> Product:
+    """No faster than 32 bits."""
     columns = weight.T.float()
-    return lambda inputs: inputs.float() @ columns
+    return lambda inputs: (inputs.float().sub_(_ZERO) @ columns).mul_(factors)
 
 
-def _byte_product(weight: Tensor) -> Product:
+def _byte_product(weight: Tensor, factors: Tensor) -> Product:
     packed = torch.ops.onednn.qlinear_prepack(weight.contiguous(), None)
-    ones, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.int64)
-    less_offset = -_OFFSET * weight.sum(dim=1).float()
-
-    def product(inputs: Tensor) -> Tensor:
-        return torch.ops.onednn.qlinear_pointwise(
-            qx=inputs.view(torch.uint8) + _OFFSET,
-            x_scale=1.0,
-            x_zero_point=0,
-            qw=packed,
-            w_scale=ones,
-            w_zero_point=zeros,
-            bias=less_offset,
-            output_scale=1.0,
-            output_zero_point=0,
-            output_dtype=torch.float32,
-            post_op_name="none",
-            post_op_args=[],
-            post_op_algorithm="",
-        )
-
-    return product
+    zeros = torch.zeros(len(weight), dtype=torch.int64)
+    less_zero = -_ZERO * weight.sum(dim=1) * factors  # faster as a bias than as a zero point
+    return lambda inputs: torch.ops.onednn.qlinear_pointwise(
+        qx=inputs,
+        x_scale=1.0,
+        x_zero_point=0,
+        qw=packed,
+        w_scale=factors,
+        w_zero_point=zeros,
+        bias=less_zero,
+        output_scale=1.0,
+        output_zero_point=0,
+        output_dtype=torch.float32,
+        post_op_name="none",
+        post_op_args=[],
+        post_op_algorithm="",
+    )
 
 
-@cache
-def _bytes_are_exact(largest_weight: int) -> bool:
-    """Without VNNI, a processor adds pairs of products in 16 bits. Weights of 7 bits fit."""
-    if platform.machine() not in ("x86_64", "AMD64") or not torch.backends.mkldnn.is_available():
+def _bytes_are_exact(weight: Tensor) -> bool:
+    """It tries the largest inputs, as an overflow depends on the processor and on oneDNN."""
+    on_x86 = weight.device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+    if not (on_x86 and torch.backends.mkldnn.is_available()):
         return False
-    inputs = torch.full((64, 64), _LARGEST_INPUT, dtype=torch.int8)
-    weight = torch.full((64, 64), largest_weight, dtype=torch.int8)
-    return torch.equal(_byte_product(weight)(inputs), _float_product(weight)(inputs))
+    inputs = torch.full((64, weight.shape[1]), _ZERO + _LARGEST, dtype=torch.uint8)
+    sums = _byte_product(weight, torch.ones(len(weight)))(inputs)
+    return bool((sums == _LARGEST * weight.sum(dim=1)).all())

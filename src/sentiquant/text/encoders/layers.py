@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from sentiquant.runtime.devices import device
-from sentiquant.text.encoders.eight_bits import Int8Linear, Rounding
+from sentiquant.text.encoders.eight_bits import FullInt8Linear, Int8Linear, Rounding
 
 _CLASSIFY_BY_FIRST_TOKEN = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
 _ATTENTION_INPUT = re.compile("(query|key|value|[qkv])(_lin|_proj)?")
@@ -61,7 +61,9 @@ def use_bytes(module: nn.Module, weight_bits: int) -> None:
     of_attention = Rounding()
     for parent, name, layer in _linear_layers(module):
         shared = of_attention if _ATTENTION_INPUT.fullmatch(name) else None
-        setattr(parent, name, Int8Linear(layer, weight_bits, shared))
+        setattr(
+            parent, name, FullInt8Linear(layer) if weight_bits == 8 else Int8Linear(layer, shared)
+        )
 
 
 def _linear_layers(module: nn.Module) -> Iterator[tuple[nn.Module, str, nn.Linear]]:

@@ -17,9 +17,12 @@ from sentiquant.text.encoders import hub
 from sentiquant.text.encoders.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
-WEIGHT_BITS = 7  # under `int8`; with 8, only processors that have VNNI can multiply bytes
+WEIGHT_BITS = (
+    7  # roughly, under `int8`; with all 8, only processors that have VNNI can multiply bytes
+)
 
 _TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # on a CPU, more brings page faults
+_TOKENS_IN_BYTES = 640  # each batch has oneDNN pack the weights again
 _BATCHES_WORTH_A_BAR = 50
 
 
@@ -54,7 +57,9 @@ class Transformer:
         distinct, first = np.unique(keys, return_index=True)
         new = first[~np.isin(distinct, kept.get("keys", []))]
         if len(new) or not kept:
-            outputs = run(self._module, texts[new], classifier=self.classifier)
+            outputs = run(
+                self._module, texts[new], classifier=self.classifier, weight_bits=self._bits
+            )
             found = {"keys": keys[new], "outputs": outputs}
             if kept:
                 found = {name: np.concatenate([kept[name], found[name]]) for name in found}
@@ -71,8 +76,11 @@ class Transformer:
     def _module(self) -> Any:
         from sentiquant.text.encoders.layers import accelerate
 
-        weight_bits = self.weight_bits if self.precision == "int8" else None
-        return accelerate(self.plain_module(), classifier=self.classifier, weight_bits=weight_bits)
+        return accelerate(self.plain_module(), classifier=self.classifier, weight_bits=self._bits)
+
+    @property
+    def _bits(self) -> int | None:
+        return self.weight_bits if self.precision == "int8" else None
 
     def plain_module(self) -> Any:
         import torch
@@ -133,7 +141,9 @@ def _inputs(config: Any, batch: Encoded, padding_id: int) -> dict[str, np.ndarra
     return arrays
 
 
-def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
+def run(
+    module: Any, texts: Encoded, *, classifier: bool, weight_bits: int | None = None
+) -> np.ndarray:
     """In batches of like length, which spares the padding, and so about half of the work."""
     import torch
 
@@ -141,7 +151,10 @@ def run(module: Any, texts: Encoded, *, classifier: bool) -> np.ndarray:
     width = module.config.num_labels if classifier else module.config.hidden_size
     outputs = np.empty((len(texts), width), dtype=np.float32)
     order = np.argsort(texts.lengths, kind="stable")
-    batch = np.cumsum(texts.lengths[order]) // _TOKENS_A_BATCH[module.device.type]
+    tokens = _TOKENS_A_BATCH[module.device.type]
+    if weight_bits == WEIGHT_BITS:
+        tokens = max(tokens, _TOKENS_IN_BYTES)
+    batch = np.cumsum(texts.lengths[order]) // tokens
     batches = np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(texts) else []
     with torch.inference_mode():
         for rows in (
