@@ -13,6 +13,7 @@ from transformers import pipeline
 import sentiquant
 from sentiquant import InputError
 from sentiquant.analysis import forecast
+from sentiquant.cli.next_steps import with_a_model
 from sentiquant.scales import ContinuousScale, OrderedScale
 from sentiquant.scorers.folding import fold_by_names
 from tests.encoders import WORDS, save_classifier, save_encoder
@@ -151,6 +152,28 @@ def test_the_commands_that_it_prints_lead_to_corrected_shares(stars, cli, monkey
     scores = json.loads(cli(*scoring, "--scale", ",".join(WORDS))[1])
     ours = sentiquant.load(stars, scale=WORDS).predict(sheet, text="The review")["prediction"]
     assert scores["model"]["accuracy"] == pytest.approx((ours == sheet["label"]).mean())
+
+
+def test_a_printed_command_holds_no_password(monkeypatch):
+    monkeypatch.setattr(
+        "sys.argv", ["sentiquant", "predict", "https://ann:secret@example.org/a.csv"]
+    )
+    assert with_a_model(None, "text") == "sentiquant predict URL --model off-the-shelf"
+
+
+@pytest.mark.parametrize("texts", [[], ["", "N/A"]])
+def test_a_table_with_nothing_to_score_has_no_shares(texts, stars):
+    model, frame = sentiquant.load(stars), pd.DataFrame({"text": texts, "shop": texts}, dtype="str")
+    assert model.predict(frame)["prediction"].isna().all()
+    for by in (None, "shop"):
+        assert model.quantify(frame, by, sample=5)["share"].isna().all()
+
+
+@pytest.mark.filterwarnings("ignore:These names are common words")
+def test_each_name_is_sampled_as_a_group(stars):
+    shares = sentiquant.load(stars).quantify(TABLE, aspects=["box", "staff"], sample=5)
+    mentions = {name: TABLE["text"].str.contains(name).sum() for name in ("box", "staff")}
+    assert shares.groupby("aspect")["rows"].first().to_dict() == mentions
 
 
 def test_a_sheet_needs_no_model_and_no_scale(cli):

@@ -1,5 +1,6 @@
 """Commands for a user to paste, made from the one that they ran."""
 
+import re
 import shlex
 import sys
 from collections.abc import Mapping
@@ -19,6 +20,7 @@ _FOR_SHARES = (
     *("model", "precision", "allow_pickle", "no_cache", "missing", "sample"),
     *("date", "every", "date_format", "bad_dates", "report"),
 )
+_WITH_A_SECRET = re.compile(r"\w+://.*[@?].*")
 _DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop"}
 
 
@@ -27,7 +29,7 @@ def with_a_model(table: "Table", text: str | None) -> str:
     further = ["--model", "off-the-shelf"]
     if not text:
         further += ["--text", _likeliest_texts(table)]
-    return shlex.join(["sentiquant", *sys.argv[1:], *further])
+    return _command(*sys.argv[1:], *further)
 
 
 def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scale") -> list[str]:
@@ -41,9 +43,14 @@ def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scal
     drawing = _flags({"total": LABELS_TO_START_WITH, "output": SHEET})
     sharing = _flags({name: given[name] for name in _FOR_SHARES} | {"audit": SHEET})
     return [
-        shlex.join(["sentiquant", "audit", file, *reading, *drawing]),
-        shlex.join(["sentiquant", "quantify", file, *reading, *sharing]),
+        _command("audit", file, *reading, *drawing),
+        _command("quantify", file, *reading, *sharing),
     ]
+
+
+def _command(*words: str) -> str:
+    """It may end up in a log or a report, where a password or a signed address doesn't belong."""
+    return shlex.join(["sentiquant", *(_WITH_A_SECRET.sub("URL", word) for word in words)])
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:

@@ -63,10 +63,12 @@ class Classifier:
         """Whether each text was cut, and then its logits. Both are asked of one chunk in turn."""
         if rows.empty:
             return np.zeros((0, 1 + len(self.names)))
-        texts, last = rows["text"], self._last
-        if not last or not texts.equals(last["texts"]):
-            last.update(scores=self.cache.scores(rows, self._run), texts=texts)
-        return last["scores"]
+        for texts, scores in self._last:
+            if texts.equals(rows["text"]):
+                return scores
+        scores = self.cache.scores(rows, self._run)
+        self._last[:] = [(rows["text"], scores)]
+        return scores
 
     def _run(self, rows: pd.DataFrame) -> np.ndarray:
         module, (tokenizer, most_tokens) = self._module, self._tokenizer
@@ -81,8 +83,9 @@ class Classifier:
         return np.column_stack([cut, logits])
 
     @cached_property
-    def _last(self) -> dict[str, Any]:
-        return {}
+    def _last(self) -> list[tuple[pd.Series, np.ndarray]]:
+        """The latest chunk's texts and scores, if there was one."""
+        return []
 
     @cached_property
     def _tokenizer(self) -> hub.LoadedTokenizer:
