@@ -34,9 +34,11 @@ benchmark-shares: .venv/.installed-dev
 
 scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.scores
+	$(BIN)/python -m benchmarks.trust.stars
 
 trust: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust $(RELEASE)
+	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.no_labels)
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)
@@ -57,7 +59,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[encoders]'
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python

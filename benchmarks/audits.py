@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from benchmarks import ppi_peer
 from benchmarks.topics import LEVEL, Topics
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.recalibration import Recalibration
@@ -35,24 +36,19 @@ def _ours(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
 
 
 def _prediction_powered(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Angelopoulos and others (2023), a topic at a time."""
-    return _by_difference(topics, drawn, topics.outputs.probabilities)
+    return ppi_peer.estimate(
+        topics.truth, topics.outputs.probabilities, topics.groups, drawn, LEVEL
+    )
 
 
 def _labels_alone(topics: Topics, drawn: np.ndarray) -> tuple[np.ndarray, ...]:
-    return _by_difference(topics, drawn, np.zeros_like(topics.truth))
-
-
-def _by_difference(
-    topics: Topics, drawn: np.ndarray, guesses: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The mean guess plus the sample's mean error, with a normal interval for a finite group."""
-    errors = pd.DataFrame(topics.truth - guesses)[drawn].groupby(topics.groups[drawn])
-    count, sizes = errors.size().to_numpy()[:, None], topics.sizes[:, None]
-    shares = topics.sums(guesses) / sizes + errors.mean().to_numpy()
-    margin = ndtri(0.5 + LEVEL / 2) * np.sqrt(errors.var().to_numpy() / count * (1 - count / sizes))
+    """The sample's shares, with a normal interval for a finite group."""
+    labels = pd.DataFrame(topics.truth)[drawn].groupby(topics.groups[drawn])
+    count, sizes = labels.size().to_numpy()[:, None], topics.sizes[:, None]
+    shares = labels.mean().to_numpy()
+    margin = ndtri(0.5 + LEVEL / 2) * np.sqrt(labels.var().to_numpy() / count * (1 - count / sizes))
     ends = [(shares + side * margin).clip(0, 1) for side in (-1, 1) if count.min() > 1]
-    return shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True), *ends
+    return shares, *ends
 
 
 METHODS = {"sentiquant": _ours, "PPI": _prediction_powered, "labels alone": _labels_alone}

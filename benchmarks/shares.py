@@ -75,7 +75,7 @@ def _write_tables(found: dict, task_d: dict) -> None:
     for count in map(str, TABLED):
         by_method = {system: each["audits"]["test"][count] for system, each in found.items()}
         shown = {f"sentiquant, `{s}`": methods["sentiquant"] for s, methods in by_method.items()}
-        shown[f"PPI, `{system}`"] = by_method[system]["PPI"]
+        shown[f"`ppi-python`, `{system}`"] = by_method[system]["PPI"]
         shown["The labels alone"] = by_method[system]["labels alone"]
         rows += [[count, name, *_judged(scores)] for name, scores in shown.items()]
     plot = f"![Error against the number of labels]({PLOT})"

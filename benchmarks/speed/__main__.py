@@ -8,7 +8,10 @@ from pathlib import Path
 from benchmarks.publishing import BENCHMARKS, fill, machine, table
 from sentiquant.storage import read_json, write_json
 
-PARTS = ("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small", "large")
+PARTS = (
+    *("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small", "large"),
+    "off_the_shelf",
+)
 PEERS = {
     "linear": "The same model as a scikit-learn pipeline",
     "lexicon": "VADER",
@@ -16,6 +19,10 @@ PEERS = {
     "encoder": "`transformers.pipeline`",
     "encoder_batched": "The same, in batches of 32",
     "encoder_float32": "`transformers.pipeline`",
+    "encoder_avx2": "The same model in 32 bits",
+    "off_the_shelf_avx2": "The same model in 32 bits",
+    "second_run": "The first `quantify` of the file",
+    "sample": "The time that `quantify` estimates for all the rows",
     "study": "`Pipeline` and `cross_val_score`",
     "shares": "QuaPy's bootstrap",
     "workers": "One worker",
@@ -36,6 +43,7 @@ AGREEMENT = {
     "linear": "{predictions_that_differ} predictions differ from the peer's",
     "study": "scores differ by at most {largest_score_difference:.1g}",
     "encoder": "`macro_recall` is {macro_recall:.3f}, and the peer's is {peer_macro_recall:.3f}",
+    "off_the_shelf_avx2": "`macro_recall` is {macro_recall:.3f} against {peer_macro_recall:.3f}",
 }
 
 

@@ -6,12 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import recall_score
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from benchmarks import tweets
+from benchmarks.speed.avx2 import with_avx2_alone
 from benchmarks.speed.timing import in_turns, ratio
-from sentiquant.models.families import FAMILIES
+from sentiquant import storage
+from sentiquant.models.families import FAMILIES, STORED_CLASSES
 from sentiquant.text.tokens import LINK
 
 SETTINGS = {"precision": "int8", "epochs": 1, "batch_size": 32, "class_weight": "balanced"}
@@ -47,4 +50,15 @@ def measure(scratch: Path) -> dict:
     theirs = [module.config.label2id[answer["label"]] for answer in answers]
     for name, labels in (("macro_recall", ours), ("peer_macro_recall", theirs)):
         found["encoder"][name] = round(recall_score(test["y"], labels, average="macro"), 4)
-    return found | {"encoder_batched": batched}
+    storage.save(model, scratch / "rounded")
+    return found | {
+        "encoder_batched": batched,
+        "encoder_avx2": with_avx2_alone(_against_32_bits, scratch / "rounded", test[:TIMED]),
+    }
+
+
+def _against_32_bits(folder: Path, rows: pd.DataFrame) -> dict:
+    model = storage.load(folder, STORED_CLASSES)
+    X, rounded = model.features.transform(rows), model.estimators[0].transformer_
+    exact = replace(rounded, precision="float32")
+    return in_turns(lambda: rounded.run(X), lambda: exact.run(X), 9) | {"rows": len(rows)}

@@ -59,7 +59,8 @@ def _recurrence_under_autograd(inputs, weight, mask, softsign):
 def _encoder_layers(rows: pd.DataFrame) -> dict:
     """The default encoder labels tweets in 32 bits."""
     texts = Subwords(read_aspect=False).fit_transform(rows)
-    plain = hub.load_model(Subwords.encoder, classifier=True, attn_implementation="eager").module
+    plain = hub.load_with_new_head(Subwords.encoder, outputs=2)
+    plain.set_attn_implementation("eager")
 
     def against_plain(shortcut) -> dict:
         shortcut(ours := copy.deepcopy(plain))
