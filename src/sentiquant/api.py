@@ -1,8 +1,9 @@
 """The Python API."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,16 +18,23 @@ from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.shares import estimate_shares
 from sentiquant.analysis.spread import ALONE
 from sentiquant.audit import sheet
-from sentiquant.audit.audited import FilledSheet
+from sentiquant.audit.audited import chosen_audit
 from sentiquant.audit.drawing import draw_sheet
+from sentiquant.audit.lottery import Focus, Lottery
+from sentiquant.audit.sheet import Sheet
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
+from sentiquant.files.cells import as_text
 from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
 from sentiquant.loading import Choice, NoModelError, Opened
 from sentiquant.quantify.estimates import LEVEL, WIDTH
 from sentiquant.scales import Label
 from sentiquant.text.encoders.transformer import Precision
+
+Sheets: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
+# As `--where` spells them, or each column's wanted value or values.
+Conditions: TypeAlias = str | Sequence[str] | Mapping[str, Any]
 
 
 def load(
@@ -57,9 +65,9 @@ def load(
         cache=cache,
     )
     if choice.column:
-        return Model(choice, f"the column {choice.column!r}")
+        return Model(choice, f"the column {choice.column!r}", missing=choice.missing)
     try:
-        return Model(*choice.open_model())
+        return Model(*choice.open_model(), missing=choice.missing)
     except NoModelError as error:
         raise InputError(f'{error} Run: sentiquant.load("off-the-shelf")') from None
 
@@ -76,19 +84,15 @@ def audit_sheet(
     aspects: Iterable[str] | None = None,
     non_answers: Iterable[str] | None = None,
     predicted: str | None = None,
+    where: Conditions | None = None,
+    after: Sheets | None = None,
+    focus: Focus = "groups",
 ) -> pd.DataFrame:
     """As `Model.audit`, with no model. The sheet leaves out the column `predicted`."""
-    reader = _reader(None, text, aspect, aspects, non_answers)
-    table, groups = _table(frame), _listed(by) or []
+    reader = _reader(None, text, aspect, aspects, non_answers, where)
+    lottery, groups = Lottery(per_group, total, seed, focus), _listed(by) or []
     return draw_sheet(
-        table,
-        None,
-        reader,
-        groups,
-        per_group=per_group,
-        total=total,
-        seed=seed,
-        predicted=predicted,
+        _table(frame), None, reader, groups, lottery, after=_sheets(after), predicted=predicted
     ).sheet
 
 
@@ -96,10 +100,15 @@ class Model:
     """What `load` gives. A trained one looks for its training file's columns unless told others."""
 
     def __init__(
-        self, scorer: Scorer | Choice, description: str, notes: Sequence[str] = ()
+        self,
+        scorer: Scorer | Choice,
+        description: str,
+        notes: Sequence[str] = (),
+        missing: Sequence[Label] = (),
     ) -> None:
         """A column stays a `Choice`, as what it holds depends on the frame."""
         self._scorer, self._description, self._notes = scorer, description, notes
+        self._missing = missing
 
     def __repr__(self) -> str:
         scale = "" if isinstance(self._scorer, Choice) else f", on the scale {self._scorer.scale}"
@@ -114,20 +123,23 @@ class Model:
         aspects: Iterable[str] | None = None,
         explain: bool = False,
         non_answers: Iterable[str] | None = None,
+        where: Conditions | None = None,
     ) -> pd.DataFrame:
         """The frame's rows, with `prediction`, `p_<label>` for each label, and `status`.
 
         Given `aspects`, a list of names, there is a row for each name that a text mentions.
         `non_answers` replaces the list of texts that count as blank, such as `N/A`.
+        `where` keeps some rows: `"Product=kettle"`, `["Stars!=5"]` or `{"Product": "kettle"}`.
         """
         table = _table(frame)
         scorer, _, about_scorer = self._open(table)
-        reader = _reader(scorer, text, aspect, aspects, non_answers)
+        reader = _reader(scorer, text, aspect, aspects, non_answers, where)
+        about_part = reader.check_where(table)
         forecast(
             table, reader.needed_columns(), reader.rows_to_answer, scorer, ALONE, SAMPLE_ADVICE
         )
         answers, tally = predict(frame, scorer, reader, explain=explain)
-        if notes := [*about_scorer, *reader.notes(tally)]:
+        if notes := [*about_scorer, *reader.notes(tally), *about_part]:
             answers.attrs["notes"] = notes
         return answers
 
@@ -143,17 +155,21 @@ class Model:
         aspect: str | None = None,
         aspects: Iterable[str] | None = None,
         level: float = LEVEL,
-        audit: pd.DataFrame | None = None,
+        audit: Sheets | None = None,
         width: float = WIDTH,
         bad_dates: BadDates = "stop",
         non_answers: Iterable[str] | None = None,
         sample: int | None = None,
         seed: int = 0,
+        where: Conditions | None = None,
+        audit_column: str | None = None,
     ) -> pd.DataFrame:
         """Each group's `share` of each `label`, or its `mean`, between `low` and `high`.
 
-        `audit` is a sheet from `Model.audit` with labels in it. The result's `attrs["notes"]` say
-        what the intervals rest on, and how many more labels would narrow them to `width`.
+        `audit` is a sheet from `Model.audit` with labels in it, or a list of them. `audit_column`
+        instead names a column that is filled in for rows that you chose at random. The result's
+        `attrs["notes"]` say what the intervals rest on, and `attrs["labels_needed"]` how many more
+        labels would narrow them to `width`.
         `sample` scores only so many random rows of each group and period.
         """
         table = _table(frame)
@@ -161,16 +177,18 @@ class Model:
         result = estimate_shares(
             table,
             scorer,
-            _reader(scorer, text, aspect, aspects, non_answers),
+            _reader(scorer, text, aspect, aspects, non_answers, where),
             Grouping(_listed(by) or [], date, every, date_format, bad_dates),
             level=level,
-            audit=None if audit is None else FilledSheet(_checked(audit), "the audit", width),
+            audit=chosen_audit(_sheets(audit), audit_column, width, self._missing),
             sampling=None if sample is None else Sampling(sample, seed),
         )
         if result.warning:
             warnings.warn(result.warning, stacklevel=2)
         shares = result.table()
         shares.attrs["notes"] = [*about_scorer, *result.notes, *filter(None, [result.warning])]
+        if audit is not None or audit_column:
+            shares.attrs["labels_needed"] = result.breakdown().labels_needed
         return shares
 
     def audit(
@@ -185,8 +203,15 @@ class Model:
         aspect: str | None = None,
         aspects: Iterable[str] | None = None,
         non_answers: Iterable[str] | None = None,
+        where: Conditions | None = None,
+        after: Sheets | None = None,
+        focus: Focus = "groups",
     ) -> pd.DataFrame:
-        """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in."""
+        """A random sample of the frame's rows, with an `audit_id` and a `label` to fill in.
+
+        With `after`, it is of the rows that are newer than those sheets. A `total` is spread evenly
+        over the groups or, if the `focus` is `"overall"`, by their sizes.
+        """
         scorer, predicted = None, None
         if isinstance(self._scorer, Choice):
             predicted = self._scorer.column
@@ -195,11 +220,10 @@ class Model:
         drawn = draw_sheet(
             _table(frame),
             scorer,
-            _reader(scorer, text, aspect, aspects, non_answers),
+            _reader(scorer, text, aspect, aspects, non_answers, where),
             _listed(by) or [],
-            per_group=per_group,
-            total=total,
-            seed=seed,
+            Lottery(per_group, total, seed, focus),
+            after=_sheets(after),
             predicted=predicted,
         )
         return drawn.sheet
@@ -214,16 +238,17 @@ class Model:
         group: str | None = None,
         non_answers: Iterable[str] | None = None,
         missing: Label | Sequence[Label] = (),
+        where: Conditions | None = None,
     ) -> pd.DataFrame:
         """A row for `model` and one for any `baseline`, with a column for each metric."""
-        if not label and sheet.ID in _checked(frame):
-            label = sheet.LABEL
-        named = {"text": text, "label": label, "aspect": aspect, "group": group}
         table = _table(frame)
-        scorer = self._open(table).scorer
-        columns = LabelledColumns.of(scorer, **named)
-        placeholders = Placeholders(_listed(non_answers), _codes(missing))
-        metrics, counts = evaluate(table, scorer, columns, placeholders)
+        scorer, codes = self._open(table).scorer, _codes(missing)
+        if sheet.is_sheet(frame):
+            label = label or sheet.LABEL
+            codes = [*codes, *sheet.cant_tell_codes(scorer.scale)]
+        columns = LabelledColumns.of(scorer, text=text, label=label, aspect=aspect, group=group)
+        placeholders = Placeholders(_listed(non_answers), codes)
+        metrics, counts = evaluate(table, scorer, columns, placeholders, _conditions(where))
         if unanswered := counts.get("no_answer"):
             warnings.warn(
                 f"{unanswered:,} rows with no label in the column were set aside.", stacklevel=2
@@ -247,11 +272,33 @@ def _reader(
     aspect: str | None,
     aspects: Iterable[str] | None,
     non_answers: Iterable[str] | None,
+    where: Conditions | None,
 ) -> Reader:
-    reader = Reader.of(scorer, text, aspect, _listed(aspects), _listed(non_answers))
+    names, conditions = _listed(aspects), _conditions(where)
+    reader = Reader.of(scorer, text, aspect, names, _listed(non_answers), conditions)
     if reader.names and (warning := reader.names.warning()):
         warnings.warn(warning, stacklevel=3)
     return reader
+
+
+def _conditions(where: Conditions | None) -> list[str] | None:
+    if not isinstance(where, Mapping):
+        return _listed(where)
+    conditions = []
+    for column, wanted in where.items():
+        values = pd.Series(list(wanted) if pd.api.types.is_list_like(wanted) else [wanted])
+        if values.empty:
+            raise InputError(f"`where` lists no value for {column!r}.")
+        conditions += [f"{column}={value}" for value in as_text(values)]
+    return conditions
+
+
+def _sheets(sheets: Sheets | None) -> list[Sheet]:
+    if sheets is None:
+        return []
+    if not isinstance(sheets, list | tuple):
+        return [Sheet(_checked(sheets), "the audit")]
+    return [Sheet(_checked(each), f"sheet {number}") for number, each in enumerate(sheets, 1)]
 
 
 def _codes(missing: Label | Sequence[Label]) -> Sequence[Label]:

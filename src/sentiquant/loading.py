@@ -19,7 +19,7 @@ from sentiquant.scorers.column import open_column
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
 from sentiquant.text.encoders.transformer import Precision
 
-_HUB_PREFIX = "hf:"
+HUB_PREFIX = "hf:"
 
 
 class NoModelError(InputError):
@@ -50,7 +50,7 @@ class Choice:
             raise InputError("Give only one of --model, --predicted and --label.")
         if self.precision not in (None, *get_args(Precision)):
             raise InputError(f"--precision is float32 or int8, not {self.precision!r}.")
-        if self.precision and not self._classifier:
+        if self.precision and not self.classifier:
             raise InputError(
                 "--precision is for --model off-the-shelf or hf:NAME. A model that you train "
                 "takes it from `precision` in params.yaml."
@@ -81,7 +81,7 @@ class Choice:
 
     def open_model(self) -> Opened:
         scale = self.asked_scale
-        if name := self._classifier:
+        if name := self.classifier:
             scorer, notes = open_classifier(
                 name,
                 scale,
@@ -106,15 +106,15 @@ class Choice:
         return None
 
     @property
-    def _classifier(self) -> str | None:
+    def classifier(self) -> str | None:
         """Its name on the Hub, or its folder."""
         if not isinstance(self.model, str) or saved_folder(Path(self.model)):
             return None
         if self.model == "off-the-shelf":
             return OFF_THE_SHELF
-        if self.model == _HUB_PREFIX:
+        if self.model == HUB_PREFIX:
             raise InputError("After hf: comes a name on the Hugging Face Hub, or a folder.")
-        return self.model.removeprefix(_HUB_PREFIX) if self.model.startswith(_HUB_PREFIX) else None
+        return self.model.removeprefix(HUB_PREFIX) if self.model.startswith(HUB_PREFIX) else None
 
 
 def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:

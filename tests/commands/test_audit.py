@@ -128,7 +128,7 @@ def test_a_bad_sheet_is_refused_by_its_row(run, sheet, change, message):
 
 
 def test_another_files_sheet_is_refused_and_labels_are_never_overwritten(run, new, sheet):
-    new[1:].to_csv("other.csv", index=False)
+    reviews(900, seed=4, groups=6).to_csv("other.csv", index=False)
     said = run("quantify", "--audit", "sheet.csv", file="other.csv", fails=True)[1]
     assert "drawn from another file" in said
     assert "would be lost" in run("audit", "--total", 5, "-o", "sheet.csv", fails=True)[1]
@@ -141,7 +141,8 @@ def test_a_workbook_has_a_drop_down_and_the_files_own_label_is_kept_apart(run, n
     book = openpyxl.load_workbook("sheet.xlsx")
     (rule,) = book.active.data_validations.dataValidation
     title, cells = rule.formula1.split("!")
-    assert [cell.value for (cell,) in book[title][cells]] == [1, 2, 3] and "G2" in rule
+    assert [cell.value for (cell,) in book[title][cells]] == [1, 2, 3, "can't tell"]
+    assert "G2" in rule
     assert [cell.value for cell in book.active[1]][-2:] == ["Label (file)", "label"]
     for row in range(2, 12):
         book.active[f"G{row}"] = book.active[f"D{row}"].value

@@ -69,9 +69,9 @@ def test_a_report_fits_the_correction_once_for_each_table(exported, cli, tmp_pat
 
     fitted, fit = [], correction.Correction.__init__
 
-    def counted(self, sums):
+    def counted(self, sums, others):
         fitted.append(len(sums.rows))
-        fit(self, sums)
+        fit(self, sums, others)
 
     monkeypatch.setattr(correction.Correction, "__init__", counted)
     monkeypatch.chdir(tmp_path)

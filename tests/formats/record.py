@@ -13,6 +13,9 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 import sentiquant
+from sentiquant import storage
+from sentiquant.models.saved import STARTING_MODEL
+from sentiquant.predictor import Predictor
 from sentiquant.semeval.sample import write_sample
 from sentiquant.storage import FORMAT_VERSION
 from tests.encoders import save_encoder
@@ -55,6 +58,7 @@ _MODELS = {
     "svm-poly": ("svm", _NGRAMS, "poly"),
     "svm-gem": ("svm", _NGRAMS | {"remove_stop_words": True}, "gem"),
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
+    "saved": ("saved", {}, "pcc"),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }
 
@@ -93,6 +97,7 @@ def record(folder, model, settings, quantifier):
         root = Path(scratch)
         write_sample(root / "data")
         save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
+        storage.save(Predictor.load(folder.with_name("svm")).model, root / STARTING_MODEL)
         YAML().dump(params, root / "params.yaml")
         run_stages(root, last="select")
         shutil.copytree(root / "outputs/sample/selection/sample" / model, folder)

@@ -61,6 +61,9 @@ def set_up(folder):
         if weight.ndim == 2:
             weights[name] = rng.normal(0, 0.2, weight.shape).astype(weight.dtype)
     safetensors.numpy.save_file(weights, encoder / "model.safetensors", {"format": "pt"})
+    rows = _rows(root)
+    saved = FAMILIES["svm"].build({}, _SCALES["labels"]).fit(rows[::2], rows["y"].to_numpy()[::2])
+    storage.save(saved, root / "saved")
     return root
 
 
@@ -91,7 +94,7 @@ def family_results(name, root):
     for kind, scale in _SCALES.items():
         if not family.suits(scale):
             continue
-        small = _SMALL | {"encoder": str(root / "data" / "encoder")}
+        small = _SMALL | {"encoder": str(root / "data" / "encoder"), "folder": str(root / "saved")}
         varied = small | _VARIED | {"n_features": 200 if scale.ordered else None}
         for variant, settings in {"small": small, "varied": varied}.items():
             known = {key: settings[key] for key in settings.keys() & family.settings(scale).keys()}

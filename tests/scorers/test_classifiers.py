@@ -136,7 +136,8 @@ def test_the_commands_that_it_prints_lead_to_corrected_shares(stars, cli, monkey
     page = Path("out.html").read_text()
     assert "are uncorrected" in page and "sentiquant audit" in page and "0–100" not in page
 
-    draw, use = printed(messages)
+    draw, label, use = printed(messages)
+    assert label == ["label", "to_label.xlsx", "--file", "my file.csv"]
     assert cli(*draw)[0] == 0
     sheet = pd.read_excel("to_label.xlsx")
     sheet["label"] = np.take(WORDS, sheet["Id"].map(table.set_index("Id")["Stars"]) - 1)

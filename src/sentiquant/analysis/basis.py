@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.reader import Chunk, Reader
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.analysis.spread import Workers
@@ -18,6 +19,8 @@ S = TypeVar("S", bound=Sums)
 class Finding(NamedTuple):
     estimate: Estimate
     notes: list[str]  # what its intervals rest on, in words
+    bases: np.ndarray | None = None  # each group's, where some are not the basis's own name
+    labels_needed: int | None = None  # more of an audit's, if any number reaches its width
 
 
 class Basis(Protocol[S]):
@@ -27,6 +30,10 @@ class Basis(Protocol[S]):
     @property
     def scorer(self) -> Scorer:
         """The one whose answers it takes."""
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """Those that it reads, beside the reader's."""
 
     def audited(self, chunk: Chunk) -> np.ndarray:
         """The positions of the rows whose labels it knows."""
@@ -47,7 +54,7 @@ class Audit(Protocol):
     def basis(
         self,
         table: Table,
-        columns: Sequence[str],
+        grouping: Grouping,
         scorer: Scorer,
         reader: Reader,
         level: float,

@@ -21,6 +21,7 @@ class AnswerSums(Sums):
 
 class _Counted:
     quantifier: str | None = None
+    columns = ()
 
     def __init__(self, scorer: Scorer, level: float) -> None:
         self.scorer, self._level = scorer, level

@@ -1,7 +1,8 @@
 """Scorers' answers on labelled rows, for `evaluate` and for `promote`."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
@@ -12,6 +13,7 @@ import pandas as pd
 from sentiquant.analysis.forecast import forecast
 from sentiquant.analysis.scorer import Scorer, suggesting_a_scale
 from sentiquant.analysis.spread import ALONE
+from sentiquant.analysis.where import Where
 from sentiquant.data.keys import text_keys
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.rows import fold_case
@@ -56,8 +58,13 @@ class LabelledColumns:
 
 
 def evaluate(
-    table: Table, scorer: Scorer, columns: LabelledColumns, placeholders: Placeholders
+    table: Table,
+    scorer: Scorer,
+    columns: LabelledColumns,
+    placeholders: Placeholders,
+    conditions: Sequence[str] | None,
 ) -> Evaluation:
+    where = Where.of(conditions)
     if placeholders.non_answers is None:
         placeholders = placeholders._replace(non_answers=scorer.non_answers)
     scorers = {"model": scorer}
@@ -68,10 +75,14 @@ def evaluate(
     kept = []
     labels: dict[str, list[np.ndarray]] = {name: [] for name in scorers}
     votes: dict[str, list[pd.DataFrame]] = {name: [] for name in scorers}  # summed by group
-    read = partial(_read, scorer, columns, placeholders, table.name)
-    needed = list(columns.needed.values())
+    read = partial(_read, scorer, columns, placeholders, where, table.name)
+    needed = [*columns.needed.values(), *where.columns]
     if scorer.answer_column:
         needed += scorer.answer_column.needed_columns
+    if where:
+        with closing(table.chunks(needed)) as chunks:
+            for note in where.check(chunks, table.name):
+                table.note(note)
     forecast(table, needed, lambda chunk: read(chunk)[0], scorer, ALONE)
     for chunk in table.chunks(needed):
         rows, set_aside = read(chunk)
@@ -99,13 +110,15 @@ def _read(
     scorer: Scorer,
     columns: LabelledColumns,
     placeholders: Placeholders,
-    where: str,
+    where: Where,
+    name: str,
     chunk: pd.DataFrame,
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The rows to score, and how many were set aside for each reason."""
+    chunk = chunk[where.keeps(chunk)]
     picked = columns.pick(chunk)
     with suggesting_a_scale(scorer):
-        rows, set_aside = labelled_rows(picked, scorer.scale, where, placeholders)
+        rows, set_aside = labelled_rows(picked, scorer.scale, name, placeholders)
     if not scorer.answer_column:
         return rows, set_aside
     usable = ~pd.DataFrame(unusable(picked, placeholders)).any(axis="columns")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Self
@@ -11,6 +12,7 @@ import pandas as pd
 
 from sentiquant.analysis.answer_column import AnswerColumn
 from sentiquant.analysis.mentions import Mention, NameList
+from sentiquant.analysis.where import Where
 from sentiquant.console import first_few
 from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
@@ -18,6 +20,7 @@ from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
 from sentiquant.files.reading import find_column
+from sentiquant.files.source import Table
 from sentiquant.spelling import one_spelling
 
 if TYPE_CHECKING:
@@ -37,6 +40,9 @@ class Chunk:
     rows: pd.DataFrame  # `text`, `aspect` and `status` for each row, and any listed `name`
     answered: np.ndarray  # the positions of the rows that can be answered
     written: np.ndarray  # of those and the non-answers, so an audit is the same under any list
+    # These two are as they would be with no `--where`:
+    first_row: str  # its number, which tells this chunk from the table's others
+    places: np.ndarray  # of each of `written`, among those
 
     @property
     def answered_rows(self) -> pd.DataFrame:
@@ -45,11 +51,6 @@ class Chunk:
     @property
     def written_texts(self) -> pd.Series:
         return self.rows["text"].iloc[self.written]
-
-    @property
-    def first_row(self) -> str:
-        """Its number, which tells this chunk from the table's others."""
-        return str(next(iter(self.table.index[:1]), ""))
 
 
 @dataclass
@@ -96,6 +97,7 @@ class Reader:
     names_column: str = "aspect"  # where those go
     answers: AnswerColumn | None = None
     answers_all: bool = False  # also the rows with no label in that column
+    where: Where = field(default_factory=Where)
 
     @classmethod
     def of(
@@ -105,6 +107,7 @@ class Reader:
         aspect: str | None = None,
         names: Iterable[str] | None = None,
         non_answers: Sequence[str] | None = None,
+        where: Iterable[str] | None = None,
     ) -> Self:
         """The scorer's own columns and non-answers, unless others are named."""
         if aspect and names is not None:
@@ -118,13 +121,47 @@ class Reader:
         if scorer and non_answers is None:
             non_answers = scorer.non_answers
         aspect_column = aspect or usual.get("aspect", "aspect")
+        part = Where.of(where)
         if names is not None:
-            return cls(columns, non_answers, NameList(names), aspect_column, answers)
+            return cls(columns, non_answers, NameList(names), aspect_column, answers, where=part)
         if aspect or (scorer and scorer.uses_aspect):
             columns["aspect"] = aspect_column
-        return cls(columns, non_answers, answers=answers)
+        return cls(columns, non_answers, answers=answers, where=part)
 
     def read(self, table: pd.DataFrame) -> Chunk:
+        first_row = str(next(iter(table.index[:1]), ""))
+        table, rows = self._texts(table)
+        status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
+        blank = is_blank(rows["text"]).to_numpy()
+        non_answer = is_non_answer(rows["text"], self.non_answers)
+        if not self._needs_a_text:
+            blank = non_answer = np.zeros(len(rows), dtype=bool)
+        written = ~blank & (status != NO_NAME)
+        status = np.where(blank | non_answer, BLANK, status)
+
+        kept = self.where.keeps(table)
+        places = np.flatnonzero(kept[written])
+        if self.where:
+            table, rows, status, written = table[kept], rows[kept], status[kept], written[kept]
+
+        answered = written & (status != BLANK)
+        if self.answers:
+            rows = rows.assign(**{k: v.array for k, v in self.answers.read(table).items()})
+            no_label = answered & rows["answer"].isna().to_numpy()
+            status = np.where(no_label, NO_LABEL, status)
+            if not self.answers_all:
+                answered &= ~no_label
+        return Chunk(
+            table,
+            rows.assign(status=status),
+            answered=np.flatnonzero(answered),
+            written=np.flatnonzero(written),
+            first_row=first_row,
+            places=places,
+        )
+
+    def _texts(self, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """A chunk's `table` and `rows`."""
         rows = (
             pick_columns(table, self.columns) if self.columns else pd.DataFrame(index=table.index)
         )
@@ -140,22 +177,7 @@ class Reader:
             table = table.iloc[copies].assign(
                 **{free_name(self.names_column, table.columns): names}
             )
-
-        status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
-        blank = is_blank(rows["text"]).to_numpy()
-        non_answer = is_non_answer(rows["text"], self.non_answers)
-        if not self._needs_a_text:
-            blank = non_answer = np.zeros(len(rows), dtype=bool)
-        written = ~blank & (status != NO_NAME)
-        answered = written & ~non_answer
-        if self.answers:
-            rows = rows.assign(**{k: v.array for k, v in self.answers.read(table).items()})
-            no_label = answered & rows["answer"].isna().to_numpy()
-            status = np.where(no_label, NO_LABEL, status)
-            if not self.answers_all:
-                answered &= ~no_label
-        rows = rows.assign(status=np.where(blank | non_answer, BLANK, status))
-        return Chunk(table, rows, np.flatnonzero(answered), np.flatnonzero(written))
+        return table, rows
 
     def rows_to_answer(self, table: pd.DataFrame) -> pd.DataFrame:
         return self.read(table).answered_rows
@@ -164,15 +186,28 @@ class Reader:
         """A refusal is seldom by chance, so an audit speaks for those rows too."""
         if self.answers and self.answers.is_true:
             raise InputError("True labels need no audit. Drop one of --label and --audit.")
-        if "text" not in self.columns:
-            raise InputError("An audit finds its rows by their texts. Name their column: --text.")
         return replace(self, answers_all=True)
 
+    @property
+    def of_all_rows(self) -> Self:
+        return replace(self, where=Where())
+
+    def check_where(self, table: Table) -> list[str]:
+        """Before any row is scored. See `Where.check`."""
+        if not self.where:
+            return []
+        with closing(table.chunks(self.needed_columns(), others=False)) as chunks:
+            return self.where.check((self._texts(chunk)[0] for chunk in chunks), table.name)
+
     def notes(self, tally: Tally) -> list[str]:
-        """About the list of names and the column of answers, once a table has been read."""
-        notes = []
+        """About the part, the list of names and the column of answers, once a table is read."""
+        notes: list[str | None] = []
+        if self.where:
+            notes.append(f"Only the rows with {self.where} are counted.")
         if self.names:
-            notes += [self.names.warning(), self.names.never_found(tally.names_found)]
+            notes.append(self.names.warning())
+        if self.names and not self.where:
+            notes.append(self.names.never_found(tally.names_found))
         if self.answers and tally.statuses[NO_LABEL]:
             fate = (
                 "The audit speaks for them too"
@@ -188,7 +223,7 @@ class Reader:
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
         """Those that a table must have."""
         answers = self.answers.needed_columns if self.answers else []
-        return [*self.columns.values(), *answers, *self._group_columns(by)]
+        return [*self.columns.values(), *answers, *self._group_columns([*by, *self.where.columns])]
 
     def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""

@@ -30,6 +30,8 @@ class Breakdown:
     trends: np.ndarray  # the same, in every period of a series that moved gradually
     could_miss: str | None  # in words, the changes that are too small to be marked
     notes: list[str]
+    bases: np.ndarray  # what each estimate rests on
+    labels_needed: int | None
 
 
 class Result:
@@ -96,7 +98,9 @@ class Result:
             table["no_label"] = groups.counts.no_label[group].astype(int)
         if self.period_column:
             table["change"] = column(breakdown.changes[:, self.scale.reported_shares], missing="")
-        table["basis"] = self.basis
+        bases = np.full(len(groups), self.basis, dtype=object)
+        bases[breakdown.estimated] = breakdown.bases
+        table["basis"] = pd.Series(bases[group], dtype="str")
         return table
 
     def _estimate(self, columns: Sequence[str]) -> Breakdown:
@@ -104,7 +108,8 @@ class Result:
         estimated = np.flatnonzero(groups.counts.rows > 0)
         counts = groups.counts[estimated]
         sums = replace(groups.sums[estimated], rows=counts.rows)  # weights add up only nearly
-        estimate, notes = self._basis.estimate(sums, counts.effective_rows)
+        finding = self._basis.estimate(sums, counts.effective_rows)
+        estimate = finding.estimate
         series = np.arange(len(estimated))  # without periods, each line stands alone
         if self.period_column and self.period_column in columns:
             series = _series(groups.keys.iloc[estimated], self.period_column)
@@ -120,7 +125,9 @@ class Result:
             changes=_CHANGE_WORDS[found.marks + 1],
             trends=_CHANGE_WORDS[found.trends + 1],
             could_miss=self._could_miss(found, in_groups=len(columns) > 1),
-            notes=notes,
+            notes=finding.notes,
+            bases=np.full(len(estimated), self.basis) if finding.bases is None else finding.bases,
+            labels_needed=finding.labels_needed,
         )
 
     def _could_miss(self, found: Changes, *, in_groups: bool) -> str | None:

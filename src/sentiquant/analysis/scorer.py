@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -101,13 +101,8 @@ def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
     rows = chunk.answered_rows
     status = chunk.rows["status"].to_numpy(copy=True)
     status[chunk.answered[scorer.cut(rows)]] = CUT
-    return ScoredChunk(
-        table=chunk.table,
-        rows=chunk.rows.assign(status=status),
-        answered=chunk.answered,
-        written=chunk.written,
-        outputs=scorer.answer(rows),
-    )
+    marked = replace(chunk, rows=chunk.rows.assign(status=status))
+    return ScoredChunk(**vars(marked), outputs=scorer.answer(rows))
 
 
 @contextmanager

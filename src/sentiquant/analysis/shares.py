@@ -34,11 +34,11 @@ def estimate_shares(
 ) -> Result:
     """An audit, a sample and an encoder each have the table read once more, before it is scored."""
     level = checked_level(level)
-    columns = grouping.needed_columns(reader)
+    about_part = reader.check_where(table)
     basis: Basis
     if audit:
         reader = reader.for_an_audit()
-        basis = audit.basis(table, columns, scorer, reader, level, workers)
+        basis = audit.basis(table, grouping, scorer, reader, level, workers)
     elif scorer.validated:
         basis = ValidationBasis(scorer, level, watch_drift=watch_drift)
     elif scorer.answer_column and scorer.answer_column.is_true:
@@ -52,6 +52,7 @@ def estimate_shares(
     if scorer.cache and grouping.periods and not sample:
         # Drawing reads every date, so that a bad one stops the run before the encoder starts.
         Sampling(1).draw(table, reader, grouping, basis.audited, workers)
+    columns = [*grouping.needed_columns(reader), *basis.columns]
     counting = Counting(reader, grouping, basis, sample, examples_a_label)
     advice = "" if sample else SAMPLE_ADVICE
     forecast(table, columns, counting.rows_to_score, basis.scorer, workers, advice)
@@ -60,7 +61,8 @@ def estimate_shares(
         pieces = groupby(tasks, key=lambda done: done.piece_number)
         totals = (counting.total(done.result for done in piece) for _, piece in pieces)
         counts = counting.total(totals)
+    about_reading = [*reader.notes(counts.tally), *about_part]
     try:
-        return Result(counts, scorer.scale, grouping, basis, level, reader.notes(counts.tally))
+        return Result(counts, scorer.scale, grouping, basis, level, about_reading)
     except InputError as error:  # what the dates mean is known only now
         raise InputError(f"{table.name}: {error}") from error

@@ -27,6 +27,8 @@ class VoteSums(Sums):
 
 
 class ValidationBasis:
+    columns = ()
+
     def __init__(self, scorer: Scorer, level: float, *, watch_drift: bool) -> None:
         self.scorer, self._level = scorer, level
         self._drift = scorer.drift if watch_drift else None

@@ -1,31 +1,38 @@
 """Shares that rest on an audit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.basis import Finding
+from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.reader import NO_LABEL, Chunk, Reader
 from sentiquant.analysis.scorer import ScoredChunk, Scorer, suggesting_a_scale
 from sentiquant.analysis.spread import Workers
-from sentiquant.audit.matching import Matches, find_rows
-from sentiquant.audit.sheet import read_labels
+from sentiquant.audit.column import AuditColumn
+from sentiquant.audit.filled import FilledSheets
+from sentiquant.audit.labels import Labels
+from sentiquant.audit.notes import AuditNotes, how_to_narrow
+from sentiquant.audit.sheet import Sheet
 from sentiquant.data.keys import text_keys
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.estimates import sampling_error, z_score
 from sentiquant.quantify.recalibration import AuditSums, Recalibration, label_counts
+from sentiquant.scales import Label
 
-_NEARLY_ALL = 0.9
+AUDIT, PARTLY_AUDITED, NOT_AUDITED = "audit", "partly audited", "not audited"
+_NEXT_TO_NONE = 0.02  # of a group's rows; so few can move no share by much
 
 
 @dataclass(frozen=True)
-class FilledSheet:
-    table: pd.DataFrame
-    name: str  # what an error calls it
+class UsersAudit:
+    """See `analysis.basis.Audit`."""
+
+    source: FilledSheets | AuditColumn
     width: float  # the mean width of intervals to count further labels for
 
     def __post_init__(self) -> None:
@@ -37,124 +44,130 @@ class FilledSheet:
     def basis(
         self,
         table: Table,
-        columns: Sequence[str],
+        grouping: Grouping,
         scorer: Scorer,
         reader: Reader,
         level: float,
         workers: Workers,
     ) -> "AuditBasis":
         with suggesting_a_scale(scorer):
-            labels = read_labels(self.table, scorer.scale, self.name)
-        matches = find_rows(labels, table, columns, reader, workers, self.name)
-        fresh = ~scorer.has_trained_on(text_keys(matches.rows))
-        if not fresh.any():
-            raise InputError(
-                f"{self.name}: the model trained on all {len(matches.rows):,} labelled rows, so "
-                "they can't audit it. Draw a new sheet with `sentiquant audit`."
-            )
-        return AuditBasis(matches, fresh, scorer, level, self.width)
+            labels = self.source.find(table, scorer, reader, grouping.by, workers)
+        return AuditBasis(labels, scorer, reader, level, self.width)
+
+
+def chosen_audit(
+    sheets: Sequence[Sheet], column: str | None, width: float, missing: Sequence[Label] = ()
+) -> UsersAudit | None:
+    if sheets and column:
+        raise InputError("Give only one of --audit and --audit-column.")
+    if column:
+        return UsersAudit(AuditColumn(column, missing), width)
+    return UsersAudit(FilledSheets(sheets), width) if sheets else None
 
 
 class AuditBasis:
-    """It must be given the chunks in which the matches were found."""
+    """It must be given the chunks in which the labels were found."""
 
-    name: str = "audit"
+    name: str = AUDIT
     quantifier: str | None = None
 
     def __init__(
-        self, matches: Matches, fresh: np.ndarray, scorer: Scorer, level: float, width: float
+        self, labels: Labels, scorer: Scorer, reader: Reader, level: float, width: float
     ) -> None:
-        """`fresh` marks the matched rows that the scorer didn't train on."""
-        rows = matches.rows
-        y = rows["y"].to_numpy()
-        self._truth = scorer.scale.as_shares(y)
+        rows, scale = labels.rows, scorer.scale
+        decided = rows["y"].notna().to_numpy()
         # A row that the model trained on says nothing about its errors on others.
+        fresh = ~scorer.has_trained_on(text_keys(rows))
+        teaching = decided & fresh
+        if not teaching.any():
+            raise InputError(
+                f"{labels.name}: the model trained on all {decided.sum():,} labelled rows, so "
+                "they can't audit it. Draw a new sheet with `sentiquant audit`."
+            )
+        y = rows["y"].fillna(0).to_numpy(int if scale.ordered else float)
+        self._truth = scale.as_shares(y) * decided[:, None]
         self._weights = np.where(fresh, rows["weight"], 0.0)
-        self.scorer = scorer.taught(
-            rows[fresh], self._truth[fresh], label_counts(self._weights[fresh])
-        )
-        outputs = self.scorer.answer(rows[fresh])
+        truth, weights = self._truth[teaching], self._weights[teaching]
+        self.scorer = scorer.taught(rows[teaching], truth, label_counts(weights))
+        outputs = self.scorer.answer(rows)
+        self._recalibration = Recalibration.fit(outputs.probabilities[teaching], truth, weights)
+        self._outside = self._sums_outside(rows, outputs.probabilities, fresh)
 
-        self._scale, self._level, self._width = scorer.scale, level, width
+        self._level, self._width = level, width
         self._label_spread = scorer.errors.label_spread if scorer.errors else 1.0
-        self._chunk_starts = matches.chunk_starts
-        self._positions = rows["position"].to_numpy()
-        self._trained_on = int((~fresh).sum())
-        self._fresh = int(fresh.sum())
-        self._misses = np.abs(outputs.labels - y[fresh])[rows["status"][fresh] != NO_LABEL]
-        self._recalibration = Recalibration.fit(
-            outputs.probabilities, self._truth[fresh], self._weights[fresh]
-        )
+        self._chunk_starts, self._positions = labels.chunk_starts, rows["position"].to_numpy()
+        self._populations, self._strangers = labels.populations, labels.strangers
+        self._warning = labels.warning
+        where_columns = [name for each in labels.populations for name in each.where.columns]
+        self.columns = reader.needed_columns(where_columns)
+        misses = np.abs(outputs.labels - y)[teaching & (rows["status"] != NO_LABEL)]
+        self._notes = AuditNotes.of(labels, fresh, misses, self.scorer, reader, level)
 
     def audited(self, chunk: Chunk) -> np.ndarray:
-        start = self._chunk_starts[chunk.first_row]
-        return chunk.written[self._positions[self._in_chunk(chunk)] - start]
+        return chunk.written[self._label_numbers(chunk) >= 0]
 
     def row_sums(self, chunk: ScoredChunk) -> AuditSums:
-        probabilities, in_chunk = chunk.outputs.probabilities, self._in_chunk(chunk)
-        labelled = np.searchsorted(chunk.answered, self.audited(chunk))
+        answered = np.searchsorted(chunk.written, chunk.answered)
+        numbers = self._label_numbers(chunk)[answered]
+        drawn = numbers >= 0
+        truth = self._truth[numbers] * drawn[:, None]
+        weights = self._weights[numbers] * drawn
 
-        truth = np.zeros(probabilities.shape)
-        truth[labelled] = self._truth[in_chunk]
-        weights = np.zeros(len(probabilities))
-        weights[labelled] = self._weights[in_chunk]
-        return self._recalibration.row_sums(probabilities, truth, weights)
+        positions = self._chunk_starts[chunk.first_row] + chunk.places[answered]
+        cells = chunk.table.iloc[chunk.answered]
+        unaudited = ~np.any([each.holds(positions, cells) for each in self._populations], axis=0)
+        return self._recalibration.row_sums(chunk.outputs.probabilities, truth, weights, unaudited)
 
     def estimate(self, sums: AuditSums, effective_rows: np.ndarray) -> Finding:
-        correction = Correction(sums)
+        allowed_for = self._with_strangers(sums)
+        correction = Correction(allowed_for, self._outside)
         estimate = correction.estimate(self._level, self._label_spread)
         # The labels stand for all the rows, so a sample adds only the chance in its predictions.
         chance = sampling_error(estimate.shares, sums.rows, effective_rows, sums.prediction_spread)
-        represented = (sums.weights + sums.labelled).sum() / sums.rows.sum()
-        notes = self._notes(self._how_to_narrow(correction, chance), represented)
-        return Finding(estimate.widened(chance), notes)
+        of_the_sample = 2 * z_score(self._level) * np.sqrt(chance).mean()
+        needed = None
+        if of_the_sample < self._width:
+            width = np.sqrt(self._width**2 - of_the_sample**2)
+            needed = correction.labels_needed(width, self._level)
+        advice = how_to_narrow(allowed_for, self._width, needed, of_the_sample)
+        notes = self._notes.about(sums, advice)
+        return Finding(estimate.widened(chance), notes, self._bases(sums), needed)
 
     def warning(self, sums: AuditSums) -> str | None:
-        return None
+        return self._warning
 
-    def _in_chunk(self, chunk: Chunk) -> np.ndarray:
-        """For each label."""
-        positions = self._positions - self._chunk_starts[chunk.first_row]
-        return (positions >= 0) & (positions < len(chunk.written))
+    def _label_numbers(self, chunk: Chunk) -> np.ndarray:
+        """For each written row, or -1."""
+        positions = self._chunk_starts[chunk.first_row] + chunk.places
+        numbers = np.searchsorted(self._positions, positions).clip(max=len(self._positions) - 1)
+        return np.where(self._positions[numbers] == positions, numbers, -1)
 
-    def _how_to_narrow(self, correction: Correction, chance: np.ndarray) -> str:
-        of_the_sample = 2 * z_score(self._level) * np.sqrt(chance).mean()
-        if of_the_sample >= self._width:
-            return f"To bring the intervals' mean width to {self._width:g}, raise --sample first."
-        width = np.sqrt(self._width**2 - of_the_sample**2)
-        if needed := correction.labels_needed(width, self._level):
-            return (
-                f"About {needed:,} more labels, spread over the groups, would bring the "
-                f"intervals' mean width to {self._width:g}."
-            )
-        return f"The intervals' mean width is within {self._width:g}."
+    def _sums_outside(
+        self, rows: pd.DataFrame, probabilities: np.ndarray, fresh: np.ndarray
+    ) -> AuditSums | None:
+        """The strata that `--where` leaves out, whose rows are taken to be like their labels'."""
+        outside = fresh & ~rows["in_part"].to_numpy()
+        if not outside.any():
+            return None
+        probabilities, truth = probabilities[outside], self._truth[outside]
+        weights = self._weights[outside]
+        drawn = self._recalibration.row_sums(probabilities, truth, weights)
+        undrawn = self._recalibration.row_sums(probabilities, 0 * truth, 0 * weights)
+        both = AuditSums.concatenate([drawn, undrawn.scaled((weights - 1).clip(0))])
+        return both.by_group(np.tile(pd.factorize(rows["stratum"][outside])[0], 2))
 
-    def _notes(self, how_to_narrow: str, represented: float) -> list[str]:
-        holds = "even if these texts differ from the training texts"
-        if not self.scorer.validated:
-            holds = "however good or bad the answers that it corrects"
-        notes = [
-            f"The {100 * self._level:g}% intervals rest on an audit of {self._fresh:,} rows, and "
-            f"hold {holds}."
-        ]
-        whose = "column" if self.scorer.answer_column else "model"
-        if len(self._misses) and self._scale.ordered:
-            notes.append(
-                f"The {whose}'s accuracy is {np.mean(self._misses == 0):.1%} on the audit."
-            )
-        elif len(self._misses):
-            notes.append(
-                f"The {whose} is off by {self._misses.mean():.3g} on average on the audit."
-            )
-        notes.append(how_to_narrow)
-        if represented < _NEARLY_ALL:
-            notes.append(
-                f"The labels stand for {represented:.0%} of the rows. The rest are in groups with "
-                "no label yet, or trained the model, and are taken to be much like them."
-            )
-        if self._trained_on:
-            notes.append(
-                f"The model trained on {self._trained_on:,} more labelled rows. Their labels are "
-                "counted, but don't audit it."
-            )
-        return notes
+    def _with_strangers(self, sums: AuditSums) -> AuditSums:
+        """Any one group may hold them all."""
+        room = (sums.rows - sums.labelled - sums.undecided - sums.unaudited).clip(0)
+        strangers = np.minimum(room, self._strangers)
+        predicted = sums.predicted * (strangers / sums.rows)[:, None]
+        return replace(
+            sums,
+            unaudited=sums.unaudited + strangers,
+            predicted_unaudited=sums.predicted_unaudited + predicted,
+        )
+
+    def _bases(self, sums: AuditSums) -> np.ndarray:
+        none_audited = sums.unaudited >= (1 - _NEXT_TO_NONE) * sums.rows
+        some_unaudited = self._with_strangers(sums).unaudited > _NEXT_TO_NONE * sums.rows
+        return np.select([none_audited, some_unaudited], [NOT_AUDITED, PARTLY_AUDITED], AUDIT)

@@ -9,18 +9,27 @@ import pandas as pd
 
 from sentiquant.analysis.reader import Chunk, Reader, free_name
 from sentiquant.analysis.scorer import Scorer
-from sentiquant.audit.sheet import ID, LABEL, Census, row_marks, write_ids
+from sentiquant.analysis.spread import ALONE
+from sentiquant.audit.ids import Census, Design, row_marks, write_ids
+from sentiquant.audit.labels import within
+from sentiquant.audit.lottery import Lottery
+from sentiquant.audit.matching import match, without
+from sentiquant.audit.searching import search
+from sentiquant.audit.sheet import ID, LABEL, Sheet, read_samples
 from sentiquant.data.keys import text_keys
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 from sentiquant.spelling import one_spelling
+from sentiquant.storage import digest
+
+_A_FEW = 0.1  # of the new rows; so many may lie among the old ones, and be left unaudited
 
 
 class Drawn(NamedTuple):
     sheet: pd.DataFrame
-    summary: str
+    notes: list[str]
 
 
 def draw_sheet(
@@ -28,24 +37,44 @@ def draw_sheet(
     scorer: Scorer | None,
     reader: Reader,
     by: Sequence[str],
+    lottery: Lottery,
     *,
-    per_group: int | None,
-    total: int | None,
-    seed: int,
+    after: Sequence[Sheet] = (),
     predicted: str | None = None,
 ) -> Drawn:
     """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`."""
-    sizes = [size for size in (per_group, total) if size is not None]
-    if len(sizes) != 1 or sizes[0] < 1 or seed < 0:
-        raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
-    lottery = _Lottery(per_group, total, seed)
+    about_part = reader.check_where(table)
+    seen = _seen_by(after, table, reader, by) if after else []
+    draw = _Draw(lottery, scorer, reader, by, seen)
     for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
-        chunk = reader.read(part)
-        trained_on = np.zeros(len(chunk.answered), dtype=bool)
-        if scorer:
-            trained_on = scorer.has_trained_on(text_keys(chunk.answered_rows))
-        lottery.add(chunk, _groups(chunk, reader, by), trained_on)
-    return Drawn(lottery.sheet(predicted), lottery.summary())
+        draw.add(reader.of_all_rows.read(part))
+    sheet, summary = draw.sheet(predicted)
+    return Drawn(sheet, [summary, *about_part])
+
+
+def _seen_by(
+    sheets: Sequence[Sheet], table: Table, reader: Reader, by: Sequence[str]
+) -> list[range]:
+    """The positions of the rows that the file had when these were drawn."""
+    samples = read_samples(sheets)
+    found = search(samples, table, reader, by, ALONE)
+    matches = [match(sample, found) for sample in samples]
+    whole = range(found.census.rows)
+    new = without(whole, [each.seen for each in matches])
+    latest = max(matches, key=lambda each: (len(each.seen), -each.strangers))
+    has_changed = latest.sample.file_mark != found.census.file_mark
+    if has_changed and latest.strangers > _A_FEW * sum(map(len, new)):
+        raise InputError(
+            f"{table.name}: its new rows lie among those that {latest.sample.name} was drawn from, "
+            "and can't be told apart. Keep the file in the order in which its rows came. Or drop "
+            "--after: a sheet of the whole file can be used together with the old one."
+        )
+    if not new:
+        raise InputError(
+            f"{table.name}: no row is newer than {latest.sample.name}. For more labels on the "
+            "same rows, drop --after and give another --seed."
+        )
+    return without(whole, new)
 
 
 def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
@@ -56,15 +85,18 @@ def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
     return groups
 
 
-class _Lottery:
-    """Every row draws a lot. The sheet has each group's lowest, then each one's second, and so on.
-
-    Filled in from the top it stays a fair sample, and a larger sheet begins with a smaller one.
-    """
-
-    def __init__(self, per_group: int | None, total: int | None, seed: int) -> None:
-        self._per_group, self._total = per_group, total
-        self._rng = np.random.default_rng(seed)
+class _Draw:
+    def __init__(
+        self,
+        lottery: Lottery,
+        scorer: Scorer | None,
+        reader: Reader,
+        by: Sequence[str],
+        seen: Sequence[range],
+    ) -> None:
+        self._lottery, self._scorer, self._reader = lottery, scorer, reader
+        self._by, self._seen = by, seen
+        self._rng = np.random.default_rng(lottery.seed)
         self._census = Census()
         self._group_sizes = Counter[str]()
         self._trained_on = 0
@@ -72,39 +104,55 @@ class _Lottery:
         self._lots = pd.DataFrame()
         self._cells = pd.DataFrame()
 
-    def add(self, chunk: Chunk, groups: np.ndarray, trained_on: np.ndarray) -> None:
+    def add(self, chunk: Chunk) -> None:
         lots = self._census.add(chunk.written_texts)
         lots = lots.assign(lot=self._rng.random(len(lots)))
-        lots = lots[np.isin(chunk.written, chunk.answered)].assign(group=groups)
+        lots = lots[np.isin(chunk.written, chunk.answered)]
+        lots = lots.assign(group=_groups(chunk, self._reader, self._by))
         lots.index = pd.Index(lots["position"].to_numpy())
-        self._trained_on += int(trained_on.sum())
-        self._group_sizes.update(groups[~trained_on])
+        cells = chunk.table.iloc[chunk.answered].set_axis(lots.index)
 
-        self._lots = self._leading(pd.concat([self._lots, lots[~trained_on]]))
+        wanted = self._reader.where.keeps(cells) & ~within(self._seen, lots.index.to_numpy())
+        if self._scorer:
+            trained_on = wanted & self._scorer.has_trained_on(text_keys(chunk.answered_rows))
+            self._trained_on += int(trained_on.sum())
+            wanted &= ~trained_on
+        self._group_sizes.update(lots["group"][wanted])
+
+        self._lots = self._lottery.contenders(pd.concat([self._lots, lots[wanted]]))
         # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
-        cells = chunk.table.iloc[chunk.answered].set_axis(lots.index).astype(object)
-        self._cells = pd.concat([self._cells, cells]).loc[self._lots.index]
+        self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
 
-    def sheet(self, predicted: str | None) -> pd.DataFrame:
+    def sheet(self, predicted: str | None) -> tuple[pd.DataFrame, str]:
+        """With a summary."""
         if self._lots.empty:
             raise InputError(
                 f"No row can be audited: {self._answered:,} have a text, and the model trained "
                 f"on {self._trained_on:,} of them. Use a file of new texts."
             )
-        groups = self._lots["group"]
-        marks = row_marks(self._cells, self._lots).assign(
-            drawn=groups.map(groups.value_counts()).to_numpy(),
-            among=groups.map(self._group_sizes).to_numpy(),
-            group=pd.factorize(groups)[0],
+        winners = self._lottery.winners(self._lots, self._group_sizes)
+        cells = self._cells.loc[winners.index]
+        marks = row_marks(cells, winners).assign(
+            drawn=winners["drawn"].to_numpy(),
+            among=winners["among"].to_numpy(),
+            group=winners["stratum"].to_numpy(),
         )
-        sheet = _fit_to_show(self._cells.reset_index(drop=True).infer_objects(), predicted)
-        sheet.insert(0, ID, write_ids(self._census, marks))
-        return sheet.assign(**{LABEL: None})
+        sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), predicted)
+        sheet.insert(0, ID, write_ids(self._census, self._design, marks))
+        return sheet.assign(**{LABEL: None}), self._summary(winners)
 
-    def summary(self) -> str:
-        summary = f"Drew {len(self._lots):,} of {self._answered:,} rows"
+    @property
+    def _design(self) -> Design:
+        sizes = sorted(self._group_sizes.items())
+        lottery_mark = digest(int(self._lottery.seed), self._lottery.focus, sizes)[:6]
+        return Design(self._census.rows, lottery_mark, tuple(self._seen), self._reader.where)
+
+    def _summary(self, winners: pd.DataFrame) -> str:
+        summary = f"Drew {len(winners):,} of {self._answered:,} {'new ' if self._seen else ''}rows"
+        if self._reader.where:
+            summary += f" with {self._reader.where}"
         if len(self._group_sizes) > 1:
-            groups = self._lots["group"].nunique()
+            groups = winners["group"].nunique()
             summary += f", from {groups:,} of {len(self._group_sizes):,} groups"
         if self._trained_on:
             summary += f"; skipped {self._trained_on:,} that the model trained on"
@@ -113,13 +161,6 @@ class _Lottery:
     @property
     def _answered(self) -> int:
         return self._group_sizes.total() + self._trained_on
-
-    def _leading(self, lots: pd.DataFrame) -> pd.DataFrame:
-        ranked = lots.sort_values("lot")
-        ranked["turn"] = ranked.groupby("group").cumcount()
-        if self._per_group:
-            ranked = ranked[ranked["turn"] < self._per_group]
-        return ranked.sort_values(["turn", "lot"]).iloc[: self._total].drop(columns="turn")
 
 
 def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:

@@ -1,120 +1,142 @@
-"""Putting a sheet's labels back on the rows that they were drawn from."""
+"""Putting a sample back on the rows that it was drawn from, in a file that may have changed."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.spread import Workers
-from sentiquant.audit.sheet import Census, row_marks, text_marks
+from sentiquant.audit.ids import Census, as_numbers, text_marks
+from sentiquant.audit.landmarks import Landmarks
+from sentiquant.audit.searching import Search
+from sentiquant.audit.sheet import Sample
 from sentiquant.errors import InputError
-from sentiquant.files.source import Table
-from sentiquant.files.surveys import QUESTION_ROWS
 
 # The same cells find a row in a re-sorted file, and the same place in a re-saved one.
-_WAYS_TO_MATCH = (["text_mark", "cells_mark"], ["text_mark", "position"])
+_BY_CELLS, _BY_PLACE = ["text_mark", "cells_mark"], ["text_mark", "position"]
+_FROM_THE_SHEET = ["sheet", "row", "filled", "y", "stratum", "weight"]
+
+# Other files share a few texts by chance, such as "Thanks!".
+_MOST = 2 / 3
+_FEWEST_FOUND = 3
+_TOO_MANY_FOR_CHANCE = 8  # landmarks in order
 
 
-class Matches(NamedTuple):
-    """Positions count a file's rows that have a text."""
+class Match(NamedTuple):
+    """Positions are those in the file as it is now."""
 
-    rows: pd.DataFrame  # as a reader has them, with `position`, `weight` and `y`, in order
-    chunk_starts: dict[str, int]  # by the number of each chunk's first row
+    sample: Sample
+    rows: pd.DataFrame  # the candidates that are its rows, with what the sheet says of them
+    seen: range  # the rows that the file had when it was drawn
+    spans: list[range]  # those of them that it was drawn from
+    strangers: int = 0  # rows in those spans that it wasn't drawn from, and that can't be told
+    in_order: bool = True  # if not, the spans are the whole file
 
-
-class _Searched(NamedTuple):
-    """One chunk, whose positions count from its own start."""
-
-    first_row: str
-    census: Census
-    candidates: pd.DataFrame
-    questions: dict[str, list[object]] | None  # a survey's extra header rows, by column
-
-
-@dataclass(frozen=True)
-class _Searching:
-    """The job that workers are sent."""
-
-    reader: Reader
-    wanted: np.ndarray  # the marks of the labelled texts
-
-    def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> list[_Searched]:
-        return [self._search(table) for table in tables]
-
-    def _search(self, table: pd.DataFrame) -> _Searched:
-        chunk, census = self.reader.read(table), Census()
-        counted = census.add(chunk.written_texts)
-        same_text = np.isin(text_marks(counted), self.wanted)
-        found = chunk.written[same_text]
-        candidates = row_marks(chunk.table.iloc[found], counted[same_text]).assign(
-            **{name: cells.array[found] for name, cells in chunk.rows.items()},
-            answered=np.isin(found, chunk.answered),
-        )
-        questions = table.attrs.get(QUESTION_ROWS)
-        return _Searched(chunk.first_row, census, candidates, questions)
+    @property
+    def own_rows(self) -> int:
+        return sum(map(len, self.spans)) - self.strangers
 
 
-def find_rows(
-    labels: pd.DataFrame,
-    table: Table,
-    columns: Sequence[str],
-    reader: Reader,
-    workers: Workers,
-    sheet_name: str,
-) -> Matches:
-    """`labels` is what `read_labels` gives. Those of rows that hold no opinion are left out."""
-    wanted = np.array([int(mark, 16) for mark in labels["text_mark"]], dtype=np.uint64)
-    census, questions = Census(), Census()
-    candidates: list[pd.DataFrame] = []
-    chunk_starts, is_question = {}, np.zeros(len(labels), dtype=bool)
-    for done in workers.run(_Searching(reader, wanted), table, columns):
-        for chunk in done.result:
-            chunk_starts[chunk.first_row] = census.rows
-            if len(chunk.candidates) or not candidates:
-                positions = census.rows + chunk.candidates["position"]
-                candidates.append(chunk.candidates.assign(position=positions))
-            census = Census(census.rows + chunk.census.rows, census.total + chunk.census.total)
-            if chunk.questions:
-                texts = (
-                    replace(reader, answers=None).read(pd.DataFrame(chunk.questions)).written_texts
-                )
-                is_question |= np.isin(wanted, text_marks(questions.add(texts)))
-
+def match(sample: Sample, search: Search) -> Match:
     # A sheet of format 1 counted a survey's extra header rows as texts.
-    with_questions = Census(total=census.total + questions.total)
-    foreign = labels.index[~labels["file_mark"].isin([census.file_mark, with_questions.file_mark])]
-    if len(foreign):
+    with_questions = Census(total=search.census.total)
+    questions = text_marks(with_questions.add(search.questions))
+    if sample.file_mark in (search.census.file_mark, with_questions.file_mark):
+        is_question = np.isin(as_numbers(sample.rows["text_mark"]), questions)
+        return _in_the_same_texts(sample._replace(rows=sample.rows[~is_question]), search)
+
+    landmarks = Landmarks.find(sample.rows, search.candidates)
+    if in_order := landmarks.in_order():
+        found = _in_order(sample, search, in_order)
+    else:
+        found = _re_sorted(sample, search, landmarks)
+    if not found:
         raise InputError(
-            f"{sheet_name}, row {foreign[0]}: it was drawn from another file, or "
-            "the file's texts have changed since. Use the file, --text and --aspects that `audit` "
-            "was given, or draw a new sheet."
+            f"{sample.name}: it was drawn from another file than {search.name}, or its rows have "
+            "all dropped off. Use the file, --text and --aspects that `audit` was given, or leave "
+            "this sheet out."
         )
-    rows = _pair_up(labels[~is_question], pd.concat(candidates), sheet_name)
-    if not rows["answered"].any():
-        raise InputError(f"{sheet_name}: all its labelled rows are non-answers. Label others.")
-    return Matches(rows[rows["answered"]].drop(columns="answered"), chunk_starts)
+    return found
 
 
-def _pair_up(labels: pd.DataFrame, candidates: pd.DataFrame, sheet_name: str) -> pd.DataFrame:
-    unmatched = labels.assign(label_number=range(len(labels))).sort_values("position")
+def without(whole: range, gaps: Iterable[range]) -> list[range]:
+    spans, start = [], whole.start
+    for gap in sorted(gaps, key=lambda gap: gap.start):
+        spans.append(range(start, min(gap.start, whole.stop)))
+        start = max(start, gap.stop)
+    return [span for span in [*spans, range(start, whole.stop)] if span]
+
+
+def _in_the_same_texts(sample: Sample, search: Search) -> Match:
+    rows = _pair_up(sample.rows, search.candidates, [_BY_CELLS, _BY_PLACE])
+    lost = sample.rows[sample.rows["filled"]].drop(index=rows.index, errors="ignore")
+    if len(lost):
+        raise InputError(
+            f"{lost['sheet'].iloc[0]}, row {lost['row'].iloc[0]}: this row can't be found, because "
+            "the file was both edited and re-sorted after `audit`. Use the file as it was then."
+        )
+    whole = range(search.census.rows)
+    if not sample.design.skipped:
+        return Match(sample, rows, whole, [whole])
+    in_place = sample.rows.merge(search.candidates, on=_BY_PLACE)
+    if len(in_place) < len(sample.rows):
+        return _anywhere(sample, rows, whole)
+    rows = _pair_up(sample.rows, search.candidates, [_BY_PLACE])
+    return Match(sample, rows, whole, without(whole, sample.design.skipped))
+
+
+def _in_order(sample: Sample, search: Search, landmarks: Landmarks) -> Match | None:
+    """Rows were added or removed, and the others have kept their order."""
+    then, file_rows = sample.rows["position"], search.census.rows
+    moved = sample.rows.assign(position=landmarks.moved(then.to_numpy()))
+    expected = moved[moved["position"].between(0, file_rows - 1)]
+    first, last = landmarks.moved(np.array([0, sample.design.file_rows - 1]))
+    nearby = search.candidates["position"].between(first, last)
+    rows = _pair_up(expected, search.candidates[nearby], [_BY_PLACE, _BY_CELLS])
+
+    in_place = expected.merge(search.candidates, on=_BY_PLACE, suffixes=("", "_now"))
+    same_cells = (in_place["cells_mark"] == in_place["cells_mark_now"]).sum()
+    fits = len(in_place) >= _MOST * len(expected) and (same_cells or len(rows) >= _FEWEST_FOUND)
+    unique_texts = search.candidates["text_mark"].drop_duplicates(keep=False)
+    unmistakable = in_place["text_mark"].isin(unique_texts).sum() >= _TOO_MANY_FOR_CHANCE
+    if rows.empty or not (fits or unmistakable):
+        return None
+
+    # The old rows reach no further than the first drawn row that is gone, at either end.
+    gone = then.drop(index=rows.index)
+    start = max(gone[gone < landmarks.then[0]] + 1, default=0)
+    stop = min(gone[gone > landmarks.then[-1]], default=sample.design.file_rows)
+    seen = landmarks.moved_span(range(start, stop), file_rows)
+    skipped = [landmarks.moved_span(span, file_rows) for span in sample.design.skipped]
+    return Match(sample, rows, seen, without(seen, skipped), landmarks.inserted)
+
+
+def _re_sorted(sample: Sample, search: Search, landmarks: Landmarks) -> Match | None:
+    if 2 * len(landmarks) < len(sample.rows):
+        return None
+    now = sample.rows["position"].map(dict(zip(landmarks.then, landmarks.now, strict=True)))
+    moved = sample.rows.assign(position=now.fillna(-1).astype(int))
+    rows = _pair_up(moved, search.candidates, [_BY_PLACE, _BY_CELLS])
+    return _anywhere(sample, rows, range(search.census.rows))
+
+
+def _anywhere(sample: Sample, rows: pd.DataFrame, whole: range) -> Match:
+    """Only the number of the rows that it was drawn from is known."""
+    drawn_from = sum(map(len, without(range(sample.design.file_rows), sample.design.skipped)))
+    remaining = round(drawn_from * len(rows) / len(sample.rows))
+    return Match(sample, rows, whole, [whole], max(len(whole) - remaining, 0), in_order=False)
+
+
+def _pair_up(drawn: pd.DataFrame, candidates: pd.DataFrame, ways: list[list[str]]) -> pd.DataFrame:
+    """The candidates of the drawn rows that have one, under those rows' index."""
     found = []
-    for keys in _WAYS_TO_MATCH:
+    for marks in ways:
         # Identical rows pair up in order.
-        left = unmatched.assign(copy=unmatched.groupby(keys).cumcount().to_numpy())
-        right = candidates.assign(copy=candidates.groupby(keys).cumcount().to_numpy())
-        pairs = left[[*keys, "copy", "label_number", "weight", "y"]].merge(
-            right, on=[*keys, "copy"]
-        )
+        left = drawn.assign(copy=drawn.groupby(marks).cumcount())
+        right = candidates.assign(copy=candidates.groupby(marks).cumcount())
+        left = left[[*marks, "copy", *_FROM_THE_SHEET]].reset_index(names="drawn_row")
+        pairs = left.merge(right, on=[*marks, "copy"]).set_index("drawn_row")
         found.append(pairs)
-        unmatched = unmatched[~unmatched["label_number"].isin(pairs["label_number"])]
+        drawn = drawn.drop(index=pairs.index)
         candidates = candidates[~candidates["position"].isin(pairs["position"])]
-    if len(unmatched):
-        raise InputError(
-            f"{sheet_name}, row {unmatched.index[0]}: this row can't be found, because the file "
-            "was both edited and re-sorted after `audit`. Use the file as it was then."
-        )
-    rows = pd.concat(found, ignore_index=True).sort_values("position")
-    return rows.drop(columns=["text_mark", "cells_mark", "copy", "label_number"])
+    return pd.concat(found).drop(columns=["text_mark", "cells_mark", "copy"])

@@ -1,122 +1,137 @@
 """The audit sheet: a file's rows between an id and a label.
 
-The id alone says which row of which file a label is for, so nothing that a spreadsheet does to the
-other cells matters. Users keep these sheets, so its spelling is a stored format.
+The id alone says which row a label is for, so nothing that a spreadsheet does to the other cells
+matters.
 """
 
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.keys import hashed
-from sentiquant.data.rows import fold_case, is_blank
-from sentiquant.data.tables import pick_columns
+from sentiquant.audit.ids import Census, Design, as_numbers, read_ids, text_marks
+from sentiquant.data.rows import is_blank
+from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
-from sentiquant.files.reading import read_chunks
+from sentiquant.files.reading import find_column, read_chunks
 from sentiquant.scales import Scale
 
 ID, LABEL = "audit_id", "label"
-_ID = (
-    r"^a-(?P<file_mark>[0-9a-f]{8})-(?P<text_mark>[0-9a-f]{12})-(?P<cells_mark>[0-9a-f]{8})"
-    r"-(?P<position>\d{1,15})-(?P<drawn>[1-9]\d{0,14})of(?P<among>[1-9]\d{0,14})"
-    r"(?:-g(?P<group>\d{1,15}))?$"  # format 1 doesn't number the groups
-)
+CANT_TELL = "can't tell"
+_CANT_TELL_SPELLINGS = (CANT_TELL, "can’t tell", "can�t tell", "cant tell", "cannot tell")
 # A spreadsheet may save texts in its own encoding. Ids are ASCII, and a garbled label is refused.
 _read = partial(read_chunks, columns=[ID, LABEL], errors="replace")
 
 
-@dataclass
-class Census:
-    """Counts a file's texts, and hashes them in a way that ignores their order."""
+class Sheet(NamedTuple):
+    table: pd.DataFrame
+    name: str  # what an error calls it
 
-    rows: int = 0
-    total: int = 0
-
-    def add(self, texts: pd.Series) -> pd.DataFrame:
-        """Each text's `position` in the file, and its `hash`."""
-        hashes = hashed(fold_case(texts))
-        positions = range(self.rows, self.rows + len(texts))
-        self.rows += len(texts)
-        self.total += int(hashes.sum())
-        return pd.DataFrame({"position": positions, "hash": hashes})
+    @classmethod
+    def read(cls, path: Path | Place) -> "Sheet":
+        return cls(pd.concat(_read(path)), str(path))
 
     @property
-    def file_mark(self) -> str:
-        return f"{self.total % 2**32:08x}"
+    def ids(self) -> pd.Series:
+        return pick_columns(self.table, {"id": ID})["id"]
+
+    @property
+    def labels(self) -> pd.Series:
+        return pick_columns(self.table, {LABEL: LABEL})[LABEL]
+
+    def marks(self, scale: Scale | None = None) -> pd.DataFrame:
+        """For each drawn row: its id's parts, the `sheet` and `row` that hold it, whether it is
+        `filled` in and, given a scale, its `y`, which is NaN for "can't tell"."""
+        labels = self.labels
+        filled = ~is_blank(labels).to_numpy()
+        marks = read_ids(self.ids.reset_index(drop=True))
+        filled_without_id = np.delete(filled, marks.index)
+        if filled_without_id.any():
+            row = np.delete(labels.index, marks.index)[filled_without_id][0]
+            raise InputError(
+                f"{self.name}, row {row}: its `{ID}` is not one that `audit` wrote. "
+                "Restore it, or delete the row: only rows drawn at random can audit."
+            )
+        if marks.empty:
+            raise InputError(f"{self.name}: no row has an `{ID}` that `audit` wrote.")
+        y = parse_audit_labels(labels, scale, self.name) if scale else np.full(len(labels), np.nan)
+        about = pd.DataFrame({"sheet": self.name, "row": labels.index, "filled": filled, "y": y})
+        return marks.join(about)
+
+    def column(self, name: str | None) -> str | None:
+        """Its own spelling of this name, if it has such a column."""
+        with suppress(InputError):
+            return find_column(self.table.columns, name) if name else None
+        return None
+
+    def text_column(self) -> str | None:
+        """The one that holds most of the texts that the ids name."""
+        marks = read_ids(self.ids.reset_index(drop=True))
+        named = as_numbers(marks["text_mark"])
+        found = {
+            str(name): int((text_marks(Census().add(as_text(cells))) == named).sum())
+            for name, cells in self.table.iloc[marks.index].items()
+        }
+        return max(found, key=found.__getitem__) if any(found.values()) else None
 
 
-def text_marks(counted: pd.DataFrame) -> np.ndarray:
-    """The part of each text's hash that an id holds."""
-    return counted["hash"].to_numpy() >> np.uint64(16)
+class Sample(NamedTuple):
+    """The rows of one draw, whichever sheets hold them."""
+
+    name: str
+    file_mark: str
+    design: Design
+    rows: pd.DataFrame  # their marks, their `stratum`, and how many rows a label's `weight` is
 
 
-def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
-    """What finds these rows again: their `position`, and hashes of the text and of all cells."""
-    columns = [fold_case(as_text(cells)) for _, cells in table.items()]
-    # Sorted, so that the order of the columns doesn't matter.
-    joined = ["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]
-    marks = {
-        "text_mark": [f"{mark:012x}" for mark in text_marks(counted)],
-        "cells_mark": [f"{digest >> 32:08x}" for digest in hashed(pd.Series(joined))],
-    }
-    return pd.DataFrame(marks, dtype="str").assign(position=counted["position"].to_numpy())
+def read_samples(sheets: Sequence[Sheet], scale: Scale | None = None) -> list[Sample]:
+    marks = pd.concat([sheet.marks(scale) for sheet in sheets], ignore_index=True)
+    # Only their sheets can tell apart the draws of an older format.
+    draw = marks["design"].where(marks["design"] != "", marks["sheet"])
+    return [_sample(rows) for _, rows in marks.groupby([marks["file_mark"], draw], sort=False)]
 
 
-def write_ids(census: Census, marks: pd.DataFrame) -> list[str]:
-    """`marks` also numbers each row's `group`, of which some were `drawn`, `among` so many."""
-    return [
-        f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
-        f"-{row.position}-{row.drawn}of{row.among}-g{row.group}"
-        for row in marks.itertuples()
-    ]
-
-
-def read_labels(sheet: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
-    """The labelled rows' marks, `y`, and `weight`: how many of the file's rows each stands for.
-
-    The index holds the row numbers.
-    """
-    picked = pick_columns(sheet, {"id": ID, "label": LABEL})
-    labelled = ~is_blank(picked[LABEL])
-    if not labelled.any():
-        raise InputError(f"{where}: no row has a label yet. Fill in the column `{LABEL}`.")
-    marks = picked["id"].str.strip().str.lower().str.extract(_ID)
-    valid = marks["file_mark"].notna()
-    if (bad := (labelled & ~valid).to_numpy()).any():
+def one_for_each_position(rows: pd.DataFrame) -> pd.DataFrame:
+    """In order. A label goes before "can't tell", and that before nothing."""
+    labelled = rows.dropna(subset="y").drop_duplicates(["position", "y"])
+    if (twice := labelled.duplicated("position")).any():
+        later = labelled[twice].iloc[0]
+        earlier = labelled[labelled["position"] == later["position"]].iloc[0]
         raise InputError(
-            f"{where}, row {picked.index[bad][0]}: its `{ID}` is not one that `audit` wrote. "
-            "Restore it, or delete the row: only rows drawn at random can audit."
+            f"{later['sheet']}, row {later['row']}: an earlier row ({earlier['row']} of "
+            f"{earlier['sheet']}) is for the same text and has another label. Keep one of them."
         )
-    drawn = marks[valid].astype({"position": int, "drawn": int, "among": int})
-    marks = _with_strata(drawn)[labelled[valid].to_numpy()]
-    marks = marks.assign(y=scale.parse(picked[LABEL][labelled], where))
-    marks = marks.drop_duplicates(["file_mark", "position", "y"])
-    if (twice := marks.duplicated(["file_mark", "position"]).to_numpy()).any():
-        raise InputError(
-            f"{where}, row {marks.index[twice][0]}: an earlier row has the same `{ID}` and another "
-            "label. Keep one of them."
-        )
-    labels_in_stratum = marks.groupby("stratum")["y"].transform("size")
-    return marks.assign(weight=marks["stratum_rows"] / labels_in_stratum)
+    ranked = rows.sort_values(["position", "y", "filled"], ascending=[True, True, False])
+    return ranked.drop_duplicates("position")
 
 
-def _with_strata(drawn: pd.DataFrame) -> pd.DataFrame:
-    """With the `stratum` whose labels share a weight, and the file's `stratum_rows`.
+def parse_audit_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:
+    """NaN for an empty cell, and for "can't tell"."""
+    decided = ~(is_blank(labels) | is_coded(labels, cant_tell_codes(scale))).to_numpy()
+    y = np.full(len(labels), np.nan)
+    y[decided] = scale.parse(labels[decided], where)
+    return y
 
-    A stratum is a group. Where ids don't number the groups, it is all those of one size, and the
-    sheet's rows show how many they are.
-    """
-    numbered = drawn["group"].notna()
-    stratum = drawn["group"].fillna("") + " of " + drawn["among"].astype(str)
-    first_copy = ~drawn.duplicated(["file_mark", "position"])
-    groups = (first_copy / drawn["drawn"]).groupby(stratum.to_numpy()).transform("sum")
-    return drawn.assign(stratum=stratum, stratum_rows=drawn["among"] * groups.mask(numbered, 1))
+
+def cant_tell_codes(scale: Scale | None) -> list[str]:
+    """None if the scale has such a label of its own."""
+    spellings = pd.Series(_CANT_TELL_SPELLINGS)
+    return [] if scale and scale.read(spellings).notna().any() else spellings.tolist()
+
+
+def choices(scale: Scale) -> list[object]:
+    """What a label's cell may hold."""
+    return [*scale.labels, *cant_tell_codes(scale)[:1]]
+
+
+def is_sheet(frame: pd.DataFrame) -> bool:
+    return all(map(Sheet(frame, "").column, (ID, LABEL)))
 
 
 def label_column(path: Path | Place, encoding: str) -> str | None:
@@ -129,11 +144,23 @@ def label_column(path: Path | Place, encoding: str) -> str | None:
     return LABEL
 
 
-def read_sheet(path: Path | Place) -> pd.DataFrame:
-    return pd.concat(_read(path))
-
-
 def has_labels(path: Place) -> bool:
-    if not label_column(path, "utf-8"):
-        return False
-    return not is_blank(pick_columns(read_sheet(path), {LABEL: LABEL})[LABEL]).all()
+    return bool(label_column(path, "utf-8")) and not is_blank(Sheet.read(path).labels).all()
+
+
+def _sample(marks: pd.DataFrame) -> Sample:
+    """A stratum is a group. Where ids don't number the groups, it is all those of one size, and
+    the sheet's rows show how many they are."""
+    first = marks.iloc[0]
+    rows = one_for_each_position(marks)
+    stratum = rows["group"].fillna("") + " of " + rows["among"].astype(str)
+    groups = (1 / rows["drawn"]).groupby(stratum).transform("sum").mask(rows["group"].notna(), 1)
+    stratum_rows = rows["among"] * groups
+    weight = stratum_rows / rows["filled"].groupby(stratum).transform("sum").clip(lower=1)
+    if first["design"]:
+        design = Design.parse(first["design"])
+    else:  # the file had at least so many rows
+        drawn_from = round(stratum_rows.groupby(stratum).first().sum())
+        design = Design(file_rows=max(drawn_from, rows["position"].max() + 1))
+    rows = rows.assign(stratum=stratum, weight=weight)
+    return Sample(first["sheet"], first["file_mark"], design, rows)

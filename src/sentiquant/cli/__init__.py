@@ -9,7 +9,7 @@ import threading
 
 import typer
 
-from sentiquant.cli import analyse, create, pipeline, registry, shares
+from sentiquant.cli import analyse, audit, create, pipeline, registry, shares
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (create, analyse, shares, pipeline, registry):
+for commands in (create, analyse, shares, audit, pipeline, registry):
     app.add_typer(commands.app)
 
 

@@ -25,6 +25,7 @@ from sentiquant.cli.options import (
     Scale,
     Scheduler,
     Text,
+    Where,
     Workers,
     listed_non_answers,
     split_commas,
@@ -56,6 +57,7 @@ def predict(
     precision: Precision = None,
     allow_pickle: AllowPickle = False,
     no_cache: NoCache = False,
+    where: Where = None,
 ) -> None:
     """Give each row its label, the labels' probabilities and a status."""
     import pandas as pd
@@ -94,7 +96,8 @@ def predict(
 
     with start_workers(workers, scheduler) as running:
         scorer = open_scorer(choice, source, text, running).scorer
-        reader = open_reader(scorer, text, aspect, aspects, non_answers)
+        reader = open_reader(scorer, text, aspect, aspects, non_answers, where)
+        about_part = reader.check_where(source)
         columns = reader.needed_columns()
         forecast(source, columns, reader.rows_to_answer, scorer, running, SAMPLE_ADVICE)
         with closing(answers()) as chunks:
@@ -103,7 +106,7 @@ def predict(
                 say(f"Wrote {parts.folder}")
             else:
                 emit(chunks, output)
-    say("\n".join([tally.summary(), *reader.notes(tally)]))
+    say("\n".join([tally.summary(), *reader.notes(tally), *about_part]))
 
 
 @app.command()
@@ -123,6 +126,7 @@ def evaluate(
     precision: Precision = None,
     allow_pickle: AllowPickle = False,
     no_cache: NoCache = False,
+    where: Where = None,
 ) -> None:
     """Score a model or a column on a labelled file; a trained model, beside its baseline."""
     from sentiquant.analysis import evaluation
@@ -143,12 +147,14 @@ def evaluate(
     )
     source = Source(file, encoding)
     scorer = open_scorer(choice, source, text, ALONE).scorer
-    label = label or sheet.label_column(source.place, encoding)
+    placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
+    if on_a_sheet := sheet.label_column(source.place, encoding):
+        label = label or on_a_sheet
+        placeholders = placeholders.with_missing(sheet.cant_tell_codes(scorer.scale))
     columns = evaluation.LabelledColumns.of(
         scorer, text=text, label=label, aspect=aspect, group=group
     )
-    placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
-    metrics, counts = evaluation.evaluate(source, scorer, columns, placeholders)
+    metrics, counts = evaluation.evaluate(source, scorer, columns, placeholders, where)
     if as_json:
         print(json.dumps({**metrics, **counts}))
     else:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from sentiquant.cli.options import (
+    AllowPickle,
     Aspect,
     Encoding,
     Group,
@@ -30,7 +31,9 @@ def init(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A new folder; it names the model.")
     ],
-    data: Annotated[Path | None, typer.Option(help="A file of labelled texts.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="A file of labelled texts, or an audit sheet.")
+    ] = None,
     text: Text = None,
     label: Label = None,
     aspect: Aspect = None,
@@ -45,29 +48,47 @@ def init(
     sample: Annotated[bool, typer.Option("--sample", help="Use the bundled example.")] = False,
     non_answers: NonAnswers = None,
     missing: Missing = None,
+    model: Annotated[
+        str | None, typer.Option(help="The model in use so far, to be one of the experiments.")
+    ] = None,
+    allow_pickle: AllowPickle = False,
 ) -> None:
     """Make a workspace, with git and DVC, from your labelled file."""
+    from sentiquant.cli.beginning import NEEDED, Beginning
+    from sentiquant.data.guess import scale_option
     from sentiquant.data.placeholders import Placeholders
+    from sentiquant.loading import Choice
     from sentiquant.scaffold.create import create, create_sample
 
-    if sample and not any([data, text, label, aspect, group, scale, test, non_answers, missing]):
+    own_options = [data, text, label, aspect, group, scale, test, non_answers, missing, model]
+    if sample and not any(own_options):
         lines = create_sample(folder)
-    elif data and text and label and not sample:
-        named = {"text": text, "label": label, "aspect": aspect, "group": group}
-        columns = {role: column for role, column in named.items() if column}
-        placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
+    elif data and not sample:
+        beginning = Beginning(
+            data,
+            columns={"text": text, "label": label, "aspect": aspect, "group": group},
+            scale=scale_option(scale) if scale else None,
+            placeholders=Placeholders(
+                listed_non_answers(non_answers), split_commas(*missing or [])
+            ),
+            model=model,
+        ).completed(encoding)
         lines = create(
             folder,
             data,
-            columns,
-            scale=scale,
+            {role: column for role, column in beginning.columns.items() if column},
+            scale=beginning.scale,
             test=test,
             budget=budget,
             encoding=encoding,
-            placeholders=placeholders,
+            placeholders=beginning.placeholders,
+            in_use=Choice(model=beginning.model, allow_pickle=allow_pickle)
+            if beginning.model
+            else None,
         )
+        lines += beginning.notes
     else:
-        raise InputError("Give --data FILE --text COLUMN --label COLUMN, or --sample alone.")
+        raise InputError(NEEDED)
     steps = [f"cd {shlex.quote(str(folder))}", "dvc repro"]
     if not shutil.which("sentiquant"):  # DVC runs it by name
         steps.insert(0, f'export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"')

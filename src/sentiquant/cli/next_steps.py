@@ -15,13 +15,16 @@ if TYPE_CHECKING:
 
 SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
 _WORDS = "negative,neutral,positive"
-_FOR_READING = ("text", "aspect", "aspects", "by", "encoding", "non_answers", "predicted", "scale")
+_FOR_READING = (
+    *("model", "text", "aspect", "aspects", "by", "where"),
+    *("encoding", "non_answers", "predicted", "scale"),
+)
 _FOR_SHARES = (
-    *("model", "precision", "allow_pickle", "no_cache", "missing", "sample"),
-    *("date", "every", "date_format", "bad_dates", "report"),
+    *("precision", "allow_pickle", "no_cache", "missing", "sample"),
+    *("date", "every", "date_format", "bad_dates", "level", "width"),
 )
 _WITH_A_SECRET = re.compile(r"\w+://.*[@?].*")
-_DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop"}
+_DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop", "level": 0.9, "width": 0.1}
 
 
 def with_a_model(table: "Table", text: str | None) -> str:
@@ -33,7 +36,7 @@ def with_a_model(table: "Table", text: str | None) -> str:
 
 
 def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scale") -> list[str]:
-    """After a `quantify` that was `given` these options: draw a sheet, and use it."""
+    """After a `quantify` that was `given` these options: draw a sheet, label it, and use it."""
     if not given["scale"]:
         own = ",".join(map(str, scale.labels)) if scale.ordered else str(scale)
         given = {**given, "scale": own if given["predicted"] else _WORDS}
@@ -41,11 +44,30 @@ def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scal
         given = {**given, "text": _likeliest_texts(table)}
     reading = _flags({name: given[name] for name in _FOR_READING})
     drawing = _flags({"total": LABELS_TO_START_WITH, "output": SHEET})
-    sharing = _flags({name: given[name] for name in _FOR_SHARES} | {"audit": SHEET})
+    sharing = _flags({name: given[name] for name in _FOR_SHARES})
+    using = _flags({"report": given["report"], "audit": SHEET})
     return [
         _command("audit", file, *reading, *drawing),
-        _command("quantify", file, *reading, *sharing),
+        _command("label", SHEET, "--file", file, *sharing),
+        _command("quantify", file, *reading, *sharing, *using),
     ]
+
+
+def to_label(sheet: str, file: str | None, *, has_scale: bool) -> str:
+    return _command("label", sheet, *_flags({"file": file, "scale": None if has_scale else _WORDS}))
+
+
+def after_labelling(sheet: str, text: str, given: Mapping[str, Any], *, has_champion: bool) -> str:
+    given = {**given, "text": given["text"] or text}
+    if not (given["model"] or given["predicted"] or has_champion):
+        given["model"] = "off-the-shelf"
+    options = {name: given[name] for name in (*_FOR_READING, *_FOR_SHARES)}
+    sheets = {"audit": [*(given["audit"] or []), sheet]}
+    return _command("quantify", given["file"] or "FILE", *_flags(options | sheets))
+
+
+def holds_a_secret(word: str) -> bool:
+    return bool(_WITH_A_SECRET.search(word))
 
 
 def _command(*words: str) -> str:

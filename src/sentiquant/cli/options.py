@@ -52,6 +52,22 @@ NonAnswers = Annotated[
 Missing = Annotated[
     list[str] | None, typer.Option(help="A label that stands for no label, such as 99. Can repeat.")
 ]
+By = Annotated[list[str] | None, typer.Option(help="A column to group by. Can repeat.")]
+Where = Annotated[
+    list[str] | None, typer.Option(help="Only rows with COLUMN=VALUE or COLUMN!=VALUE. Can repeat.")
+]
+Date = Annotated[str | None, typer.Option(help="The column with dates.")]
+Every = Literal["day", "week", "month", "quarter", "year"] | None
+DateFormat = Annotated[
+    str | None, typer.Option(help="Such as %d/%m/%Y, or unix, unix-ms or excel.")
+]
+BadDates = Annotated[
+    Literal["stop", "skip"], typer.Option(help="skip counts a cell that is no date as undated.")
+]
+Level = Annotated[float, typer.Option(help="How often an interval should hold.")]
+Sample = Annotated[
+    int | None, typer.Option(help="Score only this many random rows of each group and period.")
+]
 Aspects = Annotated[
     Path | None,
     typer.Option(help="A file of names, one a line, with aliases after |: a row for each mention."),

@@ -37,12 +37,13 @@ def open_reader(
     aspect: str | None,
     aspects: Path | None,
     non_answers: str | None,
+    where: Sequence[str] | None,
 ) -> "Reader":
     from sentiquant.analysis.reader import Reader
     from sentiquant.files.reading import read_lines
 
     names = read_lines(aspects) if aspects else None
-    return Reader.of(scorer, text, aspect, names, listed_non_answers(non_answers))
+    return Reader.of(scorer, text, aspect, names, listed_non_answers(non_answers), where)
 
 
 def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:

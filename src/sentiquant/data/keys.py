@@ -7,7 +7,7 @@ import pandas as pd
 
 from sentiquant.data.rows import fold_case
 
-TRAINED_ON = "trained_on"  # the folder in which a borrowed model brings its keys
+TRAINED_ON = "trained_on"  # the folder in which a borrowed or saved model brings its keys
 
 
 def hashed(texts: pd.Series) -> np.ndarray:

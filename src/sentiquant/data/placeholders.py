@@ -10,5 +10,8 @@ class Placeholders(NamedTuple):
     non_answers: Sequence[str] | None = None  # among the texts; by default, the usual ones
     missing: Sequence[Label] = ()  # among the labels, such as 99
 
+    def with_missing(self, codes: Sequence[Label]) -> "Placeholders":
+        return self._replace(missing=[*self.missing, *codes])
+
 
 USUAL = Placeholders()

@@ -35,15 +35,15 @@ def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str)
     writer = csv.writer(unix_lines, delimiter=separator, lineterminator="\r\n")
     for position, chunk in enumerate(chunks):
         if position == 0:
-            writer.writerow(map(_inert, chunk.columns))
+            writer.writerow(map(inert, chunk.columns))
         writer.writerows(zip(*(_written(cells) for _, cells in chunk.items()), strict=True))
 
 
 def _written(cells: pd.Series) -> Iterable[object]:
     values = plain_values(cells)
-    return values if cells.dtype.kind in "iuf" else map(_inert, values)
+    return values if cells.dtype.kind in "iuf" else map(inert, values)
 
 
-def _inert(cell: object) -> str:
+def inert(cell: object) -> str:
     text = cell_text(cell)
     return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text

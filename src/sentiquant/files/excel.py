@@ -56,13 +56,24 @@ def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
         with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # About styles.
             _refuse_swollen(file)
             book = load_workbook(file, read_only=True, data_only=True)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            visible = _visible(book)
             merged = {sheet: _merged_ranges(sheet) for sheet in visible}
         sheet, head, (start, header) = _find_sheet(visible, needed)
         width = max(used_width(cells) for number, cells in head if number >= start)
         names = column_names((header + [None] * width)[:width], needed)
         rows = _fitted(islice(_rows(sheet), start, None), width)
         yield from frames(_filled_down(rows, merged[sheet]), names, "object")
+
+
+def worksheet_part(path: Place, needed: Sequence[str]) -> str:
+    """Where the archive holds the sheet that `read` has read."""
+    with path.open() as file, _explaining_damage(), warnings.catch_warnings(action="ignore"):
+        book = load_workbook(file, read_only=True, data_only=True)
+        return _find_sheet(_visible(book), needed)[0]._worksheet_path
+
+
+def _visible(book: Workbook) -> list[Any]:
+    return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
 
 def _refuse_swollen(file: IO[bytes]) -> None:

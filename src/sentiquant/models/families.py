@@ -16,6 +16,7 @@ from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.linear import HEADS, AnyHead, Logistic, Ridge
 from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
 from sentiquant.models.range_svm import SVR
+from sentiquant.models.saved import SavedScores
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.encoders.subwords import Subwords
@@ -58,6 +59,7 @@ class Family:
     replaces_words: bool = False  # it has the settings of `WordReplacements`
     reads_vectors: bool = False
     needs_encoders: bool = False  # its setting `encoder` names one
+    reads_a_model: bool = False  # its setting `folder` holds one
     stacks: bool = False  # it learns from its members' held-out scores, in `select`
 
     def suits(self, scale: Scale) -> bool:
@@ -142,6 +144,9 @@ FAMILIES = {
         classifier=Logistic,
         regressor=Ridge,
         needs_encoders=True,
+    ),
+    "saved": Family(
+        revision=1, features=SavedScores, classifier=Logistic, regressor=Ridge, reads_a_model=True
     ),
     "ensemble": Family(
         revision=1, features=MemberScores, classifier=Logistic, regressor=Ridge, stacks=True

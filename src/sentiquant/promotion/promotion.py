@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.evaluation import LabelledColumns
-from sentiquant.audit.sheet import label_column
+from sentiquant.audit.sheet import cant_tell_codes, is_sheet, label_column
 from sentiquant.data.rows import make_rows
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
@@ -145,9 +145,10 @@ class Promotion:
         if official == ("semeval-headlines", ".json"):
             return formats.read_headlines(path, self.task.scale)
         table = read_table(path, list(columns.needed.values()), encoding=encoding)
-        rows, set_aside = labelled_rows(
-            columns.pick(table), self.task.scale, str(path), self.task.data.placeholders
-        )
+        scale, placeholders = self.task.scale, self.task.data.placeholders
+        if is_sheet(table):
+            placeholders = placeholders.with_missing(cant_tell_codes(scale))
+        rows, set_aside = labelled_rows(columns.pick(table), scale, str(path), placeholders)
         if count := sum(set_aside.values()):
             self.lines.append(f"Set aside {count:,} rows with a blank text or no label.")
         return rows

@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 from scipy.special import expit, logit, softmax
 
+from sentiquant.quantify.blind_spots import BlindSpots
 from sentiquant.quantify.error_model import ErrorModel
 from sentiquant.quantify.estimates import (
     Estimate,
@@ -47,8 +48,10 @@ class _Uncertainty(NamedTuple):
 
 
 class Correction:
-    def __init__(self, sums: AuditSums) -> None:
-        self._sums = sums
+    def __init__(self, sums: AuditSums, others: AuditSums | None = None) -> None:
+        """`others` are groups that are learnt from, and not reported."""
+        self._reported = len(sums.rows)
+        sums = self._sums = sums.concatenate([sums, others]) if others else sums
         self._unlabelled = sums.rows - sums.labelled
 
         weights, squared_weights = sums.weights.clip(_TINY), sums.squared_weights.clip(_TINY)
@@ -74,6 +77,8 @@ class Correction:
             posterior = self._model.posterior(self._effective_labels, self._mean_errors)
             corrected = (predicted + posterior.mean).clip(0)
             self._unlabelled_shares = corrected / corrected.sum(axis=1, keepdims=True).clip(_TINY)
+        shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
+        self._blind_spots = BlindSpots.of(sums, shares, self._stretch(shares))
 
     def estimate(self, level: float, label_spread: float = 1.0) -> Estimate:
         """`label_spread` is below 1 on a range, where rows differ less than labels do."""
@@ -93,22 +98,31 @@ class Correction:
             sampling_variance=sampling_variance(shares, rows, label_spread),
             label_spread=label_spread,
             rests_on_labels=True,
-        )
+        ).first(self._reported)
 
-    def labels_needed(self, width: float, level: float) -> int:
-        """About how many more, spread evenly over the groups, give intervals this mean width."""
+    def labels_needed(self, width: float, level: float) -> int | None:
+        """About how many more, spread evenly over the groups, give intervals this mean width.
+
+        None if no number does.
+        """
+        reported = slice(self._reported)
+        could_be_labelled = np.zeros_like(self._unlabelled)
+        could_be_labelled[reported] = (self._unlabelled - self._blind_spots.rows)[reported].clip(0)
 
         def more_labels(labels_a_group: float) -> np.ndarray:
-            return (labels_a_group - self._sums.labelled).clip(0, self._unlabelled)
+            return (labels_a_group - self._sums.labelled).clip(0, could_be_labelled)
 
         def excess_width(labels_a_group: float) -> float:
             more = more_labels(labels_a_group)
             interval = self._uncertainty(level, more).interval
             unlabelled_part = (self._unlabelled - more) / self._sums.rows
-            return np.mean(unlabelled_part[:, None] * (interval.high - interval.low)) - width
+            widths = unlabelled_part[:, None] * (interval.high - interval.low)
+            return widths[reported].mean() - width
 
         if excess_width(0) <= 0:
             return 0
+        if excess_width(self._sums.rows.max()) > 0:
+            return None
         enough = scipy.optimize.brentq(excess_width, 0, self._sums.rows.max(), xtol=0.01)
         return int(np.ceil(more_labels(enough).sum()))
 
@@ -118,16 +132,20 @@ class Correction:
         from_rows = self._model.within / unlabelled.clip(1)[:, None, None]
         own_covariance = posterior.own_covariance + from_rows
 
+        drift = self._blind_spots.drift / unlabelled.clip(1)[:, None, None] ** 2
         own_variance = np.linalg.diagonal(own_covariance) * self._hardness
+        own_variance += np.linalg.diagonal(drift)
         shared_error = posterior.shared_error * np.sqrt(self._hardness)[:, None]
         variance = own_variance + (shared_error**2).sum(axis=2)
 
         z, labels = z_score(level), (self._effective_labels + more_labels).sum()
         below, above = _skewed_margins(self._unlabelled_shares, variance, labels, z)
+        below += self._blind_spots.fewer / unlabelled.clip(1)[:, None]
+        above += self._blind_spots.more / unlabelled.clip(1)[:, None]
         interval = share_interval(self._unlabelled_shares, below, above, unlabelled)
         own_variance += ((below + above) / 2 / z) ** 2 - variance
         offset = (above - below) / 2
-        return _Uncertainty(interval, offset, own_variance, own_covariance, shared_error)
+        return _Uncertainty(interval, offset, own_variance, own_covariance + drift, shared_error)
 
     @cached_property
     def _hardness(self) -> np.ndarray:
@@ -144,8 +162,7 @@ class Correction:
         """Its two intraclass correlations are their posterior means over a grid."""
         shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
         noise = self._noise(shares)
-        stretchable = min(noise, _MOST_NOISE)
-        understatement = self._departures * stretchable / (1 - stretchable)
+        understatement = self._departures * self._stretch(shares)
         labels, errors = self._effective_labels, self._mean_errors
         audited = labels > 0
 
@@ -169,6 +186,11 @@ class Correction:
         log_odds = unusual.group_log_likelihoods(labels, own_errors)
         log_odds -= usual.group_log_likelihoods(labels, own_errors)
         return expit(logit(self._unusual_prior) + np.where(labels > 0, log_odds, 0))
+
+    def _stretch(self, shares: np.ndarray) -> float:
+        """How much of a difference in shares the model may miss, beside what it sees."""
+        noise = min(self._noise(shares), _MOST_NOISE)
+        return noise / (1 - noise)
 
     def _noise(self, shares: np.ndarray) -> float:
         """The model's squared errors, over those of giving every row its group's shares."""

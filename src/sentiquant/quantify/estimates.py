@@ -40,6 +40,11 @@ class Estimate:
     label_spread: float = 1.0  # below 1 on a range, where rows differ less than labels do
     rests_on_labels: bool = False  # and not on the model's answers alone
 
+    def first(self, groups: int) -> Self:
+        """Without the later groups. It must have a correlation for each."""
+        arrays = {name: value for name, value in vars(self).items() if np.ndim(value)}
+        return replace(self, **{name: value[:groups] for name, value in arrays.items()})
+
     def widened(self, variance: np.ndarray) -> Self:
         """By a further error of each group's own."""
         if not variance.any():

@@ -25,10 +25,15 @@ class AuditSums(Sums):
     labels: np.ndarray
     weighted_errors: np.ndarray
     squared_weighted_errors: np.ndarray
+    predicted_unaudited: np.ndarray
+    predicted_undecided: np.ndarray
     # Shaped (groups,):
     labelled: np.ndarray
     weights: np.ndarray
     squared_weights: np.ndarray
+    unaudited: np.ndarray  # the rows that no sample was drawn from
+    undecided: np.ndarray  # the drawn rows whose label is "can't tell"
+    undecided_weights: np.ndarray
 
     @property
     def prediction_spread(self) -> np.ndarray:
@@ -72,13 +77,20 @@ class Recalibration:
         return unpack(best.x)
 
     def row_sums(
-        self, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
+        self,
+        probabilities: np.ndarray,
+        truth: np.ndarray,
+        weights: np.ndarray,
+        unaudited: np.ndarray | bool = False,
     ) -> AuditSums:
-        """`truth` is all 0 for a row with no label. A label stands for `weights` rows."""
+        """A drawn row stands for `weights` rows. `truth` is all 0 for a row with no label."""
         predicted = softmax(self._shift(_log_odds(probabilities)), axis=1)
         labelled = truth.sum(axis=1) > 0
         errors = truth - predicted
-        weights = _unlabelled_rows(weights)
+        undecided_weights = weights * ~labelled
+        undecided = undecided_weights > 0
+        unaudited = unaudited & ~labelled & ~undecided
+        weights = _unlabelled_rows(weights * labelled)
         weighted_errors = weights[:, None] * errors
         # A heavy label draws the fit toward itself, so its error looks small (as in HC2).
         leverage = (truth.shape[1] * weights / self.total_weight).clip(max=_MOST_LEVERAGE)
@@ -93,6 +105,11 @@ class Recalibration:
             labelled=labelled.astype(float),
             weights=weights,
             squared_weights=weights**2,
+            unaudited=unaudited.astype(float),
+            predicted_unaudited=predicted * unaudited[:, None],
+            undecided=undecided.astype(float),
+            undecided_weights=undecided_weights,
+            predicted_undecided=predicted * undecided[:, None],
         )
 
     def _shift(self, logits: np.ndarray) -> np.ndarray:

@@ -44,6 +44,7 @@ class Bar:
     rows: int
     lean: float
     pieces: list[Piece]
+    caveat: str  # its basis, if that is weaker than the report's
 
     @property
     def name(self) -> str:
@@ -65,7 +66,7 @@ def shares_report(
     scale = result.scale
 
     def bars(*, by_group: bool, by_period: bool) -> list[Bar]:
-        return _bars(result.breakdown(by_group=by_group, by_period=by_period), scale)
+        return _bars(result.breakdown(by_group=by_group, by_period=by_period), scale, result.basis)
 
     groups = bars(by_group=True, by_period=False) if result.group_columns else []
     groups.sort(key=lambda bar: -bar.rows)
@@ -122,7 +123,7 @@ def _legend(scale: Scale) -> list[tuple[str, str]]:
     return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
 
 
-def _bars(breakdown: Breakdown, scale: Scale) -> list[Bar]:
+def _bars(breakdown: Breakdown, scale: Scale, basis: str) -> list[Bar]:
     groups, estimate = breakdown.groups[breakdown.estimated], breakdown.estimate
     leans = estimate.shares @ np.linspace(-1, 1, scale.share_count)
     legend = _legend(scale)
@@ -133,7 +134,9 @@ def _bars(breakdown: Breakdown, scale: Scale) -> list[Bar]:
             pieces = _share_pieces(shares, breakdown.changes[line], legend)
         else:
             pieces = [_mean_piece(shares, breakdown.changes[line], leans[line], scale)]
-        bars.append(Bar(tuple(keys), int(groups.counts.rows[line]), float(leans[line]), pieces))
+        caveat = "" if breakdown.bases[line] == basis else str(breakdown.bases[line])
+        rows = int(groups.counts.rows[line])
+        bars.append(Bar(tuple(keys), rows, float(leans[line]), pieces, caveat))
     return bars
 
 

@@ -6,13 +6,13 @@ import shutil
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from sentiquant.data.guess import guess_scale, scale_option
+from sentiquant.data.guess import guess_scale
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
 from sentiquant.data.tables import labelled_rows
@@ -20,9 +20,11 @@ from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
+from sentiquant.loading import Choice
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.labelled import LabelledFile, label_counts
-from sentiquant.scales import make_scale
+from sentiquant.scaffold.starting import starting_experiment
+from sentiquant.scales import Label, make_scale
 from sentiquant.semeval.sample import write_sample
 from sentiquant.workspace import git
 
@@ -47,17 +49,18 @@ def create(
     data: Path,
     columns: Mapping[str, str],
     *,
-    scale: str | None,
+    scale: Sequence[Label] | str | None,
     test: Path | None,
     budget: str,
     encoding: str,
     placeholders: Placeholders = USUAL,
+    in_use: Choice | None = None,
 ) -> list[str]:
-    """Make the workspace, and return what was understood."""
+    """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
         train = LabelledFile.read(Place.of(data).rereadable(), columns, encoding, placeholders)
-        spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
+        spec = scale or guess_scale(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
         if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
@@ -81,6 +84,9 @@ def create(
         encoders = EncoderPlan.of(rows["text"], _FOLDS) if budget == "best" else None
         lines += encoders.describe() if encoders else []
 
+        start = starting_experiment(in_use, parsed, rows, draft) if in_use else None
+        lines += start.lines if start else []
+
         pages = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
         pages.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
         params = pages.from_string((_TEMPLATES / "params.yaml.jinja").read_text()).render(
@@ -93,6 +99,7 @@ def create(
             folds=_FOLDS,
             by=by,
             quick=budget == "quick",
+            start=start,
             encoders=encoders,
             encoder_trials=TRIALS,
         )

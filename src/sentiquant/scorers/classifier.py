@@ -25,7 +25,7 @@ from sentiquant.text.encoders.transformer import WEIGHT_BITS, Precision
 OFF_THE_SHELF = (
     "nlptown/bert-base-multilingual-uncased-sentiment@8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d"
 )
-_MOST_TOKENS = 512  # a decoder would take far more, and far longer
+MOST_TOKENS = 512  # a decoder would take far more, and far longer
 _COLUMNS = {"text": "text", "label": "label"}
 
 
@@ -72,7 +72,7 @@ class Classifier:
 
     def _run(self, rows: pd.DataFrame) -> np.ndarray:
         module, (tokenizer, most_tokens) = self._module, self._tokenizer
-        most_tokens = min(most_tokens, _MOST_TOKENS)
+        most_tokens = min(most_tokens, MOST_TOKENS)
         most_characters = most_tokens * CHARACTERS_A_TOKEN
         texts = [tidy(text[:most_characters]) for text in rows["text"]]
         whole = np.array([len(ids) for ids in tokenizer(texts)["input_ids"]])

@@ -20,6 +20,7 @@ from sentiquant.models.ensemble import HELD_OUT_PREFIX
 from sentiquant.models.families import FAMILIES, STORED_CLASSES, Family
 from sentiquant.training.crossval import FOLDS, LEAVE_ONE_GROUP_OUT, CrossValidation, HeldOut
 from sentiquant.workspace.folder import Workspace
+from sentiquant.workspace.recipes import saved_model_folders
 from sentiquant.workspace.schema import Task
 
 
@@ -81,7 +82,13 @@ class FittedModels:
         """The keys of all the rows that a trained or borrowed model learnt from."""
         if key in self._workspace.params.borrowed:
             return storage.load(self._folder / key / TRAINED_ON, [])
-        return known_keys(pd.concat(map(pd.read_parquet, self._workspace.training_files(key))))
+        params, root = self._workspace.params, self._workspace.root
+        own = known_keys(pd.concat(map(pd.read_parquet, self._workspace.training_files(key))))
+        saved = [
+            root / name / TRAINED_ON
+            for name in saved_model_folders(params, params.experiments[key])
+        ]
+        return reduce(np.union1d, [storage.load(each, []) for each in saved if each.exists()], own)
 
 
 def held_rows(task: Task, rows: pd.DataFrame, held_out: HeldOut) -> pd.DataFrame:

@@ -13,9 +13,9 @@ from mlflow.pyfunc import PyFuncModel, scoring_server
 
 from sentiquant.console import say
 from sentiquant.predictor import Predictor
+from sentiquant.runtime.ports import LOOPBACK, require_free
 from sentiquant.tracking.invocations import answer, refusal
 from sentiquant.tracking.pyfunc import model_arguments
-from sentiquant.tracking.ui import LOOPBACK, require_free
 
 MAX_BYTES = 32 << 20
 

@@ -13,11 +13,11 @@ from mlflow import MlflowClient
 
 from sentiquant.console import say
 from sentiquant.errors import InputError
+from sentiquant.runtime.ports import LOOPBACK, require_free
 from sentiquant.tracking.store import artifact_root, connect, explained
 from sentiquant.tracking.views import page
 from sentiquant.workspace.folder import Workspace, team_uri
 
-LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120
 
 
@@ -43,13 +43,6 @@ def serve_ui(workspace: Workspace, port: int) -> None:
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())
         if server.wait() > 0:
             raise InputError("The MLflow UI stopped with an error; its own message is above.")
-
-
-def require_free(port: int) -> None:
-    try:
-        socket.create_server((LOOPBACK, port)).close()
-    except OSError as error:
-        raise InputError(f"Port {port} can't be used. Choose another with --port.") from error
 
 
 def _views(client: MlflowClient, workspace: Workspace) -> dict[str, str]:

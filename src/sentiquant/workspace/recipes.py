@@ -62,7 +62,7 @@ def _task_settings(params: Params, name: str, root: Path) -> dict[str, dict[str,
         for stage, keys in _TASK_KEYS.items()
     }
     encoders = [spec.name for spec in task.vectors.values() if isinstance(spec, EncoderVectors)]
-    by_stage["vectors"]["encoder_files"] = _encoder_files(encoders, root)
+    by_stage["vectors"]["encoder_files"] = _file_checksums(encoders, root)
     by_stage["select"]["columns"] = task.columns
     if task.data.non_answers is not None:
         by_stage["select"]["non_answers"] = task.data.non_answers
@@ -93,8 +93,10 @@ def _training_settings(params: Params, experiment: Experiment, root: Path) -> di
         "scale": task.labels,
         "metric": task.metric,
         "seed": params.seed,
-        "encoder_files": _encoder_files(encoder_names(params, experiment), root),
+        "encoder_files": _file_checksums(encoder_names(params, experiment), root),
     }
+    if folders := saved_model_folders(params, experiment):
+        recipe["model_files"] = _file_checksums(folders, root)
     if experiment.search:
         recipe["trial_models"] = params.tracking.trial_models
         recipe["parallel_trials"] = params.tuning.parallel_trials
@@ -105,16 +107,23 @@ def _training_settings(params: Params, experiment: Experiment, root: Path) -> di
 
 def encoder_names(params: Params, experiment: Experiment) -> list[str]:
     """Every encoder that an experiment may load."""
-    family = FAMILIES[experiment.model]
-    if not family.needs_encoders:
-        return []
-    default = family.defaults(params.tasks[experiment.task].scale)["encoder"]
-    first = experiment.settings.get("encoder", default)
-    others = [tried.value for tried in experiment.tried if tried.name == "encoder"]
+    needs_one = FAMILIES[experiment.model].needs_encoders
+    return _values_of("encoder", params, experiment) if needs_one else []
+
+
+def saved_model_folders(params: Params, experiment: Experiment) -> list[str]:
+    reads_one = FAMILIES[experiment.model].reads_a_model
+    return _values_of("folder", params, experiment) if reads_one else []
+
+
+def _values_of(setting: str, params: Params, experiment: Experiment) -> list[str]:
+    default = FAMILIES[experiment.model].defaults(params.tasks[experiment.task].scale)[setting]
+    first = experiment.settings.get(setting, default)
+    others = [tried.value for tried in experiment.tried if tried.name == setting]
     return list(dict.fromkeys(map(str, [first, *others])))
 
 
-def _encoder_files(names: Iterable[str], root: Path) -> list[str]:
-    """An encoder that is a folder can change under its name."""
+def _file_checksums(names: Iterable[str], root: Path) -> list[str]:
+    """A model that is a folder can change under its name."""
     paths = [path for name in names for path in sorted((root / name).glob("*"))]
     return [checksum(path) for path in paths if path.is_file()]

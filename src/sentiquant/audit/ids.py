@@ -1,0 +1,128 @@
+"""A sheet's `audit_id`: which row of which file a label is for, and how the row was drawn.
+
+Users keep their sheets, so its spelling is a stored format. docs/architecture.md describes it.
+"""
+
+import base64
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.where import Where
+from sentiquant.data.keys import hashed
+from sentiquant.data.rows import fold_case
+from sentiquant.files.cells import as_text
+
+_COUNT = r"\d{1,15}"
+_ID = (
+    r"^a-(?P<file_mark>[0-9a-f]{8})-(?P<text_mark>[0-9a-f]{12})-(?P<cells_mark>[0-9a-f]{8})"
+    rf"-(?P<position>{_COUNT})-(?P<drawn>[1-9]\d{{0,14}})of(?P<among>[1-9]\d{{0,14}})"
+    rf"(?P<design>-n{_COUNT}-d[0-9a-f]{{6}}(?:-s{_COUNT}to{_COUNT})*(?:-w[a-z2-7]+)?)?"  # format 3
+    rf"(?:-g(?P<group>{_COUNT}))?$"  # format 2
+)
+_BETWEEN_CONDITIONS = "\x1f"
+
+
+@dataclass
+class Census:
+    """Counts a file's texts, and hashes them in a way that ignores their order."""
+
+    rows: int = 0
+    total: int = 0
+
+    def add(self, texts: pd.Series) -> pd.DataFrame:
+        """Each text's `position` in the file, and its `hash`."""
+        hashes = hashed(fold_case(texts))
+        positions = range(self.rows, self.rows + len(texts))
+        self.rows += len(texts)
+        self.total += int(hashes.sum())
+        return pd.DataFrame({"position": positions, "hash": hashes})
+
+    @property
+    def file_mark(self) -> str:
+        return f"{self.total % 2**32:08x}"
+
+
+class Design(NamedTuple):
+    """What a sample was drawn from. Positions count a file's rows that have a text."""
+
+    file_rows: int
+    lottery_mark: str = ""  # the same for sheets that differ in their length alone
+    skipped: tuple[range, ...] = ()  # the positions of the rows that earlier sheets had seen
+    where: Where = Where()
+
+    def __str__(self) -> str:
+        parts = [f"-n{self.file_rows}-d{self.lottery_mark}"]
+        parts += [f"-s{span.start}to{span.stop}" for span in self.skipped]
+        if self.where:
+            conditions = _BETWEEN_CONDITIONS.join(map(str, self.where.conditions))
+            parts.append("-w" + base64.b32encode(conditions.encode()).decode().rstrip("=").lower())
+        return "".join(parts)
+
+    @classmethod
+    def parse(cls, written: str) -> Self:
+        """Raises `ValueError` if it is damaged."""
+        file_rows, lottery_mark, *further = written.split("-")[1:]
+        skipped, where = [], Where()
+        for part in further:
+            kind, content = part[0], part[1:]
+            if kind == "s":
+                skipped.append(range(*map(int, content.split("to"))))
+            else:
+                padded = content + "=" * (-len(content) % 8)
+                conditions = base64.b32decode(padded, casefold=True).decode()
+                where = Where.of(conditions.split(_BETWEEN_CONDITIONS))
+        return cls(int(file_rows[1:]), lottery_mark[1:], tuple(skipped), where)
+
+
+def text_marks(counted: pd.DataFrame) -> np.ndarray:
+    """The part of each text's hash that an id holds."""
+    return counted["hash"].to_numpy() >> np.uint64(16)
+
+
+def as_numbers(marks: pd.Series) -> np.ndarray:
+    """The `text_marks` that ids spell."""
+    return np.array([int(mark, 16) for mark in marks], dtype=np.uint64)
+
+
+def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
+    """What finds these rows again: their `position`, and hashes of the text and of all cells."""
+    columns = [fold_case(as_text(cells)) for _, cells in table.items()]
+    # Sorted, so that the order of the columns doesn't matter.
+    joined = ["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]
+    marks = {
+        "text_mark": [f"{mark:012x}" for mark in text_marks(counted)],
+        "cells_mark": [f"{digest >> 32:08x}" for digest in hashed(pd.Series(joined))],
+    }
+    return pd.DataFrame(marks, dtype="str").assign(position=counted["position"].to_numpy())
+
+
+def write_ids(census: Census, design: Design, marks: pd.DataFrame) -> list[str]:
+    """`marks` also numbers each row's `group`, of which some were `drawn`, `among` so many."""
+    return [
+        f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
+        f"-{row.position}-{row.drawn}of{row.among}{design}-g{row.group}"
+        for row in marks.itertuples()
+    ]
+
+
+def tidy_ids(cells: pd.Series) -> pd.Series:
+    return as_text(cells).str.strip().str.lower()
+
+
+def read_ids(cells: pd.Series) -> pd.DataFrame:
+    """The parts of those that are ids. Older formats have an empty `design`, or no `group`."""
+    marks = tidy_ids(cells).str.extract(_ID).dropna(subset="file_mark").fillna({"design": ""})
+    sound = [design for design in marks["design"].unique() if not design or _is_sound(design)]
+    marks = marks[marks["design"].isin(sound)]
+    return marks.astype({"position": int, "drawn": int, "among": int})
+
+
+def _is_sound(design: str) -> bool:
+    try:
+        Design.parse(design)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,69 @@
+"""Every row draws a lot, and a sheet takes the rows in an order that follows from their lots.
+
+Filled in from the top it stays a fair sample, and a larger sheet begins with a smaller one.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.errors import InputError
+
+Focus = Literal["groups", "overall"]
+
+_SPARE_LOTS = 20  # times the sheet's rows; a group's turn hardly ever comes to a higher lot
+
+
+@dataclass(frozen=True)
+class Lottery:
+    per_group: int | None
+    total: int | None
+    seed: int
+    focus: Focus = "groups"
+
+    def __post_init__(self) -> None:
+        sizes = [size for size in (self.per_group, self.total) if size is not None]
+        if len(sizes) != 1 or sizes[0] < 1 or self.seed < 0:
+            raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
+        if self.focus not in get_args(Focus):
+            raise InputError(f"--focus is groups or overall, not {self.focus!r}.")
+        if self.focus == "overall" and self.per_group:
+            raise InputError(
+                "--focus overall spreads a --total. Give that in place of --per-group."
+            )
+
+    def contenders(self, lots: pd.DataFrame) -> pd.DataFrame:
+        """Of rows with a `lot` and a `group`, those that may still win once more have drawn."""
+        if self.focus == "overall" and self.total:
+            return lots.nsmallest(_SPARE_LOTS * self.total, "lot")
+        ranked = _with_turns(lots)
+        if self.per_group:
+            ranked = ranked[ranked["turn"] < self.per_group]
+        return ranked.sort_values(["turn", "lot"]).iloc[: self.total].drop(columns="turn")
+
+    def winners(self, contenders: pd.DataFrame, sizes: Counter[str]) -> pd.DataFrame:
+        """In order, each with the `stratum` that it stands for, of which some were `drawn`, `among`
+        so many."""
+        groups, among = contenders["group"], contenders["group"].map(sizes)
+        if self.focus == "overall":  # every row had the same chance, so they stand for all alike
+            contenders = _in_proportion(contenders, among).iloc[: self.total]
+            groups, among = pd.Series("", contenders.index), sizes.total()
+        drawn = groups.map(groups.value_counts())
+        return contenders.assign(drawn=drawn, among=among, stratum=pd.factorize(groups)[0])
+
+
+def _with_turns(lots: pd.DataFrame) -> pd.DataFrame:
+    ranked = lots.sort_values("lot")
+    return ranked.assign(turn=ranked.groupby("group").cumcount())
+
+
+def _in_proportion(lots: pd.DataFrame, group_rows: pd.Series) -> pd.DataFrame:
+    """A group's turns come at even steps from a random start, as in systematic sampling."""
+    ranked = _with_turns(lots)
+    lowest = ranked.groupby("group")["lot"].transform("min")
+    start = -np.expm1(group_rows * np.log1p(-lowest))  # uniform, as the lowest of so many lots
+    due = (start + ranked["turn"]) / group_rows
+    return ranked.loc[due.sort_values().index]

@@ -1,0 +1,123 @@
+"""`sentiquant label`: from its options, and those on record, to the page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sentiquant.analysis.grouping import Grouping
+from sentiquant.analysis.result import Result
+from sentiquant.analysis.sampling import Sampling
+from sentiquant.analysis.scorer import Scorer
+from sentiquant.analysis.shares import estimate_shares
+from sentiquant.analysis.spread import ALONE
+from sentiquant.audit.audited import chosen_audit
+from sentiquant.audit.matching import match
+from sentiquant.audit.searching import search
+from sentiquant.audit.sheet import Sheet, read_samples
+from sentiquant.cli import next_steps
+from sentiquant.cli.options import split_commas
+from sentiquant.cli.sheet_options import SheetOptions, recall, remember, scale_spec
+from sentiquant.cli.tables import open_reader, open_scorer
+from sentiquant.console import say
+from sentiquant.errors import InputError
+from sentiquant.files.source import Source
+from sentiquant.labelling.live_sheet import LiveSheet
+from sentiquant.labelling.server import serve_page
+from sentiquant.labelling.widths import Widths
+from sentiquant.loading import Choice
+from sentiquant.quantify.estimates import checked_level
+from sentiquant.runtime.ports import require_free
+from sentiquant.scales import Scale, make_scale
+
+
+def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
+    require_free(given["port"])
+    sheet = Sheet.read(path)
+    sheet.marks()
+    options = recall(sheet, path).overridden(given)
+    if not (text := sheet.text_column() or options.text):
+        raise InputError(f"{path}: no column holds the drawn texts. Name theirs with --text.")
+    choice = Choice(
+        model=options.model,
+        predicted=options.predicted,
+        scale=options.scale,
+        missing=split_commas(*given["missing"] or []),
+        precision=given["precision"],
+        allow_pickle=given["allow_pickle"],
+        cache=not given["no_cache"],
+    )
+
+    scorer, widths = None, None
+    if given["file"]:
+        source = Source(given["file"], options.encoding or "utf-8")
+        scorer = open_scorer(choice, source, text, ALONE).scorer
+        widths = _widths(
+            sheet, source, scorer, options.overridden({"text": options.text or text}), given
+        )
+    elif given["model"] or not (options.scale or options.labels):
+        scorer = opened.scorer if (opened := choice.open_for_a_sheet()) else None
+    scale = _scale(scorer, choice, options)
+    aspect = _aspect_column(sheet, scorer, options)
+    live = LiveSheet(path, scale, text, aspect)
+    if live.rows["text"].str.contains("�").any():
+        say(f"Some letters in {path} can't be read. If it was saved as CSV, save it as CSV UTF-8.")
+
+    options = options.overridden({"labels": scale_spec(scale), "aspect_on_sheet": aspect})
+    remember(options, sheet, path)
+    has_champion = not options.scale or bool(scorer)  # nothing else could have given the scale
+    command = next_steps.after_labelling(
+        str(path), text, {**given, **dict(options)}, has_champion=has_champion
+    )
+    serve_page(live, widths, command, given["port"])
+    labelled = sum(map(bool, live.labels))
+    say(f"{labelled:,} of {len(live.rows):,} rows in {path} have a label. Next:\n  {command}")
+
+
+def _scale(scorer: Scorer | None, choice: Choice, options: SheetOptions) -> Scale:
+    if scorer:
+        return scorer.scale
+    if choice.asked_scale:
+        return choice.asked_scale
+    if options.labels:
+        return make_scale(options.labels)
+    raise InputError(
+        'Say which labels to choose from, as in --scale "negative,neutral,positive", or name a '
+        "--model that has them."
+    )
+
+
+def _aspect_column(sheet: Sheet, scorer: Scorer | None, options: SheetOptions) -> str | None:
+    if options.aspect and not sheet.column(options.aspect):
+        raise InputError(f"{sheet.name}: no column is named {options.aspect!r}. Correct --aspect.")
+    usual = scorer.columns.get("aspect") if scorer else None
+    names = [options.aspect, options.aspect_on_sheet, usual, "aspect"]
+    return next(filter(None, map(sheet.column, names)), None)
+
+
+def _widths(
+    sheet: Sheet, source: Source, scorer: Scorer, options: SheetOptions, given: Mapping[str, Any]
+) -> Widths:
+    """What can be checked with no label is checked now, so that a mistake stops the command."""
+    aspects = Path(options.aspects) if options.aspects else None
+    reader = open_reader(
+        scorer, options.text, options.aspect, aspects, options.non_answers, options.where
+    )
+    dates = (given[name] for name in ("date", "every", "date_format", "bad_dates"))
+    grouping = Grouping(options.by or [], *dates)
+    sampling = None if given["sample"] is None else Sampling(given["sample"])
+    level, aim = checked_level(given["level"]), given["width"]
+    earlier = [Sheet.read(Path(name)) for name in options.audit or []]
+
+    def estimate(latest: Sheet) -> Result:
+        audit = chosen_audit([*earlier, latest], None, aim)
+        return estimate_shares(
+            source, scorer, reader, grouping, level=level, audit=audit, sampling=sampling
+        )
+
+    chosen_audit([sheet], None, aim)
+    reader.check_where(source)
+    samples = read_samples([*earlier, sheet], scorer.scale)
+    found = search(samples, source, reader, grouping.needed_columns(reader), ALONE)
+    for sample in samples:
+        match(sample, found)
+    return Widths(estimate, aim)

@@ -1,0 +1,134 @@
+"""Changing some cells of a table's file, and nothing else in it.
+
+A workbook keeps its formats and comments, and a CSV its separator, title and bytes. That is also
+many times faster than writing either anew.
+"""
+
+import io
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pandas as pd
+from openpyxl.utils import column_index_from_string, get_column_letter
+
+from sentiquant.errors import InputError
+from sentiquant.files import excel, layout
+from sentiquant.files.cells import as_text
+from sentiquant.files.decoding import text_lines
+from sentiquant.files.delimited_writing import inert
+from sentiquant.files.places import Place
+from sentiquant.files.writing import WRITERS
+
+Values = Mapping[int, str | float]  # by the row numbers that reading gave
+# Takes the file's bytes and its table as they are now, and writes the changed file to a path.
+Editor = Callable[[bytes, pd.DataFrame, Values, Path], None]
+
+_ROW = re.compile(rb'(<row\b[^>]*?\br="(\d+)"[^>]*(?<!/)>)(.*?)(?=</row>)', re.DOTALL)
+_CELL = re.compile(rb'<c\b(?=[^>]*?\br="([A-Z]+)\d+")([^>]*?)(?:/>|>.*?</c>)', re.DOTALL)
+_STYLE = re.compile(rb'\ss="\d+"')
+
+
+def column_editor(place: Place, column: str, needed: list[str]) -> Editor:
+    """For a file that was read with the columns `needed`. It lasts through its own edits."""
+    if place.suffix == ".xlsx":
+        return partial(_edit_workbook, excel.worksheet_part(place, needed), column)
+    if place.suffix in (".csv", ".tsv", ".txt"):
+        head = layout.first_lines(text_lines(place, "utf-8", "replace"))
+        if not layout.is_json(head) and (found := layout.find_layout(head, needed)):
+            return partial(_edit_lines, found, column)
+    return partial(_rewrite, place.suffix, column)
+
+
+def _rewrite(
+    suffix: str, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
+) -> None:
+    cells = as_text(table[column])
+    cells[list(values)] = list(map(str, values.values()))
+    WRITERS[suffix]([table.assign(**{column: cells.mask(cells == "")})], draft)
+
+
+def _edit_lines(
+    found: layout.Layout,
+    column: str,
+    content: bytes,
+    table: pd.DataFrame,
+    values: Values,
+    draft: Path,
+) -> None:
+    separator, position = found.separator.encode(), table.columns.get_loc(column)
+    end = rb"(?=%b|[\r\n]|\Z)" % re.escape(separator)
+    padding = b" *" if found.padded_quotes else b""
+    any_cell = re.compile(rb'%b"(?:[^"]|"")*+"%b|[^\r\n]*?%b' % (padding, end, end))
+
+    lines = content.splitlines(keepends=True)
+    following = dict(zip(table.index, [*table.index[1:], len(lines) + 1], strict=True))
+    for number in sorted(values, reverse=True):
+        own_lines = slice(number - 1, following[number] - 1)
+        row, cells, start = b"".join(lines[own_lines]), [], 0
+        while cell := any_cell.match(row, start):
+            cells.append(cell[0])
+            if not row.startswith(separator, cell.end()):
+                break
+            start = cell.end() + len(separator)
+        line_end = row[len(separator.join(cells)) :]
+        cells += [b""] * (position + 1 - len(cells))
+        cells[position] = _as_written(values[number], found.separator)
+        lines[own_lines] = [separator.join(cells) + line_end]
+    draft.write_bytes(b"".join(lines))
+
+
+def _as_written(value: str | float, separator: str) -> bytes:
+    text = inert(value)
+    if separator in text or '"' in text:
+        text = '"{}"'.format(text.replace('"', '""'))
+    return text.encode()
+
+
+def _edit_workbook(
+    part: str, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
+) -> None:
+    column_number, left = table.columns.get_loc(column) + 1, dict(values)
+
+    def edited(row: re.Match[bytes]) -> bytes:
+        opening, number, cells = row[1], int(row[2]), row[3]
+        if number not in left:
+            return row[0]
+        return opening + _with_cell(cells, column_number, number, left.pop(number))
+
+    with (
+        ZipFile(io.BytesIO(content)) as old,
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for name in old.namelist():
+            stored = old.read(name)
+            new.writestr(name, _ROW.sub(edited, stored) if name == part else stored)
+    if left:
+        raise _uneditable(min(left))
+
+
+def _with_cell(cells: bytes, column: int, row: int, value: str | float) -> bytes:
+    """A row's cells, which stand in the order of their columns."""
+    found = {column_index_from_string(cell[1].decode()): cell for cell in _CELL.finditer(cells)}
+    if not found or (column in found and b"<f" in found[column][0]):
+        raise _uneditable(row)
+    start = end = max((cell.end() for number, cell in found.items() if number < column), default=0)
+    style = ""
+    if old := found.get(column):
+        start, end = old.span()
+        style = b"".join(_STYLE.findall(old[2])).decode()
+    opening = f'<c r="{get_column_letter(column)}{row}"{style}'
+    new = f"{opening}><v>{value}</v></c>"
+    if isinstance(value, str):
+        new = f'{opening} t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+    return cells[:start] + new.encode() + cells[end:]
+
+
+def _uneditable(row: int) -> InputError:
+    return InputError(
+        f"Row {row} of the workbook holds a formula, or is stored in an unusual way, and can't be "
+        "changed. Save it as .csv."
+    )

@@ -1,0 +1,222 @@
+// One text at a time. The whole sheet is here, so the next text never waits for the server.
+// A sheet's words reach the page through `textContent` alone.
+
+import { count, describeWidth, Pace } from "./progress.js";
+import { ask, Outbox } from "./saving.js";
+
+const LETTERS = "abdefghijklmopqstuvwxyz"; // C, N and R have other uses
+const LONG_TEXT = 500;
+
+const element = (id) => document.getElementById(id);
+const pace = new Pace();
+let sheet; // the rows, and the latest that the server said of them
+let outbox;
+let current; // the row on show: its `index` (past the last at the end), its label as `seen`, and `since`
+let problem = "";
+let choices = []; // the buttons, each with its label and key
+
+const labelAt = (index) => outbox.labelOf(sheet.rows[index].id) ?? sheet.labels[index];
+
+function firstUnlabelled() {
+  const index = sheet.rows.findIndex((_, each) => !labelAt(each));
+  return index < 0 ? sheet.rows.length : index;
+}
+
+function show(index) {
+  const row = sheet.rows[index];
+  current = { index, seen: row ? labelAt(index) : "", since: performance.now() };
+  element("row").hidden = !row;
+  if (row) {
+    element("text").textContent = row.text;
+    element("text").classList.toggle("long", row.text.length > LONG_TEXT);
+    element("aspect").textContent = row.aspect;
+    element("about").hidden = !row.aspect;
+    const labelled = current.seen && `, labelled “${current.seen}”`;
+    element("place").textContent = `Text ${count(index + 1)}${labelled}`;
+  }
+  if (sheet.range) resetSlider();
+  scrollTo(0, 0);
+  render();
+}
+
+function render() {
+  const total = sheet.rows.length;
+  const labels = sheet.rows.map((_, index) => labelAt(index)).filter(Boolean);
+  const undecided = labels.filter((label) => label === sheet.cant_tell).length;
+  const left = total - labels.length;
+  const time = pace.timeFor(left);
+  element("count").textContent = `${count(labels.length)} of ${count(total)} labelled`;
+  element("time").textContent = [undecided && `${count(undecided)} can’t tell`, time && `${time} left`]
+    .filter(Boolean)
+    .map((part) => `· ${part}`)
+    .join(" ");
+  element("bar").value = labels.length / total;
+  element("saving").textContent = outbox.size ? (problem ? "Not saved yet" : "Saving…") : "Saved";
+  element("width").textContent = describeWidth(sheet.intervals, labels.length, left, pace);
+
+  const lost = Object.keys(sheet.lost).filter((id) => !outbox.labelOf(id)).length;
+  element("lost").hidden = !lost;
+  setText("lost-count", `Another program saved the sheet without ${count(lost)} of the labels given here.`);
+  element("elsewhere").hidden = !sheet.open_elsewhere;
+  setText("problem", problem);
+
+  const isAtEnd = current.index === total;
+  const isDone = isAtEnd && !left && !outbox.size;
+  element("end").hidden = !isDone && sheet.intervals?.needed !== 0;
+  setText("ending", isDone ? "Every text has its label." : "The intervals are narrow enough.");
+
+  for (const { button, label } of choices) {
+    button.disabled = isAtEnd || Boolean(problem);
+    button.setAttribute("aria-pressed", label === current.seen);
+  }
+  element("confirm").disabled = element("slider").disabled = isAtEnd || Boolean(problem);
+  element("back").disabled = current.index === 0;
+  element("forward").disabled = !current.seen && !(isAtEnd && left); // skipping would bias the audit
+}
+
+// Only if it differs, or a screen reader would say it again and a selection would be lost.
+function setText(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
+  element(id).hidden = !text;
+}
+
+function give(label) {
+  if (!current.seen) pace.add(performance.now() - current.since);
+  outbox.add(sheet.rows[current.index].id, label, current.seen);
+  setText("notice", "");
+  show(firstUnlabelled());
+}
+
+function restore() {
+  for (const [id, label] of Object.entries(sheet.lost)) outbox.add(id, label, "");
+  setText("notice", "");
+  show(firstUnlabelled());
+}
+
+async function onState(state, refused) {
+  const isReordered = state.rows_mark !== sheet.rows_mark;
+  const wasEdited = state.outside_edits > sheet.outside_edits;
+  sheet = isReordered ? await ask("api/sheet") : { ...sheet, ...state };
+  problem = "";
+  if (refused.length) setText("notice", describeRefusals(refused));
+  else if (wasEdited) setText("notice", "Another program changed the sheet. The page has taken its changes.");
+  if (isReordered || (refused.length && labelAt(Math.min(current.index, sheet.rows.length - 1)))) {
+    show(firstUnlabelled());
+  } else {
+    render();
+  }
+}
+
+function describeRefusals(refused) {
+  const [{ id, label }] = refused;
+  const index = sheet.rows.findIndex((row) => row.id === id);
+  const others = refused.length > 1 ? ` Nor were ${count(refused.length - 1)} more.` : "";
+  if (index < 0) return `A text is no longer on the sheet, so your “${label}” was not saved.${others}`;
+  const change = sheet.labels[index] ? `was labelled “${sheet.labels[index]}”` : "was cleared";
+  return `Text ${count(index + 1)} ${change} in another tab or program, so your “${label}” was not saved.${others} Go back to change it.`;
+}
+
+function onProblem(message) {
+  problem = message;
+  render();
+}
+
+// A whole number has its own digit for a key. Other labels are numbered from 1.
+function keysFor(labels) {
+  const letters = [...LETTERS];
+  const areNumbers = labels.every((label) => /^\d+$/.test(label));
+  const digits = labels.map((label, index) => (areNumbers ? label : String(index + 1)));
+  return digits.every((digit) => digit.length > 1) || digits.filter((d) => d.length > 1).length > letters.length
+    ? keysFor(labels.map(() => "word"))
+    : digits.map((digit) => (digit.length === 1 ? digit : letters.shift()));
+}
+
+function addChoices() {
+  const keys = sheet.range ? [] : keysFor(sheet.choices);
+  choices = sheet.choices.map((label, index) => {
+    const [button, hint, name] = ["button", "kbd", "bdi"].map((tag) => document.createElement(tag));
+    hint.textContent = keys[index];
+    name.textContent = label;
+    button.append(hint, name);
+    element("choices").append(button);
+    return { button, label, key: keys[index] };
+  });
+  element("choices").hidden = Boolean(sheet.range);
+  element("cant-tell").hidden = !sheet.cant_tell;
+  if (sheet.cant_tell) choices.push({ button: element("cant-tell"), label: sheet.cant_tell, key: "c" });
+  for (const { button, label } of choices) onPress(button, () => give(label));
+}
+
+function addSlider() {
+  const [low, high] = sheet.range;
+  const step = 10 ** Math.floor(Math.log10((high - low) / 20));
+  Object.assign(element("slider"), { min: low, max: high, step, oninput: showValue });
+  element("low").textContent = low;
+  element("high").textContent = high;
+  element("range").hidden = false;
+  onPress(element("confirm"), () => give(element("slider").value));
+}
+
+function resetSlider() {
+  const [low, high] = sheet.range;
+  const earlier = parseFloat(current.seen);
+  element("slider").value = Number.isNaN(earlier) ? (low + high) / 2 : earlier;
+  showValue();
+}
+
+function showValue() {
+  element("value").textContent = element("slider").value;
+}
+
+// A digit is the score itself where the range has room for it, and else a place from 1 to 9.
+function slide(key) {
+  const [low, high] = sheet.range;
+  const slider = element("slider");
+  if (key === "arrowleft") slider.stepDown();
+  else if (key === "arrowright") slider.stepUp();
+  else if (!/^\d$/.test(key)) return false;
+  else if (low >= 0 && high > 1 && high <= 10) slider.value = key;
+  else slider.value = low + ((high - low) * (Number(key) - 1)) / 8;
+  showValue();
+  return true;
+}
+
+function onPress(button, act) {
+  button.addEventListener("click", (event) => {
+    if (event.detail) button.blur(); // or the space bar, meant to scroll, would press it again
+    if (event.detail < 2 || button.classList.contains("plain")) act(); // no double click labels two texts
+  });
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  // By its place, a digit's key works on any keyboard layout.
+  const key = event.key === "?" ? "c" : (/^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase());
+  if (sheet.range && !element("slider").disabled && slide(key)) return event.preventDefault();
+  const others = { backspace: "back", arrowleft: "back", n: "forward", arrowright: "forward" };
+  if (!element("lost").hidden) others.r = "restore";
+  if (sheet.range && event.target.tagName !== "BUTTON") others.enter = "confirm";
+  const button = choices.find((choice) => choice.key === key)?.button ?? element(others[key]);
+  if (!button) return;
+  event.preventDefault();
+  if (!event.repeat || button.classList.contains("plain")) button.click(); // a held key labels one text
+}
+
+async function start() {
+  sheet = await ask("api/sheet");
+  outbox = new Outbox(sheet.key, onState, onProblem);
+  document.title = `Labelling ${sheet.name}`;
+  element("command").textContent = sheet.next_command;
+  addChoices();
+  if (sheet.range) addSlider();
+  onPress(element("back"), () => show(current.index - 1));
+  onPress(element("forward"), () => show(current.seen ? current.index + 1 : firstUnlabelled()));
+  onPress(element("restore"), restore);
+  addEventListener("keydown", onKey);
+  addEventListener("beforeunload", (event) => problem && outbox.size && event.preventDefault());
+  element("controls").hidden = false;
+  show(firstUnlabelled());
+  outbox.send();
+}
+
+start().catch((error) => setText("problem", `${error.message} Then reload the page.`));

@@ -1,0 +1,66 @@
+"""What an audit's labels can't show: rows that it wasn't drawn from, and those nobody could tell.
+
+docs/intervals.md has the equations, under the names used here.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sentiquant.quantify.estimates import multinomial_covariance
+from sentiquant.quantify.recalibration import AuditSums
+
+_DRIFT_ICC = 0.03  # how far the model's errors on unaudited rows may move together
+_DRIFT_STRETCH_SD = 0.5  # of `understatement`, where it answers differently on them
+_AUDITED_PRIOR_ROWS = 20  # on which a group's audited rows are taken to be like the file's
+_UNDECIDED_PRIOR_LABELS = 5  # on which a group is taken to be as hard to tell as the file
+_TINY = 1e-12
+
+
+class BlindSpots(NamedTuple):
+    """In rows of each group, and not in shares."""
+
+    rows: np.ndarray  # that more labels from the same sample would never reach
+    drift: np.ndarray  # the covariance of the unaudited rows' further error
+    # How far each label's count may be off, if no undecided row has it, or if all do:
+    fewer: np.ndarray
+    more: np.ndarray
+
+    @classmethod
+    def of(cls, sums: AuditSums, shares: np.ndarray, stretch: float) -> Self:
+        undecided = _undecided_rows(sums)
+        taken_for = _mean(sums.predicted_undecided, sums.undecided, prior_rows=1)
+        return cls(
+            rows=np.maximum(sums.unaudited, undecided),
+            drift=sums.unaudited[:, None, None] ** 2 * _drift(sums, shares, stretch),
+            fewer=undecided[:, None] * taken_for,
+            more=undecided[:, None] * (1 - taken_for),
+        )
+
+
+def _undecided_rows(sums: AuditSums) -> np.ndarray:
+    """Those that were drawn, and as large a part of those that were not."""
+    drawn = sums.labelled + sums.undecided
+    weights = sums.weights + sums.labelled + sums.undecided_weights
+    own_rate = sums.undecided_weights / weights.clip(_TINY)
+    overall_rate = sums.undecided_weights.sum() / max(weights.sum(), _TINY)
+    prior = _UNDECIDED_PRIOR_LABELS
+    rate = (drawn * own_rate + prior * overall_rate) / (drawn + prior)
+    return sums.undecided + rate * (sums.rows - drawn).clip(0)
+
+
+def _drift(sums: AuditSums, shares: np.ndarray, stretch: float) -> np.ndarray:
+    """The covariance of the unaudited rows' mean error, beyond that of their group."""
+    audited = _mean(
+        sums.predicted - sums.predicted_unaudited, sums.rows - sums.unaudited, _AUDITED_PRIOR_ROWS
+    )
+    unaudited = sums.predicted_unaudited / sums.unaudited.clip(_TINY)[:, None]
+    understatement = _DRIFT_STRETCH_SD * stretch * (unaudited - audited)
+    stretching = understatement[:, :, None] * understatement[:, None, :]
+    return _DRIFT_ICC * multinomial_covariance(shares) + stretching
+
+
+def _mean(totals: np.ndarray, rows: np.ndarray, prior_rows: float) -> np.ndarray:
+    """Each group's, drawn toward that of them all."""
+    overall = totals.sum(axis=0) / max(rows.sum(), _TINY)
+    return (totals + prior_rows * overall) / (rows + prior_rows)[:, None]

@@ -1,0 +1,105 @@
+"""Saving labels into a sheet, as people keep it."""
+
+import csv
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
+
+import sentiquant
+from sentiquant.audit.sheet import Sheet
+from sentiquant.files.writing import write_table
+from sentiquant.labelling.live_sheet import Change, LiveSheet
+from sentiquant.scales import make_scale
+
+TEXTS = ['two\r\nlines, "quoted"', 'a 5" screen; nice', "très\tbien", "<b>&amp;</b>", "last"]
+LABELS = ["bad; very", 'so "so"', "<good>"]
+
+
+@pytest.fixture
+def table():
+    return sentiquant.audit_sheet(pd.DataFrame({"Said": TEXTS, "N": "007"}), text="Said", total=5)
+
+
+def opened(path, scale=LABELS):
+    return LiveSheet(path, make_scale(scale), Sheet.read(path).text_column(), None)
+
+
+def give(live, row, label, seen=""):
+    return live.save([Change(live.rows["id"].iloc[row], label, [seen])])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "json", "parquet", "csv.gz"])
+def test_labels_reach_the_sheet_and_no_other_cell_changes(table, tmp_path, suffix):
+    write_table([table], path := tmp_path / f"sheet.{suffix}")
+    before, live = Sheet.read(path).table, opened(path)
+    given = [*LABELS, "can't tell", LABELS[0]]
+    for row, label in enumerate(given):
+        assert give(live, row, label) == []
+    assert give(live, 1, LABELS[2], seen=LABELS[1]) == []
+    given[1] = LABELS[2]
+    after = Sheet.read(path).table
+    assert after["label"].tolist() == given == opened(path).labels
+    pd.testing.assert_frame_equal(after.drop(columns="label"), before.drop(columns="label"))
+    assert [each.name for each in tmp_path.iterdir()] == [path.name]
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\n", "\r"])
+@pytest.mark.parametrize("label_first", [False, True])
+def test_a_re_saved_csv_keeps_its_bytes(table, tmp_path, ending, label_first):
+    def saved(labels):
+        rows = table.assign(label=labels).iloc[:, :: -1 if label_first else 1]
+        lines = [["My audit"], [], [*map(str.upper, rows)], *rows[:2].values, [], *rows[2:].values]
+        written = [io.StringIO() for _ in lines]
+        for line, text in zip(lines, written, strict=True):
+            csv.writer(text, delimiter=";").writerow(line)
+        return ending.join(text.getvalue()[:-2] for text in written).encode("cp1252")
+
+    (path := tmp_path / "sheet.csv").write_bytes(saved(""))
+    live, given = opened(path), [*LABELS, *LABELS[:2]]
+    live.save([Change(id, label, [""]) for id, label in zip(live.rows["id"], given, strict=True)])
+    assert path.read_bytes() == saved(given)
+
+
+def test_a_workbook_keeps_its_formats_and_gets_numbers(table, tmp_path):
+    write_table(
+        [table.assign(label=pd.Categorical([None] * 5, [-1, 0]))], path := tmp_path / "s.xlsx"
+    )
+    book = openpyxl.load_workbook(path)
+    page = book.active
+    page["D2"].font, page["B2"].comment = Font(bold=True), Comment("odd one", "me")
+    page["E1"], page["E3"], page["D4"] = "note", "after the label", "=1-1"
+    book.create_sheet("Read me", 0)["D2"] = "stays"
+    book.save(path)
+    live = opened(path, "-1..1")
+    give(live, 0, "-0.5"), give(live, 1, "1")
+    with pytest.raises(sentiquant.InputError, match="Row 4 of the workbook holds a formula"):
+        give(live, 2, "1")
+
+    book = openpyxl.load_workbook(path)
+    page = book["Sheet1"]
+    assert [cell.value for cell in page["D"][1:4]] == [-0.5, 1, "=1-1"] and page["D2"].font.bold
+    assert page["B2"].comment.text == "odd one" and page["E3"].value == "after the label"
+    assert book["Read me"]["D2"].value == "stays" and page.data_validations.dataValidation
+
+
+def test_another_programs_changes_are_kept_and_what_it_erases_is_told(table, tmp_path):
+    write_table([table], path := tmp_path / "sheet.csv")
+    live = opened(path)
+    first, second, third = live.rows["id"][:3]
+    give(live, 0, LABELS[0])
+    write_table([table.assign(label=[None, LABELS[1].upper(), None, None, None])[::-1]], path)
+
+    assert live.save([Change(second, LABELS[2], [""]), Change(third, LABELS[2], [""])]) == [second]
+    assert Sheet.read(path).labels.tolist()[::-1][:3] == ["", LABELS[1].upper(), LABELS[2]]
+    assert live.lost == {first: LABELS[0]} and not live.is_open_elsewhere
+    (tmp_path / "~$sheet.csv").touch()
+    assert live.is_open_elsewhere
+
+    write_table([table.assign(label="great")], path)
+    with pytest.raises(sentiquant.InputError, match="row 2: the label 'great'"):
+        give(live, 0, LABELS[0])
+    assert set(Sheet.read(path).labels) == {"great"}

@@ -1,0 +1,209 @@
+"""The labelling page, in a real browser and against the real server."""
+
+import json
+import shlex
+import signal
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.client import HTTPConnection
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from sentiquant.audit.sheet import Sheet
+from tests.audit.conftest import WORDS, filled, posts
+from tests.browser import BROWSER, window
+from tests.workspaces import background, free_port
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs Chromium")]
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def labelling(options, port=None):
+    port = port or free_port()
+    command = ["sentiquant", "label", *options.split(), "--port", port]
+    with background(Path(), *command, stderr=subprocess.PIPE, text=True) as process:
+        for _ in range(600):
+            assert process.poll() is None, process.stderr.read()
+            with suppress(OSError):
+                asked(port, "GET", "/")
+                break
+            time.sleep(0.1)
+        yield process, f"http://127.0.0.1:{port}/"
+
+
+def asked(port, method, path, body=None, **headers):
+    connection = HTTPConnection("127.0.0.1", port)
+    connection.request(method, path, body, headers)
+    return connection.getresponse()
+
+
+def on_disk(name):
+    return Sheet.read(Path(name)).labels.tolist()
+
+
+def saved(page):
+    expect(page.locator("#saving")).to_have_text("Saved")
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
+def test_thirty_labels_by_keyboard_outlast_a_kill_and_give_a_filled_sheets_shares(run, cli, name):
+    posts(400).to_csv("posts.csv", index=False)
+    run(f"audit posts.csv LLM --by shop --total 30 -o {name}")
+    direct = filled(Sheet.read(Path(name)).table)
+    direct.loc[direct.index[25], "label"] = "can't tell"
+    direct.to_csv("direct.csv", index=False)
+    keys = [str(WORDS.index(label) + 1) if label in WORDS else "c" for label in direct["label"]]
+    port = free_port()
+
+    def label(rows):
+        for row in rows:
+            expect(page.locator("#text")).to_have_text(direct["text"].iloc[row])
+            page.keyboard.press(keys[row])
+
+    with window(1100) as page:
+        with labelling(name, port) as (process, address):
+            page.goto(address)
+            label(range(9))
+            page.keyboard.press("1" if keys[9] != "1" else "2")
+            page.keyboard.press("Backspace")
+            label(range(9, 17))
+            saved(page)
+            assert "left" in page.inner_text("#time") and "17 of 30" in page.inner_text("#count")
+            assert set(page.evaluate("fetch('api/sheet').then(r => r.json())")["rows"][0]) == {
+                *("id", "text", "aspect")
+            }
+            process.send_signal(signal.SIGSTOP)
+            label([17])
+        expect(page.locator("#problem")).to_contain_text("The server has stopped")
+        page.keyboard.press("1")  # it takes no label that it can't save
+        assert on_disk(name) == [*direct["label"][:17], *[""] * 13]
+
+        with labelling(f"{name} --file posts.csv --width 0.9", port) as (process, address):
+            page.on("dialog", lambda dialog: dialog.accept())
+            page.reload()
+            label(range(18, 30))
+            expect(page.locator("#ending")).to_have_text("Every text has its label.")
+            expect(page.locator("#width")).to_contain_text("With 30 labels")
+            command, shown = page.inner_text("#command"), page.inner_text("#width")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 0 and command in process.stderr.read()
+
+    assert on_disk(name) == direct["label"].tolist()
+    expected = run("quantify posts.csv LLM --by shop --audit direct.csv")[0]
+    assert cli(*shlex.split(command)[1:], "-o", "shares.csv")[0] == 0
+    pd.testing.assert_frame_equal(pd.read_csv("shares.csv"), expected)
+    assert f"{(expected['high'] - expected['low']).mean():.3f} wide" in shown
+
+
+def test_the_next_text_waits_for_no_server_on_a_sheet_of_20000(run):
+    posts(20_000).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --total 20000 -o sheet.xlsx")
+    texts = Sheet.read(Path("sheet.xlsx")).table["text"].tolist()
+    with window(390) as page, labelling("sheet.xlsx") as (process, address):
+        page.goto(address)
+        saved(page)
+        process.send_signal(signal.SIGSTOP)
+        for text in texts[:20]:
+            assert page.inner_text("#text") == text
+            page.keyboard.press("3")
+        process.send_signal(signal.SIGCONT)
+        saved(page)
+    assert on_disk("sheet.xlsx")[:21] == ["good"] * 20 + [""]
+
+
+def test_two_tabs_and_a_spreadsheet_overwrite_nothing_silently(run):
+    posts(50).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --total 9 -o sheet.csv")
+    older_copy = pd.read_csv("sheet.csv", dtype=str)
+    with window(800) as first, labelling("sheet.csv") as (_, address):
+        second = first.context.new_page()
+        for tab in (first, second):
+            tab.goto(address)
+            saved(tab)
+        first.keyboard.press("1")
+        saved(first)
+        expect(second.locator("#count")).to_contain_text("1 of 9")
+        second.keyboard.press("3")
+        expect(second.locator("#notice")).to_contain_text(
+            "Text 1 was labelled “bad” in another tab"
+        )
+        assert on_disk("sheet.csv")[:2] == ["bad", ""]
+
+        older_copy.loc[4, "label"] = "OK"
+        older_copy.to_csv("sheet.csv", sep=";", index=False)
+        expect(first.locator("#lost")).to_contain_text("without 1 of the labels")
+        first.keyboard.press("r")
+        saved(first)
+        assert on_disk("sheet.csv")[:5] == ["bad", "", "", "", "OK"]
+
+
+def test_a_range_at_phone_width_with_any_text(run):
+    texts = [
+        "<img src=x onerror=\"document.title='ran'\">" + "x" * 300,
+        "الخدمة سيئة جدا! 123",
+        "ok",
+    ]
+    pd.DataFrame({"text": texts, "brand": "<i>Acme</i>"}).to_csv("posts.csv", index=False)
+    run("audit posts.csv --aspect brand --scale=-1..1 --total 3 -o sheet.csv")
+    drawn = pd.read_csv("sheet.csv")["text"]
+    with window(390) as page, labelling("sheet.csv") as (_, address):
+        page.goto(address)
+        for text, keys in zip(drawn, [["ArrowLeft"] * 3, ["9"], []], strict=True):
+            expect(page.locator("#text")).to_have_text(text)
+            assert (
+                page.inner_text("#aspect") == "<i>Acme</i>" and not page.locator("img, i").count()
+            )
+            assert page.evaluate("document.documentElement.scrollWidth") == 390
+            direction = page.locator("#text").evaluate("text => getComputedStyle(text).direction")
+            assert (direction == "rtl") == (text == texts[1])
+            for key in [*keys, "Enter"]:
+                page.keyboard.press(key)
+        saved(page)
+    assert pd.read_csv("sheet.csv")["label"].tolist() == [-0.3, 1, 0]
+
+
+def test_another_site_can_neither_read_nor_write(run, tmp_path):
+    posts(50).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --total 9 -o sheet.csv")
+    port = free_port()
+    (tmp_path / "other.html").write_text("<p>Another site</p>")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with (
+        window(800) as page,
+        labelling("sheet.csv", port) as (_, address),
+        ThreadingHTTPServer(("127.0.0.1", 0), handler) as other,
+    ):
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        sheet = json.load(asked(port, "GET", "/api/sheet"))
+        change = {"id": sheet["rows"][0]["id"], "label": "bad", "replaces": [""]}
+        body = json.dumps({"key": sheet["key"], "changes": [change]})
+        page.goto(f"http://127.0.0.1:{other.server_port}/other.html")
+        assert page.evaluate(_TRY, [address, body]) == ["rejected"] * 3
+        page.evaluate(_FRAME, address)
+        assert not page.frames[1].locator("#text").count()
+        other.shutdown()
+
+        as_json = {"Content-Type": "application/json"}
+        assert asked(port, "GET", "/api/sheet", Host=f"other.test:{port}").status == 403
+        assert asked(port, "POST", "/api/labels", body, Origin="null", **as_json).status == 403
+        assert not any(on_disk("sheet.csv"))
+        assert asked(port, "POST", "/api/labels", body, **as_json).status == 200
+        assert on_disk("sheet.csv")[0] == "bad"
+
+
+_TRY = """([address, body]) => Promise.allSettled([
+    fetch(address + "api/sheet"),
+    fetch(address + "api/labels", {method: "POST", body}),
+    fetch(address + "api/labels",
+        {method: "POST", body, headers: {"Content-Type": "application/json"}}),
+]).then(results => results.map(each => each.status))"""
+_FRAME = """src => new Promise(onload => document.body.append(
+    Object.assign(document.createElement("iframe"), {src, onload: () => onload()})))"""
