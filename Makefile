@@ -39,6 +39,7 @@ scores: .venv/.installed-dev
 trust: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust $(RELEASE)
 	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.no_labels)
+	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.lasting)
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)

@@ -1,4 +1,4 @@
-"""The second half of `make trust`: shares with no training labels, through the Python API."""
+"""The second part of `make trust`: shares with no training labels, through the Python API."""
 
 import sys
 import warnings

@@ -30,7 +30,7 @@ def corpora() -> dict[str, pd.DataFrame]:
         "tweets": tweets[tweets["group"].isin(tweets["group"].unique()[-15:])],
     }
     return {
-        name: rows[["text", "label", "group"]].reset_index(drop=True)
+        name: rows.filter(["text", "label", "group", "day"]).reset_index(drop=True)
         for name, rows in chosen.items()
     }
 

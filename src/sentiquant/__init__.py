@@ -1,6 +1,6 @@
 """Sentiment toward a topic, and shares of opinion by group.
 
-The public names are `load`, `audit_sheet`, `Model` and `InputError`, and those in
+The public names are `load`, `audit_sheet`, `init`, `Model` and `InputError`, and those in
 `sentiquant.estimators`.
 """
 
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
-    from sentiquant.api import Model, audit_sheet, load
+    from sentiquant.api import Model, audit_sheet, init, load
 
-__all__ = ["InputError", "Model", "audit_sheet", "load"]
+__all__ = ["InputError", "Model", "audit_sheet", "init", "load"]
 
 # Each of these libraries reports home, or fetches from the web, unless told not to before it loads.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

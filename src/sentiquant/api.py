@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
@@ -26,7 +28,9 @@ from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.dates import Period
+from sentiquant.files.places import Place
 from sentiquant.files.source import InMemory
+from sentiquant.files.writing import write_table
 from sentiquant.loading import Choice, NoModelError, Opened
 from sentiquant.quantify.estimates import LEVEL, WIDTH
 from sentiquant.scales import Label
@@ -94,6 +98,45 @@ def audit_sheet(
     return draw_sheet(
         _table(frame), None, reader, groups, lottery, after=_sheets(after), predicted=predicted
     ).sheet
+
+
+def init(
+    folder: str | Path,
+    data: pd.DataFrame | str | Path,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    aspect: str | None = None,
+    group: str | None = None,
+    scale: str | Sequence[Label] | None = None,
+    model: str | Path | None = None,
+    allow_pickle: bool = False,
+    budget: Literal["quick", "standard", "best"] = "quick",
+    non_answers: Iterable[str] | None = None,
+    missing: Label | Sequence[Label] = (),
+) -> list[str]:
+    """Make a workspace for `dvc repro`, and return what was understood, a line at a time.
+
+    A filled-in audit sheet needs no column named. `model`, as `load` takes it, becomes the
+    experiment `start`, which the trained ones have to beat.
+    """
+    from sentiquant.scaffold.beginning import Beginning  # it imports what training needs
+
+    with TemporaryDirectory() as scratch:
+        if isinstance(data, pd.DataFrame):
+            place = replace(Place.of(Path(scratch, "frame.jsonl")), name="frame.jsonl")
+            write_table([data.apply(as_text)], Path(place.path))
+        else:
+            place = Place.of(data).rereadable()
+        return Beginning(
+            data=place,
+            columns={"text": text, "label": label, "aspect": aspect, "group": group},
+            scale=scale,
+            placeholders=Placeholders(_listed(non_answers), _codes(missing)),
+            model=model,
+            allow_pickle=allow_pickle,
+            budget=budget,
+        ).make_workspace(Path(folder))
 
 
 class Model:

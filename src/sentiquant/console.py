@@ -1,5 +1,6 @@
 """Messages and progress. They go to standard error, which leaves standard output to results."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,6 +10,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 T = TypeVar("T")
+
+_WITH_A_SECRET = re.compile(r"\w+://.*[@?].*")
 
 
 @cache
@@ -42,6 +45,11 @@ def meter(total: int) -> Iterator[Callable[[int, str], None]]:
     with Progress(console=_console(), transient=True, disable=hidden, redirect_stdout=False) as bar:
         task = bar.add_task("Reading", total=total or None)
         yield lambda done, words: bar.update(task, completed=done, description=words)
+
+
+def without_secrets(word: str) -> str:
+    """For a log, a report or a record, where a password or a signed address doesn't belong."""
+    return _WITH_A_SECRET.sub("URL", word)
 
 
 def listed(items: Sequence[str], last_word: str = "and") -> str:

@@ -65,10 +65,21 @@ def test_so_does_a_classifier(run, cli, tmp_path, monkeypatch):
     assert {"start", "svm"} <= train(tmp_path / "mine")
 
 
+@pytest.mark.slow
 def test_a_sheet_with_no_model_gives_its_columns_and_scale(run, cli):
     params, out = begin(cli)
     assert params["tasks"]["mine"]["scale"] == [1, 2, 3] and "--model adds one" in out
     assert list(params["experiments"]) == ["mine-svm", "mine-bbtor"]
+
+
+@pytest.mark.slow
+def test_a_sheet_in_python_begins_a_workspace_too(exported, tmp_path):
+    sheet = sentiquant.audit_sheet(NEW, text="Review", total=40)
+    sheet["label"] = sheet["Stars"][:30]
+    assert "Rows: 30" in sentiquant.init(tmp_path / "mine", sheet, model=exported)
+    params = YAML(typ="safe").load(tmp_path / "mine" / "params.yaml")
+    assert params["tasks"]["mine"]["data"]["columns"] == {"text": "Review", "label": "label"}
+    assert params["experiments"]["mine-start"]["model"] == "saved"
 
 
 def test_label_names_what_it_lacks(run):

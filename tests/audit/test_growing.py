@@ -116,6 +116,19 @@ def test_two_weeks_sheets_survive_a_sort_and_one_alone_does_not_pass_for_both(mo
     assert bases(model.quantify(shuffled, "week", audit=sheets[1]))["old"] == {"partly audited"}
 
 
+def test_a_sheet_whose_rows_are_all_gone_is_known_by_the_one_drawn_after_it(model):
+    file, sheets = posts(1000), []
+    for start in range(0, 700, 200):
+        window = file[start : start + 400]
+        sheets.append(filled(model.audit(window, total=30, after=sheets)))
+    shares = model.quantify(window, audit=sheets)
+    pd.testing.assert_frame_equal(shares, model.quantify(window, audit=sheets[2:]))
+    assert "60 labels are for rows that are no longer" in notes(shares)
+    stranger = filled(model.audit(posts(400, seed=1), total=30))
+    with pytest.raises(sentiquant.InputError, match="sheet 5: it was drawn from another file"):
+        model.quantify(window, audit=[*sheets, stranger])
+
+
 def test_overlapping_sheets_count_no_row_twice(model):
     """The column tells nothing. The old rows are all bad, and the new ones all good."""
     file = CHANGES["appended"].assign(llm="ok", truth=["bad"] * 600 + ["good"] * 300)

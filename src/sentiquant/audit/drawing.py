@@ -13,7 +13,7 @@ from sentiquant.analysis.spread import ALONE
 from sentiquant.audit.ids import Census, Design, row_marks, write_ids
 from sentiquant.audit.labels import within
 from sentiquant.audit.lottery import Lottery
-from sentiquant.audit.matching import match, without
+from sentiquant.audit.matching import match_all, without
 from sentiquant.audit.searching import search
 from sentiquant.audit.sheet import ID, LABEL, Sheet, read_samples
 from sentiquant.data.keys import text_keys
@@ -32,6 +32,13 @@ class Drawn(NamedTuple):
     notes: list[str]
 
 
+class _Seen(NamedTuple):
+    """The rows that the file had when earlier sheets were drawn."""
+
+    spans: tuple[range, ...] = ()
+    file_mark: str = ""  # of the latest
+
+
 def draw_sheet(
     table: Table,
     scorer: Scorer | None,
@@ -44,7 +51,7 @@ def draw_sheet(
 ) -> Drawn:
     """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`."""
     about_part = reader.check_where(table)
-    seen = _seen_by(after, table, reader, by) if after else []
+    seen = _seen_by(after, table, reader, by) if after else _Seen()
     draw = _Draw(lottery, scorer, reader, by, seen)
     for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
         draw.add(reader.of_all_rows.read(part))
@@ -52,13 +59,10 @@ def draw_sheet(
     return Drawn(sheet, [summary, *about_part])
 
 
-def _seen_by(
-    sheets: Sequence[Sheet], table: Table, reader: Reader, by: Sequence[str]
-) -> list[range]:
-    """The positions of the rows that the file had when these were drawn."""
+def _seen_by(sheets: Sequence[Sheet], table: Table, reader: Reader, by: Sequence[str]) -> _Seen:
     samples = read_samples(sheets)
     found = search(samples, table, reader, by, ALONE)
-    matches = [match(sample, found) for sample in samples]
+    matches = match_all(samples, found)
     whole = range(found.census.rows)
     new = without(whole, [each.seen for each in matches])
     latest = max(matches, key=lambda each: (len(each.seen), -each.strangers))
@@ -74,7 +78,7 @@ def _seen_by(
             f"{table.name}: no row is newer than {latest.sample.name}. For more labels on the "
             "same rows, drop --after and give another --seed."
         )
-    return without(whole, new)
+    return _Seen(tuple(without(whole, new)), latest.sample.file_mark)
 
 
 def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
@@ -92,7 +96,7 @@ class _Draw:
         scorer: Scorer | None,
         reader: Reader,
         by: Sequence[str],
-        seen: Sequence[range],
+        seen: _Seen,
     ) -> None:
         self._lottery, self._scorer, self._reader = lottery, scorer, reader
         self._by, self._seen = by, seen
@@ -112,7 +116,7 @@ class _Draw:
         lots.index = pd.Index(lots["position"].to_numpy())
         cells = chunk.table.iloc[chunk.answered].set_axis(lots.index)
 
-        wanted = self._reader.where.keeps(cells) & ~within(self._seen, lots.index.to_numpy())
+        wanted = self._reader.where.keeps(cells) & ~within(self._seen.spans, lots.index.to_numpy())
         if self._scorer:
             trained_on = wanted & self._scorer.has_trained_on(text_keys(chunk.answered_rows))
             self._trained_on += int(trained_on.sum())
@@ -120,6 +124,7 @@ class _Draw:
         self._group_sizes.update(lots["group"][wanted])
 
         self._lots = self._lottery.contenders(pd.concat([self._lots, lots[wanted]]))
+        cells = cells[cells.index.isin(self._lots.index)]
         # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
         self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
 
@@ -145,10 +150,11 @@ class _Draw:
     def _design(self) -> Design:
         sizes = sorted(self._group_sizes.items())
         lottery_mark = digest(int(self._lottery.seed), self._lottery.focus, sizes)[:6]
-        return Design(self._census.rows, lottery_mark, tuple(self._seen), self._reader.where)
+        return Design(self._census.rows, lottery_mark, *self._seen, self._reader.where)
 
     def _summary(self, winners: pd.DataFrame) -> str:
-        summary = f"Drew {len(winners):,} of {self._answered:,} {'new ' if self._seen else ''}rows"
+        rows = "new rows" if self._seen.spans else "rows"
+        summary = f"Drew {len(winners):,} of {self._answered:,} {rows}"
         if self._reader.where:
             summary += f" with {self._reader.where}"
         if len(self._group_sizes) > 1:

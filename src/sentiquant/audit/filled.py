@@ -10,7 +10,7 @@ from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.spread import Workers
 from sentiquant.audit.labels import Labels, Population, within
-from sentiquant.audit.matching import Match, match, without
+from sentiquant.audit.matching import Match, match_all, without
 from sentiquant.audit.searching import Search, search
 from sentiquant.audit.sheet import LABEL, Sample, Sheet, one_for_each_position, read_samples
 from sentiquant.console import listed
@@ -27,13 +27,13 @@ class FilledSheets:
         self, table: Table, scorer: Scorer, reader: Reader, by: Sequence[str], workers: Workers
     ) -> Labels:
         name = listed([sheet.name for sheet in self.sheets])
-        drawn = read_samples(self.sheets, scorer.scale)
-        samples = [sample for sample in drawn if sample.rows["y"].notna().any()]
-        if not samples:
+        samples = read_samples(self.sheets, scorer.scale)
+        if not any(map(_has_labels, samples)):
             raise InputError(f"{name}: no row has a label yet. Fill in the column `{LABEL}`.")
         found = search(samples, table, reader, by, workers)
-        matches = [match(sample, found) for sample in samples]
-        gone = sum(each.sample.rows["filled"].sum() - each.rows["filled"].sum() for each in matches)
+        matches = match_all(samples, found)
+        gone = sum(sample.rows["filled"].sum() for sample in samples)
+        gone -= sum(each.rows["filled"].sum() for each in matches)
         # Labels of rows that hold no opinion are left out.
         matches = [
             each._replace(rows=each.rows[each.rows["filled"] & each.rows["answered"]])
@@ -52,8 +52,12 @@ class FilledSheets:
             populations=[Population(each.spans, each.sample.design.where) for each in auditing],
             strangers=_strangers(auditing, range(found.census.rows)),
             complete=not gone,
-            notes=list(_notes(drawn, gone)),
+            notes=list(_notes(samples, gone)),
         )
+
+
+def _has_labels(sample: Sample) -> bool:
+    return sample.rows["y"].notna().any()
 
 
 def _can_audit(rows: pd.DataFrame, scorer: Scorer) -> bool:
@@ -66,7 +70,7 @@ def _joined(matches: list[Match], auditing: list[Match], found: Search) -> pd.Da
     This is Hartley's estimator for overlapping frames (1962).
     """
     parts = []
-    for number, own in enumerate(matches):
+    for number, own in enumerate(each for each in matches if len(each.rows)):
         rows = own.rows.assign(stratum=f"{number} " + own.rows["stratum"])
         density = _density(own)
         rivals = sum(
@@ -111,7 +115,7 @@ def _strangers(matches: list[Match], whole: range) -> int:
 
 def _notes(samples: list[Sample], gone: int) -> Iterator[str]:
     for sample in samples:
-        if sample.rows["y"].isna().all():
+        if not sample.rows["filled"].any():
             yield f"{sample.name} has no label yet, and is left out."
     if gone:
         yield f"{gone:,} labels are for rows that are no longer in the file, and are left out."

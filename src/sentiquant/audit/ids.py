@@ -19,7 +19,8 @@ _COUNT = r"\d{1,15}"
 _ID = (
     r"^a-(?P<file_mark>[0-9a-f]{8})-(?P<text_mark>[0-9a-f]{12})-(?P<cells_mark>[0-9a-f]{8})"
     rf"-(?P<position>{_COUNT})-(?P<drawn>[1-9]\d{{0,14}})of(?P<among>[1-9]\d{{0,14}})"
-    rf"(?P<design>-n{_COUNT}-d[0-9a-f]{{6}}(?:-s{_COUNT}to{_COUNT})*(?:-w[a-z2-7]+)?)?"  # format 3
+    rf"(?P<design>-n{_COUNT}-d[0-9a-f]{{6}}(?:-s{_COUNT}to{_COUNT})*"  # format 3
+    r"(?:-p[0-9a-f]{8})?(?:-w[a-z2-7]+)?)?"
     rf"(?:-g(?P<group>{_COUNT}))?$"  # format 2
 )
 _BETWEEN_CONDITIONS = "\x1f"
@@ -51,11 +52,14 @@ class Design(NamedTuple):
     file_rows: int
     lottery_mark: str = ""  # the same for sheets that differ in their length alone
     skipped: tuple[range, ...] = ()  # the positions of the rows that earlier sheets had seen
+    previous_file: str = ""  # the `file_mark` of the latest of those sheets
     where: Where = Where()
 
     def __str__(self) -> str:
         parts = [f"-n{self.file_rows}-d{self.lottery_mark}"]
         parts += [f"-s{span.start}to{span.stop}" for span in self.skipped]
+        if self.previous_file:
+            parts.append(f"-p{self.previous_file}")
         if self.where:
             conditions = _BETWEEN_CONDITIONS.join(map(str, self.where.conditions))
             parts.append("-w" + base64.b32encode(conditions.encode()).decode().rstrip("=").lower())
@@ -65,16 +69,18 @@ class Design(NamedTuple):
     def parse(cls, written: str) -> Self:
         """Raises `ValueError` if it is damaged."""
         file_rows, lottery_mark, *further = written.split("-")[1:]
-        skipped, where = [], Where()
+        skipped, previous_file, where = [], "", Where()
         for part in further:
             kind, content = part[0], part[1:]
             if kind == "s":
                 skipped.append(range(*map(int, content.split("to"))))
+            elif kind == "p":
+                previous_file = content
             else:
                 padded = content + "=" * (-len(content) % 8)
                 conditions = base64.b32decode(padded, casefold=True).decode()
                 where = Where.of(conditions.split(_BETWEEN_CONDITIONS))
-        return cls(int(file_rows[1:]), lottery_mark[1:], tuple(skipped), where)
+        return cls(int(file_rows[1:]), lottery_mark[1:], tuple(skipped), previous_file, where)
 
 
 def text_marks(counted: pd.DataFrame) -> np.ndarray:

@@ -25,12 +25,11 @@ class Landmarks:
         then = drawn[marks].rename(columns={"position": "then"})
         now = candidates[marks].rename(columns={"position": "now"})
         pairs = pd.concat(
-            [
-                _alone(then, now, ["text_mark", "cells_mark"]),
-                _alone(then, now, ["text_mark"]),
-                _moved_together(then, now),
-            ]
+            [_alone(then, now, by) for by in (["text_mark", "cells_mark"], ["text_mark"])]
         )
+        has_copies = ~then["then"].isin(pairs["then"]) & then["text_mark"].isin(now["text_mark"])
+        if has_copies.any():
+            pairs = pd.concat([pairs, _moved_together(then, now)])
         pairs = pairs.drop_duplicates("then").drop_duplicates("now").sort_values("then")
         return cls(pairs["then"].to_numpy(int), pairs["now"].to_numpy(int))
 
@@ -82,7 +81,7 @@ def _moved_together(then: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
         same_text = now.iloc[places[voter.text_mark]]
         strength = 1 + (same_text["cells_mark"] == voter.cells_mark)
         votes = votes.add(strength.set_axis(same_text["now"] - voter.then), fill_value=0)
-    shift = min(votes.index[votes == votes.max()], key=abs, default=0)
+    shift = min(votes.index[votes == votes.max()], key=abs)
     shifted = then.assign(now=then["then"] + int(shift))
     return shifted.merge(now, on=["text_mark", "now"])[["then", "now"]]
 

@@ -1,6 +1,6 @@
 """Putting a sample back on the rows that it was drawn from, in a file that may have changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,23 @@ class Match(NamedTuple):
         return sum(map(len, self.spans)) - self.strangers
 
 
-def match(sample: Sample, search: Search) -> Match:
+def match_all(samples: Sequence[Sample], search: Search) -> list[Match]:
+    """Without any whose rows have all dropped off. A sheet that was drawn after it shows that."""
+    matches = list(filter(None, (_match(sample, search) for sample in samples)))
+    related = {each.sample.file_mark for each in matches}
+    for _ in samples:
+        related |= {each.design.previous_file for each in samples if each.file_mark in related}
+    for sample in samples:
+        if sample.file_mark not in related:
+            raise InputError(
+                f"{sample.name}: it was drawn from another file than {search.name}, or its rows "
+                "have all dropped off. Use the file, --text and --aspects that `audit` was given, "
+                "or leave this sheet out."
+            )
+    return matches
+
+
+def _match(sample: Sample, search: Search) -> Match | None:
     # A sheet of format 1 counted a survey's extra header rows as texts.
     with_questions = Census(total=search.census.total)
     questions = text_marks(with_questions.add(search.questions))
@@ -47,16 +63,8 @@ def match(sample: Sample, search: Search) -> Match:
 
     landmarks = Landmarks.find(sample.rows, search.candidates)
     if in_order := landmarks.in_order():
-        found = _in_order(sample, search, in_order)
-    else:
-        found = _re_sorted(sample, search, landmarks)
-    if not found:
-        raise InputError(
-            f"{sample.name}: it was drawn from another file than {search.name}, or its rows have "
-            "all dropped off. Use the file, --text and --aspects that `audit` was given, or leave "
-            "this sheet out."
-        )
-    return found
+        return _in_order(sample, search, in_order)
+    return _re_sorted(sample, search, landmarks)
 
 
 def without(whole: range, gaps: Iterable[range]) -> list[range]:
@@ -138,5 +146,7 @@ def _pair_up(drawn: pd.DataFrame, candidates: pd.DataFrame, ways: list[list[str]
         pairs = left.merge(right, on=[*marks, "copy"]).set_index("drawn_row")
         found.append(pairs)
         drawn = drawn.drop(index=pairs.index)
+        if drawn.empty:
+            break
         candidates = candidates[~candidates["position"].isin(pairs["position"])]
     return pd.concat(found).drop(columns=["text_mark", "cells_mark", "copy"])

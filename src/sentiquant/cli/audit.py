@@ -72,9 +72,9 @@ def audit(
     from sentiquant.audit.drawing import draw_sheet
     from sentiquant.audit.lottery import Lottery
     from sentiquant.audit.sheet import LABEL, Sheet, choices, has_labels
-    from sentiquant.cli.sheet_options import as_drawn, remember
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
+    from sentiquant.labelling.options import as_drawn, remember
     from sentiquant.loading import Choice
 
     protect([file, aspects, *(after or [])], [output])
@@ -113,7 +113,7 @@ def audit(
         remember(options, drawn, Path(output))
         scored_file = file if scorer or predicted else None
         command = next_steps.to_label(output, scored_file, has_scale=bool(labels))
-        say(f"To label it in your browser:\n  {command}")
+        say(f"To fill it in with your browser:\n  {command}")
 
 
 @app.command()

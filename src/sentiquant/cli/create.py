@@ -54,39 +54,27 @@ def init(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Make a workspace, with git and DVC, from your labelled file."""
-    from sentiquant.cli.beginning import NEEDED, Beginning
-    from sentiquant.data.guess import scale_option
     from sentiquant.data.placeholders import Placeholders
-    from sentiquant.loading import Choice
-    from sentiquant.scaffold.create import create, create_sample
+    from sentiquant.files.places import Place
+    from sentiquant.scaffold.beginning import NEEDED, Beginning
+    from sentiquant.scaffold.create import create_sample
 
     own_options = [data, text, label, aspect, group, scale, test, non_answers, missing, model]
     if sample and not any(own_options):
         lines = create_sample(folder)
     elif data and not sample:
-        beginning = Beginning(
-            data,
+        codes = split_commas(*missing or [])
+        lines = Beginning(
+            data=Place.of(data).rereadable(),
             columns={"text": text, "label": label, "aspect": aspect, "group": group},
-            scale=scale_option(scale) if scale else None,
-            placeholders=Placeholders(
-                listed_non_answers(non_answers), split_commas(*missing or [])
-            ),
+            scale=scale,
+            placeholders=Placeholders(listed_non_answers(non_answers), codes),
             model=model,
-        ).completed(encoding)
-        lines = create(
-            folder,
-            data,
-            {role: column for role, column in beginning.columns.items() if column},
-            scale=beginning.scale,
-            test=test,
+            allow_pickle=allow_pickle,
             budget=budget,
             encoding=encoding,
-            placeholders=beginning.placeholders,
-            in_use=Choice(model=beginning.model, allow_pickle=allow_pickle)
-            if beginning.model
-            else None,
-        )
-        lines += beginning.notes
+            test=test,
+        ).make_workspace(folder)
     else:
         raise InputError(NEEDED)
     steps = [f"cd {shlex.quote(str(folder))}", "dvc repro"]

@@ -11,17 +11,17 @@ from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.shares import estimate_shares
 from sentiquant.analysis.spread import ALONE
 from sentiquant.audit.audited import chosen_audit
-from sentiquant.audit.matching import match
+from sentiquant.audit.matching import match_all
 from sentiquant.audit.searching import search
 from sentiquant.audit.sheet import Sheet, read_samples
 from sentiquant.cli import next_steps
 from sentiquant.cli.options import split_commas
-from sentiquant.cli.sheet_options import SheetOptions, recall, remember, scale_spec
 from sentiquant.cli.tables import open_reader, open_scorer
 from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.files.source import Source
 from sentiquant.labelling.live_sheet import LiveSheet
+from sentiquant.labelling.options import SheetOptions, recall, remember, scale_spec
 from sentiquant.labelling.server import serve_page
 from sentiquant.labelling.widths import Widths
 from sentiquant.loading import Choice
@@ -118,6 +118,5 @@ def _widths(
     reader.check_where(source)
     samples = read_samples([*earlier, sheet], scorer.scale)
     found = search(samples, source, reader, grouping.needed_columns(reader), ALONE)
-    for sample in samples:
-        match(sample, found)
+    match_all(samples, found)
     return Widths(estimate, aim)

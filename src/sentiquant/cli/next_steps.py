@@ -1,12 +1,12 @@
 """Commands for a user to paste, made from the one that they ran."""
 
-import re
 import shlex
 import sys
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
+from sentiquant.console import without_secrets
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ _FOR_SHARES = (
     *("precision", "allow_pickle", "no_cache", "missing", "sample"),
     *("date", "every", "date_format", "bad_dates", "level", "width"),
 )
-_WITH_A_SECRET = re.compile(r"\w+://.*[@?].*")
 _DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop", "level": 0.9, "width": 0.1}
 
 
@@ -66,13 +65,8 @@ def after_labelling(sheet: str, text: str, given: Mapping[str, Any], *, has_cham
     return _command("quantify", given["file"] or "FILE", *_flags(options | sheets))
 
 
-def holds_a_secret(word: str) -> bool:
-    return bool(_WITH_A_SECRET.search(word))
-
-
 def _command(*words: str) -> str:
-    """It may end up in a log or a report, where a password or a signed address doesn't belong."""
-    return shlex.join(["sentiquant", *(_WITH_A_SECRET.sub("URL", word) for word in words)])
+    return shlex.join(["sentiquant", *map(without_secrets, words)])
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:

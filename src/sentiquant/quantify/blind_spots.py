@@ -11,7 +11,6 @@ from sentiquant.quantify.estimates import multinomial_covariance
 from sentiquant.quantify.recalibration import AuditSums
 
 _DRIFT_ICC = 0.03  # how far the model's errors on unaudited rows may move together
-_DRIFT_STRETCH_SD = 0.5  # of `understatement`, where it answers differently on them
 _AUDITED_PRIOR_ROWS = 20  # on which a group's audited rows are taken to be like the file's
 _UNDECIDED_PRIOR_LABELS = 5  # on which a group is taken to be as hard to tell as the file
 _TINY = 1e-12
@@ -22,19 +21,20 @@ class BlindSpots(NamedTuple):
 
     rows: np.ndarray  # that more labels from the same sample would never reach
     drift: np.ndarray  # the covariance of the unaudited rows' further error
-    # How far each label's count may be off, if no undecided row has it, or if all do:
+    # How far each label's count may be too high, or too low, beyond all that:
     fewer: np.ndarray
     more: np.ndarray
 
     @classmethod
     def of(cls, sums: AuditSums, shares: np.ndarray, stretch: float) -> Self:
-        undecided = _undecided_rows(sums)
+        undecided = _undecided_rows(sums)[:, None]
         taken_for = _mean(sums.predicted_undecided, sums.undecided, prior_rows=1)
+        understated = stretch * _apart(sums)
         return cls(
-            rows=np.maximum(sums.unaudited, undecided),
-            drift=sums.unaudited[:, None, None] ** 2 * _drift(sums, shares, stretch),
-            fewer=undecided[:, None] * taken_for,
-            more=undecided[:, None] * (1 - taken_for),
+            rows=np.maximum(sums.unaudited, undecided[:, 0]),
+            drift=_DRIFT_ICC * sums.unaudited[:, None, None] ** 2 * multinomial_covariance(shares),
+            fewer=undecided * taken_for + (-understated).clip(0),
+            more=undecided * (1 - taken_for) + understated.clip(0),
         )
 
 
@@ -49,15 +49,12 @@ def _undecided_rows(sums: AuditSums) -> np.ndarray:
     return sums.undecided + rate * (sums.rows - drawn).clip(0)
 
 
-def _drift(sums: AuditSums, shares: np.ndarray, stretch: float) -> np.ndarray:
-    """The covariance of the unaudited rows' mean error, beyond that of their group."""
+def _apart(sums: AuditSums) -> np.ndarray:
+    """How many more of the unaudited rows the model gives each label, than of as many audited."""
     audited = _mean(
         sums.predicted - sums.predicted_unaudited, sums.rows - sums.unaudited, _AUDITED_PRIOR_ROWS
     )
-    unaudited = sums.predicted_unaudited / sums.unaudited.clip(_TINY)[:, None]
-    understatement = _DRIFT_STRETCH_SD * stretch * (unaudited - audited)
-    stretching = understatement[:, :, None] * understatement[:, None, :]
-    return _DRIFT_ICC * multinomial_covariance(shares) + stretching
+    return sums.predicted_unaudited - sums.unaudited[:, None] * audited
 
 
 def _mean(totals: np.ndarray, rows: np.ndarray, prior_rows: float) -> np.ndarray:

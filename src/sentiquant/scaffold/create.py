@@ -46,7 +46,7 @@ def create_sample(folder: Path) -> list[str]:
 
 def create(
     folder: Path,
-    data: Path,
+    data: Path | Place,
     columns: Mapping[str, str],
     *,
     scale: Sequence[Label] | str | None,
@@ -59,7 +59,7 @@ def create(
     """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
-        train = LabelledFile.read(Place.of(data).rereadable(), columns, encoding, placeholders)
+        train = LabelledFile.read(Place.of(data), columns, encoding, placeholders)
         spec = scale or guess_scale(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)

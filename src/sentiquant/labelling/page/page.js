@@ -46,10 +46,8 @@ function render() {
   const left = total - labels.length;
   const time = pace.timeFor(left);
   element("count").textContent = `${count(labels.length)} of ${count(total)} labelled`;
-  element("time").textContent = [undecided && `${count(undecided)} can’t tell`, time && `${time} left`]
-    .filter(Boolean)
-    .map((part) => `· ${part}`)
-    .join(" ");
+  const remarks = [time && `Time left: ${time}.`, undecided && `Can’t tell: ${count(undecided)}.`];
+  element("time").textContent = remarks.filter(Boolean).join(" ");
   element("bar").value = labels.length / total;
   element("saving").textContent = outbox.size ? (problem ? "Not saved yet" : "Saving…") : "Saved";
   element("width").textContent = describeWidth(sheet.intervals, labels.length, left, pace);
@@ -100,11 +98,9 @@ async function onState(state, refused) {
   problem = "";
   if (refused.length) setText("notice", describeRefusals(refused));
   else if (wasEdited) setText("notice", "Another program changed the sheet. The page has taken its changes.");
-  if (isReordered || (refused.length && labelAt(Math.min(current.index, sheet.rows.length - 1)))) {
-    show(firstUnlabelled());
-  } else {
-    render();
-  }
+  // Otherwise the text stays, as a key may be on its way for it.
+  if (isReordered || refused.length) show(firstUnlabelled());
+  else render();
 }
 
 function describeRefusals(refused) {
@@ -121,14 +117,12 @@ function onProblem(message) {
   render();
 }
 
-// A whole number has its own digit for a key. Other labels are numbered from 1.
+// Points up to 10 have their own digits for keys, and other labels are numbered from 1.
 function keysFor(labels) {
   const letters = [...LETTERS];
-  const areNumbers = labels.every((label) => /^\d+$/.test(label));
+  const areNumbers = labels.every((label) => /^(\d|10)$/.test(label));
   const digits = labels.map((label, index) => (areNumbers ? label : String(index + 1)));
-  return digits.every((digit) => digit.length > 1) || digits.filter((d) => d.length > 1).length > letters.length
-    ? keysFor(labels.map(() => "word"))
-    : digits.map((digit) => (digit.length === 1 ? digit : letters.shift()));
+  return digits.map((digit) => (digit.length === 1 ? digit : letters.shift()));
 }
 
 function addChoices() {

@@ -15,7 +15,7 @@ from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.audit.ids import read_ids
 from sentiquant.audit.sheet import Sheet
-from sentiquant.cli.next_steps import holds_a_secret
+from sentiquant.console import without_secrets
 from sentiquant.errors import NoWorkspaceError
 from sentiquant.files.atomic import atomic
 from sentiquant.loading import HUB_PREFIX
@@ -86,6 +86,8 @@ def as_drawn(
         "labels": scale and scale_spec(scale),
         "aspect_on_sheet": aspect,
     }
+    if given["focus"] == "overall":  # its groups only spread the labels
+        worked_out["by"] = None
     return SheetOptions().overridden({**given, **worked_out})
 
 
@@ -94,8 +96,7 @@ def scale_spec(scale: Scale) -> list[Label] | str:
 
 
 def remember(options: SheetOptions, sheet: Sheet, path: Path) -> None:
-    if options.file and holds_a_secret(options.file):
-        options = options.model_copy(update={"file": None})
+    options = options.overridden({"file": options.file and without_secrets(options.file)})
     stored = _Stored(draw=_draw(sheet), options=_with_paths(options, Path(), path.parent))
     with atomic(path.with_name(path.name + _SUFFIX)) as draft:
         draft.write_text(stored.model_dump_json(indent=2, exclude_none=True) + "\n", "utf-8")
