@@ -61,6 +61,15 @@ def test_its_sheet_still_audits(root, cli):
     assert (found["share"] - before["share"]).abs().mean() < 0.02
 
 
+def test_its_sheet_lasts_as_the_file_grows(root, cli, tmp_path):
+    rows = pd.read_csv(NEW)
+    added = rows[:5].assign(Id="later", Review=rows["Review"][:5] + " again")
+    pd.concat([rows[10:], added]).to_csv(grown := tmp_path / "grown.csv", index=False)
+    assert "5 of the 115 rows were not audited" in cli("quantify", grown, "--audit", SHEET)[2]
+    drawn = cli("audit", grown, "--total", 50, "--after", SHEET)[1]
+    assert pd.read_csv(io.StringIO(drawn))["Id"].tolist() == ["later"] * 5
+
+
 def test_mlflow_loads_both_versions_and_the_first_can_be_champion_again(root, cli):
     assert cli("rollback", "shop")[1] == "Rolled back: shop/1 is champion.\n"
     found = shell(root, sys.executable, "-c", LOAD, NEW).stdout.splitlines()

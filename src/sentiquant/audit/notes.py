@@ -17,6 +17,8 @@ _NEARLY_ALL = 0.9
 
 @dataclass(frozen=True)
 class AuditNotes:
+    basis: str
+    promise: str  # where all the rows were audited
     opening: list[str]
     closing: list[str]
     weights_add_up: bool  # to the rows that are looked at, if every group has a label
@@ -39,9 +41,9 @@ class AuditNotes:
         rows = f"{(fresh & decided).sum():,} rows"
         if reader.where:
             rows += f" ({(fresh & decided & labels.rows['in_part']).sum():,} in this part)"
-        promise = "" if labels.warning else f", and hold {holds}"
-        basis = f"The {100 * level:g}% intervals rest on an audit of {rows}{promise}."
-        opening = [basis, *labels.notes, *_accuracy(misses, scorer)]
+        basis = f"The {100 * level:g}% intervals rest on an audit of {rows}"
+        promise = "" if labels.warning or labels.strangers else f", and hold {holds}"
+        opening = [*labels.notes, *_accuracy(misses, scorer)]
 
         closing = []
         if undecided := (~decided).sum():
@@ -61,11 +63,11 @@ class AuditNotes:
                 "counted, but don't audit it."
             )
         weights_add_up = labels.complete and not labels.strangers and not reader.where
-        return cls(opening, closing, weights_add_up)
+        return cls(basis, promise, opening, closing, weights_add_up)
 
     def about(self, sums: AuditSums, advice: str) -> list[str]:
-        notes = [*self.opening, advice]
         rows, unaudited = sums.rows.sum(), sums.unaudited.sum()
+        notes = [f"{self.basis}{'' if unaudited else self.promise}.", *self.opening, advice]
         if unaudited:
             notes.append(
                 f"{unaudited:,.0f} of the {rows:,.0f} rows were not audited: they are newer than "
