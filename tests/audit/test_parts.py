@@ -40,6 +40,13 @@ def test_a_part_gives_what_a_file_of_those_rows_gives(run, where, query):
     assert sorted(drawn["id"]) == POSTS.query(query)["id"].tolist()
 
 
+def test_a_value_is_found_however_it_was_saved(model):
+    cells = ["5", "5.0", "5,00", "5,000", "05", "4,5", "4.5", "2024-03-01 00:00:00", "1.10", "1.1"]
+    file = POSTS[: len(cells)].assign(cell=cells)
+    kept = model.predict(file, where={"cell": ["5", "4.5", "2024-03-01", "1.1"]})
+    assert sorted(set(cells) - set(kept["cell"])) == ["05", "1.10", "5,000"]
+
+
 def test_a_mistyped_part_is_told(run, model):
     POSTS.assign(on=np.where(POSTS["shop"] == "East", "soon", "2024-03-01")).to_csv("all.csv")
     for where, message in {

@@ -15,7 +15,8 @@ from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
 
 # What a format may add to a whole number or a day.
-_PADDING = r"^(-?\d+)\.0$|^(\d{4}-\d\d-\d\d)[ t]00:00:00$"
+_PADDING = r"^(-?\d+)[.,]00?$|^(\d{4}-\d\d-\d\d)[ t]00:00:00$"
+_DECIMAL_COMMA = r"^(-?\d+),(\d\d?)$"
 _VALUES_KEPT, _VALUES_SHOWN = 1000, 10
 
 
@@ -93,7 +94,9 @@ class Where:
 
 def spellings(cells: pd.Series) -> pd.Series:
     """The same for cells that hold one value, however it was saved."""
-    return fold_case(as_text(cells)).astype("str").str.replace(_PADDING, r"\1\2", regex=True)
+    folded = fold_case(as_text(cells)).astype("str")
+    unpadded = folded.str.replace(_PADDING, r"\1\2", regex=True)
+    return unpadded.str.replace(_DECIMAL_COMMA, r"\1.\2", regex=True)
 
 
 def _never_seen(condition: Condition, counted: Sequence[tuple[str, int]]) -> str:

@@ -33,14 +33,15 @@ from sentiquant.scales import Scale, make_scale
 def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
     require_free(given["port"])
     sheet = Sheet.read(path)
-    sheet.marks()
+    sheet.marks()  # refuses one that `audit` didn't draw
     options = recall(sheet, path).overridden(given)
-    if not (text := sheet.text_column() or options.text):
+    if not (text := sheet.text_column() or sheet.column(options.text)):
         raise InputError(f"{path}: no column holds the drawn texts. Name theirs with --text.")
+    options = options.overridden({"text": options.text or text})
     choice = Choice(
         model=options.model,
         predicted=options.predicted,
-        scale=options.scale,
+        scale=options.scale or None,
         missing=split_commas(*given["missing"] or []),
         precision=given["precision"],
         allow_pickle=given["allow_pickle"],
@@ -51,9 +52,7 @@ def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
     if given["file"]:
         source = Source(given["file"], options.encoding or "utf-8")
         scorer = open_scorer(choice, source, text, ALONE).scorer
-        widths = _widths(
-            sheet, source, scorer, options.overridden({"text": options.text or text}), given
-        )
+        widths = _widths(sheet, source, scorer, options, given)
     elif given["model"] or not (options.scale or options.labels):
         scorer = opened.scorer if (opened := choice.open_for_a_sheet()) else None
     scale = _scale(scorer, choice, options)
@@ -65,9 +64,8 @@ def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
     options = options.overridden({"labels": scale_spec(scale), "aspect_on_sheet": aspect})
     remember(options, sheet, path)
     has_champion = not options.scale or bool(scorer)  # nothing else could have given the scale
-    command = next_steps.after_labelling(
-        str(path), text, {**given, **dict(options)}, has_champion=has_champion
-    )
+    in_force = {**given, **dict(options)}
+    command = next_steps.after_labelling(str(path), in_force, has_champion=has_champion)
     serve_page(live, widths, command, given["port"])
     labelled = sum(map(bool, live.labels))
     say(f"{labelled:,} of {len(live.rows):,} rows in {path} have a label. Next:\n  {command}")
@@ -114,7 +112,7 @@ def _widths(
             source, scorer, reader, grouping, level=level, audit=audit, sampling=sampling
         )
 
-    chosen_audit([sheet], None, aim)
+    chosen_audit([sheet], None, aim)  # checks the width
     reader.check_where(source)
     samples = read_samples([*earlier, sheet], scorer.scale)
     found = search(samples, source, reader, grouping.needed_columns(reader), ALONE)

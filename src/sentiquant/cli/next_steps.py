@@ -56,10 +56,9 @@ def to_label(sheet: str, file: str | None, *, has_scale: bool) -> str:
     return _command("label", sheet, *_flags({"file": file, "scale": None if has_scale else _WORDS}))
 
 
-def after_labelling(sheet: str, text: str, given: Mapping[str, Any], *, has_champion: bool) -> str:
-    given = {**given, "text": given["text"] or text}
+def after_labelling(sheet: str, given: Mapping[str, Any], *, has_champion: bool) -> str:
     if not (given["model"] or given["predicted"] or has_champion):
-        given["model"] = "off-the-shelf"
+        given = {**given, "model": "off-the-shelf"}
     options = {name: given[name] for name in (*_FOR_READING, *_FOR_SHARES)}
     sheets = {"audit": [*(given["audit"] or []), sheet]}
     return _command("quantify", given["file"] or "FILE", *_flags(options | sheets))

@@ -33,12 +33,13 @@ class LiveSheet:
 
     def __init__(self, path: Path, scale: Scale, text: str, aspect: str | None) -> None:
         self.path, self.scale = path, scale
-        self.key = digest(str(path.resolve()), str(Path.home()))
+        whose = digest(str(path.resolve()), str(Path.home()))
+        self.key = digest(whose, str(scale))  # a page's waiting labels are for this alone
         self.outside_edits = -1
         self._columns = {"text": text, "aspect": aspect}
         self._content = b""
         self._given: dict[str, str] = {}
-        self._lock = FileLock(Path(tempfile.gettempdir(), f"sentiquant-{self.key}.lock"))
+        self._lock = FileLock(Path(tempfile.gettempdir(), f"sentiquant-{whose}.lock"))
         self.refresh()
 
     @property

@@ -184,6 +184,7 @@ function onPress(button, act) {
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.repeat && event.key === "Enter") return event.preventDefault(); // on a focused button
   // By its place, a digit's key works on any keyboard layout.
   const key = event.key === "?" ? "c" : (/^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase());
   if (sheet.range && !element("slider").disabled && slide(key)) return event.preventDefault();
