@@ -41,12 +41,24 @@ def serve_page(sheet: LiveSheet, widths: Widths | None, next_command: str, port:
     """Until Ctrl-C."""
     app = _make_app(sheet, widths, next_command)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-    with listen(port) as socket, suppress(KeyboardInterrupt):
-        address = f"http://{LOOPBACK}:{port}/"
-        say(f"Label {sheet.path} at {address} Each label is saved at once. Press Ctrl-C to stop.")
-        if sys.stdout.isatty():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.run([socket])
+    with listen(port) as socket:
+        serving = threading.Thread(target=server.run, args=[[socket]])
+        serving.start()
+        try:
+            with suppress(KeyboardInterrupt):
+                _announce(sheet, f"http://{LOOPBACK}:{port}/")
+                if widths:
+                    widths.follow()
+                threading.Event().wait()
+        finally:
+            server.should_exit = True
+            serving.join()
+
+
+def _announce(sheet: LiveSheet, address: str) -> None:
+    say(f"Label {sheet.path} at {address}\nEach label is saved at once. Press Ctrl-C to stop.")
+    if sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str) -> FastAPI:

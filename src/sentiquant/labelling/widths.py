@@ -24,14 +24,14 @@ class Widths:
         self._estimate = estimate
         self._sheet: Sheet | None = None
         self._has_changed = threading.Event()
-        threading.Thread(target=self._follow, daemon=True).start()
 
     def update(self, sheet: Sheet) -> None:
         if sheet is not self._sheet:
             self._sheet = sheet
             self._has_changed.set()
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
+        """Until Ctrl-C. It needs the main thread, as an encoder can be stopped in no other."""
         while self._has_changed.wait():
             self._has_changed.clear()
             started = time.perf_counter()
