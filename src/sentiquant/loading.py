@@ -64,7 +64,7 @@ class Choice:
     def asked_scale(self) -> Scale | None:
         if self.scale is None:
             return None
-        return make_scale(scale_option(self.scale) if isinstance(self.scale, str) else self.scale)
+        return make_scale(scale_option(self.scale))
 
     def open(self, table: Table, workers: Workers = ALONE) -> Opened:
         if not self.column:

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 from sentiquant.audit.sheet import Sheet
 from tests.audit.conftest import WORDS, filled, posts
 from tests.browser import BROWSER, window
-from tests.encoders import save_classifier
+from tests.encoders import save_encoder
 from tests.workspaces import background, free_port
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs Chromium")]
@@ -121,16 +121,18 @@ def test_the_next_text_waits_for_no_server_on_a_sheet_of_20000(run):
 
 
 def test_ctrl_c_stops_it_cleanly_while_an_encoder_is_scoring(run, tmp_path):
-    file = posts(30_000)
+    file = posts(40_000)
+    file["text"] += " post" * 30
     file.to_csv("posts.csv", index=False)
-    save_classifier(tmp_path / "bert", file["text"][:100], labels=WORDS)
+    save_encoder(tmp_path / "bert", file["text"][:100], width=1536, labels=2)
     filled(run("audit posts.csv --total 20")[0]).to_csv("sheet.csv", index=False)
-    port = free_port()
-    with labelling(
-        "sheet.csv --model hf:bert --scale bad,ok,good --file posts.csv --no-cache", port
-    ) as (process, _):
+    options, port = "sheet.csv --model hf:bert --scale bad,ok,good --file posts.csv", free_port()
+    with labelling(options, port) as (process, _):
         asked(port, "GET", "/api/sheet")
-        time.sleep(12)  # it has loaded the encoder by then, and --no-cache keeps it busy
+        (watchdog := threading.Timer(90, process.kill)).start()
+        assert any(line.startswith("Scoring about") for line in process.stderr)
+        watchdog.cancel()
+        time.sleep(3)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0 and "20 of 20 rows" in process.stderr.read()
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 
 import pandas as pd
@@ -15,8 +16,10 @@ from sentiquant.scales import OUT_OF, Label, canonical, rating
 _MOST_POINTS = 11  # 0 to 10; with more, numbers are scores on a range
 
 
-def scale_option(option: str) -> list[Label] | str:
+def scale_option(option: str | Sequence[Label]) -> list[Label] | str:
     """`--scale` as `params.yaml` has it: a range as it is, and labels as a list."""
+    if not isinstance(option, str):
+        return list(option)
     if ".." in option and all(isinstance(canonical(end), float) for end in option.split("..")):
         return option.strip()
     labels = [label.strip() for label in option.split(",")]

@@ -44,7 +44,7 @@ class Beginning:
             folder,
             self.data,
             columns,
-            scale=whole._scale_spec,
+            scale=whole.scale,
             test=self.test,
             budget=self.budget,
             encoding=self.encoding,
@@ -55,12 +55,6 @@ class Beginning:
         )
         return [*lines, *whole.notes]
 
-    @property
-    def _scale_spec(self) -> Sequence[Label] | str | None:
-        return (
-            scale_option(self.scale) if self.scale and isinstance(self.scale, str) else self.scale
-        )
-
     def _with_its_sheet(self) -> Self:
         sheet = Sheet.read(self.data)
         options = recall(sheet, Path(self.data.name))
@@ -70,8 +64,8 @@ class Beginning:
             "aspect": sheet.column(options.aspect_on_sheet),
             "group": sheet.column(options.by[0]) if options.by and len(options.by) == 1 else None,
         }
-        scale = self._scale_spec or options.labels
-        codes = cant_tell_codes(make_scale(scale) if scale else None)
+        scale = self.scale or options.labels
+        codes = cant_tell_codes(make_scale(scale_option(scale)) if scale else None)
         used = [code for code in codes if is_coded(sheet.labels, [code]).any()]
         completed = replace(
             self,

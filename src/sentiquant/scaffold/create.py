@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from sentiquant.data.guess import guess_scale
+from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
 from sentiquant.data.tables import labelled_rows
@@ -60,7 +60,7 @@ def create(
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
         train = LabelledFile.read(Place.of(data), columns, encoding, placeholders)
-        spec = scale or guess_scale(train.picked["label"], str(data))
+        spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
         if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
