@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 import sentiquant
+from benchmarks.trust.figures import emd, inside, judged
 from benchmarks.trust.files import MakeFile
 from benchmarks.trust.training import Training
-
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -119,17 +118,13 @@ class _Draw:
             self._by_label(table, by, column).reindex_like(true)
             for column in ("mean" if self._range else "share", "low", "high")
         )
-        inside = (low - _ROUNDING <= true) & (true <= high + _ROUNDING)
-        figures = {
-            "emd": _emd(shares, true),
-            "peer_emd": _emd(peer.reindex_like(true), true),
-            "coverage": inside.mean(axis=None),
-            "width": (high - low).mean(axis=None),
-        }
+        figures = judged(true, shares, low, high)
+        figures["peer_emd"] = emd(peer.reindex_like(true), true)
+        held = inside(true, low, high)
         if situation.only_group:
-            figures["coverage_alone"] = inside.loc[situation.only_group].mean()
+            figures["coverage_alone"] = held.loc[situation.only_group].mean()
         if situation.only_label:
-            figures["coverage_alone"] = inside[situation.only_label].mean()
+            figures["coverage_alone"] = held[situation.only_label].mean()
         return figures
 
     def _by_label(self, table: pd.DataFrame, by: str, column: str) -> pd.DataFrame:
@@ -140,7 +135,3 @@ class _Draw:
     def _within_range(self, values: pd.Series) -> pd.Series:
         low, high = self._range
         return (values - low) / (high - low)
-
-
-def _emd(estimated: pd.DataFrame, true: pd.DataFrame) -> float:
-    return (estimated - true).cumsum(axis=1).abs().sum(axis=1, skipna=False).mean(skipna=False)

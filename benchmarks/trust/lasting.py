@@ -18,6 +18,7 @@ import pandas as pd
 import sentiquant
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from benchmarks.trust import files, sources, stars
+from benchmarks.trust.figures import ROUNDING, emd, judged
 from benchmarks.trust.tables import COVERAGE
 from benchmarks.trust.training import Training
 from sentiquant.storage import write_json
@@ -27,10 +28,7 @@ CANT_TELL = "can't tell"
 SPLITS, DRAWS = 2, 20
 DRAWS_OF_ONE_GROUP = 100  # each has three intervals, which miss together
 A_DAY = 30  # labels
-_FEWEST_ROWS = (
-    10  # in a group that is judged, as a smaller one's wide interval is easy to get right
-)
-_ROUNDING = 1e-9
+_FEWEST_ROWS = 10  # in a judged group; a smaller one's wide interval is easy to get right
 
 Figures = dict[str, float]
 Lines = Iterator[tuple[str, Figures]]
@@ -159,20 +157,14 @@ def _judged(shares: pd.DataFrame, rows: pd.DataFrame, by: list[str]) -> Figures:
     true = _true_shares(rows, by)
     wide = shares.assign(name=_names(shares, by)).pivot(index="name", columns="label")
     share, low, high = (wide[column].reindex_like(true) for column in ("share", "low", "high"))
-    inside = (low - _ROUNDING <= true) & (true <= high + _ROUNDING)
-    width = (high - low).mean(axis=None)
-    return {"emd": _emd(share, true), "coverage": inside.mean(axis=None), "width": width}
+    return judged(true, share, low, high)
 
 
 def _counted(sheet: pd.DataFrame, rows: pd.DataFrame, by: list[str]) -> float:
     """The error of the labels with no model."""
     true = _true_shares(rows, by)
     shares = pd.crosstab(_names(sheet, by), sheet["label"], normalize="index")
-    return _emd(shares.reindex_like(true).fillna(0), true)
-
-
-def _emd(shares: pd.DataFrame, true: pd.DataFrame) -> float:
-    return (shares - true).cumsum(axis=1).abs().sum(axis=1, skipna=False).mean(skipna=False)
+    return emd(shares.reindex_like(true).fillna(0), true)
 
 
 def _measure(scorer: str, split: int) -> pd.DataFrame:
@@ -229,7 +221,7 @@ def main() -> str | None:
         "docs/trust.md", "lasting", table(["Situation", "Model", "Labels", *columns.values()], rows)
     )
     daily = means.dropna(subset="alone_emd")
-    if (means["coverage"] < COVERAGE - _ROUNDING).any() or (daily["emd"] > daily["peer_emd"]).any():
+    if (means["coverage"] < COVERAGE - ROUNDING).any() or (daily["emd"] > daily["peer_emd"]).any():
         return "An audit that lasts misses a target. See docs/trust.md."
     return None
 

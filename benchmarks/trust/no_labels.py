@@ -15,6 +15,7 @@ import sentiquant
 from benchmarks import ppi_peer
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from benchmarks.trust import stars
+from benchmarks.trust.figures import ROUNDING, emd, judged
 from benchmarks.trust.tables import COVERAGE
 from sentiquant.storage import write_json
 
@@ -22,7 +23,6 @@ DRAWS, LEVEL = 20, 0.9
 WORDS = ["negative", "neutral", "positive"]
 _SCALES = {"reviews": [1, 2, 3, 4, 5], "tweets": [-2, -1, 0, 1, 2]}
 _OF_STARS = {3: [0, 0, 1, 2, 2], 5: [0, 1, 2, 3, 4]}  # each star's rank, by a scale's length
-_ROUNDING = 1e-9
 
 Answers = Callable[[pd.DataFrame, Generator], pd.DataFrame]
 
@@ -108,16 +108,16 @@ def _draw(line: Line, rows: pd.DataFrame, seed: int) -> dict[str, float]:
     with warnings.catch_warnings(action="ignore"):
         shares = model.quantify(file, "group", audit=sheet, sample=line.sample, seed=seed)
     ours = (shares[column].to_numpy().reshape(true.shape) for column in ("share", "low", "high"))
-    figures = _judged(true, *ours)
+    figures = judged(true, *ours)
     if sheet is None:
         return figures
 
     drawn = rows.index.isin(sheet["row"])
     alone = pd.DataFrame(truth[drawn]).groupby(groups[drawn]).mean().to_numpy()
-    figures["alone_emd"] = _judged(true, alone)["emd"]
+    figures["alone_emd"] = emd(alone, true)
     if not line.sample:
         peer = ppi_peer.estimate(truth, _guesses(file, scale), groups, drawn, LEVEL)
-        figures |= {f"ppi_{name}": value for name, value in _judged(true, *peer).items()}
+        figures |= {f"ppi_{name}": value for name, value in judged(true, *peer).items()}
     return figures
 
 
@@ -131,18 +131,9 @@ def _guesses(file: pd.DataFrame, scale: list) -> np.ndarray:
     return given @ np.eye(len(scale))[_OF_STARS[len(scale)]]
 
 
-def _judged(true: np.ndarray, shares: np.ndarray, *ends: np.ndarray) -> dict[str, float]:
-    figures = {"emd": np.abs((shares - true).cumsum(axis=1)).sum(axis=1).mean()}
-    if ends:
-        low, high = ends
-        figures["coverage"] = ((low - _ROUNDING <= true) & (true <= high + _ROUNDING)).mean()
-        figures["width"] = (high - low).mean()
-    return figures
-
-
 def _misses(line: Line, found: dict) -> list[str]:
     allowed = min(line.most_emd, line.most_ratio * found.get("alone_emd", np.inf))
-    missed = {"coverage": found["coverage"] < COVERAGE - _ROUNDING, "error": found["emd"] > allowed}
+    missed = {"coverage": found["coverage"] < COVERAGE - ROUNDING, "error": found["emd"] > allowed}
     return [target for target, is_missed in missed.items() if is_missed]
 
 
