@@ -285,12 +285,12 @@ class Model:
     ) -> pd.DataFrame:
         """A row for `model` and one for any `baseline`, with a column for each metric."""
         table = _table(frame)
-        scorer, codes = self._open(table).scorer, _codes(missing)
+        scorer = self._open(table).scorer
+        placeholders = Placeholders(_listed(non_answers), _codes(missing))
         if sheet.is_sheet(frame):
             label = label or sheet.LABEL
-            codes = [*codes, *sheet.cant_tell_codes(scorer.scale)]
+            placeholders = placeholders.with_missing(sheet.cant_tell_codes(scorer.scale))
         columns = LabelledColumns.of(scorer, text=text, label=label, aspect=aspect, group=group)
-        placeholders = Placeholders(_listed(non_answers), codes)
         metrics, counts = evaluate(table, scorer, columns, placeholders, _conditions(where))
         if unanswered := counts.get("no_answer"):
             warnings.warn(

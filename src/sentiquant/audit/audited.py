@@ -20,7 +20,7 @@ from sentiquant.data.keys import text_keys
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
 from sentiquant.quantify.correction import Correction
-from sentiquant.quantify.estimates import sampling_error, z_score
+from sentiquant.quantify.estimates import checked_width, sampling_error, z_score
 from sentiquant.quantify.recalibration import AuditSums, Recalibration, label_counts
 from sentiquant.scales import Label
 
@@ -36,10 +36,7 @@ class UsersAudit:
     width: float  # the mean width of intervals to count further labels for
 
     def __post_init__(self) -> None:
-        if not 0 < self.width < 1:
-            raise InputError(
-                f"--width is a number between 0 and 1, such as 0.1, not {self.width:g}."
-            )
+        checked_width(self.width)
 
     def basis(
         self,
@@ -131,7 +128,7 @@ class AuditBasis:
             needed = correction.labels_needed(width, self._level)
         advice = how_to_narrow(allowed_for, self._width, needed, of_the_sample)
         notes = self._notes.about(sums, advice)
-        return Finding(estimate.widened(chance), notes, self._bases(sums), needed)
+        return Finding(estimate.widened(chance), notes, _bases(sums, allowed_for), needed)
 
     def warning(self, sums: AuditSums) -> str | None:
         return self._warning
@@ -167,7 +164,8 @@ class AuditBasis:
             predicted_unaudited=sums.predicted_unaudited + predicted,
         )
 
-    def _bases(self, sums: AuditSums) -> np.ndarray:
-        none_audited = sums.unaudited >= (1 - _NEXT_TO_NONE) * sums.rows
-        some_unaudited = self._with_strangers(sums).unaudited > _NEXT_TO_NONE * sums.rows
-        return np.select([none_audited, some_unaudited], [NOT_AUDITED, PARTLY_AUDITED], AUDIT)
+
+def _bases(sums: AuditSums, with_strangers: AuditSums) -> np.ndarray:
+    none_audited = sums.unaudited >= (1 - _NEXT_TO_NONE) * sums.rows
+    some_unaudited = with_strangers.unaudited > _NEXT_TO_NONE * sums.rows
+    return np.select([none_audited, some_unaudited], [NOT_AUDITED, PARTLY_AUDITED], AUDIT)

@@ -38,8 +38,8 @@ class AuditColumn:
                 "With --aspects a text may need several labels, and a column holds one. Draw a "
                 "sheet with `sentiquant audit`."
             )
-        where = f"{table.name}, column {self.name!r}"
-        job = _Reading(self, scorer.scale, reader, by, where)
+        source = f"{table.name}, column {self.name!r}"
+        job = _Reading(self, scorer.scale, reader, by, source)
         chunk_starts, labelled, values = {}, [], ValueCounts()
         written = answered = 0
         for done in workers.run(job, table, reader.needed_columns([*by, self.name])):
@@ -51,7 +51,7 @@ class AuditColumn:
                 written, answered = written + chunk.written, answered + chunk.answered
         rows = pd.concat(labelled, ignore_index=True)
         if rows["y"].isna().all():
-            raise InputError(f"{where}: no row has both a text and a label. Fill some in.")
+            raise InputError(f"{source}: no row has both a text and a label. Fill some in.")
 
         verdict = judge(rows, values, written, answered)
         claim = (
@@ -60,7 +60,7 @@ class AuditColumn:
         )
         doubt = f"The labelled rows in {self.name!r} don't look chosen at random: {verdict.doubt}"
         return Labels(
-            where,
+            source,
             rows.assign(weight=verdict.weights),
             chunk_starts,
             [verdict.population],
@@ -87,7 +87,7 @@ class _Reading:
     scale: Scale
     reader: Reader
     by: Sequence[str]
-    where: str
+    source: str  # what an error calls the column
 
     def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> list[_Read]:
         return [self._read(table) for table in tables]
@@ -103,7 +103,7 @@ class _Reading:
         for number, name in enumerate(self.by):
             groups += " · " * bool(number) + spellings(table[find_column(table.columns, name)])
         rows = chunk.answered_rows[chosen].assign(
-            y=parse_audit_labels(cells[chosen], self.scale, self.where),
+            y=parse_audit_labels(cells[chosen], self.scale, self.source),
             position=np.searchsorted(chunk.written, chunk.answered[chosen]),
             rank=np.flatnonzero(chosen),
             stratum=groups.array[chosen],

@@ -25,7 +25,7 @@ from sentiquant.labelling.options import SheetOptions, recall, remember, scale_s
 from sentiquant.labelling.server import serve_page
 from sentiquant.labelling.widths import Widths
 from sentiquant.loading import Choice
-from sentiquant.quantify.estimates import checked_level
+from sentiquant.quantify.estimates import checked_level, checked_width
 from sentiquant.runtime.ports import require_free
 from sentiquant.scales import Scale, make_scale
 
@@ -103,7 +103,7 @@ def _widths(
     dates = (given[name] for name in ("date", "every", "date_format", "bad_dates"))
     grouping = Grouping(options.by or [], *dates)
     sampling = None if given["sample"] is None else Sampling(given["sample"])
-    level, aim = checked_level(given["level"]), given["width"]
+    level, aim = checked_level(given["level"]), checked_width(given["width"])
     earlier = [Sheet.read(Path(name)) for name in options.audit or []]
 
     def estimate(latest: Sheet) -> Result:
@@ -112,7 +112,6 @@ def _widths(
             source, scorer, reader, grouping, level=level, audit=audit, sampling=sampling
         )
 
-    chosen_audit([sheet], None, aim)  # checks the width
     reader.check_where(source)
     samples = read_samples([*earlier, sheet], scorer.scale)
     found = search(samples, source, reader, grouping.needed_columns(reader), ALONE)

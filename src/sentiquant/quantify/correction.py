@@ -78,7 +78,7 @@ class Correction:
             corrected = (predicted + posterior.mean).clip(0)
             self._unlabelled_shares = corrected / corrected.sum(axis=1, keepdims=True).clip(_TINY)
         shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
-        self._blind_spots = BlindSpots.of(sums, shares, self._stretch(shares))
+        self._blind_spots = BlindSpots.of(sums, shares, _stretch(self._noise(shares)))
 
     def estimate(self, level: float, label_spread: float = 1.0) -> Estimate:
         """`label_spread` is below 1 on a range, where rows differ less than labels do."""
@@ -162,7 +162,7 @@ class Correction:
         """Its two intraclass correlations are their posterior means over a grid."""
         shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
         noise = self._noise(shares)
-        understatement = self._departures * self._stretch(shares)
+        understatement = self._departures * _stretch(noise)
         labels, errors = self._effective_labels, self._mean_errors
         audited = labels > 0
 
@@ -187,11 +187,6 @@ class Correction:
         log_odds -= usual.group_log_likelihoods(labels, own_errors)
         return expit(logit(self._unusual_prior) + np.where(labels > 0, log_odds, 0))
 
-    def _stretch(self, shares: np.ndarray) -> float:
-        """How much of a difference in shares the model may miss, beside what it sees."""
-        noise = min(self._noise(shares), _MOST_NOISE)
-        return noise / (1 - noise)
-
     def _noise(self, shares: np.ndarray) -> float:
         """The model's squared errors, over those of giving every row its group's shares."""
         uninformed = 1 - (shares**2).sum(axis=1)
@@ -206,6 +201,12 @@ def _skewed_margins(
     unseen = z**2 * (1 - 2 * shares) / (labels + z**2)
     margin = z * np.sqrt(variance)
     return np.hypot(margin, unseen.clip(max=0)), np.hypot(margin, unseen.clip(min=0))
+
+
+def _stretch(noise: float) -> float:
+    """How much of a difference in shares the model may miss, beside what it sees."""
+    stretchable = min(noise, _MOST_NOISE)
+    return stretchable / (1 - stretchable)
 
 
 def _smoothed(shares: np.ndarray) -> np.ndarray:

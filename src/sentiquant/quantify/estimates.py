@@ -106,6 +106,12 @@ def checked_level(level: float) -> float:
     return level
 
 
+def checked_width(width: float) -> float:
+    if not 0 < width < 1:
+        raise InputError(f"--width is a number between 0 and 1, such as 0.1, not {width:g}.")
+    return width
+
+
 def z_score(level: float) -> float:
     """How many standard deviations a normal interval reaches either way."""
     return ndtri(0.5 + level / 2)

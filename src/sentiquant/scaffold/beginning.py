@@ -40,6 +40,7 @@ class Beginning:
         columns = {role: column for role, column in whole.columns.items() if column}
         if not {"text", "label"} <= columns.keys():
             raise InputError(NEEDED)
+        in_use = Choice(model=whole.model, allow_pickle=self.allow_pickle) if whole.model else None
         lines = create(
             folder,
             self.data,
@@ -49,9 +50,7 @@ class Beginning:
             budget=self.budget,
             encoding=self.encoding,
             placeholders=whole.placeholders,
-            in_use=Choice(model=whole.model, allow_pickle=self.allow_pickle)
-            if whole.model
-            else None,
+            in_use=in_use,
         )
         return [*lines, *whole.notes]
 
