@@ -15,6 +15,7 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 for name in ("MLFLOW_TRACKING_URI", "SENTIQUANT_SCHEDULER", "SENTIQUANT_STUDIES", "DVC_ROOT"):
     os.environ.pop(name, None)
 os.environ["SENTIQUANT_CACHE"] = "off"  # nor their cache; `score_cache` gives a test its own
+os.environ["SENTIQUANT_THEME_ENCODER"] = "none"  # which would be downloaded
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from sentiquant.analysis.scorer import Scorer
+from sentiquant.analysis.scorer import SYNTHETIC, Scorer
 from sentiquant.analysis.spread import ALONE, Workers
 from sentiquant.data.guess import scale_option
 from sentiquant.errors import InputError, NoWorkspaceError
@@ -96,7 +96,8 @@ class Choice:
                 f"{description} was trained and tested on the scale {predictor.scale}, and "
                 "answers on no other. Drop --scale, or use --model off-the-shelf."
             )
-        return Opened(with_cache(predictor, on=self.cache), description)
+        notes = [SYNTHETIC] if predictor.synthetic else []
+        return Opened(with_cache(predictor, on=self.cache), description, notes)
 
     def open_for_a_sheet(self) -> Opened | None:
         """Drawing needs no model. One at hand gives its scale, and the rows that it trained on."""
@@ -144,7 +145,10 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
     version = versions.resolve(name)
     if (workspace := versions.workspace) and version.name in workspace.params.registered:
         Champions(workspace, versions, version.name).notice()
-    return versions.load(version), str(version)
+    predictor = versions.load(version)
+    if version.facts.get("synthetic"):  # an earlier release's model doesn't know
+        predictor = replace(predictor, synthetic=True)
+    return predictor, str(version)
 
 
 def saved_folder(folder: Path) -> Path | None:

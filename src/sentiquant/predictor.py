@@ -38,6 +38,7 @@ class Predictor:
     baseline: "Predictor | None" = None
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
     non_answers: list[str] | None = None  # if its task lists its own
+    synthetic: bool = False  # whether its training data was
 
     validated: ClassVar[bool] = True
     answer_column: ClassVar[None] = None

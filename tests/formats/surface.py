@@ -31,7 +31,7 @@ _ESTIMATOR_METHODS = [
     "decision_function",
     "quantify",
 ]
-_MODEL_METHODS = ["predict", "quantify", "audit", "evaluate"]
+_MODEL_METHODS = ["predict", "quantify", "compare", "themes", "with_themes", "audit", "evaluate"]
 
 
 def released():

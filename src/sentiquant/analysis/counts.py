@@ -1,6 +1,6 @@
 """What a chunk of rows adds to the shares. It is small, and any worker can make it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,12 @@ import pandas as pd
 
 from sentiquant.analysis.basis import Basis, S
 from sentiquant.analysis.grouping import Grouping, Groups, RowCounts
+from sentiquant.analysis.measures import View, Views
 from sentiquant.analysis.periods import DatesSeen
 from sentiquant.analysis.reader import BLANK, NO_LABEL, NO_NAME, Chunk, Reader, Tally
 from sentiquant.analysis.sampling import Picked, Sample
 from sentiquant.analysis.scorer import ScoredChunk, score
+from sentiquant.analysis.theming import ThemeCounts, Theming
 from sentiquant.quantify.changes import ProbabilitySums
 from sentiquant.text.tokens import splitting_once
 
@@ -24,6 +26,7 @@ class Counts:
     dates: DatesSeen
     tally: Tally
     examples: pd.DataFrame  # `text`, `aspect`, `answer`, its share's `rank`, and its `certainty`
+    by_theme: ThemeCounts | None
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,9 @@ class Counting:
     grouping: Grouping
     basis: Basis
     sample: Sample | None
+    views: Views
     examples_a_label: int
+    theming: Theming | None
 
     def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> Counts:
         return self.total(map(self._count, tables))
@@ -53,15 +58,22 @@ class Counting:
             weighted = sums.scaled(weights) if self.sample else sums
             return weighted.among_zeros(chunk.answered, len(keys))
 
+        def seen_as(view: View) -> ProbabilitySums:
+            return by_row(ProbabilitySums.of_rows(view.of_rows(chunk.outputs.probabilities)))
+
         rows = Groups(
             keys,
             counts=_row_counts(whole, Picked(chunk, weights)),
             sums=by_row(self.basis.row_sums(chunk)),
-            probability_sums=by_row(ProbabilitySums.of_rows(chunk.outputs.probabilities)),
+            share_sums=seen_as(self.views.shares),
+            measure_sums=seen_as(self.views.measure),
         )
+        by_theme = None
+        if self.theming:
+            by_theme = self.theming.count(rows[chunk.answered], chunk.answered_rows, weights)
         if self.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(~chunk.rows["status"].isin([NO_NAME, BLANK]))]
-        return Counts(rows.merged(), dates, chunk.tally, self._examples(chunk))
+        return Counts(rows.merged(), dates, chunk.tally, self._examples(chunk), by_theme)
 
     def _pick(self, chunk: Chunk) -> Picked:
         return (
@@ -71,18 +83,23 @@ class Counting:
     def total(self, parts: Iterable[Counts]) -> Counts:
         """Of counts in the table's order."""
         groups: list[Groups] = []
+        by_theme: list[ThemeCounts] = []
         dates, tally, examples = DatesSeen(), Tally(), pd.DataFrame()
         for counts in parts:
             groups.append(counts.groups)
-            # Merging only once the lines have doubled keeps the time linear.
-            if sum(map(len, groups)) > max(2 * len(groups[0]), _LINES_WORTH_MERGING):
+            if _worth_merging(groups):
                 groups = [Groups.concatenate(groups).merged()]
+            if self.theming and counts.by_theme is not None:
+                by_theme.append(counts.by_theme)
+                if _worth_merging(by_theme):
+                    by_theme = [self.theming.total(by_theme)]
             dates.add(counts.dates)
             tally.add(counts.tally)
             if self.examples_a_label:
                 examples = self._clearest(pd.concat([examples, counts.examples]))
         whole = Groups.concatenate(groups).merged() if len(groups) > 1 else groups[0]
-        return Counts(whole, dates, tally, examples)
+        themes = self.theming.total(by_theme) if self.theming else None
+        return Counts(whole, dates, tally, examples, themes)
 
     def _examples(self, chunk: ScoredChunk) -> pd.DataFrame:
         if not self.examples_a_label:
@@ -96,6 +113,11 @@ class Counting:
     def _clearest(self, rated: pd.DataFrame) -> pd.DataFrame:
         ranked = rated.sort_values("certainty", ascending=False, kind="stable")
         return ranked.drop_duplicates("text").groupby("rank").head(self.examples_a_label)
+
+
+def _worth_merging(parts: Sequence[Sized]) -> bool:
+    """Merging only once the lines have doubled keeps the time linear."""
+    return sum(map(len, parts)) > max(2 * len(parts[0]), _LINES_WORTH_MERGING)
 
 
 def _row_counts(whole: Chunk, picked: Picked) -> RowCounts:

@@ -15,6 +15,7 @@ from sentiquant.quantify.changes import ProbabilitySums
 from sentiquant.quantify.sums import Sums
 
 _RESULT_COLUMNS = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
+_GROUP_COLUMN = "{} (group)"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Grouping:
         keys = {}
         taken = (*_RESULT_COLUMNS, "no_label") if reader.answers else _RESULT_COLUMNS
         for name, values in reader.group_keys(chunk, self.by).items():
-            keys[f"{name} (group)" if name in taken else name] = values.array
+            keys[_GROUP_COLUMN.format(name) if name in taken else name] = values.array
         dates = DatesSeen()
         if periods := self.periods:
             days, dates = periods.keys(chunk.table)
@@ -85,7 +86,9 @@ class Groups:
     keys: pd.DataFrame  # the group columns and then the period, as text; empty where there is none
     counts: RowCounts
     sums: Sums  # of the scored rows, each weighted by the rows that it stands for
-    probability_sums: ProbabilitySums  # of those too
+    # Of those too, for the two `Views`:
+    share_sums: ProbabilitySums
+    measure_sums: ProbabilitySums
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -93,7 +96,8 @@ class Groups:
             keys=pd.concat([part.keys for part in parts], ignore_index=True),
             counts=RowCounts.concatenate([part.counts for part in parts]),
             sums=parts[0].sums.concatenate([part.sums for part in parts]),
-            probability_sums=ProbabilitySums.concatenate([part.probability_sums for part in parts]),
+            share_sums=ProbabilitySums.concatenate([part.share_sums for part in parts]),
+            measure_sums=ProbabilitySums.concatenate([part.measure_sums for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -104,7 +108,8 @@ class Groups:
             self.keys.iloc[lines],
             self.counts[lines],
             self.sums[lines],
-            self.probability_sums[lines],
+            self.share_sums[lines],
+            self.measure_sums[lines],
         )
 
     def merged(self, columns: Sequence[str] | None = None, *, sort: bool = False) -> Self:
@@ -119,5 +124,18 @@ class Groups:
             keys=keys.iloc[first_lines].reset_index(drop=True),
             counts=self.counts.by_group(group),
             sums=self.sums.by_group(group),
-            probability_sums=self.probability_sums.by_group(group),
+            share_sums=self.share_sums.by_group(group),
+            measure_sums=self.measure_sums.by_group(group),
         )
+
+
+def beside_keys(keys: pd.DataFrame, figures: dict[str, object]) -> pd.DataFrame:
+    """A group column gives way to a figure of the same name."""
+    names = {name: _GROUP_COLUMN.format(name) for name in keys if name in figures}
+    return pd.concat(
+        [keys.rename(columns=names).reset_index(drop=True), pd.DataFrame(figures)], axis="columns"
+    )
+
+
+def group_names(keys: pd.DataFrame) -> list[str]:
+    return [" · ".join(key or "(none)" for key in own) or "All rows" for own in keys.to_numpy()]

@@ -1,27 +1,28 @@
 """The shares of one table, as every command, the Python API and the report get them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.basis import Basis
+from sentiquant.analysis.basis import Basis, Finding
 from sentiquant.analysis.counts import Counts
-from sentiquant.analysis.grouping import Grouping, Groups
+from sentiquant.analysis.grouping import Grouping, Groups, beside_keys
+from sentiquant.analysis.measures import View, Views
 from sentiquant.console import listed
 from sentiquant.data.rows import fold_case
 from sentiquant.quantify.changes import Changes, find_changes
 from sentiquant.quantify.estimates import Estimate
-from sentiquant.scales import Scale
 
 _CHANGE_WORDS = np.array(["down", "", "up"])
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    """The shares under one way of grouping. A group of blank texts alone has no estimate."""
+    """One view's figures under one way of grouping. A group of blank texts alone has none."""
 
+    view: View
     groups: Groups  # sorted by their keys
     estimated: np.ndarray  # the positions of those that `estimate` and `changes` describe
     estimate: Estimate
@@ -33,6 +34,15 @@ class Breakdown:
     bases: np.ndarray  # what each estimate rests on
     labels_needed: int | None
 
+    @property
+    def keys(self) -> pd.DataFrame:
+        """Of the estimated groups."""
+        return self.groups.keys.iloc[self.estimated]
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.groups.counts.rows[self.estimated]
+
 
 class Result:
     """Each breakdown is estimated once, when it is first asked for."""
@@ -40,45 +50,74 @@ class Result:
     def __init__(
         self,
         counts: Counts,
-        scale: Scale,
+        views: Views,
         grouping: Grouping,
         basis: Basis,
         level: float,
         about_reading: list[str],
     ) -> None:
-        self.scale, self.level, self.every = scale, level, grouping.every
+        self.scale, self.views = basis.scorer.scale, views
+        self.level, self.every = level, grouping.every
         self.basis, self.quantifier = basis.name, basis.quantifier
+        self.synthetic = basis.scorer.synthetic
         self.examples = counts.examples
         self.group_columns = list(counts.groups.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None
 
         self._basis, self.about_reading = basis, about_reading
-        self._reads_a_column = bool(basis.scorer.answer_column)
-        self._groups = self._settled(counts, grouping)
-        self._breakdowns: dict[tuple[str, ...], Breakdown] = {}
+        self.reads_a_column = bool(basis.scorer.answer_column)
+        settled = partial(self._settled, self._spellings(counts, grouping))
+        self._groups = replace(counts.groups, keys=settled(counts.groups.keys))
+        self.has_themes = counts.by_theme is not None
+        if (themed := counts.by_theme) is not None:
+            self.themes = themed.themes
+            groups = replace(themed.groups, keys=settled(themed.groups.keys))
+            self.by_theme = replace(themed, groups=groups, texts=settled(themed.texts))
+        self._found: dict[tuple[str, ...], tuple[Groups, Finding]] = {}
+        self._breakdowns: dict[tuple[tuple[str, ...], View], Breakdown] = {}
         self.summary = self._summary(counts)
         whole = counts.groups.merged([])
         self.warning = basis.warning(whole.sums.scaled(whole.counts.worth))
 
     @property
-    def notes(self) -> list[str]:
-        """What the intervals of `table` rest on, and what its marks of change could miss."""
-        breakdown = self.breakdown()
-        return [*self.about_reading, *breakdown.notes, *filter(None, [breakdown.could_miss])]
+    def whole_shares(self) -> np.ndarray:
+        """Of the scale's own labels, among all rows."""
+        return self._finding(())[1].estimate.shares[0]
 
-    def breakdown(self, *, by_group: bool = True, by_period: bool = True) -> Breakdown:
+    @property
+    def notes(self) -> list[str]:
+        """What the figures of `table` mean and rest on, and what its marks of change could miss."""
+        breakdown = self.breakdown()
+        return [*self.notes_on(breakdown.view), *filter(None, [breakdown.could_miss])]
+
+    def notes_on(self, view: View) -> list[str]:
+        return [*self.about_reading, *filter(None, [view.meaning]), *self.breakdown(view).notes]
+
+    def breakdown(
+        self, view: View | None = None, *, by_group: bool = True, by_period: bool = True
+    ) -> Breakdown:
+        """By default, in the view that was asked for."""
+        view = view or self.views.asked
         columns = tuple(self.group_columns) if by_group else ()
         if by_period and self.period_column:
             columns += (self.period_column,)
-        if columns not in self._breakdowns:
-            self._breakdowns[columns] = self._estimate(columns)
-        return self._breakdowns[columns]
+        if (columns, view) not in self._breakdowns:
+            self._breakdowns[columns, view] = self._break_down(view, *self._finding(columns))
+        return self._breakdowns[columns, view]
+
+    def find(self, groups: Groups) -> Finding:
+        """The shares of any groups that each have an answered row."""
+        sums = replace(groups.sums, rows=groups.counts.rows)  # weights add up only nearly
+        finding = self._basis.estimate(sums, groups.counts.effective_rows)
+        if finding.bases is None:
+            return finding._replace(bases=np.full(len(groups), self.basis))
+        return finding
 
     def table(self) -> pd.DataFrame:
-        """A row for each group, period and label. On a range there are no labels."""
+        """A row for each group, period and label. One number has no labels."""
         breakdown = self.breakdown()
-        groups, estimate = breakdown.groups, breakdown.estimate
-        rows_a_group = len(self.scale.labels) or 1
+        groups, estimate, scale = breakdown.groups, breakdown.estimate, breakdown.view.scale
+        rows_a_group = len(scale.labels) or 1
 
         def column(values: np.ndarray, missing: float | str = np.nan) -> np.ndarray:
             every = np.full((len(groups), rows_a_group), missing, dtype=values.dtype)
@@ -86,77 +125,71 @@ class Result:
             return every.ravel()
 
         group = np.repeat(np.arange(len(groups)), rows_a_group)
-        table = groups.keys.iloc[group].reset_index(drop=True)
-        if self.scale.ordered:
-            table["label"] = self.scale.display(np.tile(np.arange(rows_a_group), len(groups)))
-        table[self.scale.figure_name] = column(self.scale.figures(estimate.shares))
-        table["low"] = column(self.scale.figures(estimate.low))
-        table["high"] = column(self.scale.figures(estimate.high))
+        table: dict[str, object] = {}
+        if scale.ordered:
+            table["label"] = scale.display(np.tile(np.arange(rows_a_group), len(groups)))
+        table[breakdown.view.name] = column(scale.figures(estimate.shares))
+        table["low"] = column(scale.figures(estimate.low))
+        table["high"] = column(scale.figures(estimate.high))
         table["rows"] = groups.counts.rows[group].astype(int)
         table["blank"] = groups.counts.blank[group].astype(int)
-        if self._reads_a_column:
+        if self.reads_a_column:
             table["no_label"] = groups.counts.no_label[group].astype(int)
         if self.period_column:
-            table["change"] = column(breakdown.changes[:, self.scale.reported_shares], missing="")
+            table["change"] = column(breakdown.changes[:, scale.reported_shares], missing="")
         bases = np.full(len(groups), self.basis, dtype=object)
         bases[breakdown.estimated] = breakdown.bases
         table["basis"] = pd.Series(bases[group], dtype="str")
-        return table
+        return beside_keys(groups.keys.iloc[group], table)
 
-    def _estimate(self, columns: Sequence[str]) -> Breakdown:
-        groups = self._groups.merged(columns, sort=True)
-        estimated = np.flatnonzero(groups.counts.rows > 0)
-        counts = groups.counts[estimated]
-        sums = replace(groups.sums[estimated], rows=counts.rows)  # weights add up only nearly
-        finding = self._basis.estimate(sums, counts.effective_rows)
-        estimate = finding.estimate
+    def _finding(self, columns: tuple[str, ...]) -> tuple[Groups, Finding]:
+        if columns not in self._found:
+            groups = self._groups.merged(columns, sort=True)
+            self._found[columns] = groups, self.find(groups[np.flatnonzero(groups.counts.rows)])
+        return self._found[columns]
+
+    def _break_down(self, view: View, groups: Groups, finding: Finding) -> Breakdown:
+        estimated = np.flatnonzero(groups.counts.rows)
+        estimate = view.of_estimate(finding.estimate)
         series = np.arange(len(estimated))  # without periods, each line stands alone
-        if self.period_column and self.period_column in columns:
+        if self.period_column and self.period_column in groups.keys:
             series = _series(groups.keys.iloc[estimated], self.period_column)
         tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
         false_alarms = (1 - self.level) / tables_over_time
-        scored = groups.probability_sums[estimated].scaled(counts.worth)
+        sums = groups.share_sums if view is self.views.shares else groups.measure_sums
+        scored = sums[estimated].scaled(groups.counts.worth[estimated])
         found = find_changes(scored, estimate, series, false_alarms)
+        assert finding.bases is not None
         return Breakdown(
+            view,
             groups,
             estimated,
             estimate,
             series,
             changes=_CHANGE_WORDS[found.marks + 1],
             trends=_CHANGE_WORDS[found.trends + 1],
-            could_miss=self._could_miss(found, in_groups=len(columns) > 1),
+            could_miss=_could_miss(found, view, in_groups=groups.keys.shape[1] > 1),
             notes=finding.notes,
-            bases=np.full(len(estimated), self.basis) if finding.bases is None else finding.bases,
+            bases=finding.bases,
             labels_needed=finding.labels_needed,
         )
 
-    def _could_miss(self, found: Changes, *, in_groups: bool) -> str | None:
-        if found.detectable is None:
-            return None
-        sizes = found.detectable.clip(max=1)[self.scale.reported_shares]
-        if self.scale.ordered:
-            by_label = [
-                f"{max(100 * size, 1):.0f} points in “{label}”"
-                for label, size in zip(self.scale.labels, sizes, strict=True)
-            ]
-            smallest = listed(by_label, "or")
-        else:
-            smallest = f"{sizes.item() * (self.scale.high - self.scale.low):.2g} in the mean"
-        where = "In a typical group, a" if in_groups else "A"
-        return (
-            f"{where} lasting change could have been missed if it is under about {smallest}, and "
-            "so could a larger one that is brief or recent."
-        )
-
-    def _settled(self, counts: Counts, grouping: Grouping) -> Groups:
-        """With one spelling for each group, and each period as its first day."""
-        keys = counts.groups.keys.copy()
+    def _spellings(self, counts: Counts, grouping: Grouping) -> dict[str, pd.Series]:
+        """For each key as the file has it, its group's one spelling or its period's first day."""
+        keys, settled = counts.groups.keys, {}
         for name in self.group_columns:
-            keys[name] = _usual_spelling(keys[name], counts.groups.counts.read)
-        if periods := grouping.periods:
-            days = keys[self.period_column]
-            keys[self.period_column] = periods.resolve(days, counts.dates)
-        return replace(counts.groups, keys=keys)
+            settled[name] = _usual_spelling(keys[name], counts.groups.counts.read)
+        if self.period_column and (periods := grouping.periods):
+            days = keys[self.period_column].drop_duplicates()
+            settled[self.period_column] = periods.resolve(days, counts.dates).set_axis(days)
+        return settled
+
+    @staticmethod
+    def _settled(spellings: dict[str, pd.Series], keys: pd.DataFrame) -> pd.DataFrame:
+        keys = keys.copy()
+        for name, settled in spellings.items():
+            keys[name] = keys[name].map(settled).astype("str")
+        return keys
 
     def _summary(self, counts: Counts) -> str:
         notes = [counts.tally.summary()]
@@ -175,6 +208,20 @@ class Result:
         return "; ".join(notes)
 
 
+def _could_miss(found: Changes, view: View, *, in_groups: bool) -> str | None:
+    if found.detectable is None:
+        return None
+    sizes = found.detectable.clip(max=1)[view.scale.reported_shares] * np.ptp(view.ends)
+    figures = [f"“{label}”" for label in view.scale.labels] or [view.in_words]
+    amounts = [f"{max(100 * size, 1):.0f} points" if view.unit else f"{size:.2g}" for size in sizes]
+    each = [f"{amount} in {figure}" for amount, figure in zip(amounts, figures, strict=True)]
+    where = "In a typical group, a" if in_groups else "A"
+    return (
+        f"{where} lasting change could have been missed if it is under about {listed(each, 'or')}, "
+        "and so could a larger one that is brief or recent."
+    )
+
+
 def _series(keys: pd.DataFrame, period_column: str) -> np.ndarray:
     """Among sorted keys, a number for each group's dated periods. Undated rows stand alone."""
     groups = keys.drop(columns=period_column).to_numpy()
@@ -188,5 +235,4 @@ def _usual_spelling(values: pd.Series, sizes: np.ndarray) -> pd.Series:
     """`Phone` and `phone ` are one group, under the spelling that most rows have."""
     uses = pd.Series(sizes).groupby(values).sum()
     spellings = uses.sort_values(ascending=False, kind="stable").index.to_series()
-    usual = spellings.groupby(fold_case(spellings)).transform("first")
-    return values.map(usual)
+    return spellings.groupby(fold_case(spellings)).transform("first")

@@ -19,6 +19,8 @@ from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import OFF_THE_SCALE, Scale
 
+SYNTHETIC = "The model was trained on synthetic data, so its answers say little about real texts."
+
 
 class Scorer(Protocol):
     """A trained `Predictor` is one, and the package `scorers` has the others.
@@ -68,6 +70,10 @@ class Scorer(Protocol):
     @property
     def counting(self) -> CC:
         """How its answers become shares, where there is no audit."""
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether it was trained on made-up texts."""
 
     @property
     def validated(self) -> bool: ...

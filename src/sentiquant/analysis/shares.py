@@ -8,11 +8,13 @@ from sentiquant.analysis.counted import LabelsBasis, UncorrectedBasis
 from sentiquant.analysis.counts import Counting
 from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
 from sentiquant.analysis.grouping import Grouping
+from sentiquant.analysis.measures import EACH_LABEL, Measuring
 from sentiquant.analysis.reader import Reader
 from sentiquant.analysis.result import Result
 from sentiquant.analysis.sampling import Sampling
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.spread import ALONE, Workers
+from sentiquant.analysis.theme_choice import ThemeChoice
 from sentiquant.analysis.validated import ValidationBasis
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
@@ -28,12 +30,14 @@ def estimate_shares(
     level: float = LEVEL,
     audit: Audit | None = None,
     sampling: Sampling | None = None,
+    measuring: Measuring = EACH_LABEL,
+    theme_choice: ThemeChoice | None = None,
     watch_drift: bool = True,
     examples_a_label: int = 0,
     workers: Workers = ALONE,
 ) -> Result:
-    """An audit, a sample and an encoder each have the table read once more, before it is scored."""
-    level = checked_level(level)
+    """An audit, a sample, themes and an encoder each have the table read once more beforehand."""
+    level, views = checked_level(level), measuring.on(scorer.scale)
     about_part = reader.check_where(table)
     basis: Basis
     if audit:
@@ -53,7 +57,8 @@ def estimate_shares(
         # Drawing reads every date, so that a bad one stops the run before the encoder starts.
         Sampling(1).draw(table, reader, grouping, basis.audited, workers)
     columns = [*grouping.needed_columns(reader), *basis.columns]
-    counting = Counting(reader, grouping, basis, sample, examples_a_label)
+    theming = theme_choice.open(table, reader, grouping, workers) if theme_choice else None
+    counting = Counting(reader, grouping, basis, sample, views, examples_a_label, theming)
     advice = "" if sample else SAMPLE_ADVICE
     forecast(table, columns, counting.rows_to_score, basis.scorer, workers, advice)
     with closing(workers.run(counting, table, columns, others=False)) as tasks:
@@ -63,6 +68,6 @@ def estimate_shares(
         counts = counting.total(totals)
     about_reading = [*reader.notes(counts.tally), *about_part]
     try:
-        return Result(counts, scorer.scale, grouping, basis, level, about_reading)
+        return Result(counts, views, grouping, basis, level, about_reading)
     except InputError as error:  # what the dates mean is known only now
         raise InputError(f"{table.name}: {error}") from error

@@ -66,6 +66,7 @@ def predict(
     from sentiquant.analysis.predictions import Predicting
     from sentiquant.analysis.reader import Tally
     from sentiquant.analysis.spread import start_workers
+    from sentiquant.files.cells import PERCENT, with_number_formats
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
@@ -92,13 +93,14 @@ def predict(
         with closing(running.run(job, source, columns, whole_pieces=bool(parts))) as tasks:
             for done in tasks:
                 tally.add(done.result.tally)
-                yield done.result.table
+                yield with_number_formats(done.result.table, percentages)
 
     with start_workers(workers, scheduler) as running:
         scorer = open_scorer(choice, source, text, running).scorer
         reader = open_reader(scorer, text, aspect, aspects, non_answers, where)
         about_part = reader.check_where(source)
         columns = reader.needed_columns()
+        percentages = {f"p_{label}": PERCENT for label in scorer.scale.labels}
         forecast(source, columns, reader.rows_to_answer, scorer, running, SAMPLE_ADVICE)
         with closing(answers()) as chunks:
             if parts:

@@ -23,7 +23,7 @@ _FOR_SHARES = (
     *("precision", "allow_pickle", "no_cache", "missing", "sample"),
     *("date", "every", "date_format", "bad_dates", "level", "width"),
 )
-_DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop", "level": 0.9, "width": 0.1}
+_DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop", "level": 0.9, "width": 0.1, "count": 12}
 
 
 def with_a_model(table: "Table", text: str | None) -> str:
@@ -34,21 +34,29 @@ def with_a_model(table: "Table", text: str | None) -> str:
     return _command(*sys.argv[1:], *further)
 
 
-def to_correct(file: str, table: "Table", given: Mapping[str, Any], scale: "Scale") -> list[str]:
-    """After a `quantify` that was `given` these options: draw a sheet, label it, and use it."""
+def to_correct(
+    file: str,
+    table: "Table",
+    given: Mapping[str, Any],
+    scale: "Scale",
+    command: str,
+    its_own: Mapping[str, Any],
+) -> list[str]:
+    """After a command that was `given` these options: draw a sheet, label it, and use it."""
     if not given["scale"]:
         own = ",".join(map(str, scale.labels)) if scale.ordered else str(scale)
-        given = {**given, "scale": own if given["predicted"] else _WORDS}
+        needs_its_labels = given["predicted"] or given["measure"] or given["combine"]
+        given = {**given, "scale": own if needs_its_labels else _WORDS}
     if given["predicted"] and not given["text"]:
         given = {**given, "text": _likeliest_texts(table)}
     reading = _flags({name: given[name] for name in _FOR_READING})
     drawing = _flags({"total": LABELS_TO_START_WITH, "output": SHEET})
     sharing = _flags({name: given[name] for name in _FOR_SHARES})
-    using = _flags({"report": given["report"], "audit": SHEET})
+    using = _flags({**its_own, "audit": SHEET})
     return [
         _command("audit", file, *reading, *drawing),
         _command("label", SHEET, "--file", file, *sharing),
-        _command("quantify", file, *reading, *sharing, *using),
+        _command(command, file, *reading, *sharing, *using),
     ]
 
 

@@ -1,151 +1,111 @@
-"""The command that estimates shares."""
+"""The commands that estimate: shares, differences between groups, and themes."""
 
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sentiquant.cli.next_steps import to_correct
-from sentiquant.cli.options import (
-    AllowPickle,
-    Aspect,
-    Aspects,
-    BadDates,
-    By,
-    Date,
-    DateFormat,
-    Encoding,
-    Every,
-    File,
-    Level,
-    Missing,
-    Model,
-    NoCache,
-    NonAnswers,
-    Output,
-    Precision,
-    Predicted,
-    Sample,
-    Scale,
-    Scheduler,
-    Text,
-    Where,
-    Workers,
-    split_commas,
-)
-from sentiquant.cli.tables import emit, open_reader, open_scorer, protect
+from sentiquant.cli.estimating import Estimating, estimates
+from sentiquant.cli.tables import emit
 from sentiquant.console import say
 
 app = typer.Typer()
 
+Pair = Annotated[list[str] | None, typer.Option(help="A group or a period. Give it twice.")]
+OwnThemes = Annotated[
+    Path | None, typer.Option(help="Your own themes, one a line, as in `Luggage: bag, suitcase`.")
+]
+Encoder = Annotated[
+    str | None, typer.Option(help="The sentence encoder that finds themes, or none for n-grams.")
+]
+
 
 @app.command()
+@estimates
 def quantify(
-    context: typer.Context,
-    file: File,
-    by: By = None,
-    date: Date = None,
-    every: Every = None,
-    date_format: DateFormat = None,
-    bad_dates: BadDates = "stop",
-    where: Where = None,
-    level: Level = 0.9,
-    audit: Annotated[
-        list[Path] | None, typer.Option(help="A sheet from `audit`, with labels. Can repeat.")
-    ] = None,
-    audit_column: Annotated[
-        str | None, typer.Option(help="Or a column with labels for rows that you chose at random.")
-    ] = None,
-    width: Annotated[
-        float, typer.Option(help="With an audit, the width to count labels for.")
-    ] = 0.1,
-    output: Output = None,
+    asked: Estimating,
     report: Annotated[Path | None, typer.Option(help="Also write an HTML report.")] = None,
+    title: Annotated[str | None, typer.Option(help="Of the report.")] = None,
     examples: Annotated[int, typer.Option(min=0, help="Texts a label in the report.")] = 5,
-    model: Model = None,
-    text: Text = None,
-    aspect: Aspect = None,
-    aspects: Aspects = None,
-    encoding: Encoding = "utf-8",
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    non_answers: NonAnswers = None,
-    predicted: Predicted = None,
-    scale: Scale = None,
-    precision: Precision = None,
-    allow_pickle: AllowPickle = False,
-    no_cache: NoCache = False,
-    label: Annotated[
-        str | None, typer.Option(help="In place of a model, a column of true labels.")
-    ] = None,
-    missing: Missing = None,
-    sample: Sample = None,
-    seed: Annotated[int, typer.Option(help="Of the sample.")] = 0,
+    themes: OwnThemes = None,
+    encoder: Encoder = None,
 ) -> None:
-    """Estimate each group's shares of opinion, or its mean on a range, with intervals."""
-    from sentiquant.analysis.counted import UNCORRECTED
-    from sentiquant.analysis.grouping import Grouping
-    from sentiquant.analysis.sampling import Sampling
-    from sentiquant.analysis.shares import estimate_shares
-    from sentiquant.analysis.spread import start_workers
-    from sentiquant.audit.audited import chosen_audit
-    from sentiquant.audit.sheet import Sheet
+    """Estimate each group's shares of opinion, or one number for it, with intervals."""
+    from sentiquant.analysis.theme_choice import themes_for_a_report
     from sentiquant.files.atomic import atomic
-    from sentiquant.files.source import Source
-    from sentiquant.loading import Choice
+    from sentiquant.report.answers import shares_answer
 
-    protect([file, aspects, *(audit or [])], [output, report])
-    grouping = Grouping(by or [], date, every, date_format, bad_dates)
-    choice = Choice(
-        model=model,
-        predicted=predicted,
-        label=label,
-        missing=split_commas(*missing or []),
-        scale=scale,
-        precision=precision,
-        allow_pickle=allow_pickle,
-        cache=not no_cache,
-    )
-    sampling = None if sample is None else Sampling(sample, seed)
-    source = Source(file, encoding)
-    labels = chosen_audit(
-        [Sheet.read(path) for path in audit or []], audit_column, width, choice.missing
-    )
-
-    def next_steps(name: str) -> list[str]:
-        if result.basis != UNCORRECTED:
-            return []
-        return to_correct(name, source, context.params, result.scale)
-
+    asked.protect(report, themes=themes)
+    choice = themes_for_a_report(report, title, themes, encoder, examples, cache=not asked.no_cache)
+    own = {"report": report, "title": title, "themes": themes, "encoder": encoder}
     with atomic(report) if report else nullcontext() as draft:
-        with start_workers(workers, scheduler) as running:
-            opened = open_scorer(choice, source, text, running)
-            result = estimate_shares(
-                source,
-                opened.scorer,
-                open_reader(opened.scorer, text, aspect, aspects, non_answers, where),
-                grouping,
-                level=level,
-                audit=labels,
-                sampling=sampling,
-                examples_a_label=examples if report else 0,
-                workers=running,
-            )
+        result, opened, _ = asked.run(choice, examples_a_label=examples if report else 0)
+        answer = shares_answer(result)
         if draft:
             from sentiquant.report.shares import shares_report
 
-            title = Path(source.place.name).name
-            name = opened.description if choice.column else f"the model {opened.description}"
-            page = shares_report(result, title, name, opened.notes, next_steps(title))
+            name = Path(asked.source.place.name).name
+            steps = asked.next_steps(result, name, "quantify", **own)
+            page = shares_report(result, title, name, opened.description, opened.notes, steps)
             draft.write_text(page, encoding="utf-8")
-        if output:
-            emit([result.table()], output)
-    if not output:  # after the report is in place, as a pipe may close early
-        emit([result.table()], None)
-    for line in filter(None, [result.summary, *result.notes, result.warning]):
-        say(line)
-    if draw_and_use := next_steps(file):
-        say("Draw a sheet, label it, and use it:\n  " + "\n  ".join(draw_and_use))
+        if asked.output:
+            asked.write(answer)
+    if not asked.output:  # after the report is in place, as a pipe may close early
+        asked.write(answer)
+    asked.comment(result, answer, "quantify", **own)
     if report:
         say(f"Wrote {report}")
+
+
+@app.command()
+@estimates
+def compare(asked: Estimating, pair: Pair = None) -> None:
+    """Say which groups differ by more than chance and model error; by default, in `net`."""
+    from sentiquant.analysis.comparing import check_comparable
+    from sentiquant.report.answers import comparison_answer
+
+    asked.protect()
+    check_comparable(pair or [], has_groups=bool(asked.by or asked.date or asked.aspects))
+    result = asked.run().result
+    answer = comparison_answer(result, pair or [])
+    asked.write(answer)
+    asked.comment(result, answer, "compare", pair=pair)
+
+
+@app.command()
+@estimates
+def themes(
+    asked: Estimating,
+    themes: OwnThemes = None,
+    count: Annotated[int, typer.Option(help="The most themes to find.")] = 12,
+    encoder: Encoder = None,
+    save: Annotated[Path | None, typer.Option(help="Write the themes, for --themes.")] = None,
+    rows: Annotated[str | None, typer.Option(help="Write each row with its `theme`.")] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Split the clearest change or gap among the themes.")
+    ] = False,
+    pair: Pair = None,
+) -> None:
+    """Say what the texts are about, and how each theme moves the overall figure."""
+    from sentiquant.analysis.comparing import check_comparable
+    from sentiquant.analysis.theme_choice import ThemeChoice
+    from sentiquant.analysis.theming import with_themes
+    from sentiquant.report.answers import themes_answer
+    from sentiquant.themes.file import write_themes
+
+    asked.protect(save, rows, themes=themes)
+    if pair or explain:
+        check_comparable(pair or [], has_groups=bool(asked.by or asked.date or asked.aspects))
+    choice = ThemeChoice.of(themes, count=count, encoder=encoder, cache=not asked.no_cache)
+    result, _, reader = asked.run(choice)
+    answer, found = themes_answer(result, pair or [], in_parts=explain), result.themes
+    if save:
+        write_themes(found, save)
+        say(f"Wrote {save}")
+    if rows:
+        with closing(asked.source.chunks(reader.needed_columns())) as chunks:
+            emit((with_themes(chunk, reader, found) for chunk in chunks), rows)
+    asked.write(answer)
+    own = {"themes": themes, "count": count, "encoder": encoder, "explain": explain, "pair": pair}
+    asked.comment(result, answer, "themes", **own)

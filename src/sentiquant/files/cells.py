@@ -10,6 +10,16 @@ import pyarrow.compute as pc
 
 MAX_CELL_CHARS = 100_000
 
+NUMBER_FORMATS = "number_formats"  # in a table's `attrs`, by column
+PERCENT, DECIMAL = "0.0%", "0.00"
+
+
+def with_number_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
+    """How a spreadsheet shows some columns. Their values stay as they are."""
+    table = table.copy(deep=False)
+    table.attrs = {NUMBER_FORMATS: formats}
+    return table
+
 
 def is_text(cells: pd.Series) -> bool:
     """By its type, so that it can be worked on without a Python object for each cell."""

@@ -14,13 +14,14 @@ from zipfile import ZipFile
 
 import pandas as pd
 from openpyxl import Workbook, load_workbook
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell import Cell, WriteOnlyCell
+from openpyxl.styles import DEFAULT_FONT, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiquant.errors import InputError
-from sentiquant.files.cells import cell_text, plain_values, whole_characters
+from sentiquant.files.cells import NUMBER_FORMATS, cell_text, plain_values, whole_characters
 from sentiquant.files.chunks import frames
 from sentiquant.files.decoding import MAX_ROW_SIZE
 from sentiquant.files.header import (
@@ -37,6 +38,8 @@ from sentiquant.files.places import Place
 MAX_ROWS = 1_048_576
 MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
+_NARROWEST, _WIDEST, _PADDING = 8, 70, 3  # characters
+_ROWS_MEASURED = 200
 
 # Real workbooks unpack to 5 or 20 times their size. One that swells far more can fill the memory.
 _MOST_SWELLING = 100
@@ -167,13 +170,43 @@ def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
     book, chunks = Workbook(write_only=True), iter(chunks)
     with closing(book.create_sheet("Sheet1")) as sheet:
         first = list(islice(chunks, 1))
+        formats = _lay_out(sheet, first[0]) if first else []
         for number, values in enumerate(_header_and_rows(chain(first, chunks)), 1):
             if number > MAX_ROWS or len(values) > MAX_COLUMNS:
                 raise _too_big(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
-            sheet.append([_cell(sheet, value, number) for value in values])
+            cells = [_cell(sheet, value, number) for value in values]
+            sheet.append(
+                _in_bold(sheet, cells) if number == 1 else _formatted(sheet, cells, formats)
+            )
         for table in first:
             _add_drop_downs(book, sheet, table)
     book.save(path)
+
+
+def _lay_out(sheet: Any, table: pd.DataFrame) -> list[str | None]:
+    """Freezes the header and sets the widths. Returns each column's number format, if any."""
+    sheet.freeze_panes = "A2"
+    formats = [table.attrs.get(NUMBER_FORMATS, {}).get(name) for name in table.columns]
+    for column, (name, cells) in enumerate(table.iloc[:_ROWS_MEASURED].items()):
+        texts = [] if formats[column] else map(cell_text, plain_values(cells.dropna()))
+        width = min(max(_NARROWEST, len(str(name)), *map(len, texts)), _WIDEST)
+        sheet.column_dimensions[get_column_letter(column + 1)].width = width + _PADDING
+    return formats
+
+
+def _in_bold(sheet: Any, cells: list[Any]) -> list[Any]:
+    cells = [cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell) for cell in cells]
+    for cell in cells:
+        cell.font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
+    return cells
+
+
+def _formatted(sheet: Any, cells: list[Any], formats: list[str | None]) -> list[Any]:
+    for column, number_format in enumerate(formats):
+        if number_format and isinstance(cells[column], int | float):
+            cells[column] = WriteOnlyCell(sheet, cells[column])
+            cells[column].number_format = number_format
+    return cells
 
 
 def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:

@@ -60,20 +60,44 @@ class Estimate:
     def covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Between the errors of these pairs of groups, shaped (pairs, labels, labels)."""
         shared = self.shared_error[first] @ self.shared_error[second].transpose(0, 2, 1)
-        groups, labels = self.shares.shape
-        correlation = np.broadcast_to(self.own_correlation, (groups, labels, labels))
-        own = _covariance(self.own_variance[first], correlation[first])
-        return shared + own * (first == second)[:, None, None]
+        return shared + self._own_covariance(first) * (first == second)[:, None, None]
 
     def measure(self, weights: np.ndarray) -> Interval:
         """A weighted sum of each group's shares, such as the mean label or the net score."""
         groups = np.arange(len(self.shares))
         value = self.shares @ weights
-        margin = self._margin(weights, self.covariance(groups, groups))
+        margin = _margin(weights, self.covariance(groups, groups), self.level)
         return _around(value, self.offset @ weights, margin, weights.min(), weights.max())
 
-    def difference(self, weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> Interval:
-        """By how much a measure is higher in `first`, with each group's rows taken as a sample."""
+    def projected(self, matrix: np.ndarray) -> Self:
+        """As other shares. Each row of `matrix` says how one of these counts toward those."""
+        groups = np.arange(len(self.shares))
+        shares, low, high = np.stack([self._interval(weights) for weights in matrix.T], axis=-1)
+        centred = _centred(matrix)
+        own = centred.T @ self._own_covariance(groups) @ centred
+        sampling = centred.T @ self._sampling_covariance(groups) @ centred
+        among_rows = (self.shares @ matrix**2 - shares**2).sum()
+        among_labels = (shares * (1 - shares)).sum()
+        return replace(
+            self,
+            shares=shares,
+            low=low,
+            high=high,
+            offset=self.offset @ matrix,
+            own_variance=np.linalg.diagonal(own).clip(0),
+            own_correlation=correlation_of(own),
+            shared_error=centred.T @ self.shared_error,
+            sampling_variance=np.linalg.diagonal(sampling).clip(0),
+            label_spread=self.label_spread * (among_rows + _TINY) / (among_labels + _TINY),
+        )
+
+    def difference(
+        self, weights: np.ndarray, first: np.ndarray, second: np.ndarray, comparisons: int = 1
+    ) -> Interval:
+        """By how much a measure is higher in `first`, with each group's rows taken as a sample.
+
+        The intervals of so many `comparisons` all hold together (Bonferroni).
+        """
         covariance = (
             self.covariance(first, first)
             + self.covariance(second, second)
@@ -84,14 +108,19 @@ class Estimate:
         value = (self.shares[first] - self.shares[second]) @ weights
         largest = np.ptp(weights)
         offset = (self.offset[first] - self.offset[second]) @ weights
-        return _around(value, offset, self._margin(weights, covariance), -largest, largest)
+        margin = _margin(weights, covariance, level=1 - (1 - self.level) / comparisons)
+        return _around(value, offset, margin, -largest, largest)
 
-    def _margin(self, weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-        # Shares sum to 1, so adding a constant to the weights must add no error. The median
-        # leaves the weights of a single label as they are.
-        centred = weights - np.median(weights)
-        variance = centred @ covariance @ centred
-        return z_score(self.level) * np.sqrt(variance.clip(0))
+    def _interval(self, weights: np.ndarray) -> Interval:
+        """A single label keeps its own."""
+        if np.count_nonzero(weights) == 1 and weights.max() == 1:
+            return Interval(self.shares @ weights, self.low @ weights, self.high @ weights)
+        return self.measure(weights)
+
+    def _own_covariance(self, groups: np.ndarray) -> np.ndarray:
+        count, labels = self.shares.shape
+        correlation = np.broadcast_to(self.own_correlation, (count, labels, labels))
+        return _covariance(self.own_variance[groups], correlation[groups])
 
     def _sampling_covariance(self, groups: np.ndarray) -> np.ndarray:
         shares = self.shares[groups] + _RAREST
@@ -160,6 +189,20 @@ def share_interval(
 
 def no_shared_error(shares: np.ndarray) -> np.ndarray:
     return np.zeros((*shares.shape, 0))
+
+
+def _centred(weights: np.ndarray) -> np.ndarray:
+    """Shares sum to 1, so adding a constant to the weights must add no error.
+
+    The median leaves the weights of a single label as they are.
+    """
+    return weights - np.median(weights, axis=0)
+
+
+def _margin(weights: np.ndarray, covariance: np.ndarray, level: float) -> np.ndarray:
+    centred = _centred(weights)
+    variance = centred @ covariance @ centred
+    return z_score(level) * np.sqrt(variance.clip(0))
 
 
 def _around(

@@ -1,197 +1,146 @@
 """The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
-from sentiquant.analysis.result import Breakdown, Result
-from sentiquant.files.dates import FREQUENCIES
-from sentiquant.quantify.estimates import Interval
-from sentiquant.report.changes import Change, describe_changes
-from sentiquant.report.style import NEGATIVE, POSITIVE, figure_text, label_colours, render
-from sentiquant.scales import ContinuousScale, Scale
+from sentiquant.analysis.explaining import explain
+from sentiquant.analysis.ranking import FEW_ROWS, Ranking, both_ends
+from sentiquant.analysis.result import Result
+from sentiquant.analysis.scorer import SYNTHETIC
+from sentiquant.analysis.shifts import clearest_shift, find_shifts
+from sentiquant.analysis.theme_figures import ThemeFigures, about_themes
+from sentiquant.report import sentences
+from sentiquant.report.charts import Axis, TimeAxis
+from sentiquant.report.lines import Figure, Line, lines_of
+from sentiquant.report.style import legend, render, script
+from sentiquant.scales import Scale
 
-_FEW_ROWS = 30
-_GROUPS_UP_FRONT = 30
+_MOST_GROUPS = 2500  # that are ranked, and as many that are too small to be
 _GROUPS_OVER_TIME = 12
-_MOST_GROUPS = 5000
 _MOST_CHANGES = 100
 
 
-@dataclass(frozen=True)
-class Piece:
-    """One label's share, or a mean."""
-
-    label: str
-    colour: str
-    start: float
-    size: float
-    text: str
-    interval: str
-    heights: np.ndarray  # of the estimate and of its interval's ends, from 0 to 1
-    change: str
-
-
-@dataclass(frozen=True)
-class Bar:
-    """One group or period. Its pieces lie on an axis from -1 to 1, the scale's middle at 0."""
-
-    keys: tuple[str, ...]
-    rows: int
-    lean: float
-    pieces: list[Piece]
-    caveat: str  # its basis, if that is weaker than the report's
-
-    @property
-    def name(self) -> str:
-        return " · ".join(key or "(none)" for key in self.keys) or "All rows"
-
-    @property
-    def few(self) -> bool:
-        return self.rows < _FEW_ROWS
-
-
-class Timeline(NamedTuple):
-    name: str
-    periods: list[Bar]
+class Trend(NamedTuple):
+    time: TimeAxis
+    periods: list[Line]  # of all rows; the undated ones too
+    groups: dict[str, list[Line]]  # the dated periods of some, by their names
+    changes: list[str]  # in the measure
+    label_changes: list[str]
+    could_miss: list[str]
 
 
 def shares_report(
-    result: Result, source: str, scorer: str, about_scorer: Sequence[str], next_steps: Sequence[str]
+    result: Result,
+    title: str | None,
+    source: str,
+    scorer: str,
+    about_scorer: Sequence[str],
+    next_steps: Sequence[str] = (),
 ) -> str:
-    scale = result.scale
+    ranking = Ranking.of(result)
+    overall = lines_of(result, by_group=False, by_period=False)
+    has_themes = overall and result.has_themes and result.themes.phrases
+    themes = ThemeFigures.of(result, []) if has_themes else None
+    sides = sentences.opening_sides(clearest_shift(result), ranking) if themes else []
+    explanations = [explain(result, each) for each in sides]
+    has_intervals = sentences.has_intervals(result)
 
-    def bars(*, by_group: bool, by_period: bool) -> list[Bar]:
-        return _bars(result.breakdown(by_group=by_group, by_period=by_period), scale, result.basis)
+    def groups(order: np.ndarray) -> list[Line]:
+        shown = both_ends(order, _MOST_GROUPS) if result.group_columns else order[:0]
+        return lines_of(result, by_group=True, by_period=False, only=shown)
 
-    groups = bars(by_group=True, by_period=False) if result.group_columns else []
-    groups.sort(key=lambda bar: -bar.rows)
+    def axis(figures: Sequence[Figure]) -> Axis:
+        return Axis.around(figures, with_intervals=has_intervals)
 
-    timelines: list[Timeline] = []
-    periods: list[Bar] = []
-    over_time: list[Breakdown] = []
-    changes: list[Change] = []
-    if result.period_column:
-        over_time = [result.breakdown(by_group=False)]
-        if groups:
-            over_time.append(result.breakdown())
-        changes = [change for each in over_time for change in describe_changes(each, scale)]
-        periods = bars(by_group=False, by_period=True)
-        group_periods = bars(by_group=True, by_period=True) if groups else []
-        for group in groups[:_GROUPS_OVER_TIME]:
-            own = [bar for bar in group_periods if bar.keys[:-1] == group.keys]
-            timelines.append(Timeline(group.name, own))
-
+    sorting, sorting_hash = script("sorting.js")
     return render(
         "shares.html",
+        title=title or f"Opinion in {source}",
         source=source,
-        scorer=scorer,
-        about_scorer=about_scorer,
-        next_steps=next_steps,
+        result=result,
+        view=result.views.measure,
+        measure_heading=sentences.capitalised(result.views.measure.in_words.removeprefix("the ")),
+        level=f"{100 * result.level:g}%",
+        has_intervals=has_intervals,
         uncorrected=result.basis == UNCORRECTED,
         true_labels=result.basis == TRUE_LABELS,
-        result=result,
-        scale=scale,
-        legend=_legend(scale),
-        level=f"{100 * result.level:g}%",
-        overall=bars(by_group=False, by_period=False),
-        group_count=len(groups),
-        largest=_most_positive_first(groups[:_GROUPS_UP_FRONT]),
-        others=_most_positive_first(groups[_GROUPS_UP_FRONT:_MOST_GROUPS]),
-        periods=periods,
-        timelines=timelines,
-        slots=_slots(periods, str(result.every)),
-        changes=changes,
-        could_miss=[each.could_miss for each in over_time if each.could_miss],
+        synthetic=SYNTHETIC if result.synthetic else None,
+        opening=sentences.opening(result, ranking, themes),
+        overall=overall,
+        ranked=groups(ranking.ranked),
+        too_small=groups(ranking.too_small),
+        group_count=len(ranking.breakdown.estimated),
+        few_rows=FEW_ROWS,
+        trend=_trend(result, ranking),
         most_changes=_MOST_CHANGES,
-        examples=_examples(result.examples, scale),
-        few_rows=_FEW_ROWS,
+        themes=themes.lines.to_dict("records") if themes else [],
+        explanations=[(e, sentences.explanation_in_words(result, e)) for e in explanations],
+        about_themes=about_themes(result) if result.has_themes else [],
+        examples=_examples(result.examples, result.scale),
+        scorer=scorer if result.reads_a_column else f"the model {scorer}",
+        about_scorer=[note for note in about_scorer if note != SYNTHETIC],
+        next_steps=next_steps,
+        axis=axis,
+        figure=Figure,
+        sorting=sorting,
+        sorting_hash=sorting_hash,
     )
 
 
-def _most_positive_first(bars: list[Bar]) -> list[Bar]:
-    return sorted(bars, key=lambda bar: -bar.lean)
-
-
-def _legend(scale: Scale) -> list[tuple[str, str]]:
-    if scale.ordered:
-        return list(zip(map(str, scale.labels), label_colours(len(scale)), strict=True))
-    return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
-
-
-def _bars(breakdown: Breakdown, scale: Scale, basis: str) -> list[Bar]:
-    groups, estimate = breakdown.groups[breakdown.estimated], breakdown.estimate
-    leans = estimate.shares @ np.linspace(-1, 1, scale.share_count)
-    legend = _legend(scale)
-    bars = []
-    for line, keys in enumerate(groups.keys.to_numpy()):
-        shares = Interval(estimate.shares[line], estimate.low[line], estimate.high[line])
-        if scale.ordered:
-            pieces = _share_pieces(shares, breakdown.changes[line], legend)
-        else:
-            pieces = [_mean_piece(shares, breakdown.changes[line], leans[line], scale)]
-        caveat = "" if breakdown.bases[line] == basis else str(breakdown.bases[line])
-        rows = int(groups.counts.rows[line])
-        bars.append(Bar(tuple(keys), rows, float(leans[line]), pieces, caveat))
-    return bars
-
-
-def _share_pieces(
-    shares: Interval, changes: np.ndarray, legend: list[tuple[str, str]]
-) -> list[Piece]:
-    sizes = shares.value
-    middle, has_middle_label = divmod(len(sizes), 2)
-    below_middle = sizes[:middle].sum()
-    if has_middle_label:
-        below_middle += sizes[middle] / 2
-    starts = sizes.cumsum() - sizes - below_middle
-    pieces = []
-    for rank, (label, colour) in enumerate(legend):
-        share, low, high = (end[rank] for end in shares)
-        piece = Piece(
-            label=label,
-            colour=colour,
-            start=starts[rank],
-            size=share,
-            text=f"{share:.0%}",
-            interval=f"{100 * low:.0f}–{100 * high:.0f}",
-            heights=np.array([share, low, high]),
-            change=changes[rank],
-        )
-        pieces.append(piece)
-    return pieces
-
-
-def _mean_piece(
-    shares: Interval, changes: np.ndarray, lean: float, scale: ContinuousScale
-) -> Piece:
-    ends = np.array(shares)
-    mean, low, high = (figure_text(figure, scale) for figure in scale.figures(ends).ravel())
-    return Piece(
-        label="mean",
-        colour=POSITIVE if lean > 0 else NEGATIVE,
-        start=min(lean, 0),
-        size=abs(lean),
-        text=mean,
-        interval=f"{low} to {high}",
-        heights=ends[:, scale.reported_shares].ravel(),
-        change=changes[scale.reported_shares].item(),
+def _trend(result: Result, ranking: Ranking) -> Trend | None:
+    if not result.period_column:
+        return None
+    periods = lines_of(result, by_group=False, by_period=True)
+    days = [line.keys[-1] for line in periods if line.keys[-1]]
+    if not days:
+        return None
+    every, views = str(result.every), result.views
+    groupings = (False, True) if result.group_columns else (False,)
+    measure, shares = (
+        [result.breakdown(view, by_group=by_group) for by_group in groupings]
+        for view in (views.measure, views.shares)
+    )
+    changes, label_changes = (
+        [sentences.shift_in_words(shift, every) for each in both for shift in find_shifts(each)]
+        for both in (measure, shares if result.scale.ordered else [])
+    )
+    return Trend(
+        time=TimeAxis(days, every),
+        periods=periods,
+        groups=_groups_over_time(result, ranking) if result.group_columns else {},
+        changes=changes,
+        label_changes=label_changes,
+        could_miss=[each.could_miss for each in measure if each.could_miss],
     )
 
 
-def _slots(periods: list[Bar], every: str) -> dict[str, int]:
-    """Each period's place on the time axis, so that one without rows leaves a gap."""
-    days = [bar.keys[-1] for bar in periods if bar.keys[-1]]
-    numbers = [pd.Period(day, FREQUENCIES[every]).ordinal for day in days]
-    return {day: number - numbers[0] for day, number in zip(days, numbers, strict=True)}
+def _groups_over_time(result: Result, ranking: Ranking) -> dict[str, list[Line]]:
+    """The worst group, the one that changed most clearly, and the largest; the worst first."""
+    names = pd.MultiIndex.from_frame(ranking.breakdown.keys)
+    keys = result.breakdown(result.views.measure).keys
+    group = names.get_indexer(pd.MultiIndex.from_frame(keys[result.group_columns]))
+    wanted = [*ranking.ranked[:1]]
+    if (shift := clearest_shift(result)) and shift.breakdown.keys.shape[1] > 1:
+        wanted.append(group[shift.after[0]])
+    wanted += [*np.argsort(-ranking.breakdown.rows, kind="stable")[:_GROUPS_OVER_TIME]]
+    order = np.r_[ranking.ranked, ranking.too_small]
+    shown = order[np.isin(order, list(dict.fromkeys(wanted))[:_GROUPS_OVER_TIME])]
+
+    is_dated = (keys[result.period_column] != "").to_numpy()
+    wholes = lines_of(result, by_group=True, by_period=False, only=shown)
+    return {
+        whole.name: lines_of(result, by_group=True, by_period=True, only=own)
+        for position, whole in zip(shown, wholes, strict=True)
+        if len(own := np.flatnonzero(is_dated & (group == position)))
+    }
 
 
 def _examples(examples: pd.DataFrame, scale: Scale) -> list[tuple[str, str, list[dict[str, Any]]]]:
     if examples.empty:
         return []
     found = {rank: rows.to_dict("records") for rank, rows in examples.groupby("rank")}
-    return [(*entry, found[rank]) for rank, entry in enumerate(_legend(scale)) if rank in found]
+    return [(*entry, found[rank]) for rank, entry in enumerate(legend(scale)) if rank in found]

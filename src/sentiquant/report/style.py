@@ -1,9 +1,13 @@
 """What all reports share: colours, and pages in which a user's text is only ever text."""
 
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from sentiquant.scales import Scale
 
@@ -30,9 +34,14 @@ def render(template: str, **values: Any) -> str:
     return _PAGES.get_template(template).render(values)
 
 
-def figure_text(figure: float, scale: Scale) -> str:
-    """A share, or a mean to about three figures of its range."""
+def legend(scale: Scale) -> list[tuple[str, str]]:
+    """Each label with its colour."""
     if scale.ordered:
-        return f"{figure:.0%}"
-    decimals = max(0, 2 - int(np.log10(scale.high - scale.low)))
-    return f"{figure:z.{decimals}f}"
+        return list(zip(map(str, scale.labels), label_colours(len(scale)), strict=True))
+    return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
+
+
+def script(name: str) -> tuple[Markup, str]:
+    """One of ours, and the hash by which a page allows it and no other."""
+    source = files("sentiquant.report").joinpath("templates", name).read_text("utf-8")
+    return Markup(source), b64encode(sha256(source.encode()).digest()).decode()

@@ -62,4 +62,5 @@ class Predictors:
             baseline=None if model == BASELINE else self.baseline,
             trained_on=validation.candidate.trained_on,
             non_answers=self._task.data.non_answers,
+            synthetic=self._task.data.synthetic,
         )

@@ -66,6 +66,8 @@ def _task_settings(params: Params, name: str, root: Path) -> dict[str, dict[str,
     by_stage["select"]["columns"] = task.columns
     if task.data.non_answers is not None:
         by_stage["select"]["non_answers"] = task.data.non_answers
+    if task.data.synthetic:
+        by_stage["select"]["synthetic"] = True
     by_stage["select"]["systems"] = [
         {"name": system, "key": key, **_stacking(params.experiments[key])}
         for system, key in params.systems(name).items()

@@ -1,0 +1,77 @@
+"""Each theme's share, measure and pull, within each group or over all rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.grouping import beside_keys
+from sentiquant.analysis.measures import View
+from sentiquant.analysis.result import Result
+from sentiquant.analysis.theming import TEXT, THEME, TYPICAL_TEXTS, most_typical
+from sentiquant.console import first_few
+from sentiquant.themes.matching import OTHER
+
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class ThemeFigures:
+    """A line for each group's theme, the most harmful first and `other` last."""
+
+    view: View
+    keys: pd.DataFrame
+    lines: (
+        pd.DataFrame
+    )  # `theme`, `share`, `value`, `low`, `high`, `pull`, `rows`, `basis`, `texts`
+
+    @classmethod
+    def of(cls, result: Result, columns: Sequence[str]) -> Self:
+        view, by = result.views.measure, [*columns, THEME]
+        groups = result.by_theme.groups.merged(by, sort=True)
+        finding = result.find(groups)
+        estimate = view.of_estimate(finding.estimate)
+        rows, values = groups.counts.rows, view.values(estimate.shares)
+
+        group = np.cumsum(~groups.keys[list(columns)].assign(one=1).duplicated().to_numpy()) - 1
+        shares = rows / np.bincount(group, rows)[group]
+        pulls = shares * (values - np.bincount(group, shares * values)[group])
+        typical = most_typical(result.by_theme.texts, by, TYPICAL_TEXTS)
+        texts = groups.keys.join(typical.groupby(by)[TEXT].agg(list).astype(object), on=by)[TEXT]
+        lines = pd.DataFrame(
+            {
+                "theme": pd.array(np.take(result.themes.names, groups.keys[THEME]), "str"),
+                "share": shares,
+                "value": values,
+                "low": view.values(estimate.low),
+                "high": view.values(estimate.high),
+                "pull": pulls,
+                "rows": rows.round().astype(int),
+                "basis": pd.array(finding.bases, "str"),
+                "texts": [own if isinstance(own, list) else [] for own in texts],
+            }
+        )
+        harm = pulls if view.higher_is_better else -pulls
+        order = np.lexsort((-shares, harm.round(9), lines["theme"] == OTHER, group))
+        return cls(view, groups.keys[list(columns)].iloc[order], lines.iloc[order])
+
+    def table(self) -> pd.DataFrame:
+        lines = self.lines.rename(columns={"value": self.view.name}).reset_index(drop=True)
+        lines["texts"] = lines["texts"].map(" | ".join).astype("str")
+        return beside_keys(self.keys, dict(lines.items()))
+
+
+def about_themes(result: Result) -> list[str]:
+    themes, groups = result.themes, result.by_theme.groups
+    notes = [themes.origin]
+    seen = set(groups.keys[THEME])
+    if unused := [name for number, name in enumerate(themes.phrases) if number not in seen]:
+        notes.append(
+            f"No text has these themes: {first_few(unused, _NAMES_SHOWN)}. A phrase is looked for "
+            "as a whole, so put commas between single words."
+        )
+    if (groups.counts.scored < groups.counts.rows).any():
+        notes.append("The themes' shares are those of the sample that was scored.")
+    return notes

@@ -1,0 +1,69 @@
+"""What a chunk of rows adds to each theme's figures, and to its typical texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.grouping import Groups
+from sentiquant.analysis.reader import Reader, free_name
+from sentiquant.themes.matching import Themes
+
+# Columns beside the keys. No group column can be named so, as those are stripped.
+THEME, TEXT, TYPICALITY = " theme", " text", " typicality"
+
+TYPICAL_TEXTS = 3
+_LONGEST_TEXT = 280
+
+
+@dataclass(frozen=True)
+class ThemeCounts:
+    themes: Themes
+    groups: Groups  # with one more key, `THEME`: a position in `themes.names`
+    texts: pd.DataFrame  # those keys, `TEXT` and `TYPICALITY`
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+
+@dataclass(frozen=True)
+class Theming:
+    themes: Themes
+    texts_a_theme: int
+
+    def count(self, scored: Groups, rows: pd.DataFrame, weights: np.ndarray) -> ThemeCounts:
+        """Each scored row stands for `weights` rows, which are taken to have its theme."""
+        matches = self.themes.match(rows["text"])
+        keys = scored.keys.assign(**{THEME: matches.theme})
+        groups = replace(scored, keys=keys, counts=replace(scored.counts, rows=weights))
+        texts = keys.assign(**{TEXT: rows["text"].array, TYPICALITY: matches.typicality})
+        texts = self._most_typical(texts[texts[TEXT] != ""])
+        texts[TEXT] = texts[TEXT].map(_shortened).astype("str")
+        return ThemeCounts(self.themes, groups.merged(), texts)
+
+    def total(self, parts: Sequence[ThemeCounts]) -> ThemeCounts:
+        groups = Groups.concatenate([part.groups for part in parts]).merged()
+        texts = self._most_typical(pd.concat([part.texts for part in parts]))
+        return ThemeCounts(self.themes, groups, texts)
+
+    def _most_typical(self, texts: pd.DataFrame) -> pd.DataFrame:
+        keys = list(texts.columns.drop([TEXT, TYPICALITY]))
+        return most_typical(texts, keys, self.texts_a_theme)
+
+
+def most_typical(texts: pd.DataFrame, keys: list[str], count: int) -> pd.DataFrame:
+    ranked = texts.sort_values(TYPICALITY, ascending=False, kind="stable")
+    return ranked.drop_duplicates([*keys, TEXT]).groupby(keys).head(count)
+
+
+def with_themes(table: pd.DataFrame, reader: Reader, themes: Themes) -> pd.DataFrame:
+    """The table's own columns, and `theme`, which is empty for a row with no text to answer."""
+    chunk = replace(reader, answers_all=True).read(table)
+    names = np.full(len(chunk.table), "", dtype=object)
+    names[chunk.answered] = np.take(themes.names, themes.match(chunk.answered_rows["text"]).theme)
+    return chunk.table.assign(**{free_name("theme", chunk.table.columns): pd.array(names, "str")})
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"

@@ -1,0 +1,270 @@
+"""Findings in plain sentences. Each says only what its intervals or its test support."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
+from sentiquant.analysis.explaining import Explanation, Sides, explain
+from sentiquant.analysis.grouping import group_names
+from sentiquant.analysis.measures import NET, View, quoted, sides_of_the_middle
+from sentiquant.analysis.ranking import FEW_ROWS, Ranking
+from sentiquant.analysis.result import Breakdown, Result
+from sentiquant.analysis.shifts import Shift, clearest_shift
+from sentiquant.analysis.theme_figures import ThemeFigures
+from sentiquant.console import listed
+from sentiquant.themes.matching import OTHER
+
+_FEWEST_SENTENCES, _MOST_SENTENCES = 3, 5
+_NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
+_VERBS = {"up": "rose", "down": "fell"}
+
+
+def opening(result: Result, ranking: Ranking, themes: ThemeFigures | None) -> list[str]:
+    """Three to five sentences, unless no row was answered."""
+    overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
+    if not len(overall.estimated):
+        return ["No row could be answered, so there are no figures."]
+    shift = clearest_shift(result)
+    found = [_overall(result, overall)]
+    if result.group_columns:
+        found.append(_best_and_worst(result, ranking))
+    if result.period_column:
+        found.append(_change(result, shift))
+    if themes:
+        found.append(_behind_the_clearest(result, shift, ranking))
+        found.append(_heaviest_theme(result, themes))
+    sentences = [*filter(None, found), _trust(result)]
+    if len(sentences) < _FEWEST_SENTENCES:
+        sentences.append("No groups or dates were named, so there is nothing to tell apart.")
+    return sentences[:_MOST_SENTENCES]
+
+
+def shift_in_words(shift: Shift, every: str) -> str:
+    view, keys = shift.breakdown.view, shift.breakdown.keys
+    what = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
+    moved = f"from {view.text(shift.start)} to {view.text(shift.end)}"
+    first, changed, last = (
+        period_name(keys.iloc[at, -1], every)
+        for at in (shift.before[0], shift.after[0], shift.after[-1])
+    )
+    if shift.gradual:
+        told = f"{what} {_VERBS[shift.direction]} gradually {moved}, between {first} and {last}"
+    else:
+        told = (
+            f"{what} {_VERBS[shift.direction]} {moved} {'on' if every == 'day' else 'in'} {changed}"
+        )
+    if keys.shape[1] > 1:
+        return f"For {_short(group_names(keys.iloc[shift.after[:1], :-1])[0])}, {told}"
+    return capitalised(told)
+
+
+def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
+    """Which figure the parts add up to, and the themes that stand out."""
+    view = result.views.measure
+    name_a, name_b = map(_short, explanation.sides.names)
+    a, b = view.text(explanation.value_a), view.text(explanation.value_b)
+    figure = view.in_words
+    if result.basis != TRUE_LABELS:
+        figure += " of the model's own answers, before any correction"
+    chance = "" if explanation.is_clear else " That difference could be chance."
+    standing_out = _themes_behind(view, explanation) or "no one theme stands out from chance"
+    return [
+        f"The parts add up to the difference in {figure}: {a} for {name_a}, against {b} for "
+        f"{name_b}.{chance}",
+        f"{capitalised(standing_out)}.",
+        "The parts show where the difference lies, and are not its causes.",
+    ]
+
+
+def period_name(first_day: str, every: str) -> str:
+    day = dt.date.fromisoformat(first_day)
+    return {
+        "day": f"{day.day} {day:%B %Y}",
+        "week": f"the week of {day.day} {day:%B %Y}",
+        "month": f"{day:%B %Y}",
+        "quarter": f"Q{(day.month + 2) // 3} {day.year}",
+        "year": str(day.year),
+    }[every]
+
+
+def has_intervals(result: Result) -> bool:
+    return result.basis not in (UNCORRECTED, TRUE_LABELS)
+
+
+def _overall(result: Result, overall: Breakdown) -> str:
+    view, rows = overall.view, int(overall.rows[0])
+    figure = _figure(result, overall, 0, f"{100 * result.level:g}% interval ")
+    answers = " in the model's uncorrected answers" if result.basis == UNCORRECTED else ""
+    told = (
+        f"Across {rows:,} {'texts' if rows > 1 else 'text'}, {view.in_words}{answers} is {figure}"
+    )
+    if view.name == NET and result.scale.ordered:
+        sides = sides_of_the_middle(result.scale)
+        above, below = (
+            f"{result.whole_shares[ranks].sum():.0%} {quoted(result.scale, ranks)}"
+            for ranks in (np.flatnonzero(sides > 0), np.flatnonzero(sides < 0))
+        )
+        return f"{told}: {'about ' if has_intervals(result) else ''}{above}, less {below}."
+    if not view.unit:
+        return f"{told}, on a scale from {view.ends[0]:g} to {view.ends[1]:g}."
+    return f"{told}."
+
+
+def _best_and_worst(result: Result, ranking: Ranking) -> str:
+    by, view = listed(result.group_columns), ranking.breakdown.view
+    if result.basis == UNCORRECTED:
+        return (
+            f"Without an audit, no groups by {by} can be told apart, so their order may be wrong."
+        )
+    if len(ranking.named) < 2:
+        return f"By {by}, fewer than two groups have {FEW_ROWS} texts, so none can be told apart."
+    large = f" with at least {FEW_ROWS} texts" if len(ranking.too_small) else ""
+    if not ranking.clearest_pair:
+        return f"By {by}, no two groups{large} can be told apart, so their order may be chance."
+
+    def name(group: int) -> str:
+        return _short(group_names(ranking.breakdown.keys.iloc[[group]])[0])
+
+    def figure(group: int) -> str:
+        return _figure(result, ranking.breakdown, group)
+
+    worse, better = ranking.clearest_pair
+    among = f"By {by}, among groups{large}" if large else f"By {by}"
+    if (worse, better) != (ranking.named[0], ranking.named[-1]):
+        return (
+            f"{among}, {name(worse)} at {figure(worse)} differs from {name(better)} at "
+            f"{figure(better)}, but the two ends of the ranking can't be told apart."
+        )
+    worst, best = ("does worst", "best") if view.has_a_better_end else ("is highest", "lowest")
+    told = (
+        f"{among}, {name(worse)} {worst} at {figure(worse)}, and {name(better)} {best} at "
+        f"{figure(better)}"
+    )
+    ties = []
+    for group in (worse, better):
+        close = ranking.close_to(group)
+        if len(close) > _NAMES_LISTED:
+            ties.append(f"{name(group)} from {len(close):,} others")
+        elif len(close):
+            ties.append(f"{name(group)} from {listed(list(map(name, close)), 'or')}")
+    if not ties:
+        return f"{told}."
+    return f"{told}; that gap is real, but the figures can't tell {', nor '.join(ties)}."
+
+
+def _change(result: Result, shift: Shift | None) -> str:
+    if shift:
+        return f"{shift_in_words(shift, str(result.every))}."
+    periods = result.breakdown(result.views.measure, by_group=False).keys.iloc[:, -1]
+    if (periods != "").sum() < 2:
+        return f"The texts span fewer than two {result.every}s, so no change can be told."
+    figure = result.views.measure.in_words
+    return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
+
+
+def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
+    """The change and the gap that the opening tells of."""
+    if shift:
+        yield Sides.of_shift(shift)
+    if ranking.clearest_pair:
+        yield Sides.of_groups(ranking.breakdown.keys, *ranking.clearest_pair)
+
+
+def _behind_the_clearest(result: Result, shift: Shift | None, ranking: Ranking) -> str:
+    if not (sides := next(opening_sides(shift, ranking), None)):
+        return ""
+    behind = _themes_behind(result.views.measure, explain(result, sides))
+    what = "change" if sides.over_time else "gap"
+    if not behind:
+        return f"No one theme stands out behind that {what}."
+    return f"Behind that {what}, {behind}."
+
+
+def _themes_behind(view: View, explanation: Explanation) -> str:
+    """The largest parts that go the way of the difference, and that are more than chance."""
+    parts, sides = explanation.parts, explanation.sides
+    direction = np.sign(explanation.value_a - explanation.value_b)
+    grew = explanation.share_differs & (parts["share_a"] > parts["share_b"])
+    if explanation.is_clear:
+        sizes = direction * parts[["from_share", "from_sentiment"]]
+        sizes["from_share"] *= explanation.share_differs
+        sizes["from_sentiment"] *= explanation.sentiment_differs
+    else:
+        sizes = pd.DataFrame({"from_share": grew * (parts["share_a"] - parts["share_b"])})
+    sizes = sizes[parts["theme"] != OTHER].stack()
+    named = sizes[sizes > 0].sort_values(ascending=False, kind="stable").index[:_THEMES_NAMED]
+
+    clauses = []
+    for line, kind in named:
+        part = parts.loc[line]
+        if kind == "from_share":
+            how = "more common" if grew[line] else "less common"
+            a, b = f"{part['share_a']:.0%}", f"{part['share_b']:.0%}"
+        else:
+            how = _felt(view, rose=direction > 0)
+            a, b = (view.text(part[f"{view.name}_{side}"]) for side in "ab")
+        theme = f"“{_short(part['theme'])}”"
+        if sides.over_time:
+            clauses.append(f"{theme} became {how} (from {b} to {a})")
+        else:
+            clauses.append(f"{theme} is {how} for {_short(sides.names[0])} ({a} against {b})")
+    return ", and ".join(clauses)
+
+
+def _felt(view: View, *, rose: bool) -> str:
+    if not view.has_a_better_end:
+        return "higher" if rose else "lower"
+    return "more positive" if rose == view.higher_is_better else "more negative"
+
+
+def _heaviest_theme(result: Result, themes: ThemeFigures) -> str:
+    view, lines = themes.view, themes.lines
+    whole = lines["share"] @ lines["value"]
+    named = lines[lines["theme"] != OTHER]
+    if named.empty:
+        return ""
+    is_worse = named["high"] < whole if view.higher_is_better else named["low"] > whole
+    clear = named[is_worse & (named["rows"] >= FEW_ROWS)]
+    if clear.empty:
+        commonest = named.loc[named["share"].idxmax()]
+        return (
+            f"The commonest theme is “{_short(commonest['theme'])}”, in {commonest['share']:.0%} "
+            "of the texts, and none is clearly worse than the whole."
+        )
+    theme = clear.iloc[0]
+    way = "down" if view.higher_is_better else "up"
+    most = "most" if theme["theme"] == named["theme"].iloc[0] else "clearly"
+    return (
+        f"The theme “{_short(theme['theme'])}” pulls {view.in_words} {way} {most}: it has "
+        f"{theme['share']:.0%} of the texts, at {view.text(theme['value'])}."
+    )
+
+
+def _trust(result: Result) -> str:
+    if result.basis == TRUE_LABELS:
+        return "The figures count the rows' own labels, so nothing in them is estimated."
+    if result.basis == UNCORRECTED:
+        return "Nobody has checked the answers on these texts, so every figure may be far off."
+    if result.breakdown().estimate.rests_on_labels:
+        return "The figures are corrected by an audit: labels given to a random sample of the rows."
+    return "No audit was made, so the figures hold only if these texts are like the training texts."
+
+
+def _figure(result: Result, breakdown: Breakdown, group: int, before_interval: str = "") -> str:
+    view, estimate = breakdown.view, breakdown.estimate
+    value, low, high = (
+        view.text(view.values(shares[[group]]).item())
+        for shares in (estimate.shares, estimate.low, estimate.high)
+    )
+    return f"{value} ({before_interval}{low} to {high})" if has_intervals(result) else value
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
