@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares scores trust speed scaling reliability sample
+.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers scores trust speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -32,6 +32,9 @@ benchmark-multilingual: .venv/.installed-dev
 benchmark-shares: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.shares
 
+benchmark-answers: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.answers $(ONLY)
+
 scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.scores
 	$(BIN)/python -m benchmarks.trust.stars
@@ -40,6 +43,7 @@ trust: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust $(RELEASE)
 	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.no_labels)
 	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.lasting)
+	$(if $(RELEASE),,$(BIN)/python -m benchmarks.trust.measure_table)
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)

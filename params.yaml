@@ -1,4 +1,4 @@
-# Both papers' systems on the synthetic sample in data/. See docs/configuration.md for each key.
+# Both papers' systems on the synthetic sample in data/. See docs/reference/configuration.md for each key.
 seed: 0
 
 tracking:

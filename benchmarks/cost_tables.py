@@ -1,4 +1,4 @@
-"""Scores beside costs, as a table and a plot in docs/results.md."""
+"""Scores beside costs, as a table and a plot in docs/results/papers.md."""
 
 from matplotlib.figure import Figure
 
@@ -33,8 +33,8 @@ def write_costs(results: dict, details: dict) -> None:
         axes.yaxis.set_inverted(metric == "mae_macro")
         _plot(axes, points)
     header = ["Task", "System", "Test", "Training, min", "Size, MB", "Rows a second", "× VADER"]
-    fill("docs/results.md", "costs", table(header, rows))
-    figures.save(figure, ROOT / "docs" / "score-and-speed.png")
+    fill("docs/results/papers.md", "costs", table(header, rows))
+    figures.save(figure, ROOT / "docs" / "pictures" / "score-and-speed.png")
 
 
 def _plot(axes, points: list[tuple[float, float, str]]) -> None:

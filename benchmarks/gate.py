@@ -53,7 +53,7 @@ def main() -> None:
         f"Equally good, but the best of {CANDIDATES} on these rows",
     ]
     rows = [[name, *(f"{rate:.1%}" for rate in found.values())] for name, found in rates.items()]
-    fill("docs/promotion.md", "gate", table(header, rows))
+    fill("docs/results/reliability.md", "gate", table(header, rows))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def main() -> None:
     rows = [
         [name.capitalize(), *(f[name] for f in found.values())] for name in ("kills", "recovered")
     ]
-    fill("docs/operations.md", "kills", table(["Killed in", *found], rows))
+    fill("docs/results/reliability.md", "kills", table(["Killed in", *found], rows))
 
 
 def _state(root: Path) -> dict:

@@ -23,7 +23,7 @@ from sentiquant.text.base import Corpus, Split
 from sentiquant.workspace.folder import Workspace
 from tests.workspaces import editing
 
-TASK, PAGE, SIZES = "reviews", "docs/encoders.md", (100, 200, 500, 1000, 3000)
+TASK, PAGE, SIZES = "reviews", "docs/results/reviews.md", (100, 200, 500, 1000, 3000)
 PLOT = "learning-curve.png"
 
 
@@ -48,7 +48,9 @@ def main() -> None:
     note = f"These are {len(models.splits['cv'].gold):,} rows."
     scores = table(["System", *(f"`{metric}`" for metric in metrics)], rows)
     fill(
-        PAGE, "multilingual", f"{scores}\n\n{note}\n\n![Error against the number of labels]({PLOT})"
+        PAGE,
+        "multilingual",
+        f"{scores}\n\n{note}\n\n![Error against the number of labels](../pictures/{PLOT})",
     )
     _plot(curves)
 
@@ -92,7 +94,7 @@ def _plot(curves: dict[str, dict[int, float]]) -> None:
     axes.set_xticks(SIZES)
     axes.grid(alpha=0.25)
     axes.legend()
-    figures.save(figure, ROOT / "docs" / PLOT)
+    figures.save(figure, ROOT / "docs" / "pictures" / PLOT)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""The tables of docs/results.md and of the README, from results.json and details.json."""
+"""The tables of docs/results/papers.md and of the README, from results.json and details.json."""
 
 from benchmarks.publishing import fill, table
 from sentiquant.semeval.official import OFFICIAL_METRICS
 
-PAGE = "docs/results.md"
+PAGE = "docs/results/papers.md"
 # Esuli (2016), tables 2 to 4: validation on the training tweets, by the task's deciding metric.
 ESULI = {
     "tweets-c": {"bbtor": 0.927, "ddag": 1.227, "svorim": 1.066},

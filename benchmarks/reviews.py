@@ -47,7 +47,7 @@ def main() -> None:
     ]
     scores = table(["Kind", "System", "Metric", "Cross-validation by category"], rows)
     fill(
-        "docs/own-data.md",
+        "docs/results/reviews.md",
         "reviews",
         f"{scores}\n\n`dvc repro` took {seconds:.0f} s on {machine()}.",
     )

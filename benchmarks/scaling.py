@@ -99,9 +99,13 @@ def main(asked: list[str]) -> None:
             [r["command"], f"{r['rows']:,}", f"{r['seconds']:.0f}", f"{r['gigabytes']:.2f}"]
             for r in runs
         ]
-        fill("docs/performance.md", name, table(["Command", "Rows", "Seconds", "Peak, GB"], rows))
+        fill(
+            "docs/results/performance.md",
+            name,
+            table(["Command", "Rows", "Seconds", "Peak, GB"], rows),
+        )
     if runs := read_json(path).get("streaming"):
-        fill("docs/cluster.md", "billion", _estimate(runs))
+        fill("docs/results/performance.md", "billion", _estimate(runs))
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ def main() -> None:
     ]
     row = [*list(found.values())[:-1], ", ".join(map(str, found["memory_mb"]))]
     fill(
-        "docs/serving.md",
+        "docs/results/reliability.md",
         "load",
         f"{table(header, [row])}\n\nServer and clients shared {machine()}.",
     )

@@ -15,7 +15,7 @@ from sentiquant.report import figures
 from sentiquant.report.style import NEGATIVE, POSITIVE
 from sentiquant.storage import read_json, write_json
 
-PAGE, SYSTEMS = "docs/intervals.md", ("roberta", "bbtor")
+PAGE, SYSTEMS = "docs/results/topics.md", ("roberta", "bbtor")
 PLOT = "error-and-labels.png"
 LABELS_A_TOPIC, TABLED = (1, 2, 5, 10, 20, 50), (1, 5, 20)
 
@@ -78,7 +78,7 @@ def _write_tables(found: dict, task_d: dict) -> None:
         shown[f"`ppi-python`, `{system}`"] = by_method[system]["PPI"]
         shown["The labels alone"] = by_method[system]["labels alone"]
         rows += [[count, name, *_judged(scores)] for name, scores in shown.items()]
-    plot = f"![Error against the number of labels]({PLOT})"
+    plot = f"![Error against the number of labels](../pictures/{PLOT})"
     fill(PAGE, "audits", f"{table(['Labels a topic', 'Method', *header], rows)}\n\n{plot}")
 
 
@@ -138,7 +138,7 @@ def _plot(found: dict) -> None:
         axes.grid(alpha=0.25)
         axes.label_outer()
     axes.legend()
-    figures.save(figure, ROOT / "docs" / PLOT)
+    figures.save(figure, ROOT / "docs" / "pictures" / PLOT)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Each accident of docs/operations.md, with real processes."""
+"""Each accident of docs/how-to/operations.md, with real processes."""
 
 import json
 import os

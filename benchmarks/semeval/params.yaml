@@ -1,5 +1,5 @@
 # Both papers' systems and the encoders on the real data, which `make benchmark` puts in data/.
-# See docs/configuration.md for each key.
+# See docs/reference/configuration.md for each key.
 seed: 0
 
 tracking:

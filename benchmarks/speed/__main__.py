@@ -57,7 +57,7 @@ def main(asked: list[str]) -> None:
             print(measured, flush=True)
             found = read_json(path) | measured
             write_json({name: found[name] for name in PEERS if name in found}, path)
-    fill("docs/performance.md", "speed", _describe(read_json(path)))
+    fill("docs/results/performance.md", "speed", _describe(read_json(path)))
 
 
 def _describe(found: dict) -> str:

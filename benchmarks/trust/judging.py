@@ -11,6 +11,7 @@ import pandas as pd
 import sentiquant
 from benchmarks.trust.figures import emd, inside, judged
 from benchmarks.trust.files import MakeFile
+from benchmarks.trust.measures import judged_measures
 from benchmarks.trust.training import Training
 
 
@@ -79,9 +80,12 @@ class _Draw:
         self._range = [float(end) for end in scale.split("..")] if ".." in scale else None
         if self._range:
             self._truth = self._within_range(self._labels).to_frame("mean")
+            self._scale, self._ranks = None, self._labels
         else:
+            self._scale = scale.split(",")
+            self._ranks = self._labels.astype(str).map(self._scale.index)
             one_hot = pd.get_dummies(self._labels.astype(str), dtype=float)
-            self._truth = one_hot.reindex(columns=scale.split(","), fill_value=0.0)
+            self._truth = one_hot.reindex(columns=self._scale, fill_value=0.0)
 
     def without_audit(self, situation: Situation) -> dict[str, float]:
         """The peer is PCC: the mean of the model's own probabilities."""
@@ -120,6 +124,9 @@ class _Draw:
         )
         figures = judged(true, shares, low, high)
         figures["peer_emd"] = emd(peer.reindex_like(true), true)
+        figures |= judged_measures(
+            self._model, self._file, [by], self._ranks, self._scale, audit=sheet
+        )
         held = inside(true, low, high)
         if situation.only_group:
             figures["coverage_alone"] = held.loc[situation.only_group].mean()

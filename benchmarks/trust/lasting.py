@@ -19,6 +19,7 @@ import sentiquant
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from benchmarks.trust import files, sources, stars
 from benchmarks.trust.figures import ROUNDING, emd, judged
+from benchmarks.trust.measures import judged_measures
 from benchmarks.trust.tables import COVERAGE
 from benchmarks.trust.training import Training
 from sentiquant.storage import write_json
@@ -50,6 +51,16 @@ class Trial:
         with warnings.catch_warnings(action="ignore"):
             return self.model.quantify(_file(rows), by, audit=audit)
 
+    def judged(
+        self, rows: pd.DataFrame, by: list[str], audit: object, only: pd.DataFrame | None = None
+    ) -> Figures:
+        """The shares and the measures of all groups, or of those that `only` these rows make."""
+        only = rows if only is None else only
+        names = pd.Series(_names(only, by), only.index)
+        ranks = only["label"][names.map(names.value_counts()) >= _FEWEST_ROWS].map(WORDS.index)
+        measures = judged_measures(self.model, _file(rows), by, ranks, WORDS, audit=audit)
+        return _judged(self.shares(rows, by, audit), only, by) | measures
+
 
 def a_day_at_a_time(trial: Trial) -> Lines:
     """Each day is judged on that day, with no later label. Its peer has that day's rows alone."""
@@ -59,35 +70,34 @@ def a_day_at_a_time(trial: Trial) -> Lines:
     for day in sorted(sizes.index[sizes > A_DAY]):
         so_far, today = rows[rows["day"] <= day], rows[rows["day"] == day]
         if sheets:
-            before = _judged(trial.shares(so_far, by, sheets), today, by)
-            yield "The newest day, before it has labels", before
+            yield "The newest day, before it has labels", trial.judged(so_far, by, sheets, today)
         sheets.append(trial.sheet(so_far, "group", A_DAY, after=sheets))
-        alone = trial.shares(today, by, sheets[-1]) if len(sheets) > 1 else None
-        shares = trial.shares(so_far, by, sheets)
-        peer = _judged(shares if alone is None else alone, today, by)
-        figures = _judged(shares, today, by) | {"labels": A_DAY}
+        figures = peer = trial.judged(so_far, by, sheets, today) | {"labels": A_DAY}
+        if len(sheets) > 1:
+            peer = _judged(trial.shares(today, by, sheets[-1]), today, by)
         figures |= {"peer_emd": peer["emd"], "peer_coverage": peer["coverage"]}
         figures["alone_emd"] = _counted(sheets[-1], today, by)
         yield "A day at a time, by airline and day", figures
-    yield "All the days, on the last one", _judged(shares, so_far, by)
+    yield "All the days, on the last one", trial.judged(so_far, by, sheets)
 
 
 def newer_and_unlike(trial: Trial) -> Lines:
     old, later = trial.rows[:1500], trial.rows[1500:]
     new = files.mixed(later, ["negative"], 0.2, 1500, np.random.default_rng([trial.seed, 1]))
     rows = pd.concat([old, new], ignore_index=True)
-    shares = trial.shares(rows, [], trial.sheet(rows[:1500], None, 200))
-    yield "Doubled by rows that are 20% negative", _judged(shares, rows, []) | {"labels": 200}
+    sheet = trial.sheet(rows[:1500], None, 200)
+    yield "Doubled by rows that are 20% negative", trial.judged(rows, [], sheet) | {"labels": 200}
 
 
 def stopping(trial: Trial, by: str | None) -> Lines:
     """The page is asked ever more often as the width nears, and after every label at the end."""
     rows, columns = trial.rows[:2500], [by] if by else []
     sheet, labels = trial.sheet(rows, by, 1000), 10
-    while needed := (shares := trial.shares(rows, columns, sheet[:labels])).attrs["labels_needed"]:
+    while needed := trial.shares(rows, columns, sheet[:labels]).attrs["labels_needed"]:
         labels += max(min(needed // 2, labels), 1)
     name = "by airline" if by else "the whole file"
-    yield f"Stopping at a width of 0.1, {name}", _judged(shares, rows, columns) | {"labels": labels}
+    figures = trial.judged(rows, columns, sheet[:labels])
+    yield f"Stopping at a width of 0.1, {name}", figures | {"labels": labels}
 
 
 def least_sure(trial: Trial, rows: pd.DataFrame) -> pd.Series:
@@ -105,12 +115,8 @@ def undecided(trial: Trial, name: str, hard: Callable[..., pd.Series], total: in
     rows, by = trial.rows[:2500], ["group"]
     sheet = trial.sheet(rows, "group", total)
     is_hard = sheet["row"].map(hard(trial, rows))
-    told, skipped = (
-        _judged(
-            trial.shares(rows, by, sheet.assign(label=sheet["label"].mask(is_hard, cell))), rows, by
-        )
-        for cell in (CANT_TELL, "")
-    )
+    marked, blank = (sheet.assign(label=sheet["label"].mask(is_hard, c)) for c in (CANT_TELL, ""))
+    told, skipped = trial.judged(rows, by, marked), _judged(trial.shares(rows, by, blank), rows, by)
     peer = {"peer_emd": skipped["emd"], "peer_coverage": skipped["coverage"]}
     yield f"“Can't tell” on {name}, {total:,} labels", told | peer | {"labels": total}
 
@@ -119,10 +125,8 @@ def for_the_overall_share(trial: Trial) -> Lines:
     """The peer spreads its labels evenly."""
     rows = trial.rows[:2500]
     rows = rows.assign(group=np.where(np.arange(len(rows)) % 5, "large", rows["group"]))
-    ours, even = (
-        _judged(trial.shares(rows, [], trial.sheet(rows, "group", 200, focus=focus)), rows, [])
-        for focus in ("overall", "groups")
-    )
+    ours = trial.judged(rows, [], trial.sheet(rows, "group", 200, focus="overall"))
+    even = _judged(trial.shares(rows, [], trial.sheet(rows, "group", 200)), rows, [])
     peer = {"peer_emd": even["emd"], "peer_coverage": even["coverage"]}
     yield "`--focus overall`, with 80% in one group", ours | peer | {"labels": 200}
 
@@ -218,11 +222,13 @@ def main() -> str | None:
         for each in results
     ]
     fill(
-        "docs/trust.md", "lasting", table(["Situation", "Model", "Labels", *columns.values()], rows)
+        "docs/results/trust.md",
+        "lasting",
+        table(["Situation", "Model", "Labels", *columns.values()], rows),
     )
     daily = means.dropna(subset="alone_emd")
     if (means["coverage"] < COVERAGE - ROUNDING).any() or (daily["emd"] > daily["peer_emd"]).any():
-        return "An audit that lasts misses a target. See docs/trust.md."
+        return "An audit that lasts misses a target. See docs/results/trust.md."
     return None
 
 

@@ -16,6 +16,7 @@ from benchmarks import ppi_peer
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from benchmarks.trust import stars
 from benchmarks.trust.figures import ROUNDING, emd, judged
+from benchmarks.trust.measures import judged_measures
 from benchmarks.trust.tables import COVERAGE
 from sentiquant.storage import write_json
 
@@ -87,7 +88,16 @@ def measure(line: Line) -> dict:
     rows = stars.with_scores(line.corpus)
     draws = pd.DataFrame(_draw(line, rows, seed) for seed in range(DRAWS))
     worst = {"worst_emd": draws["emd"].max()}
-    return {"situation": line.name, "labels": line.labels, **draws.mean(), **worst}
+    source = f"{line.corpus}, {line.answers.__name__.replace('_', ' ')}"
+    if line.sample:
+        source += f", `--sample {line.sample}`"
+    return {
+        "situation": line.name,
+        "source": source,
+        "labels": line.labels,
+        **draws.mean(),
+        **worst,
+    }
 
 
 def _draw(line: Line, rows: pd.DataFrame, seed: int) -> dict[str, float]:
@@ -111,6 +121,10 @@ def _draw(line: Line, rows: pd.DataFrame, seed: int) -> dict[str, float]:
     figures = judged(true, *ours)
     if sheet is None:
         return figures
+    options = {"audit": sheet, "sample": line.sample, "seed": seed}
+    figures |= judged_measures(
+        model, file, ["group"], rows["label"].map(scale.index), scale, **options
+    )
 
     drawn = rows.index.isin(sheet["row"])
     alone = pd.DataFrame(truth[drawn]).groupby(groups[drawn]).mean().to_numpy()
@@ -157,9 +171,9 @@ def main() -> str | None:
         for found, targets in zip(results, missed, strict=True)
     ]
     header = ["Situation", "Labels", *columns.values(), "Misses"]
-    fill("docs/trust.md", "no labels", table(header, rows))
+    fill("docs/results/trust.md", "no labels", table(header, rows))
     if any("coverage" in targets for targets in missed):
-        return "With no training labels, some intervals hold too seldom. See docs/trust.md."
+        return "With no training labels, some intervals hold too seldom. See docs/results/trust.md."
     return None
 
 

@@ -19,6 +19,11 @@ def airlines() -> pd.DataFrame:
     return tweets[list(names)].rename(columns=names).assign(day=days)
 
 
+def airline_reasons() -> pd.Series:
+    """Of the negative tweets, with the index of `airlines`."""
+    return pd.read_csv(corpora.fetch("airline-tweets.csv", _FOLDER), dtype=str)["negativereason"]
+
+
 @cache
 def reviews() -> pd.DataFrame:
     table = pd.read_csv(corpora.fetch("PRDECT-ID.csv", _FOLDER))

@@ -66,7 +66,7 @@ def publish() -> str | None:
         "Misses",
     ]
     took = f"It took {results['minutes']} minutes on {results['machine']}."
-    fill("docs/trust.md", "trust", f"{table(header, rows)}\n\n{took}")
+    fill("docs/results/trust.md", "trust", f"{table(header, rows)}\n\n{took}")
     failing = [name for name, targets in missed.items() if "coverage" in targets]
     return f"The intervals hold too seldom in: {'; '.join(failing)}" if failing else None
 

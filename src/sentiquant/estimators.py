@@ -1,4 +1,4 @@
-"""The papers' components, for use in your own scikit-learn code. See docs/python.md."""
+"""The papers' components, for use in your own scikit-learn code. See docs/reference/python.md."""
 
 from sentiquant.models.svm import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.svr import SVR

@@ -1,4 +1,4 @@
-"""The real servers, on loopback, started as docs/cluster.md starts them."""
+"""The real servers, on loopback, started as docs/how-to/cluster.md starts them."""
 
 import os
 import shutil

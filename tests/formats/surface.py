@@ -113,8 +113,8 @@ def _arguments(name, function):
 
 
 def documented_names():
-    """The estimators that the table in docs/python.md lists."""
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    """The estimators that the table in docs/reference/python.md lists."""
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text()
     rows = [line.split("|")[1] for line in page.splitlines() if line.startswith("| `")]
     return set(re.findall(r"`(\w+)`", " ".join(rows)))
 

@@ -1,4 +1,4 @@
-"""The weekly job of docs/promotion.md, run as it is printed."""
+"""The weekly job of docs/how-to/promotion.md, run as it is printed."""
 
 import re
 
@@ -9,7 +9,7 @@ from tests import workspaces
 
 @pytest.mark.slow
 def test_the_weekly_job_and_its_exit_codes(shop):
-    page = (workspaces.ROOT / "docs" / "promotion.md").read_text()
+    page = (workspaces.ROOT / "docs/how-to/promotion.md").read_text()
     script = re.search(r"```sh\n(#!/bin/sh.*?)```", page, re.S)[1]
     inbox = shop.parent
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.comparing import find_pair
-from sentiquant.analysis.grouping import group_names
+from sentiquant.analysis.grouping import span_name
 from sentiquant.analysis.ranking import Ranking
 from sentiquant.analysis.result import Result
 from sentiquant.analysis.shifts import Shift, clearest_shift
@@ -42,7 +42,7 @@ class Sides(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [_span(self.a), _span(self.b)]
+        return [span_name(self.a), span_name(self.b)]
 
 
 @dataclass(frozen=True)
@@ -184,8 +184,3 @@ def _mean_z(a: _Side, b: _Side) -> np.ndarray:
     row_variance = both.squares / both.rows.clip(_TINY) - both.means**2
     variance = row_variance.clip(_TINY) * (1 / a.rows.clip(_TINY) + 1 / b.rows.clip(_TINY))
     return (a.means - b.means) / np.sqrt(variance)
-
-
-def _span(keys: pd.DataFrame) -> str:
-    first = group_names(keys.iloc[:1])[0]
-    return first if len(keys) == 1 else f"{first} to {keys.iloc[-1, -1]}"

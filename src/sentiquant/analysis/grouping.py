@@ -139,3 +139,9 @@ def beside_keys(keys: pd.DataFrame, figures: dict[str, object]) -> pd.DataFrame:
 
 def group_names(keys: pd.DataFrame) -> list[str]:
     return [" · ".join(key or "(none)" for key in own) or "All rows" for own in keys.to_numpy()]
+
+
+def span_name(keys: pd.DataFrame) -> str:
+    """Of one group, or of a run of its periods."""
+    first = group_names(keys.iloc[:1])[0]
+    return first if len(keys) == 1 else f"{first} to {keys.iloc[-1, -1]}"

@@ -1,7 +1,7 @@
 """The shares of one table, as every command, the Python API and the report get them."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -34,12 +34,12 @@ class Breakdown:
     bases: np.ndarray  # what each estimate rests on
     labels_needed: int | None
 
-    @property
+    @cached_property
     def keys(self) -> pd.DataFrame:
         """Of the estimated groups."""
         return self.groups.keys.iloc[self.estimated]
 
-    @property
+    @cached_property
     def rows(self) -> np.ndarray:
         return self.groups.counts.rows[self.estimated]
 
@@ -59,7 +59,6 @@ class Result:
         self.scale, self.views = basis.scorer.scale, views
         self.level, self.every = level, grouping.every
         self.basis, self.quantifier = basis.name, basis.quantifier
-        self.synthetic = basis.scorer.synthetic
         self.examples = counts.examples
         self.group_columns = list(counts.groups.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None

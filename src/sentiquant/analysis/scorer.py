@@ -72,10 +72,6 @@ class Scorer(Protocol):
         """How its answers become shares, where there is no audit."""
 
     @property
-    def synthetic(self) -> bool:
-        """Whether it was trained on made-up texts."""
-
-    @property
     def validated(self) -> bool: ...
 
     # What validation showed of it:

@@ -5,7 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from sentiquant.analysis.grouping import group_names
 from sentiquant.analysis.result import Breakdown, Result
 
 _NEARLY = 2 / 3
@@ -21,6 +23,25 @@ class Shift(NamedTuple):
     after: np.ndarray
     start: float
     end: float
+
+    @property
+    def series(self) -> int:
+        return self.breakdown.series[self.after[0]]
+
+    @property
+    def group_name(self) -> str | None:
+        """Unless it is of all rows."""
+        keys = self._first_keys.iloc[:, :-1]
+        return None if keys.columns.empty else group_names(keys)[0]
+
+    @property
+    def when(self) -> str | None:
+        """The first day of the period that a step came in."""
+        return None if self.gradual else self._first_keys.iloc[0, -1]
+
+    @property
+    def _first_keys(self) -> pd.DataFrame:
+        return self.breakdown.keys.iloc[self.after[:1]]
 
     @property
     def weight(self) -> float:
@@ -52,23 +73,39 @@ def find_shifts(breakdown: Breakdown) -> Iterator[Shift]:
 
 
 def clearest_shift(result: Result) -> Shift | None:
-    """In the measure, for all rows or in one group. A dip is told by its start, not by its end."""
+    """In the measure of all rows or, failing that, of one group."""
     if not result.period_column:
         return None
-    shifts = [
-        shift
-        for by_group in (False, True)
-        for shift in find_shifts(result.breakdown(result.views.measure, by_group=by_group))
-        if (shift.end > shift.start) == (shift.direction == "up")
-    ]
+    return _clearest(_in_the_measure(result, by_group=False)) or _clearest(
+        _in_the_measure(result, by_group=True)
+    )
+
+
+def clearest_group_in(result: Result, overall: Shift) -> Shift | None:
+    """Among the groups that changed at the same time as all rows, and the same way."""
+    return _clearest(
+        [
+            shift
+            for shift in _in_the_measure(result, by_group=True)
+            if shift.group_name
+            and (shift.when, shift.direction) == (overall.when, overall.direction)
+        ]
+    )
+
+
+def _in_the_measure(result: Result, *, by_group: bool) -> list[Shift]:
+    """Without those whose figures, as means over longer spells, go against their marks."""
+    shifts = find_shifts(result.breakdown(result.views.measure, by_group=by_group))
+    return [shift for shift in shifts if (shift.end > shift.start) == (shift.direction == "up")]
+
+
+def _clearest(shifts: list[Shift]) -> Shift | None:
+    """A dip is told by its start, and not by its end."""
     if not shifts:
         return None
     clearest = max(shifts, key=lambda shift: shift.weight)
-    series = clearest.breakdown.series
     return next(
         shift
         for shift in shifts
-        if shift.breakdown is clearest.breakdown
-        and series[shift.after[0]] == series[clearest.after[0]]
-        and shift.weight >= _NEARLY * clearest.weight
+        if shift.series == clearest.series and shift.weight >= _NEARLY * clearest.weight
     )

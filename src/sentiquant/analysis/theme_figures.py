@@ -12,6 +12,7 @@ from sentiquant.analysis.measures import View
 from sentiquant.analysis.result import Result
 from sentiquant.analysis.theming import TEXT, THEME, TYPICAL_TEXTS, most_typical
 from sentiquant.console import first_few
+from sentiquant.quantify.estimates import Estimate, z_score
 from sentiquant.themes.matching import OTHER
 
 _NAMES_SHOWN = 10
@@ -23,9 +24,8 @@ class ThemeFigures:
 
     view: View
     keys: pd.DataFrame
-    lines: (
-        pd.DataFrame
-    )  # `theme`, `share`, `value`, `low`, `high`, `pull`, `rows`, `basis`, `texts`
+    lines: pd.DataFrame  # the columns of `table`, with the measure as `value` and `texts` as lists
+    clearly_worse: np.ndarray  # than its group as a whole, beyond chance and model error
 
     @classmethod
     def of(cls, result: Result, columns: Sequence[str]) -> Self:
@@ -55,12 +55,24 @@ class ThemeFigures:
         )
         harm = pulls if view.higher_is_better else -pulls
         order = np.lexsort((-shares, harm.round(9), lines["theme"] == OTHER, group))
-        return cls(view, groups.keys[list(columns)].iloc[order], lines.iloc[order])
+        beyond_chance = np.abs(pulls / shares) > _margins(view, estimate)
+        clearly_worse = (harm < 0) & beyond_chance
+        keys = groups.keys[list(columns)]
+        return cls(view, keys.iloc[order], lines.iloc[order], clearly_worse[order])
 
     def table(self) -> pd.DataFrame:
         lines = self.lines.rename(columns={"value": self.view.name}).reset_index(drop=True)
         lines["texts"] = lines["texts"].map(" | ".join).astype("str")
         return beside_keys(self.keys, dict(lines.items()))
+
+
+def _margins(view: View, estimate: Estimate) -> np.ndarray:
+    """With each line's rows taken as a sample, and allowing for the number of lines."""
+    as_samples = estimate.widened(estimate.sampling_variance)
+    value, low, high = map(view.values, (as_samples.shares, as_samples.low, as_samples.high))
+    toward_better = high - value if view.higher_is_better else value - low
+    stricter = z_score(1 - (1 - estimate.level) / len(value)) / z_score(estimate.level)
+    return stricter * toward_better
 
 
 def about_themes(result: Result) -> list[str]:

@@ -1,6 +1,6 @@
 """A sheet's `audit_id`: which row of which file a label is for, and how the row was drawn.
 
-Users keep their sheets, so its spelling is a stored format. docs/architecture.md describes it.
+Users keep their sheets, so its spelling is a stored format: see docs/reference/architecture.md.
 """
 
 import base64

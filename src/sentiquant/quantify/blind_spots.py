@@ -1,6 +1,6 @@
 """What an audit's labels can't show: rows that it wasn't drawn from, and those nobody could tell.
 
-docs/intervals.md has the equations, under the names used here.
+docs/reference/intervals.md has the equations, under the names used here.
 """
 
 from typing import NamedTuple, Self

@@ -1,4 +1,4 @@
-"""Steps and trends in series of periods. docs/intervals.md describes the tests.
+"""Steps and trends in series of periods. docs/reference/intervals.md describes the tests.
 
 They are made on the model's mean probabilities. Those need no correction and no audit: if nothing
 changed, they didn't either.

@@ -1,6 +1,6 @@
 """What a recalibrated model still gets wrong, as a linear mixed model (Fay and Herriot, 1979).
 
-docs/intervals.md has its equations, under the names used here.
+docs/reference/intervals.md has its equations, under the names used here.
 """
 
 from dataclasses import dataclass, replace

@@ -1,6 +1,6 @@
 """EM that corrects only what a group's own words, and chance, don't account for.
 
-docs/intervals.md has its equations, under the names used here.
+docs/reference/intervals.md has its equations, under the names used here.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
 """Intervals that hold whether a group differs in its texts, in its shares, or as real ones do.
 
 The model's answers alone can't tell which, so each way has an estimate and an interval of its own,
-and a share's interval spans them all. docs/intervals.md has the equations.
+and a share's interval spans them all. docs/reference/intervals.md has the equations.
 """
 
 from dataclasses import dataclass

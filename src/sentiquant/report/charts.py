@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from sentiquant.analysis.ranking import FEW_ROWS
 from sentiquant.files.dates import FREQUENCIES
 from sentiquant.report.lines import Figure
 
@@ -30,11 +31,15 @@ class Axis:
 
     @classmethod
     def around(cls, figures: Sequence[Figure], *, with_intervals: bool) -> Self:
+        """A few rows' wide interval runs off the axis, lest it squeeze the others."""
         view = figures[0].view
-        shown = [(f.low, f.high) if with_intervals else (f.value, f.value) for f in figures]
+        shown = [figure.value for figure in figures]
+        if with_intervals:
+            for figure in [each for each in figures if each.rows >= FEW_ROWS] or figures:
+                shown += [figure.low, figure.high]
         lacking = max(_NARROWEST * np.ptp(view.ends) - np.ptp(shown), 0)
         wanted = np.clip([np.min(shown) - lacking / 2, np.max(shown) + lacking / 2], *view.ends)
-        steps = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*wanted)
+        steps = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*wanted)
         low, high = np.clip([steps[0], steps[-1]], *view.ends)
         inside = [step for step in steps if low - 1e-9 <= step <= high + 1e-9]
         return cls(low, high, [Tick((s - low) / (high - low), view.text(s)) for s in inside])

@@ -15,6 +15,7 @@ from sentiquant.report.style import legend
 @dataclass(frozen=True)
 class Figure:
     view: View
+    rows: int
     value: float
     low: float
     high: float
@@ -80,9 +81,10 @@ def lines_of(
 def _figures(breakdown: Breakdown, at: int) -> list[Figure]:
     view, estimate = breakdown.view, breakdown.estimate
     ends = view.scale.figures(np.array([estimate.shares[at], estimate.low[at], estimate.high[at]]))
+    rows = int(breakdown.rows[at])
     changes = breakdown.changes[at, view.scale.reported_shares]
     return [
-        Figure(view, value, low, high, change)
+        Figure(view, rows, value, low, high, change)
         for (value, low, high), change in zip(ends.T, changes, strict=True)
     ]
 

@@ -12,14 +12,14 @@ from sentiquant.analysis.grouping import group_names
 from sentiquant.analysis.measures import NET, View, quoted, sides_of_the_middle
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking
 from sentiquant.analysis.result import Breakdown, Result
-from sentiquant.analysis.shifts import Shift, clearest_shift
+from sentiquant.analysis.shifts import Shift, clearest_group_in, clearest_shift
 from sentiquant.analysis.theme_figures import ThemeFigures
 from sentiquant.console import listed
 from sentiquant.themes.matching import OTHER
 
 _FEWEST_SENTENCES, _MOST_SENTENCES = 3, 5
 _NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
-_VERBS = {"up": "rose", "down": "fell"}
+VERBS = {"up": "rose", "down": "fell"}
 
 
 def opening(result: Result, ranking: Ranking, themes: ThemeFigures | None) -> list[str]:
@@ -42,25 +42,6 @@ def opening(result: Result, ranking: Ranking, themes: ThemeFigures | None) -> li
     return sentences[:_MOST_SENTENCES]
 
 
-def shift_in_words(shift: Shift, every: str) -> str:
-    view, keys = shift.breakdown.view, shift.breakdown.keys
-    what = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
-    moved = f"from {view.text(shift.start)} to {view.text(shift.end)}"
-    first, changed, last = (
-        period_name(keys.iloc[at, -1], every)
-        for at in (shift.before[0], shift.after[0], shift.after[-1])
-    )
-    if shift.gradual:
-        told = f"{what} {_VERBS[shift.direction]} gradually {moved}, between {first} and {last}"
-    else:
-        told = (
-            f"{what} {_VERBS[shift.direction]} {moved} {'on' if every == 'day' else 'in'} {changed}"
-        )
-    if keys.shape[1] > 1:
-        return f"For {_short(group_names(keys.iloc[shift.after[:1], :-1])[0])}, {told}"
-    return capitalised(told)
-
-
 def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
     """Which figure the parts add up to, and the themes that stand out."""
     view = result.views.measure
@@ -79,7 +60,7 @@ def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
     ]
 
 
-def period_name(first_day: str, every: str) -> str:
+def _period_name(first_day: str, every: str) -> str:
     day = dt.date.fromisoformat(first_day)
     return {
         "day": f"{day.day} {day:%B %Y}",
@@ -88,6 +69,10 @@ def period_name(first_day: str, every: str) -> str:
         "quarter": f"Q{(day.month + 2) // 3} {day.year}",
         "year": str(day.year),
     }[every]
+
+
+def share_text(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def has_intervals(result: Result) -> bool:
@@ -157,12 +142,40 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
 
 def _change(result: Result, shift: Shift | None) -> str:
     if shift:
-        return f"{shift_in_words(shift, str(result.every))}."
+        return _shift_in_words(result, shift)
     periods = result.breakdown(result.views.measure, by_group=False).keys.iloc[:, -1]
     if (periods != "").sum() < 2:
         return f"The texts span fewer than two {result.every}s, so no change can be told."
     figure = result.views.measure.in_words
     return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
+
+
+def _shift_in_words(result: Result, shift: Shift) -> str:
+    view, series, every = shift.breakdown.view, shift.breakdown.series, str(result.every)
+    about = "" if result.basis == TRUE_LABELS else "about "
+
+    def period(position: int) -> str:
+        return _period_name(shift.breakdown.keys.iloc[position, -1], every)
+
+    def figures(shift: Shift) -> str:
+        return f"from {about}{view.text(shift.start)} to {view.text(shift.end)}"
+
+    at, following = "on" if every == "day" else "in", shift.after[-1] + 1
+    told = f"{view.in_words} {VERBS[shift.direction]} {figures(shift)}"
+    if shift.gradual:
+        told += (
+            f", little by little, between {period(shift.before[0])} and {period(shift.after[-1])}"
+        )
+    else:
+        told += f" {at} {period(shift.after[0])}"
+    if not shift.group_name and (group := clearest_group_in(result, shift)):
+        told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
+    if following < len(series) and series[following] == shift.series:
+        again = shift.breakdown.changes[following, view.scale.reported_shares].item()
+        told += f", and then {VERBS[again]} {at} {period(following)}"
+    return (
+        f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
+    )
 
 
 def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
@@ -197,21 +210,21 @@ def _themes_behind(view: View, explanation: Explanation) -> str:
     sizes = sizes[parts["theme"] != OTHER].stack()
     named = sizes[sizes > 0].sort_values(ascending=False, kind="stable").index[:_THEMES_NAMED]
 
-    clauses = []
+    said_of: dict[str, list[str]] = {}
     for line, kind in named:
         part = parts.loc[line]
         if kind == "from_share":
             how = "more common" if grew[line] else "less common"
-            a, b = f"{part['share_a']:.0%}", f"{part['share_b']:.0%}"
+            a, b = share_text(part["share_a"]), share_text(part["share_b"])
         else:
             how = _felt(view, rose=direction > 0)
             a, b = (view.text(part[f"{view.name}_{side}"]) for side in "ab")
-        theme = f"“{_short(part['theme'])}”"
-        if sides.over_time:
-            clauses.append(f"{theme} became {how} (from {b} to {a})")
-        else:
-            clauses.append(f"{theme} is {how} for {_short(sides.names[0])} ({a} against {b})")
-    return ", and ".join(clauses)
+        figures = f"from {b} to {a}" if sides.over_time else f"{a} against {b}"
+        said_of.setdefault(part["theme"], []).append(f"{how} ({figures})")
+    verb, where = ("became", "") if sides.over_time else ("is", f" for {_short(sides.names[0])}")
+    return ", and ".join(
+        f"“{_short(theme)}” {verb} {listed(said)}{where}" for theme, said in said_of.items()
+    )
 
 
 def _felt(view: View, *, rose: bool) -> str:
@@ -222,24 +235,23 @@ def _felt(view: View, *, rose: bool) -> str:
 
 def _heaviest_theme(result: Result, themes: ThemeFigures) -> str:
     view, lines = themes.view, themes.lines
-    whole = lines["share"] @ lines["value"]
-    named = lines[lines["theme"] != OTHER]
+    is_named = lines["theme"] != OTHER
+    named = lines[is_named]
     if named.empty:
         return ""
-    is_worse = named["high"] < whole if view.higher_is_better else named["low"] > whole
-    clear = named[is_worse & (named["rows"] >= FEW_ROWS)]
+    clear = lines[is_named & themes.clearly_worse & (lines["rows"] >= FEW_ROWS)]
     if clear.empty:
         commonest = named.loc[named["share"].idxmax()]
         return (
-            f"The commonest theme is “{_short(commonest['theme'])}”, in {commonest['share']:.0%} "
-            "of the texts, and none is clearly worse than the whole."
+            f"The commonest theme is “{_short(commonest['theme'])}”, in "
+            f"{share_text(commonest['share'])} of the texts, and none is known to stand out."
         )
     theme = clear.iloc[0]
     way = "down" if view.higher_is_better else "up"
     most = "most" if theme["theme"] == named["theme"].iloc[0] else "clearly"
     return (
         f"The theme “{_short(theme['theme'])}” pulls {view.in_words} {way} {most}: it has "
-        f"{theme['share']:.0%} of the texts, at {view.text(theme['value'])}."
+        f"{share_text(theme['share'])} of the texts, at {view.text(theme['value'])}."
     )
 
 

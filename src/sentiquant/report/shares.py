@@ -8,10 +8,11 @@ import pandas as pd
 
 from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.explaining import explain
+from sentiquant.analysis.grouping import span_name
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking, both_ends
 from sentiquant.analysis.result import Result
 from sentiquant.analysis.scorer import SYNTHETIC
-from sentiquant.analysis.shifts import clearest_shift, find_shifts
+from sentiquant.analysis.shifts import Shift, clearest_shift, find_shifts
 from sentiquant.analysis.theme_figures import ThemeFigures, about_themes
 from sentiquant.report import sentences
 from sentiquant.report.charts import Axis, TimeAxis
@@ -24,12 +25,18 @@ _GROUPS_OVER_TIME = 12
 _MOST_CHANGES = 100
 
 
+class Change(NamedTuple):
+    where: str
+    direction: str  # up or down
+    what: str
+
+
 class Trend(NamedTuple):
     time: TimeAxis
     periods: list[Line]  # of all rows; the undated ones too
     groups: dict[str, list[Line]]  # the dated periods of some, by their names
-    changes: list[str]  # in the measure
-    label_changes: list[str]
+    changes: list[Change]  # in the measure
+    label_changes: list[Change]
     could_miss: list[str]
 
 
@@ -68,7 +75,7 @@ def shares_report(
         has_intervals=has_intervals,
         uncorrected=result.basis == UNCORRECTED,
         true_labels=result.basis == TRUE_LABELS,
-        synthetic=SYNTHETIC if result.synthetic else None,
+        synthetic=SYNTHETIC if SYNTHETIC in about_scorer else None,
         opening=sentences.opening(result, ranking, themes),
         overall=overall,
         ranked=groups(ranking.ranked),
@@ -86,6 +93,7 @@ def shares_report(
         next_steps=next_steps,
         axis=axis,
         figure=Figure,
+        share_text=sentences.share_text,
         sorting=sorting,
         sorting_hash=sorting_hash,
     )
@@ -105,7 +113,7 @@ def _trend(result: Result, ranking: Ranking) -> Trend | None:
         for view in (views.measure, views.shares)
     )
     changes, label_changes = (
-        [sentences.shift_in_words(shift, every) for each in both for shift in find_shifts(each)]
+        [_change(shift) for each in both for shift in find_shifts(each)]
         for both in (measure, shares if result.scale.ordered else [])
     )
     return Trend(
@@ -118,13 +126,25 @@ def _trend(result: Result, ranking: Ranking) -> Trend | None:
     )
 
 
+def _change(shift: Shift) -> Change:
+    view, keys = shift.breakdown.view, shift.breakdown.keys
+    figure = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
+    moved = f"{figure} {sentences.VERBS[shift.direction]}"
+    start, end = view.text(shift.start), view.text(shift.end)
+    if shift.gradual:
+        where = span_name(keys.iloc[np.r_[shift.before, shift.after]])
+        return Change(where, shift.direction, f"{moved} gradually, from {start} to {end}")
+    where = span_name(keys.iloc[shift.after[:1]])
+    return Change(where, shift.direction, f"{moved} to {end}, from {start}")
+
+
 def _groups_over_time(result: Result, ranking: Ranking) -> dict[str, list[Line]]:
     """The worst group, the one that changed most clearly, and the largest; the worst first."""
     names = pd.MultiIndex.from_frame(ranking.breakdown.keys)
     keys = result.breakdown(result.views.measure).keys
     group = names.get_indexer(pd.MultiIndex.from_frame(keys[result.group_columns]))
     wanted = [*ranking.ranked[:1]]
-    if (shift := clearest_shift(result)) and shift.breakdown.keys.shape[1] > 1:
+    if (shift := clearest_shift(result)) and shift.group_name:
         wanted.append(group[shift.after[0]])
     wanted += [*np.argsort(-ranking.breakdown.rows, kind="stable")[:_GROUPS_OVER_TIME]]
     order = np.r_[ranking.ranked, ranking.too_small]

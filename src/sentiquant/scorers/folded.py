@@ -55,7 +55,6 @@ class FoldedScorer:
 
     counting: ClassVar[CC] = PCC()
     validated: ClassVar[bool] = False
-    synthetic: ClassVar[bool] = False
     uses_aspect: ClassVar[bool] = False
     non_answers: ClassVar[None] = None
     errors: ClassVar[None] = None

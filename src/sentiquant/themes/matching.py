@@ -38,14 +38,17 @@ class Themes:
     def match(self, texts: Iterable[str]) -> Matches:
         words = Words.of(texts)
         index = _Index(words, {stem for own in self._stems for phrase in own for stem in phrase})
-        scores = np.zeros((words.texts, len(self.names)))
+        counts, weights = np.zeros((2, words.texts, len(self.names)))
         for theme, own in enumerate(self._stems):
             for place, phrase in enumerate(own, 1):
-                scores[index.texts_with(phrase), theme] += 1 + _TIE_BREAK / place
-        best = scores.max(axis=1)
+                texts_with = index.texts_with(phrase)
+                counts[texts_with, theme] += 1
+                weights[texts_with, theme] += 1 / np.sqrt(place)
+        best = (counts + _TIE_BREAK * weights).argmax(axis=1)
+        own_weight = weights[np.arange(words.texts), best]
         lengths = np.bincount(words.rows, minlength=words.texts)
-        typicality = (2 * best - scores.sum(axis=1)) / np.sqrt(lengths.clip(_SHORT_TEXT))
-        return Matches(np.where(best > 0, scores.argmax(axis=1), len(self.phrases)), typicality)
+        typicality = (2 * own_weight - weights.sum(axis=1)) / np.sqrt(lengths.clip(_SHORT_TEXT))
+        return Matches(np.where(own_weight > 0, best, len(self.phrases)), typicality)
 
     def _check(self) -> None:
         if OTHER in map(one_spelling, self.phrases):

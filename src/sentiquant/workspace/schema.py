@@ -1,4 +1,4 @@
-"""The shape of `params.yaml`. docs/configuration.md describes each key."""
+"""The shape of `params.yaml`. docs/reference/configuration.md describes each key."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self

@@ -1,0 +1,1 @@
+"""Whether `compare` and `themes` give the right answers on real tweets."""

@@ -1,0 +1,32 @@
+"""`make benchmark-answers [ONLY="compare themes"]`"""
+
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+from benchmarks.answers import comparing, large, themes
+from benchmarks.publishing import BENCHMARKS, fill, plain, table
+from sentiquant.storage import read_json, write_json
+
+PARTS = {
+    "compare": comparing.measure,
+    "themes": themes.agreement,
+    "tripled": themes.tripled,
+    "large": large.measure,
+}
+
+
+def main(asked: list[str]) -> None:
+    if unknown := set(asked) - set(PARTS):
+        sys.exit(f"error: there is no {', '.join(unknown)}. ONLY takes: {' '.join(PARTS)}.")
+    path = BENCHMARKS / "answers.json"
+    for name in asked or PARTS:
+        with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+            lines = list(PARTS[name](Path(scratch)))
+        write_json((read_json(path) if path.exists() else {}) | plain({name: lines}), path)
+        fill("docs/results/answers.md", name, table(list(lines[0]), map(dict.values, lines)))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
