@@ -34,6 +34,7 @@ benchmark-shares: .venv/.installed-dev
 
 benchmark-answers: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.answers $(ONLY)
+	$(if $(ONLY),,$(BIN)/python -m benchmarks.answers.picture)
 
 scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.scores

@@ -52,3 +52,9 @@ def read_sentfin(path: Path) -> pd.DataFrame:
 
 def names() -> list[str]:
     return [line.split()[0] for line in _REGISTRY.read_text().splitlines() if line[0] != "#"]
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in names():
+        sys.exit(f"usage: python -m benchmarks.corpora NAME FOLDER, with one of {names()}")
+    print(fetch(sys.argv[1], Path(sys.argv[2])))

@@ -5,11 +5,12 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from benchmarks.answers import comparing, large, themes
+from benchmarks.answers import comparing, counting, large, themes
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from sentiquant.storage import read_json, write_json
 
 PARTS = {
+    "counting": counting.measure,
     "compare": comparing.measure,
     "themes": themes.agreement,
     "tripled": themes.tripled,
@@ -25,7 +26,8 @@ def main(asked: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
             lines = list(PARTS[name](Path(scratch)))
         write_json((read_json(path) if path.exists() else {}) | plain({name: lines}), path)
-        fill("docs/results/answers.md", name, table(list(lines[0]), map(dict.values, lines)))
+        page = "README.md" if name == "counting" else "docs/results/answers.md"
+        fill(page, name, table(list(lines[0]), map(dict.values, lines)))
 
 
 if __name__ == "__main__":

@@ -19,3 +19,16 @@ def trained(scratch: Path) -> tuple[sentiquant.Model, pd.DataFrame]:
 
 def true_labels() -> sentiquant.Model:
     return sentiquant.load(label="label", scale=WORDS)
+
+
+def audited(
+    model: sentiquant.Model, rows: pd.DataFrame, labels: int, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows without their labels, and a sheet of them that the true labels fill in."""
+    file = rows.drop(columns="label").assign(row=rows.index)
+    sheet = model.audit(file, "group", total=labels, seed=seed)
+    return file, sheet.assign(label=sheet["row"].map(rows["label"]))
+
+
+def net_of(labels: pd.Series) -> pd.Series:
+    return labels.map(dict(zip(WORDS, (-1, 0, 1), strict=True)))

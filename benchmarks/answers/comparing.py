@@ -45,7 +45,7 @@ def _random_parts(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def _found(model: sentiquant.Model, rows: pd.DataFrame, labels: int, seed: int) -> float:
     """A pair counts only if its difference has the right sign."""
-    net = (rows["label"].map(airlines.WORDS.index) - 1).groupby(rows["group"]).mean()
+    net = airlines.net_of(rows["label"]).groupby(rows["group"]).mean()
     pairs = _compared(model, rows, labels, seed)
     apart = pairs["a"].map(net) - pairs["b"].map(net)
     is_found = pairs["differs"] & (pairs["difference"] * apart > 0)
@@ -55,6 +55,5 @@ def _found(model: sentiquant.Model, rows: pd.DataFrame, labels: int, seed: int) 
 def _compared(model: sentiquant.Model, rows: pd.DataFrame, labels: int, seed: int) -> pd.DataFrame:
     if not labels:
         return model.compare(rows, "group")
-    file = rows.drop(columns="label").assign(row=rows.index)
-    sheet = model.audit(file, "group", total=labels, seed=seed)
-    return model.compare(file, "group", audit=sheet.assign(label=sheet["row"].map(rows["label"])))
+    file, sheet = airlines.audited(model, rows, labels, seed)
+    return model.compare(file, "group", audit=sheet)

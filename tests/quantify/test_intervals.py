@@ -1,5 +1,7 @@
 """On simulated groups whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,7 +12,7 @@ from scipy.stats import binomtest
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.estimates import Estimate, variability
-from sentiquant.quantify.intervals import HeldOutErrors
+from sentiquant.quantify.intervals import HeldOutErrors, whole_scale
 from sentiquant.quantify.recalibration import Recalibration
 
 
@@ -206,7 +208,7 @@ def test_intervals_hold_for_any_measure_and_for_its_differences(audited):
             gap = true[firsts] - true[seconds]
             held_apart[name] += [*((apart.low <= gap) & (gap <= apart.high))]
     for name in MEASURES:
-        assert 0.86 <= np.mean(held[name]) <= 0.96, name
+        assert 0.86 <= np.mean(held[name]) <= 0.97, name
         # These groups' rows are all there is, and a difference takes them as a sample.
         assert 0.88 <= np.mean(held_apart[name]) <= 0.99, name
 
@@ -235,3 +237,13 @@ def test_error_that_two_groups_share_cancels_in_their_difference():
     assert estimate.measure(net).high == pytest.approx([-0.2 + z * 0.1, z * 0.1], abs=1e-6)
     apart = estimate.difference(net, np.array([0]), np.array([1]))
     assert apart.high == pytest.approx([-0.2 + z * 0.06 * 2**0.5], abs=1e-6)
+
+
+def test_opposed_sides_add_their_errors():
+    shares = np.array([[0.5, 0.2, 0.3]])
+    estimate = replace(whole_scale(shares, 0.9), own_variance=np.array([[0.03, 0.1, 0.04]]) ** 2)
+    net, z = np.array([-1, 0, 1]), 1.644854
+    assert estimate.measure(net).high == pytest.approx([-0.2 + z * 0.05])
+    assert replace(estimate, sides_opposed=True).measure(net).high == pytest.approx(
+        [-0.2 + z * 0.07]
+    )

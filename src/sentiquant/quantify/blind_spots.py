@@ -25,6 +25,14 @@ class BlindSpots(NamedTuple):
     fewer: np.ndarray
     more: np.ndarray
 
+    @property
+    def between_the_ends(self) -> np.ndarray:
+        """As a covariance, the worst that those do to a measure: all go to one end or the other."""
+        reach = (self.fewer + self.more) / 2
+        reach[:, 0] *= -1
+        reach[:, 1:-1] = 0
+        return reach[:, :, None] * reach[:, None, :]
+
     @classmethod
     def of(cls, sums: AuditSums, shares: np.ndarray, stretch: float) -> Self:
         undecided = _undecided_rows(sums)[:, None]

@@ -27,6 +27,7 @@ from sentiquant.quantify.recalibration import AuditSums
 _ICC_GRID = np.geomspace(0.002, 0.45, 8)
 _ICC_PRIOR_MEDIAN = 0.04
 _ICC_PRIOR_LOG_SD = 0.7
+_PLAUSIBLE_SDS = 2
 
 _NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few hits convince
 _HARDNESS_PRIOR_ROWS = 100  # on which each label is taken to be as hard as the others
@@ -43,7 +44,6 @@ class _Uncertainty(NamedTuple):
     interval: Interval
     offset: np.ndarray
     own_variance: np.ndarray
-    own_covariance: np.ndarray  # before each label's hardness scales it
     shared_error: np.ndarray
 
 
@@ -71,9 +71,10 @@ class Correction:
         predicted = sums.predicted_unlabelled / self._unlabelled.clip(1)[:, None]
         self._unlabelled_shares = predicted
         for _ in range(_ROUNDS):
-            usual = self._fit_usual_model()
+            usual, most_tilted = self._fit_usual_model()
             self._unusual = self._chances_unusual(usual)
             self._model = usual.loosened(self._unusual)
+            self._most_tilted = most_tilted.loosened(self._unusual)
             posterior = self._model.posterior(self._effective_labels, self._mean_errors)
             corrected = (predicted + posterior.mean).clip(0)
             self._unlabelled_shares = corrected / corrected.sum(axis=1, keepdims=True).clip(_TINY)
@@ -93,7 +94,7 @@ class Correction:
             high=self._among_all_rows(uncertainty.interval.high),
             offset=unlabelled_part * uncertainty.offset,
             own_variance=unlabelled_part**2 * uncertainty.own_variance,
-            own_correlation=correlation_of(uncertainty.own_covariance),
+            own_correlation=self._own_correlation(),
             shared_error=unlabelled_part[..., None] * uncertainty.shared_error,
             sampling_variance=sampling_variance(shares, rows, label_spread),
             label_spread=label_spread,
@@ -145,7 +146,14 @@ class Correction:
         interval = share_interval(self._unlabelled_shares, below, above, unlabelled)
         own_variance += ((below + above) / 2 / z) ** 2 - variance
         offset = (above - below) / 2
-        return _Uncertainty(interval, offset, own_variance, own_covariance + drift, shared_error)
+        return _Uncertainty(interval, offset, own_variance, shared_error)
+
+    def _own_correlation(self) -> np.ndarray:
+        """A tilt matters most to a measure, and few labels a group can't rule out a large one."""
+        model, unlabelled = self._most_tilted, self._unlabelled.clip(1)[:, None, None]
+        of_the_mean = model.posterior(self._effective_labels, self._mean_errors).own_covariance
+        unseen = self._blind_spots.drift + self._blind_spots.between_the_ends
+        return correlation_of(of_the_mean + model.within / unlabelled + unseen / unlabelled**2)
 
     @cached_property
     def _hardness(self) -> np.ndarray:
@@ -158,8 +166,11 @@ class Correction:
         counts = self._sums.labels + self._unlabelled[:, None] * unlabelled_shares
         return counts / self._sums.rows[:, None]
 
-    def _fit_usual_model(self) -> ErrorModel:
-        """Its two intraclass correlations are their posterior means over a grid."""
+    def _fit_usual_model(self) -> tuple[ErrorModel, ErrorModel]:
+        """Its two intraclass correlations are their posterior means over a grid.
+
+        The second model has the largest tilt that the labels leave plausible.
+        """
         shares = _smoothed(self._among_all_rows(self._unlabelled_shares))
         noise = self._noise(shares)
         understatement = self._departures * _stretch(noise)
@@ -176,7 +187,13 @@ class Correction:
         grid = np.array(list(product(_ICC_GRID, repeat=2)))
         log_prior = -((np.log(grid / _ICC_PRIOR_MEDIAN) / _ICC_PRIOR_LOG_SD) ** 2).sum(axis=1) / 2
         belief = softmax(log_prior + [log_likelihood(*pair) for pair in grid])
-        return ErrorModel.of(shares, understatement, noise, *belief @ grid)
+        shift_icc, tilt_icc = belief @ grid
+        log_tilt_sd = np.sqrt(np.cov(np.log(grid[:, 1]), aweights=belief, ddof=0))
+        most_tilt = min(tilt_icc * np.exp(_PLAUSIBLE_SDS * log_tilt_sd), _ICC_GRID[-1])
+        return (
+            ErrorModel.of(shares, understatement, noise, shift_icc, tilt_icc),
+            ErrorModel.of(shares, understatement, noise, shift_icc, most_tilt),
+        )
 
     def _chances_unusual(self, usual: ErrorModel) -> np.ndarray:
         """Each group's, by Bayes' rule."""

@@ -39,6 +39,9 @@ class Estimate:
     sampling_variance: np.ndarray  # further, if a group's rows are taken as a sample
     label_spread: float = 1.0  # below 1 on a range, where rows differ less than labels do
     rests_on_labels: bool = False  # and not on the model's answers alone
+    # Whether a measure takes the own errors of the scale's two sides to go fully against each
+    # other, as they do when opinion swings unseen.
+    sides_opposed: bool = False
 
     def first(self, groups: int) -> Self:
         """Without the later groups. It must have a correlation for each."""
@@ -57,25 +60,20 @@ class Estimate:
             own_variance=self.own_variance + variance,
         )
 
-    def covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Between the errors of these pairs of groups, shaped (pairs, labels, labels)."""
-        shared = self.shared_error[first] @ self.shared_error[second].transpose(0, 2, 1)
-        return shared + self._own_covariance(first) * (first == second)[:, None, None]
-
     def measure(self, weights: np.ndarray) -> Interval:
         """A weighted sum of each group's shares, such as the mean label or the net score."""
-        groups = np.arange(len(self.shares))
-        value = self.shares @ weights
-        margin = _margin(weights, self.covariance(groups, groups), self.level)
-        return _around(value, self.offset @ weights, margin, weights.min(), weights.max())
+        centred = _centred(weights)
+        variance = self._own_variance_of(centred) + ((centred @ self.shared_error) ** 2).sum(axis=1)
+        margin = z_score(self.level) * np.sqrt(variance)
+        value, offset = self.shares @ weights, self.offset @ weights
+        return _around(value, offset, margin, weights.min(), weights.max())
 
     def projected(self, matrix: np.ndarray) -> Self:
         """As other shares. Each row of `matrix` says how one of these counts toward those."""
-        groups = np.arange(len(self.shares))
         shares, low, high = np.stack([self._interval(weights) for weights in matrix.T], axis=-1)
         centred = _centred(matrix)
-        own = centred.T @ self._own_covariance(groups) @ centred
-        sampling = centred.T @ self._sampling_covariance(groups) @ centred
+        own = centred.T @ _covariance(self.own_variance, self.own_correlation) @ centred
+        sampling = centred.T @ self._sampling_covariance() @ centred
         among_rows = (self.shares @ matrix**2 - shares**2).sum()
         among_labels = (shares * (1 - shares)).sum()
         return replace(
@@ -84,7 +82,7 @@ class Estimate:
             low=low,
             high=high,
             offset=self.offset @ matrix,
-            own_variance=np.linalg.diagonal(own).clip(0),
+            own_variance=np.column_stack([self._own_variance_of(each) for each in centred.T]),
             own_correlation=correlation_of(own),
             shared_error=centred.T @ self.shared_error,
             sampling_variance=np.linalg.diagonal(sampling).clip(0),
@@ -98,17 +96,16 @@ class Estimate:
 
         The intervals of so many `comparisons` all hold together (Bonferroni).
         """
-        covariance = (
-            self.covariance(first, first)
-            + self.covariance(second, second)
-            - 2 * self.covariance(first, second)
-            + self._sampling_covariance(first)
-            + self._sampling_covariance(second)
+        centred = _centred(weights)
+        alone = self._own_variance_of(centred) + _variance(centred, self._sampling_covariance())
+        shared = centred @ self.shared_error
+        variance = (
+            alone[first] + alone[second] + ((shared[first] - shared[second]) ** 2).sum(axis=1)
         )
-        value = (self.shares[first] - self.shares[second]) @ weights
+        margin = z_score(1 - (1 - self.level) / comparisons) * np.sqrt(variance)
+        values, offsets = self.shares @ weights, self.offset @ weights
+        value, offset = values[first] - values[second], offsets[first] - offsets[second]
         largest = np.ptp(weights)
-        offset = (self.offset[first] - self.offset[second]) @ weights
-        margin = _margin(weights, covariance, level=1 - (1 - self.level) / comparisons)
         return _around(value, offset, margin, -largest, largest)
 
     def _interval(self, weights: np.ndarray) -> Interval:
@@ -117,16 +114,19 @@ class Estimate:
             return Interval(self.shares @ weights, self.low @ weights, self.high @ weights)
         return self.measure(weights)
 
-    def _own_covariance(self, groups: np.ndarray) -> np.ndarray:
-        count, labels = self.shares.shape
-        correlation = np.broadcast_to(self.own_correlation, (count, labels, labels))
-        return _covariance(self.own_variance[groups], correlation[groups])
+    def _own_variance_of(self, centred: np.ndarray) -> np.ndarray:
+        """Of each group's weighted sum."""
+        covariance = _covariance(self.own_variance, self.own_correlation)
+        if not self.sides_opposed:
+            return _variance(centred, covariance)
+        sides = centred.clip(max=0), centred.clip(min=0)
+        below, above = (np.sqrt(_variance(side, covariance)) for side in sides)
+        return (below + above) ** 2
 
-    def _sampling_covariance(self, groups: np.ndarray) -> np.ndarray:
-        shares = self.shares[groups] + _RAREST
+    def _sampling_covariance(self) -> np.ndarray:
+        shares = self.shares + _RAREST
         shares /= shares.sum(axis=1, keepdims=True)
-        correlation = correlation_of(multinomial_covariance(shares))
-        return _covariance(self.sampling_variance[groups], correlation)
+        return _covariance(self.sampling_variance, correlation_of(multinomial_covariance(shares)))
 
 
 def checked_level(level: float) -> float:
@@ -199,10 +199,8 @@ def _centred(weights: np.ndarray) -> np.ndarray:
     return weights - np.median(weights, axis=0)
 
 
-def _margin(weights: np.ndarray, covariance: np.ndarray, level: float) -> np.ndarray:
-    centred = _centred(weights)
-    variance = centred @ covariance @ centred
-    return z_score(level) * np.sqrt(variance.clip(0))
+def _variance(weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    return (weights @ covariance @ weights).clip(0)
 
 
 def _around(

@@ -75,6 +75,7 @@ class Scenarios:
             shared_error=no_shared_error(shares),
             sampling_variance=sampling_variance(shares, rows, self.label_spread),
             label_spread=self.label_spread,
+            sides_opposed=True,
         )
 
     def _training_noise(self, shares: np.ndarray, reading: Reading) -> np.ndarray:
