@@ -128,13 +128,14 @@ def test_excel_shows_percentages_under_a_frozen_header(cli, two_shops):
     assert load_workbook("mean.xlsx").active["B2"].number_format == "0.00"
 
 
-@pytest.mark.parametrize("hidden", [1, 3])
-def test_the_net_score_allows_for_all_that_nobody_could_tell(hidden):
-    """A fifth of the rows are called neutral by the model, and are all at one end."""
-    frame = pd.DataFrame({"text": range(3000), "llm": [1, 1, 2, 3, 2] * 600}).astype({"text": str})
-    frame["stars"] = [1, 1, 2, 3, hidden] * 600
+def test_measures_allow_for_all_that_nobody_could_tell():
+    """Those rows could all be at either end."""
+    frame = pd.DataFrame({"text": map(str, range(3000)), "llm": [1, 1, 2, 3, 2] * 600})
     model = sentiquant.load(predicted="llm")
     sheet = model.audit(frame, total=1500)
-    labels = sheet["stars"].astype(str).mask(sheet["text"].astype(int) % 5 == 4, "can't tell")
-    found = model.quantify(frame, measure="net", audit=sheet.assign(label=labels)).iloc[0]
-    assert found["low"] < (frame["stars"] - 2).mean() < found["high"] < found["low"] + 0.55
+    is_hard = sheet["text"].astype(int) % 5 == 4
+    labels = sheet["text"].astype(int).map(frame["llm"]).astype(str).mask(is_hard, "can't tell")
+    for measure, middle in {"net": -0.2, "mean": 1.8}.items():
+        found = model.quantify(frame, measure=measure, audit=sheet.assign(label=labels)).iloc[0]
+        bounds = [middle - is_hard.mean(), middle + is_hard.mean()]
+        assert [found["low"], found["high"]] == pytest.approx(bounds, abs=0.005)

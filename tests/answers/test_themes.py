@@ -171,6 +171,20 @@ def test_mistakes_are_named(cli, options, themes, message):
     assert (code, output) == (1, "") and message in messages
 
 
+def test_an_audit_of_a_file_holds_for_its_rows_with_themes(cli):
+    complaints(300).rename(columns={"stars": "llm"}).to_csv("in.csv", index=False)
+    cli("audit", "in.csv", "--total=60", "--scale=1,2,3,4,5", "-o", "sheet.csv")
+    sheet = pd.read_csv("sheet.csv")
+    sheet.assign(label=sheet["llm"]).to_csv("sheet.csv", index=False)
+    options = ["--predicted=llm", "--audit=sheet.csv", "--measure=net"]
+    ours = cli("themes", "in.csv", *options, "--rows=rows.csv")[1]
+    theirs = cli("quantify", "rows.csv", *options, "--by=theme")[1]
+    found = [
+        pd.read_csv(io.StringIO(text)).set_index("theme").sort_index() for text in (ours, theirs)
+    ]
+    pd.testing.assert_frame_equal(*(table[["net", "low", "high"]] for table in found))
+
+
 def test_without_the_extra_ngrams_find_them(stars, monkeypatch):
     monkeypatch.delenv("SENTIQUANT_THEME_ENCODER")
     monkeypatch.setitem(sys.modules, "transformers", None)
@@ -192,3 +206,18 @@ def test_sentence_vectors_join_words_that_never_meet(stars, monkeypatch, score_c
     themes = stars.themes(frame, count=2).attrs["themes"]
     assert sorted(map(sorted, themes.values())) == sorted(map(sorted, words.values()))
     assert stars.themes(frame, count=2).attrs["themes"] == themes, "from the cache"
+
+
+@pytest.mark.parametrize("start", range(4))
+def test_two_stock_answers_are_two_themes(stars, start):
+    """Their phrases are two points, which leaves most of k-means's clusters empty."""
+    texts = [f"{('red kettle lid leaks', 'blue toaster slot jams')[n % 2]} {n}" for n in range(200)]
+    frame = pd.DataFrame({"text": texts[20 * start :], "stars": 3})
+    assert stars.themes(frame)["share"].tolist() == [0.5, 0.5]
+
+
+def test_another_languages_stop_words_are_no_theme(stars):
+    texts = ["die Lieferung und der Bote", "das Essen oder eine Suppe", "nicht mit dem Preis"]
+    frame = pd.DataFrame({"text": [f"{texts[n % 3]} {n}" for n in range(90)], "stars": 3})
+    found = {word for own in stars.themes(frame).attrs["themes"].values() for word in own}
+    assert found == {"lieferung", "bote", "essen", "suppe", "preis"}

@@ -65,7 +65,7 @@ class Estimate:
         centred = _centred(weights)
         variance = self._own_variance_of(centred) + ((centred @ self.shared_error) ** 2).sum(axis=1)
         margin = z_score(self.level) * np.sqrt(variance)
-        value, offset = self.shares @ weights, self.offset @ weights
+        value, offset = self.shares @ weights, self.offset @ centred
         return _around(value, offset, margin, weights.min(), weights.max())
 
     def projected(self, matrix: np.ndarray) -> Self:
@@ -81,7 +81,7 @@ class Estimate:
             shares=shares,
             low=low,
             high=high,
-            offset=self.offset @ matrix,
+            offset=self.offset @ centred,
             own_variance=np.column_stack([self._own_variance_of(each) for each in centred.T]),
             own_correlation=correlation_of(own),
             shared_error=centred.T @ self.shared_error,
@@ -103,7 +103,7 @@ class Estimate:
             alone[first] + alone[second] + ((shared[first] - shared[second]) ** 2).sum(axis=1)
         )
         margin = z_score(1 - (1 - self.level) / comparisons) * np.sqrt(variance)
-        values, offsets = self.shares @ weights, self.offset @ weights
+        values, offsets = self.shares @ weights, self.offset @ centred
         value, offset = values[first] - values[second], offsets[first] - offsets[second]
         largest = np.ptp(weights)
         return _around(value, offset, margin, -largest, largest)

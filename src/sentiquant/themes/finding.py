@@ -53,22 +53,28 @@ def _clusters(points: np.ndarray, weights: np.ndarray, count: int) -> list[np.nd
     means = KMeans(min(count, len(points)), n_init=_RESTARTS, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
         cluster = means.fit_predict(points, sample_weight=weights)
-    if means.n_clusters > 1:  # asked for too many, k-means cuts a theme in parts
+    _, cluster = np.unique(cluster, return_inverse=True)
+    if cluster.max() > 0:  # asked for too many, k-means cuts a theme in parts
         joining = AgglomerativeClustering(
             None, metric="cosine", linkage="average", distance_threshold=1 - _SAME_THEME
         )
-        cluster = joining.fit_predict(means.cluster_centers_)[cluster]
+        cluster = joining.fit_predict(_centres(points, weights, cluster))[cluster]
 
     clusters = []
-    for number in np.unique(cluster):
+    for number, centre in enumerate(_centres(points, weights, cluster)):
         members = np.flatnonzero(cluster == number)
-        centre = normalize([weights[members] @ points[members]])[0]
         nearness = points[members] @ centre
         order = np.argsort(-weights[members] * nearness**2, kind="stable")
         near = order[nearness[order] >= _NEAR_ITS_THEME]
         if len(near):
             clusters.append(members[near[:_PHRASES_A_THEME]])
     return sorted(clusters, key=lambda members: -weights[members].sum())
+
+
+def _centres(points: np.ndarray, weights: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    """At unit length. k-means's own are not to be trusted if it left some cluster empty."""
+    members = np.eye(cluster.max() + 1)[cluster]
+    return normalize((members.T * weights) @ points)
 
 
 def _name(members: np.ndarray, phrases: Phrases) -> str:

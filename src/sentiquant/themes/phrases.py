@@ -3,27 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sentiquant.text.stop_words import stop_words
 from sentiquant.text.tokens import normalise, tokenise
+from sentiquant.themes.subjects import could_be_subjects
 from sentiquant.themes.words import Words, stem
-
-# These say how someone feels, or nothing, and a theme is what they feel it about.
-_NO_SUBJECT = """
-amazing awesome awful bad best better brilliant disappointed disappointing excellent fantastic fine
-good great happy hate horrible love lovely nice ok okay poor ridiculous suck superb terrible
-unacceptable unhappy wonderful worse worst
-aren came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
-like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
-"""
-_SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
-_WORD = re.compile(r"[^\W\d_][^\d_]*")
 
 _FEWEST_TEXTS, _FEWEST_SHARE, _MOST_SHARE = 3, 0.0015, 0.6
 _COMMON_HANDLE = 0.01  # of the texts
@@ -47,7 +35,7 @@ class Phrases:
             "" if own in name_stems or spelling.startswith(("@", "<")) else spelling
             for spelling, own in zip(words.spellings, words.stems, strict=True)
         ]
-        uses = _uses(words, np.array(list(map(_could_be_a_subject, kept)), dtype=bool))
+        uses = _uses(words, could_be_subjects(words) & np.array(list(map(bool, kept)), dtype=bool))
 
         texts_with = uses.groupby("stems")["row"].transform("nunique")
         fewest = max(_FEWEST_TEXTS, _FEWEST_SHARE * words.texts)
@@ -109,17 +97,6 @@ def _name_stems(words: Words, names: pd.DataFrame, whole_names: set[str]) -> set
                 by_own_group[word] += count
         found |= {words.spellings[w] for w, own in by_own_group.items() if 2 * own > texts_with[w]}
     return set(map(stem, found))
-
-
-def _could_be_a_subject(spelling: str) -> bool:
-    is_a_letter = len(spelling) == 1 and spelling.isascii()
-    return bool(_WORD.fullmatch(spelling)) and not is_a_letter and stem(spelling) not in _empty()
-
-
-@cache
-def _empty() -> set[str]:
-    usual = set(stop_words(with_negations=True)) - _SUBJECTS_AMONG_STOP_WORDS
-    return set(map(stem, [*usual, *_NO_SUBJECT.split()]))
 
 
 def _squeezed(name: str) -> str:
