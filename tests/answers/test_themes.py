@@ -154,6 +154,7 @@ def test_what_finds_nothing_is_said(stars):
     ("options", "themes", "message"),
     [
         ("--themes t.txt", "# nothing", "t.txt: it has no themes"),
+        ("--themes t.txt", "words,theme\nbag,Luggage", "Swap the two columns"),
         ("--themes t.txt", ": bag", "has no name"),
         ("--themes t.txt", "Other: misc", "t.txt: 'other' is for the texts that fit no theme"),
         ("--themes t.txt --save t.txt", "a: b", "would be overwritten"),

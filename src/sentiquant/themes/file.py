@@ -13,7 +13,9 @@ _HOW_TO_WRITE = "Write a line for each theme, as in `Luggage: bag, suitcase, bag
 _AFTER_A_NAME = [re.compile(marks) for marks in ("[:：]", "[=|\t]", "[,;]")]  # the surest first
 _BETWEEN_PHRASES = re.compile("[,;|\t，、]")
 _COMMENT = re.compile(r"#(\s|$)")
-_HEADER = re.compile(r"\W*(theme|name|topic)s?\W+(keyword|word|phrase|term)s?\W*", re.IGNORECASE)
+_OF_NAMES, _OF_PHRASES = "(theme|name|topic)s?", "(keyword|word|phrase|term)s?"
+_HEADER = re.compile(rf"\W*{_OF_NAMES}\W+{_OF_PHRASES}\W*", re.IGNORECASE)
+_HEADER_REVERSED = re.compile(rf"\W*{_OF_PHRASES}\W+{_OF_NAMES}\W*", re.IGNORECASE)
 
 
 def read_themes(path: Path) -> Themes:
@@ -23,10 +25,12 @@ def read_themes(path: Path) -> Themes:
     for line in read_lines(path):
         if _COMMENT.match(line) or _HEADER.fullmatch(line) or not _phrases(line):
             continue
+        if _HEADER_REVERSED.fullmatch(line):
+            raise InputError(f"{path}: its phrases come before their names. Swap the two columns.")
         name, own = _parsed(line)
         if not name:
             raise InputError(f"{path}: the line {line[:60]!r} has no name. {_HOW_TO_WRITE}")
-        name = names.setdefault(one_spelling(name), name)
+        name = names.setdefault(one_spelling(name).rstrip("."), name)
         phrases.setdefault(name, []).extend(own or [name])
     if not phrases:
         raise InputError(f"{path}: it has no themes. {_HOW_TO_WRITE}")
