@@ -46,7 +46,7 @@ def many_shops():
 def test_it_opens_with_the_figure_and_the_ends_of_the_ranking(stars, two_shops):
     page = report(stars, two_shops, "shop", title="Spring <sales>")
     assert opening(page) == [
-        "Across 400 texts, the net score is +20: 50% “4” or “5”, less 30% “1” or “2”.",
+        "Across 400 texts, the net score is +20: 50% “4” or “5” minus 30% “1” or “2”.",
         "By shop, A does worst at −40, and B best at +80.",
         "The figures count the rows' own labels, so nothing in them is estimated.",
     ]
@@ -174,3 +174,23 @@ def test_it_reads_without_scripts_and_prints_every_group(stars, many_shops):
         page.emulate_media(media="print")
         assert page.locator(".long").evaluate("box => box.scrollHeight <= box.clientHeight + 1")
         assert page.evaluate(CUT_OFF) == []
+
+
+def test_small_groups_are_told_apart_if_they_can_be_but_not_ranked(stars):
+    shops = ["one review"] + ["poor"] * 25 + ["fine"] * 25
+    frame = pd.DataFrame({"shop": shops, "stars": [1] + [1] * 22 + [3] * 3 + [5] * 25})
+    page = report(stars, frame, "shop")
+    assert opening(page)[1].startswith("By shop, poor at −88 differs from fine at +100, but")
+    assert re.findall(r'data-name="(.*?)"', page) == ["poor", "one review", "fine"]
+
+
+def test_a_dip_is_told_by_its_start(stars):
+    days = [[1, 5] * 100, [1, 1, 1, 5] * 100, *[[1, 5] * 100] * 4]
+    frame = pd.DataFrame(
+        {"on": f"2024-01-0{day}", "stars": each}
+        for day, own in enumerate(days, 1)
+        for each in own * 3
+    )
+    assert opening(report(stars, frame, date="on", every="day"))[1] == (
+        "The net score fell from 0 to −50 on 2 January 2024, and then rose on 3 January 2024."
+    )

@@ -58,7 +58,7 @@ def about_comparing(result: Result, table: pd.DataFrame) -> list[str]:
         )
     if not table["differs"].all():
         notes.append("Where `differs` is false, the groups may still differ, by `low` to `high`.")
-    return [*result.notes_on(view), *notes]
+    return [*result.notes_on(view), *result.breakdown(view).notes, *notes]
 
 
 def differences(

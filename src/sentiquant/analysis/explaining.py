@@ -96,7 +96,7 @@ def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
         if len(periods) > 1:
             return Sides(periods.iloc[-1:], periods.iloc[:-1], over_time=True)
     ranking = Ranking.of(result)
-    order = ranking.named if len(ranking.named) > 1 else np.r_[ranking.ranked, ranking.too_small]
+    order = ranking.named
     if len(order) < 2:
         return None
     return Sides.of_groups(ranking.breakdown.keys, *ranking.clearest_pair or order[[0, -1]])

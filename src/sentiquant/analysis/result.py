@@ -87,10 +87,12 @@ class Result:
     def notes(self) -> list[str]:
         """What the figures of `table` mean and rest on, and what its marks of change could miss."""
         breakdown = self.breakdown()
-        return [*self.notes_on(breakdown.view), *filter(None, [breakdown.could_miss])]
+        could_miss = filter(None, [breakdown.could_miss])
+        return [*self.notes_on(breakdown.view), *breakdown.notes, *could_miss]
 
     def notes_on(self, view: View) -> list[str]:
-        return [*self.about_reading, *filter(None, [view.meaning]), *self.breakdown(view).notes]
+        """Those that hold for any table of it."""
+        return [*self.about_reading, *filter(None, [view.meaning])]
 
     def breakdown(
         self, view: View | None = None, *, by_group: bool = True, by_period: bool = True

@@ -10,7 +10,7 @@ import pandas as pd
 from sentiquant.analysis.grouping import group_names
 from sentiquant.analysis.result import Breakdown, Result
 
-_NEARLY = 2 / 3
+_NEARLY = 0.5
 
 
 class Shift(NamedTuple):
@@ -104,8 +104,11 @@ def _clearest(shifts: list[Shift]) -> Shift | None:
     if not shifts:
         return None
     clearest = max(shifts, key=lambda shift: shift.weight)
-    return next(
+    undone = (
         shift
         for shift in shifts
-        if shift.series == clearest.series and shift.weight >= _NEARLY * clearest.weight
+        if np.array_equal(shift.after, clearest.before)
+        and shift.direction != clearest.direction
+        and shift.weight >= _NEARLY * clearest.weight
     )
+    return next(undone, clearest)

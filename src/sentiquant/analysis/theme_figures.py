@@ -26,6 +26,7 @@ class ThemeFigures:
     keys: pd.DataFrame
     lines: pd.DataFrame  # the columns of `table`, with the measure as `value` and `texts` as lists
     clearly_worse: np.ndarray  # than its group as a whole, beyond chance and model error
+    notes: list[str]  # what the intervals rest on
 
     @classmethod
     def of(cls, result: Result, columns: Sequence[str]) -> Self:
@@ -58,7 +59,7 @@ class ThemeFigures:
         beyond_chance = np.abs(pulls / shares) > _margins(view, estimate)
         clearly_worse = (harm < 0) & beyond_chance
         keys = groups.keys[list(columns)]
-        return cls(view, keys.iloc[order], lines.iloc[order], clearly_worse[order])
+        return cls(view, keys.iloc[order], lines.iloc[order], clearly_worse[order], finding.notes)
 
     def table(self) -> pd.DataFrame:
         lines = self.lines.rename(columns={"value": self.view.name}).reset_index(drop=True)

@@ -15,6 +15,7 @@ THEME, TEXT, TYPICALITY = " theme", " text", " typicality"
 
 TYPICAL_TEXTS = 3
 _LONGEST_TEXT = 280
+_LINK = r"https?://\S+"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class Theming:
 
 def most_typical(texts: pd.DataFrame, keys: list[str], count: int) -> pd.DataFrame:
     ranked = texts.sort_values(TYPICALITY, ascending=False, kind="stable")
-    return ranked.drop_duplicates([*keys, TEXT]).groupby(keys).head(count)
+    # Copies of a post often differ in their links alone.
+    wordings = ranked[keys].assign(**{TEXT: ranked[TEXT].str.replace(_LINK, "", regex=True)})
+    return ranked[~wordings.duplicated().to_numpy()].groupby(keys).head(count)
 
 
 def with_themes(table: pd.DataFrame, reader: Reader, themes: Themes) -> pd.DataFrame:

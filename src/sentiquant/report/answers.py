@@ -48,12 +48,13 @@ def themes_answer(result: Result, pair: Sequence[object], *, in_parts: bool) -> 
         formats = {"share_a": PERCENT, "share_b": PERCENT, **_formats(view, *figures)}
         return Answer(explanation.table(), [*notes, *in_words], formats)
 
-    table = ThemeFigures.of(result, list(result.breakdown(view).keys.columns)).table()
+    themes = ThemeFigures.of(result, list(result.breakdown(view).keys.columns))
+    notes += themes.notes
     notes.append(f"A theme's pull is how far it moves {view.in_words} of its group.")
     if in_words:
         notes += [*in_words, "--explain lists the parts."]
     formats = {"share": PERCENT, **_formats(view, view.name, "low", "high", "pull")}
-    return Answer(table, notes, formats)
+    return Answer(themes.table(), notes, formats)
 
 
 def _formats(view: View, *columns: str) -> dict[str, str]:

@@ -92,7 +92,7 @@ def _overall(result: Result, overall: Breakdown) -> str:
             f"{result.whole_shares[ranks].sum():.0%} {quoted(result.scale, ranks)}"
             for ranks in (np.flatnonzero(sides > 0), np.flatnonzero(sides < 0))
         )
-        return f"{told}: {'about ' if has_intervals(result) else ''}{above}, less {below}."
+        return f"{told}: {'about ' if has_intervals(result) else ''}{above} minus {below}."
     if not view.unit:
         return f"{told}, on a scale from {view.ends[0]:g} to {view.ends[1]:g}."
     return f"{told}."
@@ -105,8 +105,9 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
             f"Without an audit, no groups by {by} can be told apart, so their order may be wrong."
         )
     if len(ranking.named) < 2:
-        return f"By {by}, fewer than two groups have {FEW_ROWS} texts, so none can be told apart."
-    large = f" with at least {FEW_ROWS} texts" if len(ranking.too_small) else ""
+        return f"By {by}, there are no two groups to tell apart."
+    leaves_some_out = len(ranking.too_small) and not ranking.names_small_groups
+    large = f" with at least {FEW_ROWS} texts" if leaves_some_out else ""
     if not ranking.clearest_pair:
         return f"By {by}, no two groups{large} can be told apart, so their order may be chance."
 
@@ -118,10 +119,10 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
 
     worse, better = ranking.clearest_pair
     among = f"By {by}, among groups{large}" if large else f"By {by}"
-    if (worse, better) != (ranking.named[0], ranking.named[-1]):
+    if ranking.names_small_groups or (worse, better) != (ranking.named[0], ranking.named[-1]):
         return (
             f"{among}, {name(worse)} at {figure(worse)} differs from {name(better)} at "
-            f"{figure(better)}, but the two ends of the ranking can't be told apart."
+            f"{figure(better)}, but the figures are too unsure to name a worst and a best."
         )
     worst, best = ("does worst", "best") if view.has_a_better_end else ("is highest", "lowest")
     told = (

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.explaining import explain
-from sentiquant.analysis.grouping import span_name
+from sentiquant.analysis.grouping import group_names, span_name
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking, both_ends
 from sentiquant.analysis.result import Result
 from sentiquant.analysis.scorer import SYNTHETIC
@@ -23,6 +23,7 @@ from sentiquant.scales import Scale
 _MOST_GROUPS = 2500  # that are ranked, and as many that are too small to be
 _GROUPS_OVER_TIME = 12
 _MOST_CHANGES = 100
+_SHORT_NAME = 30  # characters
 
 
 class Change(NamedTuple):
@@ -81,6 +82,7 @@ def shares_report(
         ranked=groups(ranking.ranked),
         too_small=groups(ranking.too_small),
         group_count=len(ranking.breakdown.estimated),
+        long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
         few_rows=FEW_ROWS,
         trend=_trend(result, ranking),
         most_changes=_MOST_CHANGES,
