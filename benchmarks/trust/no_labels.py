@@ -21,6 +21,7 @@ from benchmarks.trust.tables import COVERAGE
 from sentiquant.storage import write_json
 
 DRAWS, LEVEL = 20, 0.9
+DRAWS_OF_ONE_GROUP = 100  # each has just one interval for a measure
 WORDS = ["negative", "neutral", "positive"]
 _SCALES = {"reviews": [1, 2, 3, 4, 5], "tweets": [-2, -1, 0, 1, 2]}
 _OF_STARS = {3: [0, 0, 1, 2, 2], 5: [0, 1, 2, 3, 4]}  # each star's rank, by a scale's length
@@ -86,7 +87,8 @@ LINES = [
 
 def measure(line: Line) -> dict:
     rows = stars.with_scores(line.corpus)
-    draws = pd.DataFrame(_draw(line, rows, seed) for seed in range(DRAWS))
+    count = DRAWS if rows["group"].nunique() > 1 else DRAWS_OF_ONE_GROUP
+    draws = pd.DataFrame(_draw(line, rows, seed) for seed in range(count))
     worst = {"worst_emd": draws["emd"].max()}
     source = f"{line.corpus}, {line.answers.__name__.replace('_', ' ')}"
     if line.sample:
