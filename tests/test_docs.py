@@ -50,4 +50,4 @@ def test_the_tutorial_as_it_is_printed(tmp_path, score_cache):
     assert "uncorrected" in printed and "Promoted: airlines/" in printed
     assert re.search(r"^US Airways,Virgin America,-0\.\d+,.*,True$", printed, re.MULTILINE)
     report = Path(tmp_path, "airlines", "report.html").read_text("utf-8")
-    assert "US Airways does worst" in report and "those in themes.txt" in report
+    assert "US Airways looks worst" in report and "those in themes.txt" in report

@@ -113,7 +113,7 @@ def test_a_report_changes_no_figure(exported):
 
 @in_a_browser
 def test_groups_can_be_sorted_and_searched_and_the_worst_is_first(stars, many_shops):
-    assert "Épicerie does worst" in opening(report(stars, many_shops, "shop"))[1]
+    assert "Épicerie looks worst" in opening(report(stars, many_shops, "shop"))[1]
     with window(1100) as page:
         page.goto(Path("r.html").resolve().as_uri())
         ranked, too_small = (

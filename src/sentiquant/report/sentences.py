@@ -124,11 +124,6 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
             f"{among}, {name(worse)} at {figure(worse)} differs from {name(better)} at "
             f"{figure(better)}, but the figures are too unsure to name a worst and a best."
         )
-    worst, best = ("does worst", "best") if view.has_a_better_end else ("is highest", "lowest")
-    told = (
-        f"{among}, {name(worse)} {worst} at {figure(worse)}, and {name(better)} {best} at "
-        f"{figure(better)}"
-    )
     ties = []
     for group in (worse, better):
         close = ranking.close_to(group)
@@ -136,6 +131,13 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
             ties.append(f"{name(group)} from {len(close):,} others")
         elif len(close):
             ties.append(f"{name(group)} from {listed(list(map(name, close)), 'or')}")
+    verb, worst, best = ("does", "worst", "best")
+    if not view.has_a_better_end:
+        verb, worst, best = ("is", "highest", "lowest")
+    told = (
+        f"{among}, {name(worse)} {'looks' if ties else verb} {worst} at {figure(worse)}, and "
+        f"{name(better)} {best} at {figure(better)}"
+    )
     if not ties:
         return f"{told}."
     return f"{told}; that gap is real, but the figures can't tell {', nor '.join(ties)}."
