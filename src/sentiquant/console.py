@@ -64,3 +64,7 @@ def first_few(items: Sequence[object], most: int) -> str:
     if len(items) > most:
         shown.append("…")
     return ", ".join(shown)
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"

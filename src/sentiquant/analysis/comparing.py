@@ -1,6 +1,5 @@
 """Differences between groups, and whether they are more than chance and model error."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,10 +68,6 @@ def differences(
 
 def excludes_zero(interval: Interval) -> np.ndarray:
     return (interval.low > 0) | (interval.high < 0)
-
-
-def pair_count(groups: int) -> int:
-    return math.comb(groups, 2)
 
 
 def find_pair(keys: pd.DataFrame, pair: Sequence[object]) -> np.ndarray:

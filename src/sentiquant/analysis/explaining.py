@@ -37,8 +37,8 @@ class Sides(NamedTuple):
         return cls(keys.iloc[shift.after], keys.iloc[shift.before], over_time=True)
 
     @classmethod
-    def of_groups(cls, keys: pd.DataFrame, a: int, b: int, *, over_time: bool = False) -> Self:
-        return cls(keys.iloc[[a]], keys.iloc[[b]], over_time)
+    def of_groups(cls, keys: pd.DataFrame, a: int, b: int) -> Self:
+        return cls(keys.iloc[[a]], keys.iloc[[b]], over_time=False)
 
     @property
     def names(self) -> list[str]:
@@ -133,7 +133,7 @@ def explain(result: Result, sides: Sides) -> Explanation:
     if not is_clear:
         importance = parts["share_a"] - parts["share_b"]
     parts = parts.iloc[np.lexsort((-importance, parts["theme"] == OTHER))]
-    limit = z_score(1 - (1 - result.level) / (2 * len(parts)))
+    limit = z_score(result.level, comparisons=2 * len(parts))
     has_enough = np.minimum(a.rows, b.rows) >= _FEWEST_ROWS
     return Explanation(
         sides,

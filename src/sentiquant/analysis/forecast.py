@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from sentiquant.analysis.sampling import lowest_hashes
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.spread import Workers
 from sentiquant.console import say
@@ -82,8 +83,7 @@ def _total(parts: Iterable[_Texts]) -> _Texts:
     rows, lowest = 0, None
     for part in parts:
         rows += part.rows
-        both = pd.concat([lowest, part.lowest])
-        lowest = both[~both.index.duplicated()].sort_index().iloc[:_KEPT]
+        lowest = lowest_hashes(lowest, part.lowest, _KEPT)
     return _Texts(rows, lowest)
 
 

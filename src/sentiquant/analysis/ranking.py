@@ -1,11 +1,12 @@
 """Groups from the worst to the best, and which ends of that order can be trusted."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from sentiquant.analysis.comparing import MOST_GROUPS, differences, excludes_zero, pair_count
+from sentiquant.analysis.comparing import MOST_GROUPS, differences, excludes_zero
 from sentiquant.analysis.result import Breakdown, Result
 
 FEW_ROWS = 30  # a smaller group is at an end of the order mostly by chance
@@ -40,7 +41,7 @@ class Ranking:
         named = both_ends(named, MOST_GROUPS)
 
         first, second = np.triu_indices(len(named), k=1)
-        apart = differences(breakdown, named[first], named[second], max(pair_count(len(order)), 1))
+        apart = differences(breakdown, named[first], named[second], math.comb(len(order), 2))
         differ = np.zeros((len(named), len(named)), dtype=bool)
         differ[first, second] = differ[second, first] = excludes_zero(apart)
         return cls(breakdown, order[is_large[order]], order[~is_large[order]], named, differ)

@@ -120,3 +120,9 @@ class _Lottery:
 def _by_group(lots: pd.DataFrame) -> "pd.api.typing.DataFrameGroupBy":
     keys = list(lots.filter(like="key_"))
     return lots.groupby(keys or np.zeros(len(lots)), sort=False)
+
+
+def lowest_hashes(kept: pd.DataFrame | None, more: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Of rows that are indexed by their hashes: a random sample, whatever their order or copies."""
+    both = pd.concat([kept, more])
+    return both[~both.index.duplicated()].sort_index().iloc[:count]

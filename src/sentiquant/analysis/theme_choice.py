@@ -11,6 +11,7 @@ import pandas as pd
 
 from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.sampling import lowest_hashes
 from sentiquant.analysis.spread import Workers
 from sentiquant.analysis.theming import TYPICAL_TEXTS, Theming
 from sentiquant.errors import InputError
@@ -57,7 +58,7 @@ class ThemeChoice:
         vectors = choose_vectors(self.encoder, cached=self.cache)
         job = partial(_sample, reader, by, vectors.most_texts)
         tasks = workers.run(job, table, reader.needed_columns(by), others=False)
-        sample = _lowest((done.result for done in tasks), vectors.most_texts)
+        sample = _total((done.result for done in tasks), vectors.most_texts)
         return find_themes(sample["text"], sample.drop(columns="text"), vectors, self.count)
 
 
@@ -103,13 +104,11 @@ def _sample(
         rows = rows[rows["text"] != ""]
         return rows.set_axis(pd.util.hash_array(rows["text"].to_numpy(object), categorize=False))
 
-    return _lowest(map(hashed, tables), size)
+    return _total(map(hashed, tables), size)
 
 
-def _lowest(parts: Iterable[pd.DataFrame], size: int) -> pd.DataFrame:
-    """The texts with the lowest hashes are a random sample, whatever the order of the rows."""
-    lowest = pd.DataFrame()
+def _total(parts: Iterable[pd.DataFrame], size: int) -> pd.DataFrame:
+    lowest = None
     for part in parts:
-        both = pd.concat([lowest, part]) if len(lowest) else part
-        lowest = both[~both.index.duplicated()].sort_index().iloc[:size]
+        lowest = lowest_hashes(lowest, part, size)
     return lowest

@@ -72,7 +72,7 @@ def _margins(view: View, estimate: Estimate) -> np.ndarray:
     as_samples = estimate.widened(estimate.sampling_variance)
     value, low, high = map(view.values, (as_samples.shares, as_samples.low, as_samples.high))
     toward_better = high - value if view.higher_is_better else value - low
-    stricter = z_score(1 - (1 - estimate.level) / len(value)) / z_score(estimate.level)
+    stricter = z_score(estimate.level, comparisons=len(value)) / z_score(estimate.level)
     return stricter * toward_better
 
 

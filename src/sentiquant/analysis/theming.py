@@ -8,6 +8,7 @@ import pandas as pd
 
 from sentiquant.analysis.grouping import Groups
 from sentiquant.analysis.reader import Reader, free_name
+from sentiquant.console import shortened
 from sentiquant.themes.matching import Themes
 
 # Columns beside the keys. No group column can be named so, as those are stripped.
@@ -40,7 +41,7 @@ class Theming:
         groups = replace(scored, keys=keys, counts=replace(scored.counts, rows=weights))
         texts = keys.assign(**{TEXT: rows["text"].array, TYPICALITY: matches.typicality})
         texts = self._most_typical(texts[texts[TEXT] != ""])
-        texts[TEXT] = texts[TEXT].map(_shortened).astype("str")
+        texts[TEXT] = texts[TEXT].map(lambda text: shortened(text, _LONGEST_TEXT)).astype("str")
         return ThemeCounts(self.themes, groups.merged(), texts)
 
     def total(self, parts: Sequence[ThemeCounts]) -> ThemeCounts:
@@ -66,7 +67,3 @@ def with_themes(table: pd.DataFrame, reader: Reader, themes: Themes) -> pd.DataF
     names = np.full(len(chunk.table), "", dtype=object)
     names[chunk.answered] = np.take(themes.names, themes.match(chunk.answered_rows["text"]).theme)
     return chunk.table.assign(**{free_name("theme", chunk.table.columns): pd.array(names, "str")})
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sentiquant.console import shortened
+
 _ROWS_SHOWN = 200
 _CELL_WIDTH = 60
 
@@ -46,6 +48,5 @@ def _cell(value: object) -> Text:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return Text("")
     text = f"{value:z.4f}" if isinstance(value, float) else str(value)
-    if len(text) > _CELL_WIDTH:
-        text = text[: _CELL_WIDTH - 1] + "…"
+    text = shortened(text, _CELL_WIDTH)
     return Text("".join(" " if unicodedata.category(c) == "Cc" else c for c in text))

@@ -92,17 +92,14 @@ class Estimate:
     def difference(
         self, weights: np.ndarray, first: np.ndarray, second: np.ndarray, comparisons: int = 1
     ) -> Interval:
-        """By how much a measure is higher in `first`, with each group's rows taken as a sample.
-
-        The intervals of so many `comparisons` all hold together (Bonferroni).
-        """
+        """By how much a measure is higher in `first`, with each group's rows taken as a sample."""
         centred = _centred(weights)
         alone = self._own_variance_of(centred) + _variance(centred, self._sampling_covariance())
         shared = centred @ self.shared_error
         variance = (
             alone[first] + alone[second] + ((shared[first] - shared[second]) ** 2).sum(axis=1)
         )
-        margin = z_score(1 - (1 - self.level) / comparisons) * np.sqrt(variance)
+        margin = z_score(self.level, comparisons) * np.sqrt(variance)
         values, offsets = self.shares @ weights, self.offset @ centred
         value, offset = values[first] - values[second], offsets[first] - offsets[second]
         largest = np.ptp(weights)
@@ -141,8 +138,13 @@ def checked_width(width: float) -> float:
     return width
 
 
-def z_score(level: float) -> float:
-    """How many standard deviations a normal interval reaches either way."""
+def z_score(level: float, comparisons: int = 1) -> float:
+    """How many standard deviations a normal interval reaches either way.
+
+    The intervals of so many `comparisons` all hold together (Bonferroni).
+    """
+    if comparisons > 1:
+        level = 1 - (1 - level) / comparisons
     return ndtri(0.5 + level / 2)
 
 

@@ -1,20 +1,20 @@
 """Findings in plain sentences. Each says only what its intervals or its test support."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
-from sentiquant.analysis.explaining import Explanation, Sides, explain
+from sentiquant.analysis.explaining import Explanation, Sides
 from sentiquant.analysis.grouping import group_names
 from sentiquant.analysis.measures import NET, View, quoted, sides_of_the_middle
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking
 from sentiquant.analysis.result import Breakdown, Result
-from sentiquant.analysis.shifts import Shift, clearest_group_in, clearest_shift
+from sentiquant.analysis.shifts import Shift, clearest_group_in
 from sentiquant.analysis.theme_figures import ThemeFigures
-from sentiquant.console import listed
+from sentiquant.console import listed, shortened
 from sentiquant.themes.matching import OTHER
 
 _FEWEST_SENTENCES, _MOST_SENTENCES = 3, 5
@@ -22,19 +22,25 @@ _NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
 VERBS = {"up": "rose", "down": "fell"}
 
 
-def opening(result: Result, ranking: Ranking, themes: ThemeFigures | None) -> list[str]:
+def opening(
+    result: Result,
+    ranking: Ranking,
+    shift: Shift | None,
+    themes: ThemeFigures | None,
+    explanations: Sequence[Explanation],
+) -> list[str]:
     """Three to five sentences, unless no row was answered."""
     overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
     if not len(overall.estimated):
         return ["No row could be answered, so there are no figures."]
-    shift = clearest_shift(result)
     found = [_overall(result, overall)]
     if result.group_columns:
         found.append(_best_and_worst(result, ranking))
     if result.period_column:
         found.append(_change(result, shift))
+    if explanations:
+        found.append(_behind(result.views.measure, explanations[0]))
     if themes:
-        found.append(_behind_the_clearest(result, shift, ranking))
         found.append(_heaviest_theme(result, themes))
     sentences = [*filter(None, found), _trust(result)]
     if len(sentences) < _FEWEST_SENTENCES:
@@ -189,11 +195,9 @@ def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
         yield Sides.of_groups(ranking.breakdown.keys, *ranking.clearest_pair)
 
 
-def _behind_the_clearest(result: Result, shift: Shift | None, ranking: Ranking) -> str:
-    if not (sides := next(opening_sides(shift, ranking), None)):
-        return ""
-    behind = _themes_behind(result.views.measure, explain(result, sides))
-    what = "change" if sides.over_time else "gap"
+def _behind(view: View, explanation: Explanation) -> str:
+    behind = _themes_behind(view, explanation)
+    what = "change" if explanation.sides.over_time else "gap"
     if not behind:
         return f"No one theme stands out behind that {what}."
     return f"Behind that {what}, {behind}."
@@ -278,7 +282,7 @@ def _figure(result: Result, breakdown: Breakdown, group: int, before_interval: s
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return shortened(name, _LONGEST_NAME)
 
 
 def capitalised(sentence: str) -> str:

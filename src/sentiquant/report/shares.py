@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
+from sentiquant.analysis.counted import UNCORRECTED
 from sentiquant.analysis.explaining import explain
 from sentiquant.analysis.grouping import group_names, span_name
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking, both_ends
@@ -49,11 +49,11 @@ def shares_report(
     about_scorer: Sequence[str],
     next_steps: Sequence[str] = (),
 ) -> str:
-    ranking = Ranking.of(result)
+    ranking, shift = Ranking.of(result), clearest_shift(result)
     overall = lines_of(result, by_group=False, by_period=False)
     has_themes = overall and result.has_themes and result.themes.phrases
     themes = ThemeFigures.of(result, []) if has_themes else None
-    sides = sentences.opening_sides(clearest_shift(result), ranking) if themes else []
+    sides = sentences.opening_sides(shift, ranking) if themes else []
     explanations = [explain(result, each) for each in sides]
     has_intervals = sentences.has_intervals(result)
 
@@ -75,16 +75,15 @@ def shares_report(
         level=f"{100 * result.level:g}%",
         has_intervals=has_intervals,
         uncorrected=result.basis == UNCORRECTED,
-        true_labels=result.basis == TRUE_LABELS,
         synthetic=SYNTHETIC if SYNTHETIC in about_scorer else None,
-        opening=sentences.opening(result, ranking, themes),
+        opening=sentences.opening(result, ranking, shift, themes, explanations),
         overall=overall,
         ranked=groups(ranking.ranked),
         too_small=groups(ranking.too_small),
         group_count=len(ranking.breakdown.estimated),
         long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
         few_rows=FEW_ROWS,
-        trend=_trend(result, ranking),
+        trend=_trend(result, ranking, shift),
         most_changes=_MOST_CHANGES,
         themes=themes.lines.to_dict("records") if themes else [],
         explanations=[(e, sentences.explanation_in_words(result, e)) for e in explanations],
@@ -101,7 +100,7 @@ def shares_report(
     )
 
 
-def _trend(result: Result, ranking: Ranking) -> Trend | None:
+def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | None:
     if not result.period_column:
         return None
     periods = lines_of(result, by_group=False, by_period=True)
@@ -121,7 +120,7 @@ def _trend(result: Result, ranking: Ranking) -> Trend | None:
     return Trend(
         time=TimeAxis(days, every),
         periods=periods,
-        groups=_groups_over_time(result, ranking) if result.group_columns else {},
+        groups=_groups_over_time(result, ranking, clearest) if result.group_columns else {},
         changes=changes,
         label_changes=label_changes,
         could_miss=[each.could_miss for each in measure if each.could_miss],
@@ -140,13 +139,15 @@ def _change(shift: Shift) -> Change:
     return Change(where, shift.direction, f"{moved} to {end}, from {start}")
 
 
-def _groups_over_time(result: Result, ranking: Ranking) -> dict[str, list[Line]]:
+def _groups_over_time(
+    result: Result, ranking: Ranking, shift: Shift | None
+) -> dict[str, list[Line]]:
     """The worst group, the one that changed most clearly, and the largest; the worst first."""
     names = pd.MultiIndex.from_frame(ranking.breakdown.keys)
     keys = result.breakdown(result.views.measure).keys
     group = names.get_indexer(pd.MultiIndex.from_frame(keys[result.group_columns]))
     wanted = [*ranking.ranked[:1]]
-    if (shift := clearest_shift(result)) and shift.group_name:
+    if shift and shift.group_name:
         wanted.append(group[shift.after[0]])
     wanted += [*np.argsort(-ranking.breakdown.rows, kind="stable")[:_GROUPS_OVER_TIME]]
     order = np.r_[ranking.ranked, ranking.too_small]
