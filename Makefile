@@ -40,11 +40,12 @@ scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.scores
 	$(BIN)/python -m benchmarks.trust.stars
 
+# Every part writes its tables, even if an earlier one missed a target.
+TRUST_PARTS = $(if $(RELEASE),"trust $(RELEASE)",trust trust.no_labels trust.lasting trust.measure_table)
 trust: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust $(RELEASE)
-	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.no_labels)
-	$(if $(RELEASE),,OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.trust.lasting)
-	$(if $(RELEASE),,$(BIN)/python -m benchmarks.trust.measure_table)
+	missed=0; for part in $(TRUST_PARTS); do \
+		OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$part || missed=1; \
+	done; exit $$missed
 
 speed: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(ONLY)

@@ -67,7 +67,7 @@ class _Replay:
     scale: Scale
     scores: pd.DataFrame
 
-    features = SimpleNamespace(uses_aspect=True, cut=lambda rows: np.zeros(len(rows), dtype=bool))
+    features = SimpleNamespace(uses_aspect=True, unread=lambda rows: np.zeros(len(rows), int))
 
     def seed_scores(self, rows: pd.DataFrame) -> np.ndarray:
         positions = self.scores.index.get_indexer(

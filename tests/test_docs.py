@@ -9,7 +9,7 @@ from sentiquant.scorers.classifier import OFF_THE_SHELF
 from sentiquant.text.encoders.origin import Origin
 from tests.workspaces import ROOT, shell
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def anchors(page):

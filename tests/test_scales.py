@@ -4,7 +4,7 @@ import pytest
 
 from sentiquant import InputError
 from sentiquant.data.guess import guess_scale, scale_option
-from sentiquant.scales import ContinuousScale, OrderedScale, make_scale
+from sentiquant.scales import ContinuousScale, OrderedScale, make_scale, scale_spec
 
 
 def column(*cells):
@@ -68,17 +68,20 @@ def test_what_is_no_scale_is_refused(spec):
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
-        (["10", "9", "8.0"], [8, 9, 10]),
+        (["10", "9", "8.0"], list(range(1, 11))),
         (["5", "1", "2", "4"], [1, 2, 3, 4, 5]),
         (["1", "-1"], [-1, 1]),
         (["0.5", "1"], [0.5, 1.0]),
         (["Positive", "negative ", "NEUTRAL"], ["negative", "neutral", "positive"]),
-        (["agree", "strongly agree", "disagree"], ["disagree", "agree", "strongly agree"]),
+        (
+            ["agree", "strongly agree", "disagree"],
+            ["strongly disagree", "disagree", "agree", "strongly agree"],
+        ),
         ([str(n / 20 - 0.4) for n in range(20)], "-1..1"),
     ],
 )
 def test_plain_scales_are_guessed(cells, expected):
-    assert guess_scale(column(*cells), "f") == expected
+    assert scale_spec(guess_scale(column(*cells), "f")) == expected
 
 
 def test_other_words_are_never_sorted():

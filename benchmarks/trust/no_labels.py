@@ -104,9 +104,7 @@ def measure(line: Line) -> dict:
 
 def _draw(line: Line, rows: pd.DataFrame, seed: int) -> dict[str, float]:
     scale = _SCALES.get(line.corpus, WORDS)
-    rng = np.random.default_rng(
-        DRAWS + seed
-    )  # not the sheet's seed, which would pick the same rows
+    rng = np.random.default_rng(DRAWS + seed)
     file = line.answers(rows, rng).drop(columns="label")
     file["row"] = file.index
     truth = np.eye(len(scale))[rows["label"].map(scale.index)]

@@ -12,14 +12,12 @@ from sentiquant.data.guess import scale_option
 from sentiquant.errors import InputError, NoWorkspaceError
 from sentiquant.files.source import Table
 from sentiquant.predictor import Predictor
-from sentiquant.scales import Label, Scale, canonical, make_scale
+from sentiquant.scales import Label, Scale, is_same_scale, make_scale
 from sentiquant.scorers.cached import with_cache
-from sentiquant.scorers.classifier import OFF_THE_SHELF, open_classifier
+from sentiquant.scorers.classifier import HUB_PREFIX, OFF_THE_SHELF, open_classifier
 from sentiquant.scorers.column import open_column
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
 from sentiquant.text.encoders.transformer import Precision
-
-HUB_PREFIX = "hf:"
 
 
 class NoModelError(InputError):
@@ -91,7 +89,7 @@ class Choice:
             )
             return Opened(scorer, scorer.rater.description, notes)
         predictor, description = find_predictor(self.model)
-        if scale and not _same(scale, predictor.scale):
+        if scale and not is_same_scale(scale, predictor.scale):
             raise InputError(
                 f"{description} was trained and tested on the scale {predictor.scale}, and "
                 "answers on no other. Drop --scale, or use --model off-the-shelf."
@@ -166,9 +164,3 @@ def _no_model(name: str | None, outside: NoWorkspaceError) -> InputError:
         f"No model is named, and {Path.cwd()} is not in a workspace. With labelled texts, "
         "`sentiquant init` trains one. With none, start with the model `off-the-shelf`."
     )
-
-
-def _same(first: Scale, second: Scale) -> bool:
-    if first.ordered and second.ordered:
-        return list(map(canonical, first.labels)) == list(map(canonical, second.labels))
-    return first == second

@@ -32,7 +32,7 @@ class Predictor:
     columns: dict[str, str]  # the training file's name for `text`, `label`, `aspect` and `group`
     calibration: Calibration | None = None
     quantifier: CC | None = None
-    errors: Scenarios | HeldOutErrors | None = None
+    errors: Scenarios | HeldOutErrors | None = None  # the first release kept `HeldOutErrors`
     drift: DriftCheck | None = None
     answers_shares: bool = False  # whether its task asks for shares, and not for each row's label
     baseline: "Predictor | None" = None
@@ -53,8 +53,9 @@ class Predictor:
 
     @property
     def counting(self) -> CC:
-        """Without a quantifier, shares are the mean probabilities."""
-        return self.quantifier or PCC()
+        """Without a quantifier that was tested well, shares are the mean probabilities."""
+        is_untested = isinstance(self.errors, HeldOutErrors)
+        return PCC() if is_untested else self.quantifier or PCC()
 
     @property
     def uses_aspect(self) -> bool:
@@ -71,8 +72,8 @@ class Predictor:
         """Its labels are the user's own already."""
         return self
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.model.features.cut(rows)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.model.features.unread(rows)
 
     def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
         return self.model.explain(rows, labels)

@@ -131,7 +131,7 @@ def test_excel_shows_percentages_under_a_frozen_header(cli, two_shops):
 def test_measures_allow_for_all_that_nobody_could_tell():
     """Those rows could all be at either end."""
     frame = pd.DataFrame({"text": map(str, range(3000)), "llm": [1, 1, 2, 3, 2] * 600})
-    model = sentiquant.load(predicted="llm")
+    model = sentiquant.load(predicted="llm", scale=[1, 2, 3])
     sheet = model.audit(frame, total=1500)
     is_hard = sheet["text"].astype(int) % 5 == 4
     labels = sheet["text"].astype(int).map(frame["llm"]).astype(str).mask(is_hard, "can't tell")

@@ -62,7 +62,8 @@ def test_it_says_what_changed_and_which_theme_is_behind_it(stars):
     frame = with_more_late_parcels()
     page = report(stars, frame, "shop", date="on", every="month", measure="mean")
     before, after = frame.groupby(frame["on"] > "2024-03")["stars"].mean()
-    _, groups, change, behind, heaviest = opening(page)
+    _, groups, change, behind, heaviest, trust = opening(page)
+    assert "the rows' own labels" in trust
     assert "no two groups can be told apart" in groups
     assert change.startswith(f"The mean fell from {before:.2f} to {after:.2f} in March 2024")
     assert re.match(r"Behind that change, “[^”]*(parcel|courier)[^”]*” became more common", behind)

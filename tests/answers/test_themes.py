@@ -47,7 +47,9 @@ def test_saved_themes_give_the_same_table_and_rows_can_be_quantified(cli):
 
     rows = pd.read_excel("rows.xlsx")
     assert list(rows.columns) == [*frame.columns, "theme"] and len(rows) == len(frame)
-    again = cli("quantify", "rows.xlsx", *command[1:], "--by=theme", "--measure=net")[1]
+    again = cli(
+        "quantify", "rows.xlsx", *command[1:], "--by=theme", "--where=theme!=", "--measure=net"
+    )[1]
     ours, theirs = (
         pd.read_csv(io.StringIO(text)).set_index(["shop", "theme"]).sort_index()[["net", "rows"]]
         for text in (found, again)

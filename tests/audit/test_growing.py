@@ -149,7 +149,7 @@ def test_a_sheet_in_parts_or_twice_is_that_sheet(model, sheet):
 
 @pytest.mark.parametrize("kept", [r"\1", r"\2"], ids=["format 2", "format 1"])
 def test_an_older_sheet_lasts_too(model, sheet, kept):
-    older = sheet["audit_id"].str.replace(r"-n\d+-d\w+(-g\d+)()$", kept, regex=True)
+    older = sheet["audit_id"].str.replace(r"-n\d+-d\w+(-g\d+)()-l\w+$", kept, regex=True)
     assert not older.str.contains("-n").any()
     later = model.audit(CHANGES["rolled"], total=1000, after=sheet.assign(audit_id=older))
     assert sorted(later["id"]) == NEW["id"].tolist()

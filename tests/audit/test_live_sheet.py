@@ -103,3 +103,14 @@ def test_another_programs_changes_are_kept_and_what_it_erases_is_told(table, tmp
     with pytest.raises(sentiquant.InputError, match="row 2: the label 'great'"):
         give(live, 0, LABELS[0])
     assert set(Sheet.read(path).labels) == {"great"}
+
+
+def test_a_correction_is_lost_if_its_earlier_label_returns_and_not_if_it_is_edited(table, tmp_path):
+    write_table([table], path := tmp_path / "sheet.csv")
+    live = opened(path)
+    for row in (0, 1):
+        give(live, row, LABELS[0])
+        give(live, row, LABELS[1], seen=LABELS[0])
+    write_table([table.assign(label=[LABELS[0], LABELS[2], None, None, None])], path)
+    live.refresh()
+    assert live.lost == {live.rows["id"].iloc[0]: LABELS[1]}

@@ -6,11 +6,12 @@ import signal
 import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
@@ -31,13 +32,14 @@ def labelling(options, port=None):
     port = port or free_port()
     command = ["sentiquant", "label", *options.split(), "--port", port]
     with background(Path(), *command, stderr=subprocess.PIPE, text=True) as process:
-        for _ in range(600):
-            assert process.poll() is None, process.stderr.read()
-            with suppress(OSError):
-                asked(port, "GET", "/")
-                break
-            time.sleep(0.1)
-        yield process, f"http://127.0.0.1:{port}/"
+        announcement = next((line for line in process.stderr if "http://" in line), None)
+        assert announcement, "it stopped before it served"
+        yield process, announcement.split()[-1]
+
+
+def api(address, name):
+    """The path of one of the server's endpoints, with the token."""
+    return f"/api/{name}?{urlsplit(address).query}"
 
 
 def asked(port, method, path, body=None, **headers):
@@ -52,6 +54,12 @@ def on_disk(name):
 
 def saved(page):
     expect(page.locator("#saving")).to_have_text("Saved")
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+    saved(page)
 
 
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
@@ -78,9 +86,8 @@ def test_thirty_labels_by_keyboard_outlast_a_kill_and_give_a_filled_sheets_share
             label(range(9, 17))
             saved(page)
             assert "left" in page.inner_text("#time") and "17 of 30" in page.inner_text("#count")
-            assert set(page.evaluate("fetch('api/sheet').then(r => r.json())")["rows"][0]) == {
-                *("id", "text", "aspect")
-            }
+            sent = json.load(asked(port, "GET", api(address, "sheet")))
+            assert set(sent["rows"][0]) == {"id", "text", "aspect"}
             process.send_signal(signal.SIGSTOP)
             label([17])
         expect(page.locator("#problem")).to_contain_text("The server has stopped")
@@ -89,7 +96,7 @@ def test_thirty_labels_by_keyboard_outlast_a_kill_and_give_a_filled_sheets_share
 
         with labelling(f"{name} --file posts.csv --width 0.9", port) as (process, address):
             page.on("dialog", lambda dialog: dialog.accept())
-            page.reload()
+            page.goto(address)
             label(range(18, 30))
             expect(page.locator("#ending")).to_have_text("Every text has its label.")
             expect(page.locator("#width")).to_contain_text("With 30 labels")
@@ -127,8 +134,8 @@ def test_ctrl_c_stops_it_cleanly_while_an_encoder_is_scoring(run, tmp_path):
     save_encoder(tmp_path / "bert", file["text"][:100], width=1536, labels=2)
     filled(run("audit posts.csv --total 20")[0]).to_csv("sheet.csv", index=False)
     options, port = "sheet.csv --model hf:bert --scale bad,ok,good --file posts.csv", free_port()
-    with labelling(options, port) as (process, _):
-        asked(port, "GET", "/api/sheet")
+    with labelling(options, port) as (process, address):
+        asked(port, "GET", api(address, "sheet"))
         (watchdog := threading.Timer(90, process.kill)).start()
         assert any(line.startswith("Scoring about") for line in process.stderr)
         watchdog.cancel()
@@ -163,6 +170,43 @@ def test_two_tabs_and_a_spreadsheet_overwrite_nothing_silently(run):
         assert on_disk("sheet.csv")[:5] == ["bad", "", "", "", "OK"]
 
 
+def test_a_correction_that_an_older_copy_undoes_is_put_back(run):
+    posts(50).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --total 9 -o sheet.csv")
+    with window(800) as page, labelling("sheet.csv") as (_, address):
+        page.goto(address)
+        saved(page)
+        press(page, "1")
+        older_copy = Path("sheet.csv").read_bytes()
+        press(page, "Backspace 3")
+        Path("sheet.csv").write_bytes(older_copy)
+        expect(page.locator("#lost")).to_contain_text("without 1 of the labels")
+        press(page, "r")
+        assert on_disk("sheet.csv")[:2] == ["good", ""]
+
+
+@pytest.mark.parametrize(
+    ("scale", "keys", "stored"),
+    [
+        ("-1..1", "1 Enter - 0 . 9 Enter 0 , 2 5 Enter", ["1.0", "-0.9", "0.25"]),
+        ("0..10", "1 0 Enter 7 Enter Enter Enter", ["10.0", "7.0"]),
+        ("0..10", "3 Enter 8 Backspace Backspace 9 Enter", ["3.0", "9.0"]),
+        ("0..10", "3 Enter Backspace 4 Enter 1 1 Enter", ["4.0"]),
+        ("0,1,2,3,4,5,6,7,8,9,10", "1 0 Enter 1 Enter", ["10", "1"]),
+        ("-1,0,1", "1 Enter - 1 Enter 2 Enter", ["1", "-1"]),
+        ("3:bad,2:ok,1:good", "1 3", ["1:good", "3:bad"]),
+    ],
+)
+def test_what_is_typed_is_what_is_stored(run, scale, keys, stored):
+    posts(50).to_csv("posts.csv", index=False)
+    run(f"audit posts.csv --scale={scale} --total 9 -o sheet.csv")
+    with window(800) as page, labelling("sheet.csv") as (_, address):
+        page.goto(address)
+        saved(page)
+        press(page, keys)
+    assert on_disk("sheet.csv") == stored + [""] * (9 - len(stored))
+
+
 def test_a_range_at_phone_width_with_any_text(run):
     texts = [
         "<img src=x onerror=\"document.title='ran'\">" + "x" * 300,
@@ -174,7 +218,7 @@ def test_a_range_at_phone_width_with_any_text(run):
     drawn = pd.read_csv("sheet.csv")["text"]
     with window(390) as page, labelling("sheet.csv") as (_, address):
         page.goto(address)
-        for text, keys in zip(drawn, [["ArrowLeft"] * 3, ["9"], []], strict=True):
+        for text, keys in zip(drawn, [["ArrowLeft"] * 3, ["1"], ["0"]], strict=True):
             expect(page.locator("#text")).to_have_text(text)
             assert (
                 page.inner_text("#aspect") == "<i>Acme</i>" and not page.locator("img, i").count()
@@ -188,7 +232,7 @@ def test_a_range_at_phone_width_with_any_text(run):
     assert pd.read_csv("sheet.csv")["label"].tolist() == [-0.3, 1, 0]
 
 
-def test_another_site_can_neither_read_nor_write(run, tmp_path):
+def test_another_site_or_user_can_neither_read_nor_write(run, tmp_path):
     posts(50).to_csv("posts.csv", index=False)
     run("audit posts.csv LLM --total 9 -o sheet.csv")
     port = free_port()
@@ -200,28 +244,39 @@ def test_another_site_can_neither_read_nor_write(run, tmp_path):
         ThreadingHTTPServer(("127.0.0.1", 0), handler) as other,
     ):
         threading.Thread(target=other.serve_forever, daemon=True).start()
-        sheet = json.load(asked(port, "GET", "/api/sheet"))
+        reading, writing = api(address, "sheet"), api(address, "labels")
+        sheet = json.load(asked(port, "GET", reading))
         change = {"id": sheet["rows"][0]["id"], "label": "bad", "replaces": [""]}
         body = json.dumps({"key": sheet["key"], "changes": [change]})
         page.goto(f"http://127.0.0.1:{other.server_port}/other.html")
-        assert page.evaluate(_TRY, [address, body]) == ["rejected"] * 3
+        urls = [f"http://127.0.0.1:{port}{path}" for path in (reading, writing)]
+        assert page.evaluate(_TRY, [*urls, body]) == ["rejected"] * 3
         page.evaluate(_FRAME, address)
         assert not page.frames[1].locator("#text").count()
         other.shutdown()
 
         as_json = {"Content-Type": "application/json"}
-        assert asked(port, "GET", "/api/sheet", Host=f"other.test:{port}").status == 403
-        assert asked(port, "POST", "/api/labels", body, Origin="null", **as_json).status == 403
+        assert asked(port, "GET", reading, Host=f"other.test:{port}").status == 403
+        assert asked(port, "POST", writing, body, Origin="null", **as_json).status == 403
+        for query in (
+            "",
+            "?token=",
+            "?token=guess",
+            "?token=%C3%A9",
+        ):  # another user of the machine
+            assert asked(port, "GET", f"/api/sheet{query}").status == 403
+            assert asked(port, "POST", f"/api/labels{query}", body, **as_json).status == 403
+        page.goto(address.partition("?")[0])
+        expect(page.locator("#problem")).to_contain_text("Open the whole address")
         assert not any(on_disk("sheet.csv"))
-        assert asked(port, "POST", "/api/labels", body, **as_json).status == 200
+        assert asked(port, "POST", writing, body, **as_json).status == 200
         assert on_disk("sheet.csv")[0] == "bad"
 
 
-_TRY = """([address, body]) => Promise.allSettled([
-    fetch(address + "api/sheet"),
-    fetch(address + "api/labels", {method: "POST", body}),
-    fetch(address + "api/labels",
-        {method: "POST", body, headers: {"Content-Type": "application/json"}}),
+_TRY = """([reading, writing, body]) => Promise.allSettled([
+    fetch(reading),
+    fetch(writing, {method: "POST", body}),
+    fetch(writing, {method: "POST", body, headers: {"Content-Type": "application/json"}}),
 ]).then(results => results.map(each => each.status))"""
 _FRAME = """src => new Promise(onload => document.body.append(
     Object.assign(document.createElement("iframe"), {src, onload: () => onload()})))"""

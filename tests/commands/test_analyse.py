@@ -40,7 +40,9 @@ def test_predict_keeps_every_row_and_cell(run):
     texts = ["it was awful", "", " ", "", "NA", "really superb\nsaid I", "None"]
     table = pd.DataFrame({"id": ["007", *"123456"], "REVIEW": texts, "status": "mine"})
     out = run("predict", table)
-    assert out.columns[3:].tolist() == ["prediction", "p_1", "p_2", "p_3", "sentiquant_status"]
+    assert out.columns[3:].tolist() == [
+        *("prediction", "p_1", "p_2", "p_3", "sentiquant_status", "prediction_rank")
+    ]
     assert out[table.columns].equals(table)
     assert out["sentiquant_status"].tolist() == ["ok", *["blank text"] * 4, "ok", "blank text"]
     assert out["prediction"][[0, 1, 3, 5]].tolist() == ["1", "", "", "3"]
@@ -140,7 +142,7 @@ def test_the_input_is_never_the_output(run):
 
 
 def test_a_file_with_no_rows(run):
-    assert run("predict", {"Review": []}).columns[-1] == "status"
+    assert run("predict", {"Review": []}).columns[-2] == "status"
     assert run("quantify", {"Review": [], "Shop": []}, "--by", "Shop", "--report", "r.html").empty
 
 

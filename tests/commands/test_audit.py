@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 from functools import partial
 
 import numpy as np
@@ -73,14 +74,13 @@ def test_every_row_is_as_likely_to_be_drawn(model, new):
 
 
 def test_an_audit_corrects_drift_and_says_what_it_rests_on(run, new, sheet, model):
-    (plain, assumed), (audited, said) = run("quantify"), run("quantify", "--audit", "sheet.csv")
+    (plain, _), (audited, said) = run("quantify"), run("quantify", "--audit", "sheet.csv")
     true = true_shares(new)
     assert np.abs(audited["share"] - true).mean() < np.abs(plain["share"] - true).mean() / 2
     assert ((audited["low"] <= true) & (true <= audited["high"])).mean() > 0.8
-    assert (set(plain["basis"]), set(audited["basis"])) == ({"held-out groups"}, {"audit"})
+    assert (set(plain["basis"]), set(audited["basis"])) == ({"uncorrected"}, {"audit"})
     right = np.mean(model.predict(sheet)["prediction"] == sheet["label"])
     assert f"accuracy is {right:.1%}" in said and "more labels" in said
-    assert "12 held-out groups" in assumed and "resemble the training texts" in assumed
 
 
 def test_a_sheet_survives_a_spreadsheet_and_the_file_a_sort_or_a_save(run, new, sheet, model):
@@ -187,18 +187,28 @@ def test_listed_names_are_audited_each(model):
 
 
 def test_too_high_a_level_gives_the_whole_scale_and_says_why(run, new):
+    reviews(900, seed=4).to_csv("new.csv", index=False)
     shares, said = run("quantify", "--level", 0.99)
     assert (shares["high"] - shares["low"] == 1).all() and "need 99 independent" in said
     assert "such as 0.9" in run("quantify", "--level", 90, fails=True)[1]
 
 
-def test_drift_is_warned_of_only_where_texts_differ(run, new, tmp_path):
+def test_figures_are_uncorrected_where_texts_differ_and_only_there(run, cli, new, model, tmp_path):
     reviews(900, seed=4).to_csv("alike.csv", index=False)
-    new.assign(Review="barang rusak dan pengiriman lama sekali").to_csv("unlike.csv", index=False)
-    assert "Drift" not in run("quantify", file="alike.csv")[1]
-    said = run("quantify", "--report", "r.html", file="unlike.csv")[1]
+    shares, said = run("quantify", file="alike.csv")
+    assert set(shares["basis"]) == {"held-out groups"} and "Drift" not in said
+    assert "12 held-out groups" in said and "resemble the training texts" in said
+
+    unlike = new.assign(Review=new["Review"].str[:12] + " barang rusak dan pengiriman lama")
+    unlike.to_csv("unlike.csv", index=False)
+    shares, said = run("quantify", "--report", "r.html", file="unlike.csv")
     report = (tmp_path / "r.html").read_text("utf-8")
     assert "fewer familiar words" in said and "fewer familiar words" in report
+    assert set(shares["basis"]) == {"uncorrected"} and (shares["high"] - shares["low"] == 1).all()
+    means = model.predict(unlike).groupby("Product")[["p_1", "p_2", "p_3"]].mean()
+    assert shares["share"].tolist() == pytest.approx(means.to_numpy().ravel())
+    drawing = next(line for line in said.splitlines() if "sentiquant audit" in line)
+    assert cli(*shlex.split(drawing)[1:])[0] == 0
 
 
 def test_a_real_step_is_marked_in_the_table_and_the_report(run, new, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from sentiquant import InputError
 from sentiquant.data.guess import guess_scale
 from sentiquant.scaffold.repeats import already_in
-from sentiquant.scales import make_scale
+from sentiquant.scales import make_scale, scale_spec
 from sentiquant.workspace.folder import Workspace
 from tests.workspaces import reviews
 
@@ -16,7 +16,8 @@ STARS = ["1", "2", "3", "4", "5"] * 4
 
 
 def guess(labels):
-    return guess_scale(pd.Series(labels, range(2, len(labels) + 2), dtype="str"), "in.csv")
+    rows = range(2, len(labels) + 2)
+    return scale_spec(guess_scale(pd.Series(labels, rows, dtype="str"), "in.csv"))
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,8 @@ def guess(labels):
     [
         ("2 stars|1 star|3 Stars", ["1 star", "2 stars", "3 Stars"]),
         ("1 star|1 stars|2 stars|5 stars", [1, 2, 3, 4, 5]),
-        ("5.0 out of 5|4.0 out of 5|2.0 out of 5", [2, 3, 4, 5]),
-        ("10/10|9/10|8/10", ["8/10", "9/10", "10/10"]),
+        ("5.0 out of 5|4.0 out of 5|2.0 out of 5", [1, 2, 3, 4, 5]),
+        ("10/10|9/10|8/10", list(range(1, 11))),
         ("2|3 - Good|1 - Very poor", ["1 - Very poor", "2", "3 - Good"]),
         ("Good (2)|Poor (1)", ["Poor (1)", "Good (2)"]),
         (
@@ -71,7 +72,7 @@ def test_a_code_or_a_total_is_named_with_the_way_past(labels, code):
 
 
 def test_labels_on_two_scales_are_refused():
-    with pytest.raises(InputError, match="out of 10 and some out of 5"):
+    with pytest.raises(InputError, match="out of 5 and some out of 10"):
         guess(["4 out of 5", "8 out of 10"])
     with pytest.raises(InputError, match="order of these labels is not known"):
         guess(["0: neutral", "1: positive", "2: negative"])

@@ -9,7 +9,9 @@ from tests import workspaces
 from tests.workspaces import reviews
 
 NON_ANSWERS = ["N/A", " n/a ", "#N/A", "-", "—", ".", "?", "[deleted]", "No comment."]
-ANSWERS = [":(", ":-)", "😀", "No", "none of it works", "?!"]
+NON_ANSWERS += ["Did not answer", "DON’T KNOW", "dont know", "none!", "Nothing.", "<p>N/A</p>"]
+MARKUP = ["<br>", "&nbsp;", "<p>&nbsp;</p><p><br /></p><p>&#160;</p><div></div>"]
+ANSWERS = [":(", ":-)", "😀", "No", "none of it works", "?!", "Nothing works", "<3", "<b>bad</b>"]
 
 
 @pytest.fixture
@@ -20,20 +22,22 @@ def model(exported):
 @pytest.mark.parametrize(
     ("options", "unanswered"),
     [
-        ([], NON_ANSWERS),
-        (["--non-answers", ""], []),
-        (["--non-answers", "no, -"], ["-", "—", "No"]),
+        ([], NON_ANSWERS + MARKUP),
+        (["--non-answers", ""], MARKUP),
+        (["--non-answers", "no, -"], ["-", "—", *MARKUP, "No"]),
     ],
 )
 def test_they_pass_through_predict_and_count_as_blank(cli, exported, tmp_path, options, unanswered):
-    pd.DataFrame({"Review": NON_ANSWERS + ANSWERS}).to_csv(tmp_path / "in.csv", index=False)
+    pd.DataFrame({"Review": NON_ANSWERS + MARKUP + ANSWERS}).to_csv(
+        tmp_path / "in.csv", index=False
+    )
 
     def run(command):
         out = cli(command, tmp_path / "in.csv", "--model", exported, *options)[1]
         return pd.read_csv(io.StringIO(out), keep_default_na=False, dtype=str)
 
     answers = run("predict")
-    assert answers["Review"].tolist() == NON_ANSWERS + ANSWERS
+    assert answers["Review"].tolist() == NON_ANSWERS + MARKUP + ANSWERS
     assert answers["Review"][answers["prediction"] == ""].tolist() == unanswered
     assert set(run("quantify")["blank"]) == {str(len(unanswered))}
 

@@ -31,7 +31,7 @@ class Keywords:
     def taught(self, rows, truth, counts):
         return self
 
-    def cut(self, rows):
+    def unread(self, rows):
         return np.zeros(len(rows), dtype=bool)
 
     def has_trained_on(self, text_keys):

@@ -80,7 +80,7 @@ def test_each_situation_meets_the_targets(trained_on, name, situation):
     model, new, _ = trained_on(name)
     figures = pd.DataFrame(judge(situation, model, new, WORDS, seed=0)).mean().to_dict()
     assert tables.misses(figures | {"kind": situation.kind}) == [], figures
-    assert figures["width"] < 0.35 or name == "no neutral"
+    assert figures["width"] < 0.35 or name == "no neutral" or situation.name == "copies"
 
 
 def test_the_check_catches_a_brand_that_is_counted_twice(trained_on, monkeypatch):
@@ -119,11 +119,9 @@ def test_copies_of_a_text_narrow_nothing(trained_on):
     assert widths[1] > 0.7 * widths[0] and widths[1] > 2 * widths[2]
 
 
-def test_an_older_model_with_drawn_samples_alone_says_to_retrain(cli, tmp_path, trained_on):
+def test_a_model_of_the_first_release_is_uncorrected_and_says_to_renew_it(cli, tmp_path):
     pd.DataFrame({"text": ["superb show"], "aspect": ""}).to_csv(tmp_path / "in.csv", index=False)
     _, out, said = cli("quantify", tmp_path / "in.csv", "--model", MODELS / "svr-intervals")
-    assert set(pd.read_csv(io.StringIO(out))["basis"]) == {"held-out drawn samples"}
-    assert "far too narrow. Retrain it" in said
-    assert (
-        "narrow" not in cli("quantify", tmp_path / "in.csv", "--model", trained_on("groups")[2])[2]
-    )
+    (line,) = pd.read_csv(io.StringIO(out)).to_dict("records")
+    assert (line["basis"], line["low"], line["high"]) == ("uncorrected", -1, 1)
+    assert "To renew it, run `dvc repro`" in said

@@ -213,6 +213,39 @@ def test_a_table_without_the_column_is_not_taken_for_plain_text(tmp_path, conten
 
 
 @pytest.mark.parametrize(
+    ("content", "options", "advice"),
+    [
+        ("Review\nlovely\nawful\n", ["--text", "Reviews"], "If each line is one text, drop --text"),
+        ('window.posts = [\n{"body": "lovely"}\n]', ["--text", "body"], "Delete all before"),
+        ('window.posts = [\n{"body": "lovely"}\n]', [], "Delete all before"),
+    ],
+)
+def test_a_pipe_without_the_named_column_is_refused(
+    cli, exported, monkeypatch, content, options, advice
+):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    code, output, said = cli("predict", "-", "--model", exported, *options)
+    assert (code, output) == (1, "") and advice in said
+
+
+@pytest.mark.parametrize("suffix", ["json", "txt"])
+@pytest.mark.parametrize("orient", ["columns", "records", "table", "list"])
+def test_json_from_pandas_is_read_as_its_rows(tmp_path, orient, suffix):
+    frame = pd.DataFrame({"text": ["good", None, "bad"], "stars": [5, 3, 1]}, index=[7, 2, 9])
+    lists = json.dumps({"text": ["good", None, "bad"], "stars": [5, 3, 1]})
+    (path := tmp_path / f"in.{suffix}").write_text(
+        lists if orient == "list" else frame.to_json(orient=orient)
+    )
+    assert read(path)[["text", "stars"]].to_numpy().tolist() == [["good", 5], [None, 3], ["bad", 1]]
+
+
+def test_a_list_of_texts_in_one_cell_is_not_scored_as_a_text(cli, exported, tmp_path):
+    (tmp_path / "in.json").write_text('{"shop": "north", "Review": ["good", "bad"]}')
+    code, _, said = cli("quantify", tmp_path / "in.json", "--model", exported)
+    assert code == 1 and "row 1: this cell holds a list or an object" in said
+
+
+@pytest.mark.parametrize(
     ("end", "tag", "megabytes", "message"),
     [
         (b"</row>", b"<c/>", 60, "unpacks to 60 MB"),

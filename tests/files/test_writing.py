@@ -1,3 +1,4 @@
+import csv
 import datetime as dt
 import io
 from decimal import Decimal
@@ -65,14 +66,32 @@ def test_csv_has_one_header_and_no_index():
 
 
 @pytest.mark.parametrize(
-    "text", ["=1+1", " =A1", "@SUM(A1)", "+SUM (A1)", "-2+3", "+A1", "-1+app|x!A0", "+Sheet2!B3"]
+    "text",
+    [
+        *("=1+1", " =A1", "@SUM(A1)", "+SUM (A1)", "-2+3", "+A1", "-1+app|x!A0", "+Sheet2!B3"),
+        *("-A1=B1", '+1+1+"2"', '+"a b"&A1', "-A1<>B1", "+TRUE+1", "-A:A", "+{1;2}", "-1e3*2"),
+        *("+#N/A", "-R1C1", "＝1+1", "\t+1+1"),
+    ],
 )
 def test_csv_formulas_get_an_apostrophe(text):
-    assert as_csv(column(text)) == f"x\n'{text}\n"
+    assert list(csv.reader(io.StringIO(as_csv(column(text))))) == [["x"], [f"'{text}"]]
 
 
 @pytest.mark.parametrize(
-    "text", ["-2", "+0.5", "-1e-05", "-5%", "-", "- good", "@name hi! (really)", "+1 agree", "a=b"]
+    "text",
+    [
+        "-2",
+        "+0.5",
+        "-1e-05",
+        "-5%",
+        "-",
+        "- good",
+        "@name hi! (really)",
+        "+1 agree",
+        "a=b",
+        "-_-",
+        "--",
+    ],
 )
 def test_csv_numbers_and_prose_are_untouched(text):
     assert as_csv(column(text)) == f"x\n{text}\n"

@@ -2,8 +2,10 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,13 +14,14 @@ from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES
 from sentiquant.predictor import LOADABLE, Predictor
 from sentiquant.promotion.record import read_events
+from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.storage import checksum
 from sentiquant.tracking.pyfunc import model_arguments
 from tests.formats.record import ROWS, answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))
 
-pytestmark = pytest.mark.filterwarnings("ignore:Drift", "ignore:An earlier release")
+pytestmark = pytest.mark.filterwarnings("ignore:.*are uncorrected")
 
 
 def test_every_family_is_recorded():
@@ -32,11 +35,21 @@ def test_every_class_that_can_be_loaded_is_recorded():
 
 @pytest.mark.parametrize("folder", RECORDED, ids=lambda f: f"{f.parent.name}/{f.name}")
 def test_a_released_model_gives_the_answers_that_it_gave(folder):
-    for name, found in zip(("rows", "shares"), answers(folder), strict=True):
-        expected = pd.read_csv(folder / f"{name}.csv")
-        pd.testing.assert_frame_equal(
-            found[expected.columns], expected, check_dtype=False, atol=1e-5
-        )
+    """Its intervals are among them only where they can be trusted."""
+    rows, shares = answers(folder)
+    recorded_rows, recorded_shares = (pd.read_csv(folder / f"{n}.csv") for n in ("rows", "shares"))
+    same = partial(pd.testing.assert_frame_equal, check_dtype=False, atol=1e-5)
+    same(rows[recorded_rows.columns], recorded_rows)
+
+    stored = Predictor.load(folder)
+    if isinstance(stored.errors, HeldOutErrors):
+        assert set(shares["basis"]) == {"uncorrected"}
+        if stored.quantifier:
+            by_its_quantifier = stored.quantifier.quantify(stored.answer(ROWS), np.zeros(4, int))
+            assert by_its_quantifier[0] == pytest.approx(recorded_shares["share"], abs=1e-5)
+    else:
+        without_drift = sentiquant.Model(replace(stored, drift=None), "").quantify(ROWS)
+        same(without_drift[recorded_shares.columns], recorded_shares)
 
 
 def test_a_sheet_of_format_2_finds_its_rows():

@@ -16,7 +16,7 @@ TABLE = pd.DataFrame(
 )
 WEEKLY = {"by": "shop", "date": "at", "every": "week"}
 
-pytestmark = pytest.mark.filterwarnings("ignore:Drift", "ignore:An earlier release")
+pytestmark = pytest.mark.filterwarnings("ignore:.*are uncorrected")
 
 
 def test_all_that_was_released_is_still_there():
@@ -39,7 +39,8 @@ def test_the_docs_list_every_public_estimator():
             "svm-em",
             "predict",
             {"explain": True},
-            "text aspect shop at prediction p_-2 p_-1 p_0 p_1 p_2 status explanation",
+            "text aspect shop at prediction p_-2 p_-1 p_0 p_1 p_2 status explanation "
+            "prediction_rank",
         ),
         ("svr-intervals", "predict", {}, "text aspect shop at prediction status"),
         ("svm-em", "quantify", {}, "label share low high rows blank basis"),

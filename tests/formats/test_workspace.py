@@ -44,12 +44,19 @@ def test_it_lists_its_history_and_its_versions(root, cli):
     [
         ("rows-1.csv", ["predict", NEW, "--model", "shop/1"]),
         ("rows-2.csv", ["predict", NEW, "--explain"]),
-        ("shares.csv", ["quantify", NEW, *BY_WEEK]),
     ],
 )
 def test_its_versions_give_the_answers_that_they_gave(root, cli, name, command):
     found = pd.read_csv(io.StringIO(cli(*command)[1]))
-    pd.testing.assert_frame_equal(found, pd.read_csv(RECORDED / name), atol=1e-6)
+    before = pd.read_csv(RECORDED / name)
+    pd.testing.assert_frame_equal(found.iloc[:, : before.shape[1]], before, atol=1e-6)
+
+
+def test_its_shares_are_uncorrected_as_its_intervals_were_too_narrow(root, cli):
+    found = pd.read_csv(io.StringIO(cli("quantify", NEW, *BY_WEEK)[1]))
+    before, counts = pd.read_csv(RECORDED / "shares.csv"), ["Product", "week", "label", "rows"]
+    pd.testing.assert_frame_equal(found[counts], before[counts])
+    assert set(found["basis"]) == {"uncorrected"}
 
 
 def test_its_sheet_still_audits(root, cli):
@@ -89,6 +96,8 @@ def test_a_plain_dvc_repro_finishes_and_loses_nothing(root, cli):
     assert "champion" in after["versions"][1][2]
     assert json.loads(cli("history", "shop", "--json")[1]) == recorded("history.json")
     assert repro(root) == set()
+    renewed = cli("quantify", NEW, "--model", "shop@challenger")[1]
+    assert "held-out" in renewed and "uncorrected" not in renewed
 
     assert "Wrote dvc.yaml" in cli("upgrade")[1]
     assert repro(root) == set()

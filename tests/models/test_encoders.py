@@ -17,6 +17,7 @@ from sentiquant.scales import OrderedScale
 from sentiquant.text.encoders import eight_bits, layers, transformer
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.encoders.subwords import Subwords
+from sentiquant.text.unread import Unread
 from tests.encoders import save_encoder
 from tests.workspaces import reviews
 
@@ -188,5 +189,5 @@ def test_a_plain_encoder_is_no_classifier_and_a_missing_one_says_what_to_do(enco
 def test_a_text_is_cut_to_what_the_encoder_can_take(encoder):
     rows = pd.DataFrame({"text": ["great " * 30, "great " * 31, "great " * 9000], "aspect": ""})
     features = Subwords(encoder=encoder).fit(rows)
-    assert features.cut(rows).tolist() == [False, True, True]
+    assert features.unread(rows).tolist() == [Unread.NOTHING, Unread.THE_END, Unread.THE_END]
     assert features.transform(rows).lengths.tolist() == [32, 32, 32]

@@ -44,13 +44,22 @@ def test_the_page_names_those_pairs_explains_its_metrics_and_has_no_minus_zero(a
         task={"scale": answers.scale, "data": {"synthetic": True}},
         preparation={"rows": 6},
         sections=[{"board": board, "rankings": rankings, "images": {}}],
-        errors=[{"text": "a", "aspect": "", "group": "", "true": 0.5, "predicted": -1e-9}],
+        errors=[
+            {
+                "text": "ask me@example.com",
+                "aspect": "",
+                "group": "",
+                "true": 0.5,
+                "predicted": -1e-9,
+            }
+        ],
         draws=10,
         level=0.95,
     )
     words = " ".join(re.sub(r"<.*?>", "", page).split())
     assert "Unlike mae, accuracy puts baseline ahead of near, twin." in words
     assert "accuracy: share of rows labelled rightly; higher is better" in words
+    assert "ask [e-mail]" in words and "example.com" not in words
     assert "0.50000.0000" in words and "-0.0000" not in words
 
 

@@ -87,6 +87,12 @@ def test_a_body_over_the_limit_is_refused(address):
     assert status == 413 and "limit of 32 MB" in message
 
 
+def test_shares_of_unfamiliar_texts_are_uncorrected(address):
+    records = [{"text": f"barang rusak dan pengiriman lama {number}"} for number in range(200)]
+    shares = post(address, {"dataframe_records": records, "params": {"output": "shares"}})[1]
+    assert set(shares["basis"]) == {"uncorrected"} and (shares["high"] - shares["low"] == 1).all()
+
+
 def test_shares_of_blank_texts_are_null(address):
     records = [{"text": "", "group": "a"}, {"text": "superb", "group": "b"}]
     shares = post(address, {"dataframe_records": records, "params": {"output": "shares"}})[1]

@@ -43,6 +43,13 @@ def calibrated(seed, sizes, **options):
     )
 
 
+def within_margins(errors, predicted, truth, groups, level=0.9):
+    """How often the margins that held-out errors give hold the true shares."""
+    shares = group_means(predicted, groups)
+    margins = errors.margin(shares, 1 / np.bincount(groups), level)
+    return np.mean(np.abs(shares - group_means(truth, groups)) <= margins)
+
+
 def correction(predicted, truth, groups, audited, weights=1.0):
     weights = audited * weights
     recalibration = Recalibration.fit(predicted[audited], truth[audited], weights[audited])
@@ -64,11 +71,8 @@ def coverage(estimate, truth, groups):
 def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, level):
     found = []
     for seed in range(10):
-        predicted, truth, groups = world(100 + seed, [size] * 40)
-        shares, sizes = group_means(predicted, groups), np.bincount(groups)
-        found.append(
-            coverage(calibrated(seed, [60, 140] * 30).estimate(shares, sizes, level), truth, groups)
-        )
+        errors = calibrated(seed, [60, 140] * 30)
+        found.append(within_margins(errors, *world(100 + seed, [size] * 40), level))
     assert level - 0.03 <= np.mean(found) <= level + 0.06
 
 
@@ -81,8 +85,7 @@ def test_audited_intervals_hold_under_drift_where_others_fail(per_group, labels)
         estimate = correction(predicted, truth, groups, first(groups, per_group)).estimate(0.9)
         found.append(coverage(estimate, truth, groups))
         errors = calibrated(100 + seed, [200] * 30, labels=labels)
-        plain = errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9)
-        without.append(coverage(plain, truth, groups))
+        without.append(within_margins(errors, predicted, truth, groups))
     assert np.mean(without) < 0.7 and np.mean(found) >= 0.85
     assert np.mean(found) <= 0.96 or per_group < 40  # with few labels, the prior keeps them wide
 
@@ -163,43 +166,32 @@ def test_the_labels_asked_for_reach_the_width():
 def test_shares_sum_to_one_inside_their_intervals(seed, labels, sizes, count):
     predicted, truth, groups = world(seed, [*sizes, 1], labels)
     audited = first(groups, count) & (groups < len(sizes))
-    errors = calibrated(seed, [20] * 10, labels=labels)
-    for estimate in (
-        errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9),
-        corrected := correction(predicted, truth, groups, audited).estimate(0.9),
-    ):
-        np.testing.assert_allclose(estimate.shares.sum(axis=1), 1)
-        assert (
-            np.diff([0 * estimate.low, estimate.low, estimate.shares, estimate.high], axis=0) >= 0
-        ).all()
-        assert estimate.high.max() <= 1
-        np.testing.assert_allclose(estimate.high[-1] - estimate.low[-1], 1)  # the lone row
+    corrected = correction(predicted, truth, groups, audited).estimate(0.9)
+    np.testing.assert_allclose(corrected.shares.sum(axis=1), 1)
+    in_order = [0 * corrected.low, corrected.low, corrected.shares, corrected.high]
+    assert (np.diff(in_order, axis=0) >= 0).all() and corrected.high.max() <= 1
+    np.testing.assert_allclose(corrected.high[-1] - corrected.low[-1], 1)  # the lone row
     whole = np.flatnonzero(np.array(sizes) <= count)
     for end in (corrected.low, corrected.high):
         np.testing.assert_allclose(end[whole], group_means(truth, groups)[whole])
 
 
-def estimated(seed, audited, sizes, labels=5):
-    """An estimate for new groups, and their true shares."""
-    predicted, truth, groups = world(100 + seed, sizes, labels, drift=float(audited))
-    if audited:
-        estimate = correction(predicted, truth, groups, first(groups, 20)).estimate(0.9)
-    else:
-        errors = calibrated(seed, [60, 140] * 30, labels=labels)
-        estimate = errors.estimate(group_means(predicted, groups), np.bincount(groups), 0.9)
+def estimated(seed, sizes, labels=5):
+    """An audited estimate for new groups, and their true shares."""
+    predicted, truth, groups = world(100 + seed, sizes, labels, drift=1.0)
+    estimate = correction(predicted, truth, groups, first(groups, 20)).estimate(0.9)
     return estimate, group_means(truth, groups)
 
 
 MEASURES = {"mean": [1, 2, 3, 4, 5], "net": [-1, -1, 0, 1, 1], "lowest two": [1, 1, 0, 0, 0]}
 
 
-@pytest.mark.parametrize("audited", [False, True])
-def test_intervals_hold_for_any_measure_and_for_its_differences(audited):
+def test_intervals_hold_for_any_measure_and_for_its_differences():
     held = {name: [] for name in MEASURES}
     held_apart = {name: [] for name in MEASURES}
     firsts, seconds = np.arange(20), np.arange(20, 40)
     for seed in range(12):
-        estimate, shares = estimated(seed, audited, [300] * 40)
+        estimate, shares = estimated(seed, [300] * 40)
         for name, weights in MEASURES.items():
             true = shares @ weights
             found = estimate.measure(np.array(weights))
@@ -213,9 +205,8 @@ def test_intervals_hold_for_any_measure_and_for_its_differences(audited):
         assert 0.88 <= np.mean(held_apart[name]) <= 0.99, name
 
 
-@pytest.mark.parametrize("audited", [False, True])
-def test_the_measure_of_one_label_has_that_labels_interval(audited):
-    estimate, _ = estimated(0, audited, [300] * 10)
+def test_the_measure_of_one_label_has_that_labels_interval():
+    estimate, _ = estimated(0, [300] * 10)
     found = estimate.measure(np.eye(5)[1])
     np.testing.assert_allclose([found.low, found.high], [estimate.low[:, 1], estimate.high[:, 1]])
 

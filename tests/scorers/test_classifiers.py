@@ -149,7 +149,7 @@ def test_the_commands_that_it_prints_lead_to_corrected_shares(stars, cli, monkey
     assert "uncorrected" not in Path("out.html").read_text()
 
     scoring = ["evaluate", "to_label.xlsx", "--text", "The review", "--model", stars, "--json"]
-    assert "as in --scale" in cli(*scoring)[2]
+    assert "Pass --scale=negative,neutral,positive" in cli(*scoring)[2]
     scores = json.loads(cli(*scoring, "--scale", ",".join(WORDS))[1])
     ours = sentiquant.load(stars, scale=WORDS).predict(sheet, text="The review")["prediction"]
     assert scores["model"]["accuracy"] == pytest.approx((ours == sheet["label"]).mean())

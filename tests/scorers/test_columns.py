@@ -113,7 +113,7 @@ def test_the_sheet_hides_the_answers(cli):
 
 
 def audited(answers, true, **options):
-    """The column is added after the sheet was drawn. `true` must not come from the sheet's seed."""
+    """The column is added after the sheet was drawn."""
     frame = pd.DataFrame({"text": [f"text {row}" for row in range(len(true))]})
     sheet = sentiquant.audit_sheet(frame, total=150, seed=0)
     sheet["label"] = true[sheet["text"].str[5:].astype(int)]
@@ -164,7 +164,7 @@ def test_true_labels_are_exact_and_need_no_text(cli):
 
     assert shares_of({"Stars": [1, 5, 5, 3]}, label="Stars", scale="1..5")["mean"].item() == 3.5
     with pytest.raises(InputError, match="middle label has no place"):
-        shares_of({"Stars": [1, 2, 3]}, label="Stars", scale="bad,good")
+        shares_of({"Stars": [1, 3, 5]}, label="Stars", scale="bad,good")
 
 
 def test_true_labels_show_a_step_and_no_noise():

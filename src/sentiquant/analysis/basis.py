@@ -44,8 +44,12 @@ class Basis(Protocol[S]):
     def estimate(self, sums: S, effective_rows: np.ndarray) -> Finding:
         """For groups that each have an answered row. A sample is worth fewer rows than that."""
 
-    def warning(self, sums: S) -> str | None:
-        """About these groups' rows as a whole."""
+    def given(self, whole: S) -> "Basis":
+        """The basis that holds once all the rows are seen. `whole` adds them up."""
+
+    @property
+    def warning(self) -> str | None:
+        """A reason to doubt the figures."""
 
 
 class Audit(Protocol):

@@ -1,6 +1,7 @@
-"""Shares that are only counted: true labels, or the answers of a scorer that was never tested."""
+"""Shares that are only counted: true labels, or answers that were never tested on such texts."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -33,23 +34,29 @@ class _Counted:
         answers = chunk.outputs.probabilities
         return AnswerSums(np.ones(len(answers)), answers, answers**2)
 
+    def given(self, whole: AnswerSums) -> Self:
+        return self
+
 
 class UncorrectedBasis(_Counted):
     name: str = UNCORRECTED
 
-    def estimate(self, sums: AnswerSums, effective_rows: np.ndarray) -> Finding:
-        return Finding(whole_scale(sums.answers / sums.rows[:, None], self._level), [])
-
-    def warning(self, sums: AnswerSums) -> str:
-        return (
-            f"These {self.scorer.scale.figure_name}s are uncorrected. They only add up answers "
+    def __init__(self, scorer: Scorer, level: float, reason: str = "") -> None:
+        """`reason` says why a trained model's own validation doesn't serve."""
+        super().__init__(scorer, level)
+        self.warning = (
+            f"{reason} These {scorer.scale.figure_name}s are uncorrected. They only add up answers "
             "whose errors nobody has measured on these texts, so they may be far off, and their "
             "intervals span the whole scale. An audit of about 120 rows corrects them."
-        )
+        ).lstrip()
+
+    def estimate(self, sums: AnswerSums, effective_rows: np.ndarray) -> Finding:
+        return Finding(whole_scale(sums.answers / sums.rows[:, None], self._level), [])
 
 
 class LabelsBasis(_Counted):
     name: str = TRUE_LABELS
+    warning = None
 
     def estimate(self, sums: AnswerSums, effective_rows: np.ndarray) -> Finding:
         shares = sums.answers / sums.rows[:, None]
@@ -64,9 +71,6 @@ class LabelsBasis(_Counted):
         )
         note = "These are the rows' own labels, so nothing is estimated and no interval has width."
         return Finding(exact, [note])
-
-    def warning(self, sums: AnswerSums) -> None:
-        return None
 
 
 def _spread(sums: AnswerSums, shares: np.ndarray) -> float:

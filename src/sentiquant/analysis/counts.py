@@ -10,7 +10,7 @@ from sentiquant.analysis.basis import Basis, S
 from sentiquant.analysis.grouping import Grouping, Groups, RowCounts
 from sentiquant.analysis.measures import View, Views
 from sentiquant.analysis.periods import DatesSeen
-from sentiquant.analysis.reader import BLANK, NO_LABEL, NO_NAME, Chunk, Reader, Tally
+from sentiquant.analysis.reader import BLANK, NO_LABEL, NO_NAME, UNREADABLE, Chunk, Reader, Tally
 from sentiquant.analysis.sampling import Picked, Sample
 from sentiquant.analysis.scorer import ScoredChunk, score
 from sentiquant.analysis.theming import ThemeCounts, Theming
@@ -50,8 +50,9 @@ class Counting:
     @splitting_once()
     def _count(self, table: pd.DataFrame) -> Counts:
         whole = self.reader.read(table)
-        picked, weights = self._pick(whole)
-        chunk = score(self.basis.scorer, picked)
+        picked = self._pick(whole)
+        chunk = score(self.basis.scorer, picked.chunk, answers_all=self.reader.answers_all)
+        weights = picked.weights[np.searchsorted(picked.chunk.answered, chunk.answered)]
         keys, dates = self.grouping.keys(self.reader, chunk)
 
         def by_row(sums: S) -> S:
@@ -63,14 +64,16 @@ class Counting:
 
         rows = Groups(
             keys,
-            counts=_row_counts(whole, Picked(chunk, weights)),
+            counts=_row_counts(whole, picked, chunk),
             sums=by_row(self.basis.row_sums(chunk)),
             share_sums=seen_as(self.views.shares),
             measure_sums=seen_as(self.views.measure),
         )
         by_theme = None
         if self.theming:
-            by_theme = self.theming.count(rows[chunk.answered], chunk.answered_rows, weights)
+            by_theme = self.theming.count(
+                rows[chunk.answered], chunk.answered_rows["text"], weights
+            )
         if self.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(~chunk.rows["status"].isin([NO_NAME, BLANK]))]
         return Counts(rows.merged(), dates, chunk.tally, self._examples(chunk), by_theme)
@@ -108,7 +111,8 @@ class Counting:
         rank = self.basis.scorer.scale.largest_share(answers)
         certainty = chunk.outputs.probabilities[np.arange(len(rank)), rank]
         rated = chunk.answered_rows.assign(answer=answers, rank=rank, certainty=certainty)
-        return self._clearest(rated[(rated["status"] != NO_LABEL) & (rated["text"] != "")])
+        has_an_answer = ~rated["status"].isin([NO_LABEL, UNREADABLE])
+        return self._clearest(rated[has_an_answer & (rated["text"] != "")])
 
     def _clearest(self, rated: pd.DataFrame) -> pd.DataFrame:
         ranked = rated.sort_values("certainty", ascending=False, kind="stable")
@@ -120,16 +124,19 @@ def _worth_merging(parts: Sequence[Sized]) -> bool:
     return sum(map(len, parts)) > max(2 * len(parts[0]), _LINES_WORTH_MERGING)
 
 
-def _row_counts(whole: Chunk, picked: Picked) -> RowCounts:
-    status = whole.rows["status"]
-    answered, weights = np.zeros((2, len(status)))
-    answered[whole.answered] = 1
-    weights[picked.chunk.answered] = picked.weights
+def _row_counts(whole: Chunk, picked: Picked, scored: Chunk) -> RowCounts:
+    """In a sample, an unreadable row takes out of the shares all the rows that it stands for."""
+    status = scored.rows["status"]
+    rows, stands_for, weights = np.zeros((3, len(status)))
+    rows[whole.answered] = 1
+    stands_for[picked.chunk.answered] = picked.weights
+    weights[scored.answered] = stands_for[scored.answered]
     return RowCounts(
-        rows=answered,
+        rows=rows - (stands_for - weights),
         read=np.ones(len(status)),
         blank=(status == BLANK).to_numpy(float),
         no_label=(status == NO_LABEL).to_numpy(float),
+        unreadable=stands_for * (status == UNREADABLE).to_numpy(float),
         scored=np.sign(weights),
         squared_weights=weights**2,
     )

@@ -23,6 +23,7 @@ from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 from sentiquant.metrics.rows import score_rows
 from sentiquant.metrics.shares import group_means, tally_shares
+from sentiquant.text.unread import Unread
 
 
 class Evaluation(NamedTuple):
@@ -86,6 +87,8 @@ def evaluate(
     forecast(table, needed, lambda chunk: read(chunk)[0], scorer, ALONE)
     for chunk in table.chunks(needed):
         rows, set_aside = read(chunk)
+        if (unreadable := scorer.unread(rows) == Unread.MOST).any():
+            rows, set_aside = rows[~unreadable], set_aside | {"unreadable": int(unreadable.sum())}
         trained_on = int(scorer.has_trained_on(text_keys(rows)).sum())
         counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
         text_hashes = pd.util.hash_array(rows["text"].to_numpy())  # all that a metric needs
@@ -96,7 +99,7 @@ def evaluate(
             labels[name].append(outputs.labels)
             votes[name].append(pd.DataFrame(each.counting.votes(outputs)).groupby(groups).sum())
     if not counts["rows"]:
-        raise InputError(f"{table.name}: no row has both a text and a label.")
+        raise InputError(f"{table.name}: no row has both a label and a text that can be read.")
 
     rows = pd.concat(kept)
     metrics = {

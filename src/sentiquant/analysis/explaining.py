@@ -3,6 +3,7 @@
 This is Kitagawa's (1955) decomposition. docs/reference/themes.md has the equations.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -30,6 +31,7 @@ class Sides(NamedTuple):
     a: pd.DataFrame  # the later periods, or the worse group
     b: pd.DataFrame
     over_time: bool
+    picked_among: int = 2  # the groups of which these were picked for their difference
 
     @classmethod
     def of_shift(cls, shift: Shift) -> Self:
@@ -39,6 +41,13 @@ class Sides(NamedTuple):
     @classmethod
     def of_groups(cls, keys: pd.DataFrame, a: int, b: int) -> Self:
         return cls(keys.iloc[[a]], keys.iloc[[b]], over_time=False)
+
+    @classmethod
+    def of_ranking(cls, ranking: Ranking) -> Self:
+        """Its clearest pair, or else its worst and its best group."""
+        keys = ranking.breakdown.keys
+        pair = ranking.clearest_pair or ranking.named[[0, -1]]
+        return cls.of_groups(keys, *pair)._replace(picked_among=len(keys))
 
     @property
     def names(self) -> list[str]:
@@ -96,15 +105,15 @@ def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
         if len(periods) > 1:
             return Sides(periods.iloc[-1:], periods.iloc[:-1], over_time=True)
     ranking = Ranking.of(result)
-    order = ranking.named
-    if len(order) < 2:
-        return None
-    return Sides.of_groups(ranking.breakdown.keys, *ranking.clearest_pair or order[[0, -1]])
+    return Sides.of_ranking(ranking) if len(ranking.named) > 1 else None
 
 
-def explain(result: Result, sides: Sides) -> Explanation:
+def explain(result: Result, sides: Sides) -> Explanation | None:
+    """None if a side has ratings alone, and no text."""
     view, names = result.views.measure, result.themes.names
     a, b = _side(result, sides.a), _side(result, sides.b)
+    if not (a.rows.any() and b.rows.any()):
+        return None
     # A theme that one side lacks is taken to feel there as it does on the other.
     means_a = np.where(a.rows > 0, a.means, b.means)
     means_b = np.where(b.rows > 0, b.means, a.means)
@@ -127,13 +136,14 @@ def explain(result: Result, sides: Sides) -> Explanation:
         }
     )[a.rows + b.rows > 0]
 
-    is_clear = bool(np.abs(_mean_z(a.whole, b.whole)) > z_score(result.level))
+    pairs = math.comb(sides.picked_among, 2)
+    is_clear = bool(np.abs(_mean_z(a.whole, b.whole)) > z_score(result.level, pairs))
     # With no gap to split, what is left to tell is which themes grew.
     importance = parts["total"] * np.sign(whole_a - whole_b)
     if not is_clear:
         importance = parts["share_a"] - parts["share_b"]
     parts = parts.iloc[np.lexsort((-importance, parts["theme"] == OTHER))]
-    limit = z_score(result.level, comparisons=2 * len(parts))
+    limit = z_score(result.level, comparisons=2 * len(parts) * pairs)
     has_enough = np.minimum(a.rows, b.rows) >= _FEWEST_ROWS
     return Explanation(
         sides,
@@ -166,7 +176,7 @@ def _side(result: Result, keys: pd.DataFrame) -> _Side:
     groups, theme_count = result.by_theme.groups, len(result.themes.names)
     every = pd.MultiIndex.from_frame(groups.keys[list(keys.columns)])
     own = groups[np.flatnonzero(every.isin(pd.MultiIndex.from_frame(keys)))]
-    worth = own.merged([]).counts.worth.item()
+    worth = own.merged([]).counts.worth.sum()
     sums = own.measure_sums
     columns = (sums.rows, sums.totals[:, -1], sums.squares[:, -1])
     return _Side(*(worth * np.bincount(own.keys[THEME], each, theme_count) for each in columns))

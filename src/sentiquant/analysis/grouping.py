@@ -65,6 +65,7 @@ class RowCounts(Sums):
     read: np.ndarray
     blank: np.ndarray
     no_label: np.ndarray
+    unreadable: np.ndarray
     scored: np.ndarray
     squared_weights: np.ndarray  # of the scored rows
 

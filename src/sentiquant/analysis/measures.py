@@ -10,7 +10,8 @@ import pandas as pd
 from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.quantify.estimates import Estimate
-from sentiquant.scales import ContinuousScale, Label, OrderedScale, Scale, canonical, rating
+from sentiquant.scales import ContinuousScale, OrderedScale, Scale
+from sentiquant.scales.labels import Label, canonical, rating
 
 MEAN, NET = "mean", "net"
 _OTHER_COLUMNS = {
@@ -32,6 +33,7 @@ class View:
     in_words: str = "the mean"
     meaning: str = ""  # a sentence, unless the name says it all
     unit: str = "%"  # or `points`, or none for a mean
+    leans: np.ndarray | None = None  # where each of its labels lies, from -1 to 1
 
     def of_rows(self, probabilities: np.ndarray) -> np.ndarray:
         return probabilities if self.matrix is None else probabilities @ self.matrix
@@ -90,14 +92,22 @@ class Measuring:
 
     measure: str | None = None
     combine: Combined = field(default_factory=tuple)
+    ranks_groups: bool = False  # as a comparison, themes and a report do, by the one number
 
     def on(self, scale: Scale) -> Views:
         if not scale.ordered:
             return self._on_a_range(scale)
         joined = _joined_ranks(self.combine, scale)
-        shares = _joined(joined, scale) if joined else View(scale.figure_name, scale)
+        shares = View(scale.figure_name, scale, leans=scale.leans)
+        if joined:
+            shares = _joined(joined, scale)
+        if self.ranks_groups and scale.doubt_of_direction:
+            raise InputError(scale.doubt_of_direction)
+
+        # Plain shares show no measure, so they take one that can't be refused.
+        usual = NET if self.ranks_groups else MEAN
         only_joined = next(iter(joined)) if len(joined) == 1 else None
-        measure = _measure(self.measure or only_joined or NET, joined, scale)
+        measure = _measure(self.measure or only_joined or usual, joined, scale)
         return Views(shares, measure, asked=measure if self.measure else shares)
 
     def _on_a_range(self, scale: ContinuousScale) -> Views:
@@ -115,7 +125,7 @@ EACH_LABEL = Measuring()
 
 def _measure(name: str, joined: dict[str, list[int]], scale: OrderedScale) -> View:
     if canonical(name) == NET:
-        return _net(scale)
+        return _net(joined, scale)
     if canonical(name) == MEAN:
         return _mean(scale)
     own_labels = {str(label): [rank] for rank, label in enumerate(scale.labels)}
@@ -129,11 +139,40 @@ def _measure(name: str, joined: dict[str, list[int]], scale: OrderedScale) -> Vi
     raise InputError(f"--measure is {choices}, not {name!r}.")
 
 
-def _net(scale: OrderedScale) -> View:
-    sides = sides_of_the_middle(scale)
-    above, below = (quoted(scale, np.flatnonzero(sides == side)) for side in (1, -1))
+def _net(joined: dict[str, list[int]], scale: OrderedScale) -> View:
+    sides = _net_sides(joined, scale)
+    above, below = (side_in_words(scale, sides, side) for side in (1, -1))
     meaning = f"The net score is the share of {above} less the share of {below}."
     return _one_number(NET, sides, "the net score", meaning, unit="points")
+
+
+def _net_sides(joined: dict[str, list[int]], scale: OrderedScale) -> np.ndarray:
+    if scale.doubt_of_direction:
+        raise InputError(scale.doubt_of_direction)
+    if _are_bands(joined, scale):
+        names = sorted(joined, key=joined.__getitem__)
+        if (bands := OrderedScale(names)).doubt_of_direction:
+            raise InputError(
+                f"--combine has {names[0]} at the worst end of the scale {scale}. If that end is "
+                "the best, list the labels the other way round with --scale."
+            )
+        return np.repeat(bands.sides, [len(joined[name]) for name in names])
+    if scale.doubt_of_middle:
+        raise InputError(f"{scale.doubt_of_middle} The net score needs it; --measure mean doesn't.")
+    for name, ranks in joined.items():
+        if np.ptp(scale.sides[ranks]):
+            raise InputError(
+                f"--combine {name} joins labels that the net score would count differently. Put "
+                "every label into two or three bands, and it is the top band less the bottom one. "
+                "Or give another --measure, such as mean."
+            )
+    return scale.sides
+
+
+def _are_bands(joined: dict[str, list[int]], scale: OrderedScale) -> bool:
+    """Whether they cut the whole scale into a bottom, a top and perhaps a middle."""
+    in_order = [rank for ranks in sorted(joined.values()) for rank in ranks]
+    return len(joined) <= 3 and in_order == list(range(len(scale)))
 
 
 def _mean(scale: OrderedScale) -> View:
@@ -148,7 +187,7 @@ def _mean(scale: OrderedScale) -> View:
 
 
 def _one_number(name: str, weights: np.ndarray, in_words: str, meaning: str, unit: str) -> View:
-    scale = ContinuousScale(weights.min(), weights.max())
+    scale = ContinuousScale(*((-1, 1) if name == NET else (weights.min(), weights.max())))
     return View(name, scale, scale.as_shares(weights), in_words, meaning, unit)
 
 
@@ -163,7 +202,11 @@ def _joined(joined: dict[str, list[int]], scale: OrderedScale) -> View:
     places, labels = pd.factorize(pd.Series(each))
     if len(labels) == 1:
         raise InputError("--combine joins every label, whose share is 100%. Leave one out.")
-    return View(scale.figure_name, OrderedScale(list(labels)), np.eye(len(labels))[places])
+    joined_scale, matrix = OrderedScale(list(labels)), np.eye(len(labels))[places]
+    leans = (
+        joined_scale.leans if _are_bands(joined, scale) else scale.leans @ matrix / matrix.sum(0)
+    )
+    return View(scale.figure_name, joined_scale, matrix, leans=leans)
 
 
 def _joined_ranks(combine: Combined, scale: OrderedScale) -> dict[str, list[int]]:
@@ -175,7 +218,10 @@ def _joined_ranks(combine: Combined, scale: OrderedScale) -> dict[str, list[int]
         ranks = scale.read(written)
         if ranks.empty or ranks.isna().any():
             which = repr(written[ranks.isna()].iloc[0]) if len(ranks) else "an empty list"
-            raise InputError(f"--combine {name}: {which} is not a label of the scale {scale}.")
+            raise InputError(
+                f"--combine {name}: {which} is not a label of the scale {scale}. Correct it, or "
+                "list all the labels with --scale."
+            )
         own = set(ranks.astype(int))
         if twice := own & used:
             raise InputError(f"--combine: {quoted(scale, [min(twice)])} can't be in two labels.")
@@ -191,9 +237,11 @@ def _parsed(option: str) -> tuple[str, list[str]]:
     return name.strip(), [label.strip() for label in labels.split(",") if label.strip()]
 
 
-def sides_of_the_middle(scale: OrderedScale) -> np.ndarray:
-    """For each label, -1 below the middle, 0 on it, and 1 above."""
-    return np.sign(np.arange(len(scale)) - (len(scale) - 1) / 2)
+def side_in_words(scale: OrderedScale, sides: np.ndarray, side: int) -> str:
+    """The labels that are below the middle (-1), or above it (1)."""
+    if len(ranks := np.flatnonzero(sides == side)):
+        return quoted(scale, ranks)
+    return "positive labels" if side > 0 else "negative labels"
 
 
 def quoted(scale: OrderedScale, ranks: Sequence[int] | np.ndarray) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from sentiquant.analysis.answer_column import RANK
 from sentiquant.analysis.reader import Reader, Tally, free_name
 from sentiquant.analysis.scorer import ScoredChunk, Scorer, score
 from sentiquant.files.parts import Parts
@@ -46,13 +47,17 @@ class Predicting:
 def predict(
     table: pd.DataFrame, scorer: Scorer, reader: Reader, *, explain: bool = False
 ) -> Predictions:
-    """The table's own columns, then `prediction`, `p_<label>`, `status` and `explanation`."""
+    """The table's own columns, then `prediction`, `p_<label>`, `status` and any further ones."""
     chunk = score(scorer, reader.read(table))
     added = _answers(scorer, chunk).reindex(range(len(chunk.table)))
     added["status"] = chunk.rows["status"].array.astype("str")
     if explain:
         words = scorer.explain(chunk.answered_rows, chunk.outputs.labels)
         added["explanation"] = pd.Series(words, index=chunk.answered, dtype="str")
+    if scorer.validated and scorer.gives_probabilities:
+        # It takes the same prefix as `prediction`, lest it pass for another model's.
+        rank = RANK.replace("prediction", free_name("prediction", chunk.table.columns))
+        added[rank] = pd.Series(chunk.outputs.labels + 1, index=chunk.answered, dtype="Int64")
     new = {free_name(name, chunk.table.columns): cells.array for name, cells in added.items()}
     return Predictions(chunk.table.assign(**new), chunk.tally)
 

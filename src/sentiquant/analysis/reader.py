@@ -22,6 +22,7 @@ from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 from sentiquant.spelling import one_spelling
+from sentiquant.text.masking import masked
 
 if TYPE_CHECKING:
     from sentiquant.analysis.scorer import Scorer
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
 # A row's status. Those of the first line are answered.
 OK, NO_ASPECT, CUT = "ok", "no aspect", "cut to fit"
 BLANK, NO_NAME = "blank text", "no listed name"
-NO_LABEL = "no label"  # in a column of answers; only an audit can answer for such a row
+# Only an audit can answer for these:
+NO_LABEL = "no label"  # in a column of answers
+UNREADABLE = "unreadable"  # by the model
 
 _CELLS_KEPT, _CELLS_SHOWN, _CELL_LENGTH = 1000, 5, 60
 
@@ -60,20 +63,24 @@ class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     names_found: set[str] = field(default_factory=set)
     no_labels: Counter[str] = field(default_factory=Counter)  # the commonest such cells
+    corrected: int = 0  # rows whose label is not the one that their probabilities gave
 
     def add(self, other: "Tally") -> None:
         self.statuses += other.statuses
         self.names_found |= other.names_found
+        self.corrected += other.corrected
         self.no_labels = Counter(dict((self.no_labels + other.no_labels).most_common(_CELLS_KEPT)))
 
     def add_no_labels(self, cells: pd.Series) -> None:
-        self.add(Tally(no_labels=Counter(cells.str[:_CELL_LENGTH].tolist())))
+        for cell, count in cells.value_counts().head(_CELLS_KEPT).items():
+            self.no_labels[masked(cell)[:_CELL_LENGTH]] += count
 
     def summary(self) -> str:
         wording = {
             BLANK: "with a blank text or a non-answer, left unanswered",
             NO_NAME: "with no listed name, left unanswered",
             NO_LABEL: "with no label",
+            UNREADABLE: "that the model can't read",
             NO_ASPECT: "with no aspect, answered from the text alone",
             CUT: "too long for the model, answered from their beginning",
         }
@@ -96,7 +103,7 @@ class Reader:
     names: NameList | None = None  # the aspects to find in the texts, in place of a column
     names_column: str = "aspect"  # where those go
     answers: AnswerColumn | None = None
-    answers_all: bool = False  # also the rows with no label in that column
+    answers_all: bool = False  # also the rows with no label in that column, or unreadable ones
     where: Where = field(default_factory=Where)
 
     @classmethod
@@ -135,6 +142,7 @@ class Reader:
         blank = is_blank(rows["text"]).to_numpy()
         non_answer = is_non_answer(rows["text"], self.non_answers)
         if not self._needs_a_text:
+            rows = rows.assign(text=rows["text"].mask(blank | non_answer, ""))
             blank = non_answer = np.zeros(len(rows), dtype=bool)
         written = ~blank & (status != NO_NAME)
         status = np.where(blank | non_answer, BLANK, status)
@@ -208,16 +216,26 @@ class Reader:
             notes.append(self.names.warning())
         if self.names and not self.where:
             notes.append(self.names.never_found(tally.names_found))
-        if self.answers and tally.statuses[NO_LABEL]:
-            fate = (
-                "The audit speaks for them too"
-                if self.answers_all
-                else "They are not in the figures"
+        fate = (
+            "The audit speaks for them too" if self.answers_all else "They are not in the figures"
+        )
+        if unreadable := tally.statuses[UNREADABLE]:
+            notes.append(
+                f"The model can't read {unreadable:,} of the texts, as most of their characters "
+                f"are unknown to it. {fate}. A model of their language would read them."
             )
+        if self.answers and tally.statuses[NO_LABEL]:
             notes.append(
                 f"{tally.statuses[NO_LABEL]:,} rows have no label in the column "
                 f"{self.answers.name!r}: {tally.commonest_no_labels()}. {fate}."
             )
+        if self.answers and tally.corrected:
+            notes.append(
+                f"In {tally.corrected:,} of the rows, {self.answers.name!r} is not the label that "
+                "the `p_` columns gave. It is taken as corrected, and counts in their place."
+            )
+        if self.answers:
+            notes.append(self.answers.assumption)
         return list(filter(None, notes))
 
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:

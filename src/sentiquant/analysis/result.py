@@ -41,7 +41,7 @@ class Breakdown:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return self.groups.counts.rows[self.estimated]
+        return self.groups.counts.rows[self.estimated].round()
 
 
 class Result:
@@ -56,7 +56,9 @@ class Result:
         level: float,
         about_reading: list[str],
     ) -> None:
-        self.scale, self.views = basis.scorer.scale, views
+        whole = counts.groups.merged([])
+        basis = basis.given(whole.sums.scaled(whole.counts.worth))
+        self.scale, self.views, self.warning = basis.scorer.scale, views, basis.warning
         self.level, self.every = level, grouping.every
         self.basis, self.quantifier = basis.name, basis.quantifier
         self.examples = counts.examples
@@ -65,6 +67,7 @@ class Result:
 
         self._basis, self.about_reading = basis, about_reading
         self.reads_a_column = bool(basis.scorer.answer_column)
+        self.has_a_trained_model = basis.scorer.validated
         settled = partial(self._settled, self._spellings(counts, grouping))
         self._groups = replace(counts.groups, keys=settled(counts.groups.keys))
         self.has_themes = counts.by_theme is not None
@@ -75,8 +78,6 @@ class Result:
         self._found: dict[tuple[str, ...], tuple[Groups, Finding]] = {}
         self._breakdowns: dict[tuple[tuple[str, ...], View], Breakdown] = {}
         self.summary = self._summary(counts)
-        whole = counts.groups.merged([])
-        self.warning = basis.warning(whole.sums.scaled(whole.counts.worth))
 
     @property
     def whole_shares(self) -> np.ndarray:
@@ -132,10 +133,12 @@ class Result:
         table[breakdown.view.name] = column(scale.figures(estimate.shares))
         table["low"] = column(scale.figures(estimate.low))
         table["high"] = column(scale.figures(estimate.high))
-        table["rows"] = groups.counts.rows[group].astype(int)
+        table["rows"] = groups.counts.rows[group].round().astype(int)
         table["blank"] = groups.counts.blank[group].astype(int)
         if self.reads_a_column:
             table["no_label"] = groups.counts.no_label[group].astype(int)
+        if groups.counts.unreadable.any():
+            table["unreadable"] = groups.counts.unreadable[group].round().astype(int)
         if self.period_column:
             table["change"] = column(breakdown.changes[:, scale.reported_shares], missing="")
         bases = np.full(len(groups), self.basis, dtype=object)
@@ -146,11 +149,11 @@ class Result:
     def _finding(self, columns: tuple[str, ...]) -> tuple[Groups, Finding]:
         if columns not in self._found:
             groups = self._groups.merged(columns, sort=True)
-            self._found[columns] = groups, self.find(groups[np.flatnonzero(groups.counts.rows)])
+            self._found[columns] = groups, self.find(groups[np.flatnonzero(groups.counts.scored)])
         return self._found[columns]
 
     def _break_down(self, view: View, groups: Groups, finding: Finding) -> Breakdown:
-        estimated = np.flatnonzero(groups.counts.rows)
+        estimated = np.flatnonzero(groups.counts.scored)
         estimate = view.of_estimate(finding.estimate)
         series = np.arange(len(estimated))  # without periods, each line stands alone
         if self.period_column and self.period_column in groups.keys:
@@ -195,7 +198,7 @@ class Result:
     def _summary(self, counts: Counts) -> str:
         notes = [counts.tally.summary()]
         rows, scored = counts.groups.counts.rows.sum(), counts.groups.counts.scored.sum()
-        if scored < rows:
+        if scored < rows.round():
             notes.append(f"a random sample of {scored:,.0f} was scored, in place of {rows:,.0f}")
         for name, values in counts.groups.keys.items():
             if empty := int(counts.groups.counts.read[values == ""].sum()):

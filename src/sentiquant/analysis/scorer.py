@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.answer_column import AnswerColumn
-from sentiquant.analysis.reader import CUT, NO_LABEL, Chunk, Tally
+from sentiquant.analysis.reader import CUT, NO_LABEL, UNREADABLE, Chunk, Tally
 from sentiquant.errors import InputError
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.quantify.drift import DriftCheck
@@ -18,6 +18,7 @@ from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import OFF_THE_SCALE, Scale
+from sentiquant.text.unread import Unread
 
 SYNTHETIC = "The model was trained on synthetic data, so its answers say little about real texts."
 
@@ -59,8 +60,8 @@ class Scorer(Protocol):
     def taught(self, rows: pd.DataFrame, truth: np.ndarray, counts: np.ndarray) -> "Scorer":
         """After it has learnt from an audit's rows what its labels mean on the user's scale."""
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        """For each row, whether its text is too long to be read whole."""
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        """For each row, the part of its text that it can't read: see `Unread`."""
 
     def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
         """The words behind each answer. If it can't tell, it raises `InputError`."""
@@ -94,17 +95,24 @@ class ScoredChunk(Chunk):
     def tally(self) -> Tally:
         statuses = Counter(self.rows["status"].value_counts().to_dict())
         tally = Tally(statuses, set(self.rows["name"].unique()) if "name" in self.rows else set())
+        if "corrected" in self.rows:
+            tally.corrected = int(self.answered_rows["corrected"].sum())
         if statuses[NO_LABEL]:
             tally.add_no_labels(self.rows["cell"][self.rows["status"] == NO_LABEL])
         return tally
 
 
-def score(scorer: Scorer, chunk: Chunk) -> ScoredChunk:
-    rows = chunk.answered_rows
+def score(scorer: Scorer, chunk: Chunk, *, answers_all: bool = False) -> ScoredChunk:
+    """A text that the scorer can't read gets no answer, unless an audit is to correct them all."""
+    unread = scorer.unread(chunk.answered_rows)
     status = chunk.rows["status"].to_numpy(copy=True)
-    status[chunk.answered[scorer.cut(rows)]] = CUT
-    marked = replace(chunk, rows=chunk.rows.assign(status=status))
-    return ScoredChunk(**vars(marked), outputs=scorer.answer(rows))
+    status[chunk.answered[unread == Unread.THE_END]] = CUT
+    status[chunk.answered[unread == Unread.MOST]] = UNREADABLE
+    outputs, answered = scorer.answer(chunk.answered_rows), chunk.answered
+    if not answers_all and (unread == Unread.MOST).any():
+        outputs, answered = outputs[unread != Unread.MOST], answered[unread != Unread.MOST]
+    marked = replace(chunk, rows=chunk.rows.assign(status=status), answered=answered)
+    return ScoredChunk(**vars(marked), outputs=outputs)
 
 
 @contextmanager

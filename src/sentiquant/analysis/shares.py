@@ -15,7 +15,7 @@ from sentiquant.analysis.sampling import Sampling
 from sentiquant.analysis.scorer import Scorer
 from sentiquant.analysis.spread import ALONE, Workers
 from sentiquant.analysis.theme_choice import ThemeChoice
-from sentiquant.analysis.validated import ValidationBasis
+from sentiquant.analysis.validated import trained_basis
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
 from sentiquant.quantify.estimates import LEVEL, checked_level
@@ -32,7 +32,6 @@ def estimate_shares(
     sampling: Sampling | None = None,
     measuring: Measuring = EACH_LABEL,
     theme_choice: ThemeChoice | None = None,
-    watch_drift: bool = True,
     examples_a_label: int = 0,
     workers: Workers = ALONE,
 ) -> Result:
@@ -44,7 +43,7 @@ def estimate_shares(
         reader = reader.for_an_audit()
         basis = audit.basis(table, grouping, scorer, reader, level, workers)
     elif scorer.validated:
-        basis = ValidationBasis(scorer, level, watch_drift=watch_drift)
+        basis = trained_basis(scorer, level)
     elif scorer.answer_column and scorer.answer_column.is_true:
         if sampling:
             raise InputError("True labels take no time to score. Drop --sample.")

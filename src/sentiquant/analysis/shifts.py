@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial import Polynomial
 
 from sentiquant.analysis.grouping import group_names
 from sentiquant.analysis.result import Breakdown, Result
 
 _NEARLY = 0.5
+_THIN = 0.25  # of the median period's rows
 
 
 class Shift(NamedTuple):
@@ -51,8 +53,18 @@ class Shift(NamedTuple):
         return abs(self.end - self.start) / np.sqrt(inverse_rows)
 
 
-def find_shifts(breakdown: Breakdown) -> Iterator[Shift]:
-    """A step is told by the means between it and the marks around it. A trend is told once."""
+def find_shifts(breakdown: Breakdown) -> list[Shift]:
+    """Without those whose figures, as means over longer spells, go against their marks."""
+    return [
+        each for each in _marked(breakdown) if (each.end > each.start) == (each.direction == "up")
+    ]
+
+
+def _marked(breakdown: Breakdown) -> Iterator[Shift]:
+    """A step has the means between it and the marks around it.
+
+    A trend has the ends of a straight line through its rows, which no thin period can tilt.
+    """
     scale, rows = breakdown.view.scale, breakdown.rows
     figures = scale.figures(breakdown.estimate.shares)
     marks = breakdown.changes[:, scale.reported_shares]
@@ -62,14 +74,22 @@ def find_shifts(breakdown: Breakdown) -> Iterator[Shift]:
         periods = np.arange(*np.searchsorted(breakdown.series, [series, series + 1]))
         for figure, values in enumerate(figures.T):
             if trend := trends[periods[0], figure]:
-                early, late = np.array_split(periods, 2)
-                start, end = values[periods[0]], values[periods[-1]]
+                span = _without_thin_ends(periods, rows[periods])
+                line = Polynomial.fit(span, values[span], deg=1, w=np.sqrt(rows[span]))
+                start, end = line(span[[0, -1]]).clip(*breakdown.view.ends)
+                early, late = np.array_split(span, 2)
                 yield Shift(breakdown, figure, trend, True, early, late, start, end)
             spells = np.split(periods, np.flatnonzero(marks[periods, figure] != ""))
             for before, after in pairwise(spells):
                 if (direction := marks[after[0], figure]) != trend:
                     start, end = (np.average(values[s], weights=rows[s]) for s in (before, after))
                     yield Shift(breakdown, figure, direction, False, before, after, start, end)
+
+
+def _without_thin_ends(periods: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """An export that is made early in a month ends with a few rows of that month."""
+    full = np.flatnonzero(rows >= _THIN * np.median(rows))
+    return periods[full[0] : full[-1] + 1]
 
 
 def clearest_shift(result: Result) -> Shift | None:
@@ -94,9 +114,7 @@ def clearest_group_in(result: Result, overall: Shift) -> Shift | None:
 
 
 def _in_the_measure(result: Result, *, by_group: bool) -> list[Shift]:
-    """Without those whose figures, as means over longer spells, go against their marks."""
-    shifts = find_shifts(result.breakdown(result.views.measure, by_group=by_group))
-    return [shift for shift in shifts if (shift.end > shift.start) == (shift.direction == "up")]
+    return find_shifts(result.breakdown(result.views.measure, by_group=by_group))
 
 
 def _clearest(shifts: list[Shift]) -> Shift | None:

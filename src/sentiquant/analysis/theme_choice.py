@@ -16,6 +16,7 @@ from sentiquant.analysis.spread import Workers
 from sentiquant.analysis.theming import TYPICAL_TEXTS, Theming
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
+from sentiquant.text.masking import without_addresses
 from sentiquant.themes.file import read_themes
 from sentiquant.themes.matching import MOST_THEMES, Themes
 
@@ -59,7 +60,8 @@ class ThemeChoice:
         job = partial(_sample, reader, by, vectors.most_texts)
         tasks = workers.run(job, table, reader.needed_columns(by), others=False)
         sample = _total((done.result for done in tasks), vectors.most_texts)
-        return find_themes(sample["text"], sample.drop(columns="text"), vectors, self.count)
+        texts = sample["text"].map(without_addresses).astype("str")
+        return find_themes(texts, sample.drop(columns="text"), vectors, self.count)
 
 
 def themes_for_a_report(

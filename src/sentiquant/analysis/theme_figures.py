@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.counted import TRUE_LABELS
 from sentiquant.analysis.grouping import beside_keys
 from sentiquant.analysis.measures import View
 from sentiquant.analysis.result import Result
@@ -76,6 +77,13 @@ def _margins(view: View, estimate: Estimate) -> np.ndarray:
     return stricter * toward_better
 
 
+def rows_without_text(result: Result) -> int:
+    """Ratings with no review, which are in the overall figures but have no theme."""
+    if result.basis != TRUE_LABELS:
+        return 0
+    return round(result.breakdown().rows.sum() - result.by_theme.groups.counts.rows.sum())
+
+
 def about_themes(result: Result) -> list[str]:
     themes, groups = result.themes, result.by_theme.groups
     notes = [themes.origin]
@@ -84,6 +92,10 @@ def about_themes(result: Result) -> list[str]:
         notes.append(
             f"No text has these themes: {first_few(unused, _NAMES_SHOWN)}. A phrase is looked for "
             "as a whole, so put commas between single words."
+        )
+    if without_text := rows_without_text(result):
+        notes.append(
+            f"The themes leave out the {without_text:,} rows that have a label and no text."
         )
     if (groups.counts.scored < groups.counts.rows).any():
         notes.append("The themes' shares are those of the sample that was scored.")

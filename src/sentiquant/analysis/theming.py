@@ -8,14 +8,13 @@ import pandas as pd
 
 from sentiquant.analysis.grouping import Groups
 from sentiquant.analysis.reader import Reader, free_name
-from sentiquant.console import shortened
+from sentiquant.text.masking import quotation
 from sentiquant.themes.matching import Themes
 
 # Columns beside the keys. No group column can be named so, as those are stripped.
 THEME, TEXT, TYPICALITY = " theme", " text", " typicality"
 
 TYPICAL_TEXTS = 3
-_LONGEST_TEXT = 280
 _LINK = r"https?://\S+"
 
 
@@ -34,15 +33,21 @@ class Theming:
     themes: Themes
     texts_a_theme: int
 
-    def count(self, scored: Groups, rows: pd.DataFrame, weights: np.ndarray) -> ThemeCounts:
-        """Each scored row stands for `weights` rows, which are taken to have its theme."""
-        matches = self.themes.match(rows["text"])
+    def count(self, scored: Groups, texts: pd.Series, weights: np.ndarray) -> ThemeCounts:
+        """Each scored row stands for `weights` rows, which are taken to have its theme.
+
+        A rating with no text has no theme, and is left out.
+        """
+        written = np.flatnonzero(texts != "")
+        scored, texts, weights = scored[written], texts.iloc[written], weights[written]
+        matches = self.themes.match(texts)
         keys = scored.keys.assign(**{THEME: matches.theme})
         groups = replace(scored, keys=keys, counts=replace(scored.counts, rows=weights))
-        texts = keys.assign(**{TEXT: rows["text"].array, TYPICALITY: matches.typicality})
-        texts = self._most_typical(texts[texts[TEXT] != ""])
-        texts[TEXT] = texts[TEXT].map(lambda text: shortened(text, _LONGEST_TEXT)).astype("str")
-        return ThemeCounts(self.themes, groups.merged(), texts)
+        typical = self._most_typical(
+            keys.assign(**{TEXT: texts.array, TYPICALITY: matches.typicality})
+        )
+        typical[TEXT] = typical[TEXT].map(quotation).astype("str")
+        return ThemeCounts(self.themes, groups.merged(), typical)
 
     def total(self, parts: Sequence[ThemeCounts]) -> ThemeCounts:
         groups = Groups.concatenate([part.groups for part in parts]).merged()
@@ -65,5 +70,6 @@ def with_themes(table: pd.DataFrame, reader: Reader, themes: Themes) -> pd.DataF
     """The table's own columns, and `theme`, which is empty for a row with no text to answer."""
     chunk = replace(reader, answers_all=True).read(table)
     names = np.full(len(chunk.table), "", dtype=object)
-    names[chunk.answered] = np.take(themes.names, themes.match(chunk.answered_rows["text"]).theme)
+    written = chunk.answered[chunk.answered_rows["text"] != ""]
+    names[written] = np.take(themes.names, themes.match(chunk.rows["text"].iloc[written]).theme)
     return chunk.table.assign(**{free_name("theme", chunk.table.columns): pd.array(names, "str")})

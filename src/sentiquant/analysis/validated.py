@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentiquant.analysis.basis import Finding
+from sentiquant.analysis.basis import Basis, Finding
+from sentiquant.analysis.counted import AnswerSums, UncorrectedBasis
 from sentiquant.analysis.reader import Chunk
 from sentiquant.analysis.scorer import ScoredChunk, Scorer
 from sentiquant.console import listed
@@ -13,26 +14,33 @@ from sentiquant.quantify.estimates import Estimate, sampling_error
 from sentiquant.quantify.guarded import GuardedEM
 from sentiquant.quantify.intervals import HeldOutErrors, groups_needed, whole_scale
 from sentiquant.quantify.scenarios import Scenarios
-from sentiquant.quantify.sums import Sums
 
 _HOW_TO_AUDIT = "Label a sample with `sentiquant audit`, and pass it as --audit."
+_FROM_THE_FIRST_RELEASE = (
+    "This model is from the first release, which tested it too little to trust its intervals. "
+    "To renew it, run `dvc repro` and promote the result."
+)
 
 
 @dataclass(frozen=True)
-class VoteSums(Sums):
+class VoteSums(AnswerSums):
     votes: np.ndarray
     guarded_votes: np.ndarray  # unless `votes` are those already
     copy_signs: np.ndarray
     drift_signs: np.ndarray
 
 
+def trained_basis(scorer: Scorer, level: float) -> Basis:
+    if isinstance(scorer.errors, HeldOutErrors):
+        return UncorrectedBasis(scorer, level, _FROM_THE_FIRST_RELEASE)
+    return ValidationBasis(scorer, scorer.errors, level)
+
+
 class ValidationBasis:
     columns = ()
 
-    def __init__(self, scorer: Scorer, level: float, *, watch_drift: bool) -> None:
+    def __init__(self, scorer: Scorer, errors: Scenarios | None, level: float) -> None:
         self.scorer, self._level = scorer, level
-        self._drift = scorer.drift if watch_drift else None
-        errors = scorer.errors
         self._errors = errors if errors and errors.independent >= groups_needed(level) else None
         # A model's guarded quantifiers differ in their pull alone, so one set of votes serves both.
         self._votes_are_guarded = isinstance(scorer.counting, GuardedEM)
@@ -46,17 +54,31 @@ class ValidationBasis:
         texts = chunk.answered_rows["text"].to_numpy(object)
         outputs = chunk.outputs.with_texts(texts)
         guarded_votes = drift_signs = np.zeros((len(texts), 0))
-        if isinstance(self._errors, Scenarios) and not self._votes_are_guarded:
+        if self._errors and not self._votes_are_guarded:
             guarded_votes = self._errors.guarded.votes(outputs)
-        if self._drift:
-            drift_signs = self._drift.signs(outputs.words, outputs.probabilities)
+        if drift := self.scorer.drift:
+            drift_signs = drift.signs(outputs.words, outputs.probabilities)
         return VoteSums(
             rows=np.ones(len(texts)),
+            answers=outputs.probabilities,
+            squares=outputs.probabilities**2,
             votes=self.scorer.counting.votes(outputs),
             guarded_votes=guarded_votes,
             copy_signs=copy_signs(texts),
             drift_signs=drift_signs,
         )
+
+    def given(self, whole: VoteSums) -> Basis:
+        """Validation says nothing about texts that are unlike its own."""
+        rows, drift = whole.rows.sum(), self.scorer.drift
+        if not (drift and rows):
+            return self
+        if not (differences := drift.differences(whole.drift_signs.sum(axis=0) / rows, rows)):
+            return self
+        reason = (
+            f"Drift: compared with the texts that the model was tested on, {listed(differences)}."
+        )
+        return UncorrectedBasis(self.scorer, self._level, reason)
 
     def estimate(self, sums: VoteSums, effective_rows: np.ndarray) -> Finding:
         """A sample is estimated as a group of its own, from which all the rows differ by chance."""
@@ -74,21 +96,14 @@ class ValidationBasis:
         chance = sampling_error(shares, rows, effective_rows, estimate.label_spread)
         return Finding(estimate.widened(chance), [note])
 
-    def warning(self, sums: VoteSums) -> str | None:
-        doubts = list(filter(None, [self._unseen_labels(), self._untested(), self._drifted(sums)]))
-        return " ".join([*doubts, _HOW_TO_AUDIT]) if doubts else None
-
-    def _intervals(
-        self, errors: Scenarios | HeldOutErrors, shares: np.ndarray, sums: VoteSums
-    ) -> Estimate:
-        if isinstance(errors, HeldOutErrors):
-            return errors.estimate(shares, sums.rows, self._level)
+    def _intervals(self, errors: Scenarios, shares: np.ndarray, sums: VoteSums) -> Estimate:
         votes = sums.votes if self._votes_are_guarded else sums.guarded_votes
         reading = errors.guarded.read(votes / sums.rows[:, None], sums.rows)
         worth = distinct_worth(sums.copy_signs, sums.rows)
         return errors.estimate(shares, reading, sums.rows, worth, self._level)
 
-    def _unseen_labels(self) -> str | None:
+    @property
+    def warning(self) -> str | None:
         scale, errors = self.scorer.scale, self.scorer.errors
         if not (errors and scale.ordered and errors.unseen_labels.any()):
             return None
@@ -96,26 +111,8 @@ class ValidationBasis:
         return (
             f"No row had the label {listed(labels, 'or')} when the model was trained and tested. "
             "It counts such texts under other labels, so that share is unknown, and not 0. Add "
-            "such rows to its training data, or audit it."
+            f"such rows to its training data, or audit it. {_HOW_TO_AUDIT}"
         )
-
-    def _untested(self) -> str | None:
-        if not isinstance(self._errors, HeldOutErrors) or self._errors.unit == "groups":
-            return None
-        return (
-            "An earlier release tested this model on drawn samples alone, so its shares may be "
-            "exaggerated and its intervals far too narrow. Retrain it with `dvc repro`, or audit "
-            "it."
-        )
-
-    def _drifted(self, sums: VoteSums) -> str | None:
-        rows = sums.rows.sum()
-        if not self._drift or not rows:
-            return None
-        differences = self._drift.differences(sums.drift_signs.sum(axis=0) / rows, rows)
-        if not differences:
-            return None
-        return f"Drift: compared with validation, {listed(differences)}, so the intervals may miss."
 
     def _lack(self) -> str:
         if not self.scorer.errors:
@@ -126,11 +123,9 @@ class ValidationBasis:
         )
 
 
-def _tested_on(errors: Scenarios | HeldOutErrors) -> str:
-    groups = errors.groups if isinstance(errors, Scenarios) else errors
+def _tested_on(errors: Scenarios) -> str:
+    groups = errors.groups
     if groups and errors.unit == "groups":
         return f"{len(groups.sizes):,} held-out groups"
-    if isinstance(errors, HeldOutErrors):
-        return "samples of held-out rows, as there were too few groups to test on"
     real = f"in the {len(groups.sizes):,} training groups, " if groups else ""
     return f"held-out rows: {real}in groups of similar texts, and in samples of varied shares"

@@ -80,12 +80,20 @@ def audit_sheet(
     where: Conditions | None = None,
     after: Sheets | None = None,
     focus: Focus = "groups",
+    scale: str | Sequence[Label] | None = None,
 ) -> pd.DataFrame:
-    """As `Model.audit`, with no model. The sheet leaves out the column `predicted`."""
+    """As `Model.audit`, with no model. The sheet keeps its `scale`, and hides `predicted`."""
     reader = reader_of(None, text, aspect, aspects, non_answers, where)
     lottery, groups = Lottery(per_group, total, seed, focus), list_of(by) or []
     return draw_sheet(
-        table_of(frame), None, reader, groups, lottery, after=sheets_of(after), predicted=predicted
+        table_of(frame),
+        None,
+        reader,
+        groups,
+        lottery,
+        after=sheets_of(after),
+        predicted=predicted,
+        scale=Choice(scale=scale).asked_scale,
     ).sheet
 
 

@@ -41,10 +41,11 @@ from sentiquant.api.arguments import (
     sheets_of,
     table_of,
 )
-from sentiquant.audit import sheet
 from sentiquant.audit.audited import chosen_audit
 from sentiquant.audit.drawing import draw_sheet
 from sentiquant.audit.lottery import Focus, Lottery
+from sentiquant.audit.outputs import check_output, check_report_output
+from sentiquant.audit.sheet import LABEL, sheet_in
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.files.atomic import atomic
 from sentiquant.files.dates import Period
@@ -143,6 +144,7 @@ class Model:
         labels, as in `{"unhappy": [1, 2]}`.
         `report` is an HTML file to write as well, and the arguments after it are for that.
         """
+        check_report_output(report)
         choice = themes_for_a_report(report, title, themes, encoder, examples, cache=self._cache)
         options = Options(
             date=date,
@@ -164,7 +166,9 @@ class Model:
             combine=combine,
         )
         with atomic(Path(report)) if report else nullcontext() as draft:
-            result, opened = self._estimate(frame, by, options, choice, examples if report else 0)
+            result, opened = self._estimate(
+                frame, by, options, choice, examples if report else 0, ranks_groups=bool(report)
+            )
             if draft:
                 from sentiquant.report.shares import shares_report  # its libraries are slow to load
 
@@ -189,7 +193,7 @@ class Model:
         """
         asked = Options(**options)
         check_comparable(pair_of(pair), has_groups=bool(by or asked.date or asked.aspects))
-        result, opened = self._estimate(frame, by, asked)
+        result, opened = self._estimate(frame, by, asked, ranks_groups=True)
         return _with_notes(comparison_answer(result, pair_of(pair)), result, opened)
 
     def themes(
@@ -214,8 +218,9 @@ class Model:
         asked = Options(**options)
         if explain or pair_of(pair):
             check_comparable(pair_of(pair), has_groups=bool(by or asked.date or asked.aspects))
+        check_output(save)
         choice = ThemeChoice.of(themes, count=count, encoder=encoder, cache=self._cache)
-        result, opened = self._estimate(frame, by, asked, choice)
+        result, opened = self._estimate(frame, by, asked, choice, ranks_groups=True)
         table = _with_notes(themes_answer(result, pair_of(pair), in_parts=explain), result, opened)
         table.attrs["themes"] = result.themes.phrases
         if save:
@@ -259,9 +264,9 @@ class Model:
         """
         scorer, predicted = None, None
         if isinstance(self._scorer, Choice):
-            predicted = self._scorer.column
+            predicted, scale = self._scorer.column, self._scorer.asked_scale
         else:
-            scorer = self._scorer
+            scorer, scale = self._scorer, self._scorer.scale
         drawn = draw_sheet(
             table_of(frame),
             scorer,
@@ -270,6 +275,7 @@ class Model:
             Lottery(per_group, total, seed, focus),
             after=sheets_of(after),
             predicted=predicted,
+            scale=scale,
         )
         return drawn.sheet
 
@@ -289,14 +295,18 @@ class Model:
         table = table_of(frame)
         scorer = self._open(table).scorer
         placeholders = Placeholders(list_of(non_answers), codes_of(missing))
-        if sheet.is_sheet(frame):
-            label = label or sheet.LABEL
-            placeholders = placeholders.with_missing(sheet.cant_tell_codes(scorer.scale))
+        if sheet := sheet_in(frame):
+            label = label or LABEL
+            placeholders = placeholders.with_missing(sheet.codes_on(scorer.scale))
         columns = LabelledColumns.of(scorer, text=text, label=label, aspect=aspect, group=group)
         metrics, counts = evaluate(table, scorer, columns, placeholders, conditions_of(where))
         if unanswered := counts.get("no_answer"):
             warnings.warn(
                 f"{unanswered:,} rows with no label in the column were set aside.", stacklevel=2
+            )
+        if unreadable := counts.get("unreadable"):
+            warnings.warn(
+                f"{unreadable:,} texts that the model can't read were set aside.", stacklevel=2
             )
         if counts["trained_on"]:
             warnings.warn(
@@ -312,6 +322,8 @@ class Model:
         asked: Options,
         theme_choice: ThemeChoice | None = None,
         examples_a_label: int = 0,
+        *,
+        ranks_groups: bool,
     ) -> tuple[Result, Opened]:
         table = table_of(frame)
         opened = self._open(table)
@@ -331,7 +343,7 @@ class Model:
                 sheets_of(asked.audit), asked.audit_column, asked.width, self._missing
             ),
             sampling=None if asked.sample is None else Sampling(asked.sample, asked.seed),
-            measuring=Measuring(asked.measure, combine or ()),
+            measuring=Measuring(asked.measure, combine or (), ranks_groups),
             theme_choice=theme_choice,
             examples_a_label=examples_a_label,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,12 @@ from sentiquant.files.source import Table
 from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.estimates import checked_width, sampling_error, z_score
 from sentiquant.quantify.recalibration import AuditSums, Recalibration, label_counts
-from sentiquant.scales import Label
+from sentiquant.scales import GuessedScale, Label
+from sentiquant.scales.labels import rating
 
 AUDIT, PARTLY_AUDITED, NOT_AUDITED = "audit", "partly audited", "not audited"
 _NEXT_TO_NONE = 0.02  # of a group's rows; so few can move no share by much
+_FEWEST_TO_DOUBT, _MANY_ANSWERS = 20, 0.25  # labels; of the answers for their rows
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,8 @@ class AuditBasis:
         self._truth = scale.as_shares(y) * decided[:, None]
         self._weights = np.where(fresh, rows["weight"], 0.0)
         truth, weights = self._truth[teaching], self._weights[teaching]
+        if isinstance(scale, GuessedScale) and not labels.has_a_known_scale:
+            _refuse_a_shorter_scale(labels.name, y[teaching], scorer, rows[teaching])
         self.scorer = scorer.taught(rows[teaching], truth, label_counts(weights))
         outputs = self.scorer.answer(rows)
         self._recalibration = Recalibration.fit(outputs.probabilities[teaching], truth, weights)
@@ -94,7 +99,7 @@ class AuditBasis:
         self._label_spread = scorer.errors.label_spread if scorer.errors else 1.0
         self._chunk_starts, self._positions = labels.chunk_starts, rows["position"].to_numpy()
         self._populations, self._strangers = labels.populations, labels.strangers
-        self._warning = labels.warning
+        self.warning = labels.warning
         where_columns = [name for each in labels.populations for name in each.where.columns]
         self.columns = reader.needed_columns(where_columns)
         misses = np.abs(outputs.labels - y)[teaching & (rows["status"] != NO_LABEL)]
@@ -130,8 +135,8 @@ class AuditBasis:
         notes = self._notes.about(sums, advice)
         return Finding(estimate.widened(chance), notes, _bases(sums, allowed_for), needed)
 
-    def warning(self, sums: AuditSums) -> str | None:
-        return self._warning
+    def given(self, whole: AuditSums) -> Self:
+        return self
 
     def _label_numbers(self, chunk: Chunk) -> np.ndarray:
         """For each written row, or -1."""
@@ -162,6 +167,19 @@ class AuditBasis:
             sums,
             unaudited=sums.unaudited + strangers,
             predicted_unaudited=sums.predicted_unaudited + predicted,
+        )
+
+
+def _refuse_a_shorter_scale(name: str, y: np.ndarray, scorer: Scorer, rows: pd.DataFrame) -> None:
+    """Labels from 1 to 3 can be read on a scale from 1 to 5, where they mean something else."""
+    numbers = np.array([rating(label) for label in scorer.scale.labels], dtype=float)
+    highest = numbers[y].max()
+    beyond = np.mean(numbers[scorer.answer(rows).labels] > highest)
+    if len(y) >= _FEWEST_TO_DOUBT and beyond > _MANY_ANSWERS:
+        raise InputError(
+            f"{name}: no label is above {highest:g}, though {beyond:.0%} of the answers for those "
+            f"rows are, so the labels may be on another scale than {scorer.scale}. Say which they "
+            "are on, as in --scale 1,2,3."
         )
 
 

@@ -15,7 +15,6 @@ from sentiquant.analysis.where import spellings
 from sentiquant.audit.labels import Labels
 from sentiquant.audit.randomness import ValueCounts, judge
 from sentiquant.audit.sheet import parse_audit_labels
-from sentiquant.data.tables import is_coded
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -96,8 +95,7 @@ class _Reading:
         chunk = self.reader.of_all_rows.read(table)
         table = chunk.table.iloc[chunk.answered]
         cells = answer_cells(table, self.column.name)
-        chosen = can_be_labels(cells, ()) | self.scale.read(cells).notna().to_numpy()
-        chosen &= ~is_coded(cells, self.column.missing).to_numpy()
+        chosen = can_be_labels(cells, self.column.missing, self.scale)
 
         groups = pd.Series("", table.index, dtype="str")
         for number, name in enumerate(self.by):

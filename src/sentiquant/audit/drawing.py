@@ -21,6 +21,7 @@ from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
+from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 from sentiquant.storage import digest
 
@@ -48,14 +49,18 @@ def draw_sheet(
     *,
     after: Sequence[Sheet] = (),
     predicted: str | None = None,
+    scale: Scale | None = None,
 ) -> Drawn:
-    """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`."""
+    """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`.
+
+    The sheet keeps its `scale`, if that is known.
+    """
     about_part = reader.check_where(table)
     seen = _seen_by(after, table, reader, by) if after else _Seen()
     draw = _Draw(lottery, scorer, reader, by, seen)
     for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
         draw.add(reader.of_all_rows.read(part))
-    sheet, summary = draw.sheet(predicted)
+    sheet, summary = draw.sheet(predicted, scale)
     return Drawn(sheet, [summary, *about_part])
 
 
@@ -100,7 +105,7 @@ class _Draw:
     ) -> None:
         self._lottery, self._scorer, self._reader = lottery, scorer, reader
         self._by, self._seen = by, seen
-        self._rng = np.random.default_rng(lottery.seed)
+        self._rng = np.random.default_rng(lottery.stream)
         self._census = Census()
         self._group_sizes = Counter[str]()
         self._trained_on = 0
@@ -128,7 +133,7 @@ class _Draw:
         # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
         self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
 
-    def sheet(self, predicted: str | None) -> tuple[pd.DataFrame, str]:
+    def sheet(self, predicted: str | None, scale: Scale | None) -> tuple[pd.DataFrame, str]:
         """With a summary."""
         if self._lots.empty:
             raise InputError(
@@ -143,13 +148,13 @@ class _Draw:
             group=winners["stratum"].to_numpy(),
         )
         sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), predicted)
-        sheet.insert(0, ID, write_ids(self._census, self._design, marks))
+        sheet.insert(0, ID, write_ids(self._census, self._design, marks, scale))
         return sheet.assign(**{LABEL: None}), self._summary(winners)
 
     @property
     def _design(self) -> Design:
         sizes = sorted(self._group_sizes.items())
-        lottery_mark = digest(int(self._lottery.seed), self._lottery.focus, sizes)[:6]
+        lottery_mark = digest(self._lottery.stream, self._lottery.focus, sizes)[:6]
         return Design(self._census.rows, lottery_mark, *self._seen, self._reader.where)
 
     def _summary(self, winners: pd.DataFrame) -> str:
@@ -175,7 +180,7 @@ def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:
     if predicted:
         rows = rows.drop(columns=find_column(rows.columns, predicted))
     if predicted or written_by_predict:
-        guesses = rows.filter(regex=r"(?i)^\s*(prediction|explanation|p_.+)$")
+        guesses = rows.filter(regex=r"(?i)^\s*(prediction(_rank)?|explanation|p_.+)$")
         rows = rows.drop(columns=guesses.columns)
     clashing = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
     return rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in clashing})

@@ -52,6 +52,7 @@ class FilledSheets:
             populations=[Population(each.spans, each.sample.design.where) for each in auditing],
             strangers=_strangers(auditing, range(found.census.rows)),
             complete=not gone,
+            has_a_known_scale=all(sheet.scale for sheet in self.sheets),
             notes=list(_notes(samples, gone)),
         )
 

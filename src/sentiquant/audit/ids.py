@@ -4,6 +4,7 @@ Users keep their sheets, so its spelling is a stored format: see docs/reference/
 """
 
 import base64
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,9 +12,11 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.where import Where
+from sentiquant.data.guess import numbers_if_all_are
 from sentiquant.data.keys import hashed
 from sentiquant.data.rows import fold_case
 from sentiquant.files.cells import as_text
+from sentiquant.scales import Scale, make_scale
 
 _COUNT = r"\d{1,15}"
 _ID = (
@@ -21,9 +24,10 @@ _ID = (
     rf"-(?P<position>{_COUNT})-(?P<drawn>[1-9]\d{{0,14}})of(?P<among>[1-9]\d{{0,14}})"
     rf"(?P<design>-n{_COUNT}-d[0-9a-f]{{6}}(?:-s{_COUNT}to{_COUNT})*"  # format 3
     r"(?:-p[0-9a-f]{8})?(?:-w[a-z2-7]+)?)?"
-    rf"(?:-g(?P<group>{_COUNT}))?$"  # format 2
+    rf"(?:-g(?P<group>{_COUNT}))?"  # format 2
+    r"(?:-l(?P<scale>[a-z2-7]+))?$"  # format 4
 )
-_BETWEEN_CONDITIONS = "\x1f"
+_BETWEEN_ITEMS = "\x1f"
 
 
 @dataclass
@@ -61,8 +65,7 @@ class Design(NamedTuple):
         if self.previous_file:
             parts.append(f"-p{self.previous_file}")
         if self.where:
-            conditions = _BETWEEN_CONDITIONS.join(map(str, self.where.conditions))
-            parts.append("-w" + base64.b32encode(conditions.encode()).decode().rstrip("=").lower())
+            parts.append("-w" + _encoded(self.where.conditions))
         return "".join(parts)
 
     @classmethod
@@ -77,9 +80,7 @@ class Design(NamedTuple):
             elif kind == "p":
                 previous_file = content
             else:
-                padded = content + "=" * (-len(content) % 8)
-                conditions = base64.b32decode(padded, casefold=True).decode()
-                where = Where.of(conditions.split(_BETWEEN_CONDITIONS))
+                where = Where.of(_decoded(content))
         return cls(int(file_rows[1:]), lottery_mark[1:], tuple(skipped), previous_file, where)
 
 
@@ -105,11 +106,14 @@ def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(marks, dtype="str").assign(position=counted["position"].to_numpy())
 
 
-def write_ids(census: Census, design: Design, marks: pd.DataFrame) -> list[str]:
+def write_ids(
+    census: Census, design: Design, marks: pd.DataFrame, scale: Scale | None
+) -> list[str]:
     """`marks` also numbers each row's `group`, of which some were `drawn`, `among` so many."""
+    ending = f"-l{_encoded(scale.labels or [scale])}" if scale else ""
     return [
         f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
-        f"-{row.position}-{row.drawn}of{row.among}{design}-g{row.group}"
+        f"-{row.position}-{row.drawn}of{row.among}{design}-g{row.group}{ending}"
         for row in marks.itertuples()
     ]
 
@@ -119,16 +123,36 @@ def tidy_ids(cells: pd.Series) -> pd.Series:
 
 
 def read_ids(cells: pd.Series) -> pd.DataFrame:
-    """The parts of those that are ids. Older formats have an empty `design`, or no `group`."""
+    """The parts of those that are ids. Older formats have an empty `design`, and may have no
+    `group` or `scale`."""
     marks = tidy_ids(cells).str.extract(_ID).dropna(subset="file_mark").fillna({"design": ""})
-    sound = [design for design in marks["design"].unique() if not design or _is_sound(design)]
-    marks = marks[marks["design"].isin(sound)]
+    for part, parse in (("design", Design.parse), ("scale", parse_scale)):
+        damaged = [each for each in marks[part].dropna().unique() if not _is_sound(each, parse)]
+        marks = marks[~marks[part].isin(damaged)]
     return marks.astype({"position": int, "drawn": int, "among": int})
 
 
-def _is_sound(design: str) -> bool:
+def parse_scale(written: str) -> Scale:
+    """The one that a sheet was drawn for. Raises `ValueError` if it is damaged."""
+    items = _decoded(written)
+    if len(items) == 1:
+        return make_scale(items[0])
+    return make_scale(numbers_if_all_are(items))
+
+
+def _is_sound(written: str, parse: Callable[[str], object]) -> bool:
     try:
-        Design.parse(design)
+        return not written or bool(parse(written))
     except ValueError:
         return False
-    return True
+
+
+def _encoded(items: Iterable[object]) -> str:
+    """In base 32, which outlasts any spreadsheet and any change of letter case."""
+    joined = _BETWEEN_ITEMS.join(map(str, items))
+    return base64.b32encode(joined.encode()).decode().rstrip("=").lower()
+
+
+def _decoded(written: str) -> list[str]:
+    padded = written + "=" * (-len(written) % 8)
+    return base64.b32decode(padded, casefold=True).decode().split(_BETWEEN_ITEMS)

@@ -30,6 +30,7 @@ class Labels(NamedTuple):
     populations: Sequence[Population]
     strangers: int = 0  # unaudited rows that lie among those, and can't be told from them
     complete: bool = True  # no drawn row has left the table
+    has_a_known_scale: bool = False  # which was checked against the scorer's
     notes: Sequence[str] = ()
     warning: str | None = None
 

@@ -15,6 +15,8 @@ from sentiquant.errors import InputError
 Focus = Literal["groups", "overall"]
 
 _SPARE_LOTS = 20  # times the sheet's rows; a group's turn hardly ever comes to a higher lot
+# With a plain seed, the lots would line up with a user's own split or shuffle of the same rows.
+_SALT = int.from_bytes(b"sentiquant audit")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Lottery:
             raise InputError(
                 "--focus overall spreads a --total. Give that in place of --per-group."
             )
+
+    @property
+    def stream(self) -> list[int]:
+        """What seeds the lots. Sheets are one draw only if they share it."""
+        return [int(self.seed), _SALT]
 
     def contenders(self, lots: pd.DataFrame) -> pd.DataFrame:
         """Of rows with a `lot` and a `group`, those that may still win once more have drawn."""

@@ -4,6 +4,7 @@ The id alone says which row a label is for, so nothing that a spreadsheet does t
 matters.
 """
 
+import shlex
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
@@ -13,14 +14,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.audit.ids import Census, Design, as_numbers, read_ids, text_marks
+from sentiquant.audit.ids import Census, Design, as_numbers, parse_scale, read_ids, text_marks
+from sentiquant.audit.options import recall
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
 from sentiquant.files.reading import find_column, read_chunks
-from sentiquant.scales import Scale
+from sentiquant.scales import Scale, is_same_scale, make_scale
+from sentiquant.scales.labels import rating
 
 ID, LABEL = "audit_id", "label"
 CANT_TELL = "can't tell"
@@ -32,10 +35,11 @@ _read = partial(read_chunks, columns=[ID, LABEL], errors="replace")
 class Sheet(NamedTuple):
     table: pd.DataFrame
     name: str  # what an error calls it
+    path: Path | None = None  # if its options may lie beside it
 
     @classmethod
-    def read(cls, path: Path | Place) -> "Sheet":
-        return cls(pd.concat(_read(path)), str(path))
+    def read(cls, path: Path | Place, encoding: str = "utf-8") -> "Sheet":
+        return cls(pd.concat(_read(path, encoding=encoding)), str(path), Place.of(path).local)
 
     @property
     def ids(self) -> pd.Series:
@@ -60,9 +64,36 @@ class Sheet(NamedTuple):
             )
         if marks.empty:
             raise InputError(f"{self.name}: no row has an `{ID}` that `audit` wrote.")
-        y = parse_audit_labels(labels, scale, self.name) if scale else np.full(len(labels), np.nan)
+        y = np.full(len(labels), np.nan)
+        if scale:
+            self.check_scale(scale)
+            y = parse_audit_labels(labels, scale, self.name)
         about = pd.DataFrame({"sheet": self.name, "row": labels.index, "filled": filled, "y": y})
         return marks.join(about)
+
+    @property
+    def scale(self) -> Scale | None:
+        """The one that it was drawn or labelled for, unless its labels are plainly on another."""
+        labels = self.labels[~is_blank(self.labels)]
+        labels = labels[~is_coded(labels, _CANT_TELL_SPELLINGS)]
+        on_record = list(map(parse_scale, read_ids(self.ids)["scale"].dropna().unique()))
+        if self.path and len(labels) and (noted := recall(self.ids, self.path).labels):
+            on_record.append(make_scale(noted))
+        return next((s for s in on_record if 2 * s.read(labels).count() >= len(labels)), None)
+
+    def codes_on(self, scale: Scale) -> list[str]:
+        """Its codes for no label, where its rows are taken as labelled data on this scale."""
+        self.check_scale(scale)
+        return cant_tell_codes(scale)
+
+    def check_scale(self, scale: Scale) -> None:
+        """A 3 out of 3 would pass for a 3 out of 5."""
+        if (own := self.scale) and not _means_the_same(own, scale):
+            raise InputError(
+                f"{self.name}: its labels are on the scale {own}, and can't be read on {scale}. "
+                f"Pass {shlex.quote(f'--scale={own.option}')}, unless the model was trained on "
+                "the other. Or draw a sheet for the other scale, and label that."
+            )
 
     def column(self, name: str | None) -> str | None:
         """Its own spelling of this name, if it has such a column."""
@@ -130,22 +161,32 @@ def choices(scale: Scale) -> list[object]:
     return [*scale.labels, *cant_tell_codes(scale)[:1]]
 
 
-def is_sheet(frame: pd.DataFrame) -> bool:
-    return all(map(Sheet(frame, "").column, (ID, LABEL)))
-
-
-def label_column(path: Path | Place, encoding: str) -> str | None:
-    """The column with the labels, if this file is an audit sheet."""
+def sheet_in(source: pd.DataFrame | Path | Place, encoding: str = "utf-8") -> Sheet | None:
+    """If this frame or file is an audit sheet."""
+    if isinstance(source, pd.DataFrame):
+        sheet = Sheet(source, "the sheet")
+        return sheet if sheet.column(ID) and sheet.column(LABEL) else None
     try:
-        with closing(_read(path, encoding=encoding, chunk_rows=1)) as chunks:
+        with closing(_read(source, encoding=encoding, chunk_rows=1)) as chunks:
             next(chunks)
     except InputError:  # whatever else is wrong with it, reading it in full will say
         return None
-    return LABEL
+    return Sheet.read(source, encoding)
 
 
-def has_labels(path: Place) -> bool:
-    return bool(label_column(path, "utf-8")) and not is_blank(Sheet.read(path).labels).all()
+def _means_the_same(first: Scale, second: Scale) -> bool:
+    """Points from 1 to 5 are scores on the range from 1 to 5."""
+
+    def ends(scale: Scale) -> list[float | None]:
+        if scale.ordered:
+            return [rating(scale.labels[0]), rating(scale.labels[-1])]
+        return [scale.low, scale.high]
+
+    return (
+        is_same_scale(first, second)
+        if first.ordered == second.ordered
+        else ends(first) == ends(second)
+    )
 
 
 def _sample(marks: pd.DataFrame) -> Sample:

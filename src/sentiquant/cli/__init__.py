@@ -10,6 +10,7 @@ import threading
 import typer
 
 from sentiquant.cli import analyse, audit, create, pipeline, registry, shares
+from sentiquant.cli.repeats import RefusingRepeats
 from sentiquant.console import say
 from sentiquant.errors import InputError
 
@@ -20,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for commands in (create, analyse, shares, audit, pipeline, registry):
+    for command in commands.app.registered_commands:
+        command.cls = RefusingRepeats
     app.add_typer(commands.app)
 
 

@@ -30,7 +30,7 @@ from sentiquant.cli.options import (
     listed_non_answers,
     split_commas,
 )
-from sentiquant.cli.tables import emit, open_reader, open_scorer, protect
+from sentiquant.cli.tables import emit, keep_apart, open_reader, open_scorer
 from sentiquant.console import say
 
 app = typer.Typer()
@@ -66,13 +66,17 @@ def predict(
     from sentiquant.analysis.predictions import Predicting
     from sentiquant.analysis.reader import Tally
     from sentiquant.analysis.spread import start_workers
+    from sentiquant.audit.outputs import check_table_output
     from sentiquant.files.cells import PERCENT, with_number_formats
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
     from sentiquant.loading import Choice
 
-    protect([file, aspects], [output])
+    in_parts = bool(output and (output.endswith("/") or not Place.of(output).suffix))
+    keep_apart([file, aspects], [output])
+    if not in_parts:
+        check_table_output(output)
     choice = Choice(
         model=model,
         predicted=predicted,
@@ -81,11 +85,9 @@ def predict(
         allow_pickle=allow_pickle,
         cache=not no_cache,
     )
-    source = Source(file, encoding)
+    source = Source(file, encoding, plain_text=not text)
     tally = Tally()
-    parts = None
-    if output and (output.endswith("/") or not Place.of(output).suffix):
-        parts = Parts(Place.of(output), source.suffix)
+    parts = Parts(Place.of(output), source.suffix) if output and in_parts else None
 
     def answers() -> Generator[pd.DataFrame, None, None]:
         # Rows that come back do so a chunk at a time, as a whole piece may not fit in memory.
@@ -133,7 +135,7 @@ def evaluate(
     """Score a model or a column on a labelled file; a trained model, beside its baseline."""
     from sentiquant.analysis import evaluation
     from sentiquant.analysis.spread import ALONE
-    from sentiquant.audit import sheet
+    from sentiquant.audit.sheet import LABEL, sheet_in
     from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.source import Source
     from sentiquant.loading import Choice
@@ -147,12 +149,12 @@ def evaluate(
         allow_pickle=allow_pickle,
         cache=not no_cache,
     )
-    source = Source(file, encoding)
+    source = Source(file, encoding, plain_text=not text)
     scorer = open_scorer(choice, source, text, ALONE).scorer
     placeholders = Placeholders(listed_non_answers(non_answers), split_commas(*missing or []))
-    if on_a_sheet := sheet.label_column(source.place, encoding):
-        label = label or on_a_sheet
-        placeholders = placeholders.with_missing(sheet.cant_tell_codes(scorer.scale))
+    if sheet := sheet_in(source.place, encoding):
+        label = label or LABEL
+        placeholders = placeholders.with_missing(sheet.codes_on(scorer.scale))
     columns = evaluation.LabelledColumns.of(
         scorer, text=text, label=label, aspect=aspect, group=group
     )
@@ -170,5 +172,7 @@ def evaluate(
     )
     if unanswered := counts.get("no_answer"):
         say(f"Also set aside {unanswered:,} with no label in the column {predicted!r}.")
+    if unreadable := counts.get("unreadable"):
+        say(f"Also set aside {unreadable:,} that the model can't read.")
     if counts["trained_on"]:
         say(f"The model trained on {counts['trained_on']:,} of these texts, which flatters it.")

@@ -31,9 +31,8 @@ from sentiquant.cli.options import (
     Text,
     Where,
 )
-from sentiquant.cli.tables import emit, open_reader, protect
+from sentiquant.cli.tables import emit, keep_apart, open_reader
 from sentiquant.console import say
-from sentiquant.errors import InputError
 
 app = typer.Typer()
 
@@ -71,17 +70,16 @@ def audit(
 
     from sentiquant.audit.drawing import draw_sheet
     from sentiquant.audit.lottery import Lottery
-    from sentiquant.audit.sheet import LABEL, Sheet, choices, has_labels
+    from sentiquant.audit.options import remember
+    from sentiquant.audit.outputs import check_table_output
+    from sentiquant.audit.sheet import LABEL, Sheet, choices
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
-    from sentiquant.labelling.options import as_drawn, remember
+    from sentiquant.labelling.options import as_drawn
     from sentiquant.loading import Choice
 
-    protect([file, aspects, *(after or [])], [output])
-    if output and has_labels(Place.of(output)):
-        raise InputError(
-            f"{output} is a sheet with labels, which would be lost. Choose another name."
-        )
+    keep_apart([file, aspects, *(after or [])], [output])
+    check_table_output(output)
     lottery = Lottery(per_group, total, seed, focus)
     earlier = {path: Sheet.read(path) for path in after or []}
     choice = Choice(model=model, predicted=predicted, scale=scale)
@@ -89,17 +87,18 @@ def audit(
     if opened:
         say(f"Using {opened.description}")
     scorer = opened.scorer if opened else None
+    labels = scorer.scale if scorer else choice.asked_scale
     reader = open_reader(scorer, text, aspect, aspects, non_answers, where)
     sheet, notes = draw_sheet(
-        Source(file, encoding),
+        Source(file, encoding, plain_text=not text),
         scorer,
         reader,
         by or [],
         lottery,
         after=list(earlier.values()),
         predicted=predicted,
+        scale=labels,
     )
-    labels = scorer.scale if scorer else choice.asked_scale
     if labels and labels.ordered:
         sheet[LABEL] = pd.Categorical(sheet[LABEL], choices(labels))
     emit([sheet], output)
@@ -110,7 +109,7 @@ def audit(
     if output and Place.of(output).local:
         drawn = Sheet(sheet, output)
         options = as_drawn(context.params, drawn, reader, scorer, labels, earlier)
-        remember(options, drawn, Path(output))
+        remember(options, drawn.ids, Path(output))
         scored_file = file if scorer or predicted else None
         command = next_steps.to_label(output, scored_file, has_scale=bool(labels))
         say(f"To fill it in with your browser:\n  {command}")

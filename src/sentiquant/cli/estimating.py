@@ -37,7 +37,7 @@ from sentiquant.cli.options import (
     Workers,
     split_commas,
 )
-from sentiquant.cli.tables import emit, open_reader, open_scorer, protect
+from sentiquant.cli.tables import emit, keep_apart, open_reader, open_scorer
 from sentiquant.console import say
 
 if TYPE_CHECKING:
@@ -105,12 +105,18 @@ class Estimating:
     def source(self) -> "Source":
         from sentiquant.files.source import Source
 
-        return Source(self.file, self.encoding)
+        return Source(self.file, self.encoding, plain_text=not self.text)
 
-    def protect(self, *outputs: str | Path | None, themes: Path | None = None) -> None:
-        protect([self.file, self.aspects, themes, *(self.audit or [])], [self.output, *outputs])
+    def check_outputs(self, *others: str | Path | None, themes: Path | None = None) -> None:
+        """`others` are the command's further outputs, which it checks itself."""
+        from sentiquant.audit.outputs import check_table_output
 
-    def run(self, themes: "ThemeChoice | None" = None, examples_a_label: int = 0) -> Estimated:
+        keep_apart([self.file, self.aspects, themes, *(self.audit or [])], [self.output, *others])
+        check_table_output(self.output)
+
+    def run(
+        self, themes: "ThemeChoice | None" = None, examples_a_label: int = 0, *, ranks_groups: bool
+    ) -> Estimated:
         from sentiquant.analysis.grouping import Grouping
         from sentiquant.analysis.measures import Measuring
         from sentiquant.analysis.sampling import Sampling
@@ -148,7 +154,7 @@ class Estimating:
                 level=self.level,
                 audit=audit,
                 sampling=sampling,
-                measuring=Measuring(self.measure, self.combine or []),
+                measuring=Measuring(self.measure, self.combine or [], ranks_groups),
                 theme_choice=themes,
                 examples_a_label=examples_a_label,
                 workers=running,
@@ -173,7 +179,8 @@ class Estimating:
         if result.basis != UNCORRECTED:
             return []
         own = {"measure": self.measure, "combine": self.combine, **own}
-        return to_correct(file, self.source, vars(self), result.scale, command, own)
+        scale = None if result.has_a_trained_model else result.scale
+        return to_correct(file, self.source, vars(self), scale, command, own)
 
 
 def estimates(command: Callable[..., None]) -> Callable[..., None]:

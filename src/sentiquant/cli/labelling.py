@@ -12,6 +12,7 @@ from sentiquant.analysis.shares import estimate_shares
 from sentiquant.analysis.spread import ALONE
 from sentiquant.audit.audited import chosen_audit
 from sentiquant.audit.matching import match_all
+from sentiquant.audit.options import SheetOptions, recall, remember
 from sentiquant.audit.searching import search
 from sentiquant.audit.sheet import Sheet, read_samples
 from sentiquant.cli import next_steps
@@ -19,25 +20,27 @@ from sentiquant.cli.options import split_commas
 from sentiquant.cli.tables import open_reader, open_scorer
 from sentiquant.console import say
 from sentiquant.errors import InputError
+from sentiquant.files.places import Place
 from sentiquant.files.source import Source
 from sentiquant.labelling.live_sheet import LiveSheet
-from sentiquant.labelling.options import SheetOptions, recall, remember, scale_spec
 from sentiquant.labelling.server import serve_page
 from sentiquant.labelling.widths import Widths
 from sentiquant.loading import Choice
 from sentiquant.quantify.estimates import checked_level, checked_width
 from sentiquant.runtime.ports import require_free
-from sentiquant.scales import Scale, make_scale
+from sentiquant.scales import Scale, make_scale, scale_spec
 
 
 def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
     require_free(given["port"])
     sheet = Sheet.read(path)
     sheet.marks()  # refuses one that `audit` didn't draw
-    options = recall(sheet, path).overridden(given)
+    options = recall(sheet.ids, path).overridden(given)
     if not (text := sheet.text_column() or sheet.column(options.text)):
         raise InputError(f"{path}: no column holds the drawn texts. Name theirs with --text.")
-    options = options.overridden({"text": options.text or text})
+    # A text file may have a text on each line, and then no column to name.
+    if not (options.file and Place.of(options.file).format == "txt"):
+        options = options.overridden({"text": options.text or text})
     choice = Choice(
         model=options.model,
         predicted=options.predicted,
@@ -50,19 +53,21 @@ def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
 
     scorer, widths = None, None
     if given["file"]:
-        source = Source(given["file"], options.encoding or "utf-8")
+        source = Source(given["file"], options.encoding or "utf-8", plain_text=not options.text)
         scorer = open_scorer(choice, source, text, ALONE).scorer
         widths = _widths(sheet, source, scorer, options, given)
     elif given["model"] or not (options.scale or options.labels):
         scorer = opened.scorer if (opened := choice.open_for_a_sheet()) else None
-    scale = _scale(scorer, choice, options)
+    scale = _scale(sheet, scorer, choice, options)
+    if not (scorer or options.scale or options.labels):  # the sheet alone tells it
+        options = options.overridden({"scale": scale.option})
     aspect = _aspect_column(sheet, scorer, options)
     live = LiveSheet(path, scale, text, aspect)
     if live.rows["text"].str.contains("�").any():
         say(f"Some letters in {path} can't be read. If it was saved as CSV, save it as CSV UTF-8.")
 
     options = options.overridden({"labels": scale_spec(scale), "aspect_on_sheet": aspect})
-    remember(options, sheet, path)
+    remember(options, sheet.ids, path)
     has_champion = not options.scale or bool(scorer)  # nothing else could have given the scale
     in_force = {**given, **dict(options)}
     command = next_steps.after_labelling(str(path), in_force, has_champion=has_champion)
@@ -71,13 +76,15 @@ def label_sheet(path: Path, given: Mapping[str, Any]) -> None:
     say(f"{labelled:,} of {len(live.rows):,} rows in {path} have a label. Next:\n  {command}")
 
 
-def _scale(scorer: Scorer | None, choice: Choice, options: SheetOptions) -> Scale:
+def _scale(sheet: Sheet, scorer: Scorer | None, choice: Choice, options: SheetOptions) -> Scale:
     if scorer:
         return scorer.scale
     if choice.asked_scale:
         return choice.asked_scale
     if options.labels:
         return make_scale(options.labels)
+    if sheet.scale:
+        return sheet.scale
     raise InputError(
         'Say which labels to choose from, as in --scale "negative,neutral,positive", or name a '
         "--model that has them."

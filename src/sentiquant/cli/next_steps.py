@@ -29,7 +29,7 @@ _DEFAULTS = {"encoding": "utf-8", "bad_dates": "stop", "level": 0.9, "width": 0.
 def with_a_model(table: "Table", text: str | None) -> str:
     """The command that was run, with the model `off-the-shelf`."""
     further = ["--model", "off-the-shelf"]
-    if not text:
+    if not text and not _has_texts(table):
         further += ["--text", _likeliest_texts(table)]
     return _command(*sys.argv[1:], *further)
 
@@ -38,16 +38,18 @@ def to_correct(
     file: str,
     table: "Table",
     given: Mapping[str, Any],
-    scale: "Scale",
+    scale: "Scale | None",
     command: str,
     its_own: Mapping[str, Any],
 ) -> list[str]:
-    """After a command that was `given` these options: draw a sheet, label it, and use it."""
-    if not given["scale"]:
-        own = ",".join(map(str, scale.labels)) if scale.ordered else str(scale)
+    """After a command that was `given` these options: draw a sheet, label it, and use it.
+
+    `scale` is that of the answers, unless they are a trained model's, which takes no other.
+    """
+    if scale and not given["scale"]:
         needs_its_labels = given["predicted"] or given["measure"] or given["combine"]
-        given = {**given, "scale": own if needs_its_labels else _WORDS}
-    if given["predicted"] and not given["text"]:
+        given = {**given, "scale": scale.option if needs_its_labels else _WORDS}
+    if given["predicted"] and not given["text"] and not _has_texts(table):
         given = {**given, "text": _likeliest_texts(table)}
     reading = _flags({name: given[name] for name in _FOR_READING})
     drawing = _flags({"total": LABELS_TO_START_WITH, "output": SHEET})
@@ -88,6 +90,13 @@ def _flags(options: Mapping[str, Any]) -> list[str]:
             elif value is not False and value not in (None, _DEFAULTS.get(name)):
                 words += [flag, str(value)]
     return words
+
+
+def _has_texts(table: "Table") -> bool:
+    """Without being told their column."""
+    with suppress(InputError, OSError):
+        return bool(table.header(["text"]))
+    return False
 
 
 def _likeliest_texts(table: "Table") -> str:

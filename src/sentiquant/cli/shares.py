@@ -33,14 +33,16 @@ def quantify(
 ) -> None:
     """Estimate each group's shares of opinion, or one number for it, with intervals."""
     from sentiquant.analysis.theme_choice import themes_for_a_report
+    from sentiquant.audit.outputs import check_report_output
     from sentiquant.files.atomic import atomic
     from sentiquant.report.answers import shares_answer
 
-    asked.protect(report, themes=themes)
+    asked.check_outputs(report, themes=themes)
+    check_report_output(report)
     choice = themes_for_a_report(report, title, themes, encoder, examples, cache=not asked.no_cache)
     own = {"report": report, "title": title, "themes": themes, "encoder": encoder}
     with atomic(report) if report else nullcontext() as draft:
-        result, opened, _ = asked.run(choice, examples_a_label=examples if report else 0)
+        result, opened, _ = asked.run(choice, examples if report else 0, ranks_groups=bool(report))
         answer = shares_answer(result)
         if draft:
             from sentiquant.report.shares import shares_report
@@ -65,9 +67,9 @@ def compare(asked: Estimating, pair: Pair = None) -> None:
     from sentiquant.analysis.comparing import check_comparable
     from sentiquant.report.answers import comparison_answer
 
-    asked.protect()
+    asked.check_outputs()
     check_comparable(pair or [], has_groups=bool(asked.by or asked.date or asked.aspects))
-    result = asked.run().result
+    result = asked.run(ranks_groups=True).result
     answer = comparison_answer(result, pair or [])
     asked.write(answer)
     asked.comment(result, answer, "compare", pair=pair)
@@ -91,14 +93,17 @@ def themes(
     from sentiquant.analysis.comparing import check_comparable
     from sentiquant.analysis.theme_choice import ThemeChoice
     from sentiquant.analysis.theming import with_themes
+    from sentiquant.audit.outputs import check_output, check_table_output
     from sentiquant.report.answers import themes_answer
     from sentiquant.themes.file import write_themes
 
-    asked.protect(save, rows, themes=themes)
+    asked.check_outputs(save, rows, themes=themes)
+    check_output(save)
+    check_table_output(rows)
     if pair or explain:
         check_comparable(pair or [], has_groups=bool(asked.by or asked.date or asked.aspects))
     choice = ThemeChoice.of(themes, count=count, encoder=encoder, cache=not asked.no_cache)
-    result, _, reader = asked.run(choice)
+    result, _, reader = asked.run(choice, ranks_groups=True)
     answer, found = themes_answer(result, pair or [], in_parts=explain), result.themes
     if save:
         write_themes(found, save)

@@ -61,7 +61,7 @@ def emit(frames: Iterable["pd.DataFrame"], output: str | None) -> None:
         write_csv(frames, sys.stdout)
 
 
-def protect(inputs: Sequence[str | Path | None], outputs: Sequence[str | Path | None]) -> None:
+def keep_apart(inputs: Sequence[str | Path | None], outputs: Sequence[str | Path | None]) -> None:
     """Refuse an output that would overwrite an input, or be read as one."""
     from sentiquant.files.places import Place
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ def says_no_opinion(labels: pd.Series) -> pd.Series:
 def looks_like_a_code(numbers: pd.Series) -> pd.Series:
     """For each row."""
     suspect = pd.Series(False, numbers.index)
+    suspect.iloc[-1] = _sums_up(numbers.iloc[-1], numbers.iloc[:-1])
     distinct = np.unique(numbers)
     for below in range(_MOST_CODES + 1):
         for above in range(_MOST_CODES + 1 - below):
@@ -29,17 +31,34 @@ def looks_like_a_code(numbers: pd.Series) -> pd.Series:
             if len(scale) > 1 and all(_is_apart(n, scale) for n in np.setdiff1d(distinct, scale)):
                 outside = ~numbers.between(scale[0], scale[-1])
                 suspect |= outside & (outside.mean() < 0.5 or len(scale) > 2)
-    suspect.iloc[-1] |= _sums_up(numbers.iloc[-1], numbers.iloc[:-1])
+    on_ten_points = numbers.isin(range(11))
+    if _is_out_of_ten(set(numbers[on_ten_points])):
+        suspect &= ~on_ten_points
     return suspect
 
 
-def unlike_the_others(strays: pd.Series, where: str) -> InputError:
+def unlike_the_others(strays: pd.Series, where: str, numbers: Sequence[float] = ()) -> InputError:
+    """`numbers` are those of all the labels, if they are ratings."""
     options = " ".join(f"--missing {shlex.quote(text[:60])}" for text in strays.unique()[:5])
+    out_of_ten = ""
+    if fit_ten_points(numbers):
+        out_of_ten = "If these are ratings out of 10, pass --scale 0,1,2,3,4,5,6,7,8,9,10. "
     return InputError(
         f"{where}, row {strays.index[0]}: the label {strays.iloc[0][:60]!r} is unlike the others "
-        f"({len(strays):,} in all). If it is a total or a code for no answer, pass {options}. "
+        f"({len(strays):,} in all). {out_of_ten}If it is a total or a code for no answer, pass "
+        f"{options}. "
         'Or correct it, or list every label in order, lowest first, as in --scale "bad,ok,good".'
     )
+
+
+def fit_ten_points(numbers: Iterable[float]) -> bool:
+    distinct = set(numbers)
+    return bool(distinct) and distinct <= set(range(11)) and max(distinct) > 5
+
+
+def _is_out_of_ten(points: set[float]) -> bool:
+    """A sample of strong opinions may have nothing in the middle. A lone 10 may be a slip."""
+    return 10 in points and bool(points & {0, 6, 7, 8, 9})
 
 
 def _is_apart(number: float, scale: np.ndarray) -> bool:

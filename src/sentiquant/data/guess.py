@@ -1,19 +1,25 @@
 """The scale of a label column, where its labels say what it is."""
 
 import math
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 
+import numpy as np
 import pandas as pd
 
 from sentiquant.console import first_few
 from sentiquant.data.codes import looks_like_a_code, says_no_opinion, unlike_the_others
-from sentiquant.data.ladders import nearest_ladder
 from sentiquant.errors import InputError
-from sentiquant.scales import OUT_OF, Label, canonical, rating
+from sentiquant.scales import ContinuousScale, GuessedScale
+from sentiquant.scales.labels import Label, canonical, rating, stated_top, wording
+from sentiquant.scales.middle import sides_by_words
+from sentiquant.scales.words import nearest_ladder, strength, with_opposites
 
 _MOST_POINTS = 11  # 0 to 10; with more, numbers are scores on a range
+# Bare numbers with these ends are a whole scale. From 1 to 3 could be the bottom of 1 to 5,
+# and from 0 to 5 could be those with a code for no answer.
+_USUAL_ENDS = {(0, 1), (0, 2), (0, 4), (0.5, 5), (1, 5), (1, 7), (0, 10), (1, 10), (0, 100)}
+_NEARLY = 0.1  # of a range; scores may stop so far short of either end
 
 
 def scale_option(option: str | Sequence[Label]) -> list[Label] | str:
@@ -22,24 +28,35 @@ def scale_option(option: str | Sequence[Label]) -> list[Label] | str:
         return list(option)
     if ".." in option and all(isinstance(canonical(end), float) for end in option.split("..")):
         return option.strip()
-    labels = [label.strip() for label in option.split(",")]
+    return numbers_if_all_are([label.strip() for label in option.split(",")])
+
+
+def numbers_if_all_are(labels: list[str]) -> list[Label]:
     values = [value for value in map(canonical, labels) if isinstance(value, float)]
     return _numbers(values) if len(values) == len(labels) else list(labels)
 
 
-def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
+def guess_scale(
+    labels: pd.Series, where: str, *, all_listed: bool = False
+) -> GuessedScale | ContinuousScale:
+    """Labels that belong with these are added, unless `all_listed` says that none can be absent."""
     found = {text: _meaning(text) for text in labels.unique()}
     numbers = sorted({value for value in found.values() if isinstance(value, float)})
     words = list(dict.fromkeys(value for value in found.values() if isinstance(value, str)))
     if len(numbers) + len(words) < 2:
-        raise InputError(f"{where}: every row has the same label. A model needs two or more.")
+        raise InputError(
+            f"{where}: every row has the same label, which doesn't tell the scale. List all its "
+            'labels, as in --scale "bad,ok,good".'
+        )
     if not words:
         if (suspect := says_no_opinion(labels) | looks_like_a_code(labels.map(found))).any():
-            raise unlike_the_others(labels[suspect], where)
-        return _rating_scale(list(found), numbers, where)
+            raise unlike_the_others(labels[suspect], where, numbers)
+        return _rating_scale(list(found), numbers, where, all_listed)
     ladder = nearest_ladder(words)
     if not numbers and set(words) <= set(ladder):
-        return [word for word in ladder if word in words]
+        return GuessedScale(
+            sorted(words, key=ladder.index) if all_listed else with_opposites(words)
+        )
 
     # Most often the scale is plain, and a few cells hold something else.
     for known in (numbers, ladder):
@@ -49,46 +66,135 @@ def guess_scale(labels: pd.Series, where: str) -> list[Label] | str:
     raise _unknown_order(list(found), where)
 
 
+def doubt_of_range(guess: ContinuousScale, where: str) -> str | None:
+    """Why its middle can't be taken for neutral, unless it spans about a usual range."""
+    ends, reach = np.array([guess.low, guess.high]), max(-guess.low, guess.high)
+    for usual in np.array([*_USUAL_ENDS, (-reach, reach)]):
+        if np.abs(ends - usual).max() <= _NEARLY * np.ptp(usual):
+            return None
+    return (
+        f"{where}: the scores run from {guess.low:g} to {guess.high:g}, which may be only a part "
+        "of their range, so its middle is not known. Give that range, as in --scale=0..100."
+    )
+
+
 def _meaning(label: str) -> str | float:
     number = rating(label)
     return canonical(label) if number is None else number
 
 
 def _unknown_order(labels: list[str], where: str) -> InputError:
-    shown = first_few([repr(text[:30]) for text in labels], 12)
     return InputError(
-        f"{where}: the order of these labels is not known: {shown}. List them from the most "
-        'negative to the most positive, as in --scale "bad,ok,good".'
+        f"{where}: the order of these labels is not known: {_shown(labels)}. List them from the "
+        'worst to the best, as in --scale "bad,ok,good", and give any others to --missing.'
     )
 
 
-def _rating_scale(labels: list[str], numbers: list[float], where: str) -> list[Label] | str:
-    """In the file's own words, if it has one label for each point."""
-    if len(tops := {top for label in labels for top in OUT_OF.findall(label.lower())}) > 1:
-        raise InputError(
-            f"{where}: some labels are out of {' and some out of '.join(sorted(tops)[:2])}. "
-            "Put them all on one scale."
+def _rating_scale(
+    labels: list[str], numbers: list[float], where: str, all_listed: bool
+) -> GuessedScale | ContinuousScale:
+    top = _stated_top(labels, numbers, where)
+    if len(numbers) > _MOST_POINTS or (top or 0) >= _MOST_POINTS:
+        lowest = min(numbers[0], 0) if top else numbers[0]
+        return ContinuousScale(math.floor(lowest), top or math.ceil(numbers[-1]))
+
+    points = _evenly_spaced(numbers) if all_listed else _whole_scale(numbers, top)
+    scale = _spelt(points, labels)
+    direction = _direction(labels, where)
+    if direction == -1:
+        scale.reverse()
+
+    doubt_of_middle = doubt_of_direction = None
+    if direction is None:
+        doubt_of_direction = (
+            f"{where}: it is not known which end of these labels is the best: {_shown(labels)}. "
+            f"Pass --scale {_option(points[::-1])} if {points[0]:g} is the best, or --scale "
+            f"{_option(points)} if it is the worst, with any further points that the scale has."
         )
-    if len(numbers) > _MOST_POINTS:
-        return f"{math.floor(numbers[0])}..{math.ceil(numbers[-1])}"
-    points = _evenly_spaced(numbers)
-    spellings = {canonical(label): label.strip() for label in labels}
-    worded = any(isinstance(spelling, str) for spelling in spellings)
-    scale = _numbers(points)
-    if worded and len(spellings) == len(numbers) == len(points):
-        scale = [*sorted(spellings.values(), key=lambda label: rating(label) or 0)]
-    return scale[::-1] if _counts_down(labels, where) else scale
+    if not (all_listed or top or _shows_its_middle(scale, numbers)):
+        doubt_of_middle = (
+            f"{where}: the labels run from {numbers[0]:g} to {numbers[-1]:g}, which may not be the "
+            "ends of their scale, so its middle is not known. List its points, from the worst "
+            f"to the best, as in --scale {'5,4,3,2,1' if direction == -1 else '1,2,3,4,5'}."
+        )
+    return GuessedScale(scale, doubt_of_middle, doubt_of_direction)
 
 
-def _counts_down(labels: list[str], where: str) -> bool:
-    """As in a survey where 1 is `Strongly agree`."""
-    numbers = {" ".join(re.findall("[a-z]+", label.lower())): rating(label) for label in labels}
-    by_meaning = [numbers[word] or 0 for word in nearest_ladder(numbers) if word in numbers]
-    if by_meaning == sorted(by_meaning):
-        return False
-    if by_meaning != sorted(by_meaning, reverse=True):  # they only number the classes
+def _stated_top(labels: list[str], numbers: list[float], where: str) -> int | None:
+    tops = sorted({top for label in labels if (top := stated_top(label))})
+    if len(tops) > 1 or (tops and numbers[-1] > tops[0]):
+        other = f"out of {tops[1]}" if len(tops) > 1 else f"as high as {numbers[-1]:g}"
+        raise InputError(
+            f"{where}: some labels are out of {tops[0]} and some {other}. Put them all on one "
+            "scale."
+        )
+    return tops[0] if tops else None
+
+
+def _whole_scale(numbers: list[float], top: int | None) -> list[float]:
+    """Ratings of 3, 4 and 5 are the top of a scale from 1, as are any that say `out of 5`."""
+    lacks_its_bottom = numbers[0] > 1 and numbers[-1] in (5, 10)
+    if not (top or lacks_its_bottom):
+        return _evenly_spaced(numbers)
+    whole_points = range(1, int(top or numbers[-1]) + 1)
+    return _evenly_spaced(sorted({*numbers, *map(float, whole_points)}))
+
+
+def _shows_its_middle(scale: list[Label], numbers: list[float]) -> bool:
+    lowest, highest = numbers[0], numbers[-1]
+    if sides_by_words(scale) is not None:
+        return True
+    if lowest < 0:  # unless that is a code, as -1 is beside 0 to 10
+        return highest <= -2 * lowest
+    if (lowest, highest) in _USUAL_ENDS:
+        return highest != 7 or 6 in numbers  # a lone 7 may be a slip on a scale to 5
+    if highest == 5 or (highest == 10 and 5 not in numbers):  # 5 is neutral only if there is a 0
+        return lowest >= 1
+    first, last = (strength(wording(label)) or 0 for label in (scale[0], scale[-1]))
+    return first < 0 < last
+
+
+def _spelt(points: list[float], labels: list[str]) -> list[Label]:
+    """In the file's own words, if each point has one spelling, or if its words carry a meaning."""
+    spellings: dict[float | None, dict[object, str]] = {point: {} for point in points}
+    for label in labels:
+        spellings[rating(label)][canonical(label)] = label.strip()
+    if all(isinstance(canonical(label), float) for label in labels):
+        return _numbers(points)
+    if all(len(own) == 1 for own in spellings.values()):
+        return [label for own in spellings.values() for label in own.values()]
+    if any(len(own) > 1 for own in spellings.values()) or not any(map(wording, labels)):
+        return _numbers(points)
+    return [next(iter(spellings[point].values()), f"{point:g}") for point in points]
+
+
+def _direction(labels: list[str], where: str) -> int | None:
+    """1 if higher numbers are better, -1 if they are worse, and None if unknown words say which."""
+    words = [wording(label) for label in labels]
+    numbers = np.array([rating(label) for label in labels], dtype=float)
+    strengths = np.array([strength(each) for each in words], dtype=float)
+    known = ~np.isnan(strengths)
+
+    # Each pair of labels whose words are known says one way or the other.
+    def pairs(values: np.ndarray) -> np.ndarray:
+        return np.sign(np.subtract.outer(values[known], values[known]))
+
+    votes = set((pairs(numbers) * pairs(strengths)).ravel()) - {0}
+    if not votes:  # a lone `1 (best)` stands against the bare numbers
+        votes = set(np.sign(strengths * (numbers - np.unique(numbers).mean()))[known]) - {0}
+    if len(votes) > 1:  # the numbers only name the classes
         raise _unknown_order(labels, where)
-    return True
+    if votes:
+        return int(votes.pop())
+    unknown = [each for each, is_known in zip(words, known, strict=True) if each and not is_known]
+    return 1 if not unknown or _is_a_unit(unknown) else None
+
+
+def _is_a_unit(words: list[str]) -> bool:
+    """As in `1 Stern` and `2 Sterne`, or `1 stella` and `2 stelle`."""
+    shortest = min(words, key=len)
+    alike = (each.startswith(shortest[:-1]) and len(each) <= len(shortest) + 2 for each in words)
+    return len(words) > 1 and len(shortest) > 3 and all(alike)
 
 
 def _evenly_spaced(numbers: list[float]) -> list[float]:
@@ -105,3 +211,11 @@ def _evenly_spaced(numbers: list[float]) -> list[float]:
 def _numbers(values: list[float]) -> list[Label]:
     whole = all(value.is_integer() for value in values)
     return [int(value) if whole else value for value in values]
+
+
+def _option(points: list[float]) -> str:
+    return ",".join(f"{point:g}" for point in points)
+
+
+def _shown(labels: list[str]) -> str:
+    return first_few([repr(text[:30]) for text in labels], 12)

@@ -1,5 +1,7 @@
 """What people and programs write in place of a text."""
 
+import html
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,23 +9,43 @@ import pandas as pd
 
 from sentiquant.spelling import one_spelling
 
-NON_ANSWERS = (
+EMPTY_CELLS = (
     *("N/A", "NA", "N.A.", "#N/A", "Not applicable", "No comment", "No comments"),
     *("None", "Nil", "Null", "NaN", "[deleted]", "[removed]", "-", "--", ".", "...", "?"),
 )
+NON_ANSWERS = (
+    *EMPTY_CELLS,
+    *("Did not answer", "Didn't answer", "Not answered", "No answer", "No response", "(blank)"),
+    *("Don't know", "I don't know", "Do not know", "I do not know", "IDK", "Not sure", "Unsure"),
+    *("No idea", "No opinion", "Prefer not to say", "Prefer not to answer"),
+    *("Nothing", "Nothing at all", "Nothing really", "Nothing else", "Nothing to say"),
+    *("Nothing to add", "No further comment", "No further comments", "Can't think of anything"),
+)
 _SPARE_CHARACTERS = 8  # spaces and a full stop
+_LONGEST_WITH_MARKUP = 300
+_TAG = re.compile(r"</?(?:br|hr|p|div|span|b|i|u|em|strong|ul|ol|li)\b[^<>]*>", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=\w)[.! ]+$|[. ]+$")
 
 
 def is_non_answer(texts: pd.Series, listed: Sequence[str] | None) -> np.ndarray:
-    """Whole texts, in any letter case and with or without a full stop. `None` is the usual list."""
+    """Whole texts, however they are spelt, and those of HTML alone. `None` is the usual list."""
     spellings = {_spelling(each) for each in (NON_ANSWERS if listed is None else listed)} - {""}
-    longest = max(map(len, spellings), default=0)
-    short = (texts.str.len() <= longest + _SPARE_CHARACTERS).to_numpy(bool)
+    lengths = texts.str.len().to_numpy()
+    may_be = lengths <= max(map(len, spellings), default=0) + _SPARE_CHARACTERS
+    for ending in (">", ";"):
+        may_be |= texts.str.endswith(ending).to_numpy(bool) & (lengths <= _LONGEST_WITH_MARKUP)
+
+    def is_one(text: str) -> bool:
+        spelling = _spelling(text)
+        return spelling in spellings if spelling else bool(text.strip())
+
+    candidates = texts[may_be]
     found = np.zeros(len(texts), dtype=bool)
-    found[short] = [_spelling(text) in spellings for text in texts[short].tolist()]
+    found[may_be] = candidates.isin(list(filter(is_one, candidates.unique().tolist())))
     return found
 
 
 def _spelling(text: str) -> str:
-    spelling = one_spelling(text).replace("–", "-").replace("—", "-")
-    return spelling.rstrip(". ") or spelling
+    spelling = one_spelling(_TAG.sub(" ", html.unescape(text)))
+    spelling = spelling.replace("–", "-").replace("—", "-").replace("’", "").replace("'", "")
+    return _ENDING.sub("", spelling) or spelling

@@ -10,18 +10,31 @@ from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import is_blank, make_rows
 from sentiquant.errors import InputError
-from sentiquant.files.cells import as_text
+from sentiquant.files.cells import as_text, is_text
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.scales import Label, Scale, canonical, rating
+from sentiquant.scales import Label, Scale
+from sentiquant.scales.labels import canonical, rating
 
 
 def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
     """The named columns as text, under the names of their roles: `text`, `label` and so on."""
     found = {role: table[find_column(table.columns, name)] for role, name in columns.items()}
+    if "text" in found and not is_text(found["text"]):
+        _refuse_lists(found["text"])
     if "label" in found and found["label"].dtype.kind == "O":
         labels = [_only_label(cell) for cell in found["label"].tolist()]
         found["label"] = pd.Series(labels, table.index, dtype=object)
     return pd.DataFrame({role: as_text(cells) for role, cells in found.items()})
+
+
+def _refuse_lists(texts: pd.Series) -> None:
+    for row, cell in zip(texts.index, texts.tolist(), strict=True):
+        if isinstance(cell, list | dict | np.ndarray) and len(cell):
+            raise InputError(
+                f"column {texts.name!r}, row {row}: this cell holds a list or an object, and no "
+                "text. Put one text in each row, or name the field that has it, as in --text "
+                "review.body."
+            )
 
 
 def _only_label(cell: object) -> object:

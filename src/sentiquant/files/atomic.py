@@ -13,14 +13,7 @@ from sentiquant.errors import InputError
 def atomic(path: Path) -> Iterator[Path]:
     """A temporary file that replaces `path` if the block succeeds, and is removed if it fails."""
     target = path.resolve()  # Write through a symbolic link, not over it.
-    if target.is_dir():
-        raise InputError(f"{path}: this is a folder. Name a file in it.")
-    if not target.parent.is_dir():
-        raise InputError(f"{path}: the folder {path.parent} doesn't exist. Create it first.")
-    # Not `tempfile`, whose files only their owner can read.
-    temporary = target.with_name(f".{token_hex(8)}.tmp{target.suffix}")
-    with _explaining_refusal(path):
-        temporary.touch(exist_ok=False)
+    temporary = _temporary_for(path)
     try:
         yield temporary
         with _explaining_refusal(path):
@@ -29,6 +22,23 @@ def atomic(path: Path) -> Iterator[Path]:
             temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    _temporary_for(path).unlink()
+
+
+def _temporary_for(path: Path) -> Path:
+    target = path.resolve()
+    if target.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file in it.")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} doesn't exist. Create it first.")
+    # Not `tempfile`, whose files only their owner can read.
+    temporary = target.with_name(f".{token_hex(8)}.tmp{target.suffix}")
+    with _explaining_refusal(path):
+        temporary.touch(exist_ok=False)
+    return temporary
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,15 +14,18 @@ from sentiquant.files.cells import cell_text, plain_values
 from sentiquant.files.places import open_to_write
 
 NUMBER = re.compile(r"\s*[-+][\d.,]+(e[-+]?\d+)?%?\s*", re.IGNORECASE)
+_CELL = r"\$?[a-z]{1,3}\$?\d++"
+_OPERAND = rf"""{_CELL} | [\d.]++(?:e[-+]?\d++)? | "[^"]*+" | true | false | \#[\w/]++[!?]?
+    | \$?[a-z]{{1,3}}:\$?[a-z]{{1,3}} | r[\d\[\]-]*+c[\d\[\]-]*+"""
 FORMULA = re.compile(
-    r"""\s*( =.
-           | [-+@] ( .*\w\(  |  [-+@\s]*[\w.]+\s+\(              # a function call
-                   | [^|]*\|.*!  |  .*\S!\$?[a-z]{1,3}\$?\d      # another program or sheet
-                   | [-+(\s]* (\$?[a-z]{1,3}\$?)?\d              # arithmetic on numbers and cells
-                     ([-+*/^&%:().\s\d] | \$?[a-z]{1,3}\$?\d)*$
-           )       )""",
+    rf"""\s*( =.
+            | [-+@] ( .*\w\(  |  [-+@\s]*[\w.]+\s+\(       # a function call
+                    | [^|]*\|.*!  |  .*\S!{_CELL}           # another program or sheet
+                    | (?=.*[\w"]) (?> {_OPERAND} | [-+*/^&%:;,=<>(){{}}@~!$\#\s] )++ $  # no prose
+            )       )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_MAY_CALCULATE = re.compile(r"\s*[-+=@－＋＝＠]")  # some versions of Excel read the wide ones alike
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path, separator: str) -> None:
@@ -46,4 +50,6 @@ def _written(cells: pd.Series) -> Iterable[object]:
 
 def inert(cell: object) -> str:
     text = cell_text(cell)
-    return "'" + text if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+    if not _MAY_CALCULATE.match(text) or NUMBER.fullmatch(text):
+        return text
+    return "'" + text if FORMULA.match(unicodedata.normalize("NFKC", text)) else text

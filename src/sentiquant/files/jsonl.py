@@ -1,4 +1,4 @@
-"""JSON: an array of objects, or one object a line."""
+"""JSON: an array of objects, one object a line, or one object of columns."""
 
 import json
 import re
@@ -30,8 +30,9 @@ _MAX_DEPTH = 8  # of a field that can be named
 def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataFrame]:
     # A key may first appear in the last record, so finding the columns takes a pass of its own.
     fields: dict[str | None, Fields] = defaultdict(dict)  # the objects' own, and in each list
-    previous_line, share_a_line = 0, False
+    previous_line, share_a_line, only_record = 0, False, None
     for line, record in _objects(path, encoding):
+        only_record = None if previous_line else record
         # The first object's nested fields are enough for an error to list.
         depth = _MAX_DEPTH if not previous_line or "." in "".join(needed) else 1
         previous_line, share_a_line = line, share_a_line or line == previous_line
@@ -40,6 +41,11 @@ def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataF
                 fields[key].update(dict.fromkeys(_fields(each, depth)))
     if not fields[None]:
         raise InputError(EMPTY_FILE)
+    if only_record and (rows_of_columns := _rows_of_columns(only_record, needed)):
+        yield from frames(
+            enumerate(rows_of_columns, 1), column_names([*only_record], needed), "object"
+        )
+        return
 
     page_key = _page_key(fields, needed)
     dotted = {".".join(field): field for field in fields[page_key]}
@@ -53,6 +59,19 @@ def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataF
         for each in _records(record, page_key)
     )
     yield from frames(rows, column_names([".".join(field) for field in columns], []), "object")
+
+
+def _rows_of_columns(record: Record, needed: Sequence[str]) -> list[list[Any]] | None:
+    """If each key holds a column: a list of its cells, or as pandas writes it, those by row."""
+    columns = [
+        dict(enumerate(each)) if isinstance(each, list) else each for each in record.values()
+    ]
+    if not all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns):
+        return None
+    holds_records = all(isinstance(cell, dict) for cell in columns[0].values())
+    if holds_records or not find_header([(0, [*record])], needed):
+        return None
+    return [[each[row] for each in columns] for row in columns[0]]
 
 
 def _page_key(fields: dict[str | None, Fields], needed: Sequence[str]) -> str | None:
@@ -104,7 +123,10 @@ def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:
             except json.JSONDecodeError as error:
                 text, start = text[start:], 0
                 if len(text) > MAX_ROW_SIZE:
-                    raise InputError(f"line {line} is not valid JSON, or {ROW_TOO_LONG}") from None
+                    raise InputError(
+                        f"line {line} is not valid JSON, or {ROW_TOO_LONG} From pandas, write it "
+                        'with to_json(orient="records").'
+                    ) from None
                 if more := file.read(max(_BLOCK_CHARACTERS, len(text) // 2)):
                     text += more
                     continue

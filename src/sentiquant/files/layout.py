@@ -45,14 +45,19 @@ def find_layout(head: list[str], needed: Sequence[str]) -> Layout | None:
     return Layout(separator, line, header if padded else as_written, padded)
 
 
-def no_layout(head: list[str], needed: Sequence[str]) -> InputError:
+def no_layout(head: list[str], needed: Sequence[str], *, may_be_texts: bool) -> InputError:
+    if may_be_texts and _holds_json(head):
+        return InputError("it holds JSON after something else. Delete all before the first [ or {.")
     rows = [row for rows in _rows_by_separator(head).values() for row in rows]
     if head and not rows:
         return InputError(
             f"row 1 has a cell of over {MAX_CELL_CHARS:,} characters, or an unclosed quote mark. "
             "Make it a header."
         )
-    return missing_header(rows, needed)
+    error = missing_header(rows, needed)
+    if may_be_texts and is_prose(head):
+        return InputError(f"{error} If each line is one text, drop --text.")
+    return error
 
 
 def is_json(head: list[str]) -> bool:
@@ -66,7 +71,12 @@ def is_prose(head: list[str]) -> bool:
         spaced = separator != "\t" and f"{separator} " in head[0]
         if len(widths) > 1 and min(widths) == max(widths) > 1 and not spaced:
             return False
-    return any(line.strip() for line in head)
+    return any(line.strip() for line in head) and not _holds_json(head)
+
+
+def _holds_json(head: list[str]) -> bool:
+    """As a script does that sets a variable to it."""
+    return bool(re.match(r'[\w. ]+=\s*(\[\s*)?\{\s*"', "".join(head)))
 
 
 def _rows_by_separator(head: list[str]) -> dict[str, list[Row]]:

@@ -77,7 +77,7 @@ def read_chunks(
             note_here(f"no line is the header {columns[0]!r}, so each is read as one text.")
             chunks = tidied(_one_text_a_line(path, columns[0], encoding))
         else:
-            raise layout.no_layout(head, columns)
+            raise layout.no_layout(head, columns, may_be_texts=is_txt and len(columns) == 1)
         for chunk in chunks:
             _refuse_long_cells(chunk)
             yield chunk

@@ -72,8 +72,12 @@ class InMemory(Table):
 
 
 class Source(Table):
-    def __init__(self, where: str | Path, encoding: str = "utf-8") -> None:
+    def __init__(
+        self, where: str | Path, encoding: str = "utf-8", *, plain_text: bool = True
+    ) -> None:
+        """With `plain_text`, as when no column is named, a .txt or a pipe needs no header."""
         self.place, self.encoding = Place.of(where).rereadable(), encoding
+        self._plain_text = plain_text
         self._notes: set[str] = set()
         info = self.place.info
         if info and info["type"] == "directory":
@@ -119,7 +123,7 @@ class Source(Table):
 
     def _pieces(self, columns: Sequence[str], others: bool) -> list[Piece]:
         # Among tables, a README.txt is no list of texts.
-        plain_text = all(file.format == "txt" for file in self.files.values())
+        plain_text = self._plain_text and all(file.format == "txt" for file in self.files.values())
         pieces = []
         for name, file in self.files.items():
             whole = Piece(file, name, file.size or 0, columns, others, self.encoding, plain_text)

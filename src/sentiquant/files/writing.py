@@ -11,6 +11,8 @@ from sentiquant.errors import InputError
 from sentiquant.files import delimited_writing, jsonl, parquet
 from sentiquant.files.places import CODECS, Place
 
+Writer = Callable[[Iterable[pd.DataFrame], Path], None]
+
 
 def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
     from sentiquant.files import excel  # openpyxl is slow to import
@@ -18,7 +20,7 @@ def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
     excel.write(chunks, path)
 
 
-WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], Path], None]] = {
+WRITERS: dict[str, Writer] = {
     ".csv": partial(delimited_writing.write, separator=","),
     ".tsv": partial(delimited_writing.write, separator="\t"),
     ".txt": partial(delimited_writing.write, separator="\t"),
@@ -30,14 +32,19 @@ WRITERS |= {text + codec: write for text, write in WRITERS.items() for codec in 
 WRITERS |= {".xlsx": _write_excel, ".parquet": parquet.write}
 
 
-def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
-    """Write chunks that share their columns, without the index, in the suffix's format."""
-    place = Place.of(where)
-    if (write := WRITERS.get(place.suffix)) is None:
+def writer_for(place: Place) -> Writer:
+    if place.suffix not in WRITERS:
         raise InputError(
             f"{place}: this type of file can't be written. "
             "Use .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
         )
+    return WRITERS[place.suffix]
+
+
+def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
+    """Write chunks that share their columns, without the index, in the suffix's format."""
+    place = Place.of(where)
+    write = writer_for(place)
     with place.replaced() as draft:
         write(chunks, draft)
 

@@ -39,6 +39,7 @@ class LiveSheet:
         self._columns = {"text": text, "aspect": aspect}
         self._content = b""
         self._given: dict[str, str] = {}
+        self._replaced: dict[str, set[str]] = {}  # what those rows held before
         self._lock = FileLock(Path(tempfile.gettempdir(), f"sentiquant-{whose}.lock"))
         self.refresh()
 
@@ -49,8 +50,12 @@ class LiveSheet:
 
     @property
     def lost(self) -> dict[str, str]:
-        """Those that were saved here, and that another program's older copy has since erased."""
-        return {id: label for id, label in self._given.items() if self._labels.get(id) == ""}
+        """Those that were saved here, and that another program's older copy has since undone."""
+        return {
+            id: label
+            for id, label in self._given.items()
+            if self._labels.get(id) in self._replaced[id] - {label}
+        }
 
     @property
     def is_open_elsewhere(self) -> bool:
@@ -75,6 +80,8 @@ class LiveSheet:
                 for change, label in zip(changes, labels, strict=True)
                 if label and self._labels.get(change.id) in (*change.replaces, label)
             }
+            for id in accepted:
+                self._replaced.setdefault(id, {""}).add(self._labels[id])
             if new := {id: label for id, label in accepted.items() if label != self._labels[id]}:
                 self._write(new)
         self._given |= accepted

@@ -9,6 +9,7 @@ import pandas as pd
 from sentiquant.metrics.rows import row_metrics, score_rows
 from sentiquant.scales import Scale
 from sentiquant.text.base import Corpus, Split
+from sentiquant.text.unread import Unread
 
 
 @dataclass
@@ -24,8 +25,8 @@ class NoFeatures:
     def split(self, corpus: Corpus, split: Split) -> tuple[np.ndarray, np.ndarray]:
         return np.empty((len(split.train), 0)), np.empty((len(split.held), 0))
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.zeros(len(rows), dtype=bool)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.full(len(rows), Unread.NOTHING)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

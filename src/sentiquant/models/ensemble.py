@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.text.base import Corpus, Split
+from sentiquant.text.unread import Unread, unread_parts
 
 HELD_OUT_PREFIX = "member_"
 
@@ -35,5 +36,7 @@ class MemberScores:
         scores = self.fit_transform(corpus.rows)
         return scores[split.train], scores[split.held]
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.any([member.features.cut(rows) for member in self.members], axis=0)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        """One member that can read a text is enough."""
+        parts = np.array([member.features.unread(rows) for member in self.members])
+        return unread_parts((parts == Unread.THE_END).any(0), (parts == Unread.MOST).all(0))

@@ -127,7 +127,7 @@ FAMILIES = {
     "slstm": _lstm(revision=1, preset={"recurrent_dropout": 0.2}),
     "elstm": _lstm(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
     "encoder": Family(
-        revision=2,
+        revision=3,
         features=Subwords,
         classifier=EncoderClassifier,
         regressor=EncoderRegressor,
@@ -136,10 +136,10 @@ FAMILIES = {
         unpruned_epochs=1,
     ),
     "embedding": Family(
-        revision=2, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
+        revision=3, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
     ),
     "pretrained": Family(
-        revision=2,
+        revision=3,
         features=ClassifierLogits,
         classifier=Logistic,
         regressor=Ridge,

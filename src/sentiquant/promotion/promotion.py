@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.evaluation import LabelledColumns
-from sentiquant.audit.sheet import cant_tell_codes, is_sheet, label_column
+from sentiquant.audit.sheet import LABEL, sheet_in
 from sentiquant.data.rows import make_rows
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
@@ -69,8 +69,7 @@ class Promotion:
             if not champion and (recorded := self.champions.recorded):
                 raise InputError(self.champions.not_at_hand(recorded))
             if on:
-                columns["label"] = columns.get("label") or label_column(on, encoding)
-                rows = self._read(on, encoding, LabelledColumns.of(*predictors.values(), **columns))
+                rows = self._read(on, encoding, predictors, columns)
                 test = self._rows("test", "test")
                 found = evidence.on_fresh_rows(rows, test, predictors, on.name)
             else:
@@ -138,16 +137,24 @@ class Promotion:
             )
         return {"challenger": challenger, "holder": holder or challenger.baseline or challenger}
 
-    def _read(self, path: Path, encoding: str, columns: LabelledColumns) -> pd.DataFrame:
+    def _read(
+        self,
+        path: Path,
+        encoding: str,
+        predictors: dict[str, Predictor],
+        named: dict[str, str | None],
+    ) -> pd.DataFrame:
         official = (self.task.data.format, path.suffix.lower())
         if official == ("semeval-tweets", ".tsv"):
             return formats.read_tweets(path, self.task.scale)
         if official == ("semeval-headlines", ".json"):
             return formats.read_headlines(path, self.task.scale)
-        table = read_table(path, list(columns.needed.values()), encoding=encoding)
         scale, placeholders = self.task.scale, self.task.data.placeholders
-        if is_sheet(table):
-            placeholders = placeholders.with_missing(cant_tell_codes(scale))
+        if sheet := sheet_in(path, encoding):
+            named = named | {"label": named.get("label") or LABEL}
+            placeholders = placeholders.with_missing(sheet.codes_on(scale))
+        columns = LabelledColumns.of(*predictors.values(), **named)
+        table = read_table(path, list(columns.needed.values()), encoding=encoding)
         rows, set_aside = labelled_rows(columns.pick(table), scale, str(path), placeholders)
         if count := sum(set_aside.values()):
             self.lines.append(f"Set aside {count:,} rows with a blank text or no label.")

@@ -9,8 +9,6 @@ from sentiquant.quantify.estimates import (
     Estimate,
     correlation_of,
     no_shared_error,
-    sampling_variance,
-    share_interval,
     variability,
     z_score,
 )
@@ -39,8 +37,7 @@ class HeldOutErrors:
     truths: np.ndarray
     sizes: np.ndarray
     row_error: np.ndarray | float = 1.0
-    # Only `estimate` reads these. Scaled like `row_error`, they say how estimates and true shares
-    # vary from one sample of rows to another.
+    # Models of the first release stored these. An audit of such a model reads `label_spread`.
     estimate_spread: np.ndarray | float = 1.0
     label_spread: float = 1.0
 
@@ -69,23 +66,6 @@ class HeldOutErrors:
             reach = max(np.quantile(errors, level), z_score(level))
         scaled = self._group_error().from_all + self.row_error * inverse_rows[:, None]
         return reach * np.sqrt(variability(shares) * scaled + further_variance)
-
-    def estimate(self, shares: np.ndarray, rows: np.ndarray, level: float) -> Estimate:
-        """For a model that was saved with these errors alone, and not with `Scenarios`."""
-        margin = self.margin(shares, 1 / rows, level)
-        interval = share_interval(shares, margin, margin, rows)
-        return Estimate(
-            level=level,
-            shares=shares,
-            low=interval.low,
-            high=interval.high,
-            offset=np.zeros_like(shares),
-            own_variance=(margin / z_score(level)) ** 2,
-            own_correlation=self.correlation,
-            shared_error=no_shared_error(shares),
-            sampling_variance=sampling_variance(shares, rows, self.estimate_spread),
-            label_spread=self.label_spread,
-        )
 
     def _standardised(self) -> np.ndarray:
         variance = self._group_error().from_the_others + self.row_error / self.sizes[:, None]

@@ -13,6 +13,7 @@ from sentiquant.analysis.theme_figures import ThemeFigures, about_themes
 from sentiquant.errors import InputError
 from sentiquant.files.cells import DECIMAL, PERCENT
 from sentiquant.report.sentences import explanation_in_words
+from sentiquant.text.masking import WHAT_IS_MASKED
 
 
 class Answer(NamedTuple):
@@ -35,7 +36,7 @@ def comparison_answer(result: Result, pair: Sequence[object]) -> Answer:
 def themes_answer(result: Result, pair: Sequence[object], *, in_parts: bool) -> Answer:
     """Each group's themes, or with `in_parts` or a `pair`, the parts of one difference."""
     view = result.views.measure
-    if not len(result.breakdown(view).estimated):
+    if not len(result.by_theme):
         raise InputError("No row has a text that can be answered, so there are no themes.")
     notes = [*result.notes_on(view), *about_themes(result)]
     sides = choose_sides(result, pair)
@@ -43,7 +44,9 @@ def themes_answer(result: Result, pair: Sequence[object], *, in_parts: bool) -> 
     in_words = explanation_in_words(result, explanation) if explanation else []
     if in_parts or pair:
         if not explanation:
-            raise InputError("--explain needs two groups of --by, or two periods of --date.")
+            raise InputError(
+                "--explain needs two groups of --by, or two periods of --date, each with texts."
+            )
         figures = (f"{view.name}_a", f"{view.name}_b", "from_share", "from_sentiment", "total")
         formats = {"share_a": PERCENT, "share_b": PERCENT, **_formats(view, *figures)}
         return Answer(explanation.table(), [*notes, *in_words], formats)
@@ -51,6 +54,7 @@ def themes_answer(result: Result, pair: Sequence[object], *, in_parts: bool) -> 
     themes = ThemeFigures.of(result, list(result.breakdown(view).keys.columns))
     notes += themes.notes
     notes.append(f"A theme's pull is how far it moves {view.in_words} of its group.")
+    notes.append(WHAT_IS_MASKED)
     if in_words:
         notes += [*in_words, "--explain lists the parts."]
     formats = {"share": PERCENT, **_formats(view, view.name, "low", "high", "pull")}

@@ -120,7 +120,7 @@ def scatter(answers: RowAnswers, scale: ContinuousScale, system: str, title: str
 def calibration(answers: RowAnswers, scale: OrderedScale, system: str, title: str) -> Figure:
     figure, axes = _figure(title, "probability given", "share of those rows with the label")
     axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
-    for step, colour in enumerate(label_colours(len(scale))):
+    for step, colour in enumerate(label_colours(scale.leans)):
         given = answers.probabilities[system][:, step]
         bins = (given * _CALIBRATION_BINS).astype(int).clip(max=_CALIBRATION_BINS - 1)
         rows = np.bincount(bins)
@@ -134,7 +134,7 @@ def calibration(answers: RowAnswers, scale: OrderedScale, system: str, title: st
 def shares(answers: ShareAnswers, system: str, title: str) -> Figure:
     figure, axes = _figure(title, "true share", "estimated share")
     axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
-    for step, colour in enumerate(label_colours(len(answers.scale))):
+    for step, colour in enumerate(label_colours(answers.scale.leans)):
         true, estimated = answers.gold[:, step], answers.predicted[system][:, step]
         label = str(answers.scale.labels[step])
         axes.plot(true, estimated, "o", color=colour, markersize=4, alpha=0.8, label=label)

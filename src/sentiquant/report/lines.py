@@ -90,11 +90,9 @@ def _figures(breakdown: Breakdown, at: int) -> list[Figure]:
 
 
 def _pieces(breakdown: Breakdown, at: int) -> list[Piece]:
-    sizes = breakdown.estimate.shares[at]
-    middle, has_middle_label = divmod(len(sizes), 2)
-    below_middle = sizes[:middle].sum()
-    if has_middle_label:
-        below_middle += sizes[middle] / 2
+    view, sizes = breakdown.view, breakdown.estimate.shares[at]
+    assert view.leans is not None
+    below_middle = sizes @ (1 - np.sign(view.leans)) / 2
     starts = sizes.cumsum() - sizes - below_middle
-    each = zip(legend(breakdown.view.scale), starts, _figures(breakdown, at), strict=True)
+    each = zip(legend(view.scale, view.leans), starts, _figures(breakdown, at), strict=True)
     return [Piece(label, colour, start, share) for (label, colour), start, share in each]

@@ -9,15 +9,15 @@ import pandas as pd
 from sentiquant.analysis.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.explaining import Explanation, Sides
 from sentiquant.analysis.grouping import group_names
-from sentiquant.analysis.measures import NET, View, quoted, sides_of_the_middle
+from sentiquant.analysis.measures import NET, View, side_in_words
 from sentiquant.analysis.ranking import FEW_ROWS, Ranking
 from sentiquant.analysis.result import Breakdown, Result
 from sentiquant.analysis.shifts import Shift, clearest_group_in
-from sentiquant.analysis.theme_figures import ThemeFigures
+from sentiquant.analysis.theme_figures import ThemeFigures, rows_without_text
 from sentiquant.console import listed, shortened
 from sentiquant.themes.matching import OTHER
 
-_FEWEST_SENTENCES, _MOST_SENTENCES = 3, 5
+_FEWEST_SENTENCES = 3
 _NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
 VERBS = {"up": "rose", "down": "fell"}
 
@@ -29,7 +29,7 @@ def opening(
     themes: ThemeFigures | None,
     explanations: Sequence[Explanation],
 ) -> list[str]:
-    """Three to five sentences, unless no row was answered."""
+    """Three to six sentences, unless no row was answered. One says how far to trust the rest."""
     overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
     if not len(overall.estimated):
         return ["No row could be answered, so there are no figures."]
@@ -45,7 +45,7 @@ def opening(
     sentences = [*filter(None, found), _trust(result)]
     if len(sentences) < _FEWEST_SENTENCES:
         sentences.append("No groups or dates were named, so there is nothing to tell apart.")
-    return sentences[:_MOST_SENTENCES]
+    return sentences
 
 
 def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
@@ -56,7 +56,13 @@ def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
     figure = view.in_words
     if result.basis != TRUE_LABELS:
         figure += " of the model's own answers, before any correction"
+    if rows_without_text(result):
+        figure += ", among the rows with a text"
     chance = "" if explanation.is_clear else " That difference could be chance."
+    if not explanation.is_clear and (groups := explanation.sides.picked_among) > 2:
+        chance = (
+            f" That difference could be chance, as these are the extremes of {groups:,} groups."
+        )
     standing_out = _themes_behind(view, explanation) or "no one theme stands out from chance"
     return [
         f"The parts add up to the difference in {figure}: {a} for {name_a}, against {b} for "
@@ -93,10 +99,11 @@ def _overall(result: Result, overall: Breakdown) -> str:
         f"Across {rows:,} {'texts' if rows > 1 else 'text'}, {view.in_words}{answers} is {figure}"
     )
     if view.name == NET and result.scale.ordered:
-        sides = sides_of_the_middle(result.scale)
+        shares = result.whole_shares
+        sides = view.values(view.of_rows(np.eye(len(shares))))
         above, below = (
-            f"{result.whole_shares[ranks].sum():.0%} {quoted(result.scale, ranks)}"
-            for ranks in (np.flatnonzero(sides > 0), np.flatnonzero(sides < 0))
+            f"{shares @ (sides == side):.0%} {side_in_words(result.scale, sides, side)}"
+            for side in (1, -1)
         )
         return f"{told}: {'about ' if has_intervals(result) else ''}{above} minus {below}."
     if not view.unit:
@@ -152,16 +159,18 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
 def _change(result: Result, shift: Shift | None) -> str:
     if shift:
         return _shift_in_words(result, shift)
-    periods = result.breakdown(result.views.measure, by_group=False).keys.iloc[:, -1]
-    if (periods != "").sum() < 2:
+    overall = result.breakdown(result.views.measure, by_group=False)
+    if (overall.keys.iloc[:, -1] != "").sum() < 2:
         return f"The texts span fewer than two {result.every}s, so no change can be told."
     figure = result.views.measure.in_words
+    if any((each.changes != "").any() for each in (overall, result.breakdown(overall.view))):
+        return f"Some {result.every}s are marked below, but {figure} shows no clear rise or fall."
     return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
 
 
 def _shift_in_words(result: Result, shift: Shift) -> str:
     view, series, every = shift.breakdown.view, shift.breakdown.series, str(result.every)
-    about = "" if result.basis == TRUE_LABELS else "about "
+    about = "" if result.basis == TRUE_LABELS and not shift.gradual else "about "
 
     def period(position: int) -> str:
         return _period_name(shift.breakdown.keys.iloc[position, -1], every)
@@ -179,7 +188,7 @@ def _shift_in_words(result: Result, shift: Shift) -> str:
         told += f" {at} {period(shift.after[0])}"
     if not shift.group_name and (group := clearest_group_in(result, shift)):
         told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
-    if following < len(series) and series[following] == shift.series:
+    if not shift.gradual and following < len(series) and series[following] == shift.series:
         again = shift.breakdown.changes[following, view.scale.reported_shares].item()
         told += f", and then {VERBS[again]} {at} {period(following)}"
     return (
@@ -192,7 +201,7 @@ def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
     if shift:
         yield Sides.of_shift(shift)
     if ranking.clearest_pair:
-        yield Sides.of_groups(ranking.breakdown.keys, *ranking.clearest_pair)
+        yield Sides.of_ranking(ranking)
 
 
 def _behind(view: View, explanation: Explanation) -> str:

@@ -51,10 +51,10 @@ def shares_report(
 ) -> str:
     ranking, shift = Ranking.of(result), clearest_shift(result)
     overall = lines_of(result, by_group=False, by_period=False)
-    has_themes = overall and result.has_themes and result.themes.phrases
+    has_themes = result.has_themes and result.themes.phrases and len(result.by_theme)
     themes = ThemeFigures.of(result, []) if has_themes else None
     sides = sentences.opening_sides(shift, ranking) if themes else []
-    explanations = [explain(result, each) for each in sides]
+    explanations = list(filter(None, (explain(result, each) for each in sides)))
     has_intervals = sentences.has_intervals(result)
 
     def groups(order: np.ndarray) -> list[Line]:
@@ -134,7 +134,7 @@ def _change(shift: Shift) -> Change:
     start, end = view.text(shift.start), view.text(shift.end)
     if shift.gradual:
         where = span_name(keys.iloc[np.r_[shift.before, shift.after]])
-        return Change(where, shift.direction, f"{moved} gradually, from {start} to {end}")
+        return Change(where, shift.direction, f"{moved} gradually, from about {start} to {end}")
     where = span_name(keys.iloc[shift.after[:1]])
     return Change(where, shift.direction, f"{moved} to {end}, from {start}")
 

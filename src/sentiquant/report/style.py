@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sentiquant.scales import Scale
+from sentiquant.text.masking import WHAT_IS_MASKED, masked
 
 # Orange to blue through grey, which stays distinct under each common colour blindness.
 _RAMP = np.array([[166, 70, 3], [241, 163, 64], [205, 205, 205], [116, 173, 209], [33, 88, 160]])
@@ -22,10 +23,13 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_PAGES.filters["masked"] = masked
+_PAGES.globals["what_is_masked"] = WHAT_IS_MASKED
 
 
-def label_colours(count: int) -> list[str]:
-    positions = np.linspace(0, 4, count) if count > 3 else np.linspace(0.5, 3.5, count)
+def label_colours(leans: np.ndarray) -> list[str]:
+    """For labels that lie from -1 to 1. A short scale does without the darkest."""
+    positions = 2 + leans * (2 if len(leans) > 3 else 1.5)
     channels = [np.interp(positions, range(5), _RAMP[:, channel]) for channel in range(3)]
     return ["#" + bytes(colour).hex() for colour in np.column_stack(channels).astype(np.uint8)]
 
@@ -34,10 +38,11 @@ def render(template: str, **values: Any) -> str:
     return _PAGES.get_template(template).render(values)
 
 
-def legend(scale: Scale) -> list[tuple[str, str]]:
+def legend(scale: Scale, leans: np.ndarray | None = None) -> list[tuple[str, str]]:
     """Each label with its colour."""
     if scale.ordered:
-        return list(zip(map(str, scale.labels), label_colours(len(scale)), strict=True))
+        colours = label_colours(scale.leans if leans is None else leans)
+        return list(zip(map(str, scale.labels), colours, strict=True))
     return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
 
 

@@ -21,7 +21,7 @@ from sentiquant.console import meter, say
 from sentiquant.errors import InputError
 
 FOLDER_VARIABLE, LIMIT_VARIABLE = "SENTIQUANT_CACHE", "SENTIQUANT_CACHE_MB"
-_REVISION = 1  # raise it when the same model and text would get other scores
+_REVISION = 2  # raise it when the same model and text would get other scores
 _MEGABYTES = 1000.0
 _CHARACTERS_A_STEP = 12_000  # some seconds' work on a CPU, which a kill loses
 _CHARACTERS_COUNTED = (40, 2000)  # of one text; an encoder reads no more

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
-from sentiquant.audit.sheet import cant_tell_codes, label_column
+from sentiquant.audit.sheet import LABEL, sheet_in
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
@@ -35,9 +35,9 @@ def append(
     if unknown := [role for role, column in named.items() if column and role not in task.columns]:
         raise InputError(f"This task has no {unknown[0]} column, so --{unknown[0]} has no use.")
     place = Place.of(path).rereadable()
-    if on_a_sheet := label_column(place, encoding):
-        named["label"] = named.get("label") or on_a_sheet
-        missing = [*missing, *cant_tell_codes(task.scale)]
+    if sheet := sheet_in(place, encoding):
+        named["label"] = named.get("label") or LABEL
+        missing = [*missing, *sheet.codes_on(task.scale)]
     columns = {role: named.get(role) or column for role, column in task.columns.items()}
     placeholders = Placeholders(task.data.non_answers, [*task.data.missing, *missing])
     labelled = LabelledFile.read(place, columns, encoding, placeholders)

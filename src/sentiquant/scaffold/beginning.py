@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from sentiquant.audit.sheet import LABEL, Sheet, cant_tell_codes, label_column
+from sentiquant.audit.options import SheetOptions, recall
+from sentiquant.audit.sheet import LABEL, Sheet, cant_tell_codes, sheet_in
 from sentiquant.data.guess import scale_option
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import is_coded
 from sentiquant.errors import InputError
 from sentiquant.files.places import Place
-from sentiquant.labelling.options import SheetOptions, recall
 from sentiquant.loading import Choice
 from sentiquant.scaffold.create import create
-from sentiquant.scales import Label, make_scale
+from sentiquant.scales import Label, make_scale, scale_spec
 
 NEEDED = "Give --data FILE --text COLUMN --label COLUMN, or --data SHEET, or --sample alone."
 
@@ -36,7 +36,8 @@ class Beginning:
         """Returns what was understood."""
         if not self.data.info:
             raise InputError(f"{self.data}: there is no such file. Check the path.")
-        whole = self._with_its_sheet() if label_column(self.data, self.encoding) else self
+        sheet = sheet_in(self.data, self.encoding)
+        whole = self._with_its_sheet(sheet) if sheet else self
         columns = {role: column for role, column in whole.columns.items() if column}
         if not {"text", "label"} <= columns.keys():
             raise InputError(NEEDED)
@@ -54,22 +55,21 @@ class Beginning:
         )
         return [*lines, *whole.notes]
 
-    def _with_its_sheet(self) -> Self:
-        sheet = Sheet.read(self.data)
-        options = recall(sheet, Path(self.data.name))
+    def _with_its_sheet(self, sheet: Sheet) -> Self:
+        options = recall(sheet.ids, Path(self.data.name))
         on_record = {
             "text": sheet.text_column(),
             "label": LABEL,
             "aspect": sheet.column(options.aspect_on_sheet),
             "group": sheet.column(options.by[0]) if options.by and len(options.by) == 1 else None,
         }
-        scale = self.scale or options.labels
-        codes = cant_tell_codes(make_scale(scale_option(scale)) if scale else None)
+        scale = make_scale(scale_option(self.scale)) if self.scale else sheet.scale
+        codes = sheet.codes_on(scale) if scale else cant_tell_codes(None)
         used = [code for code in codes if is_coded(sheet.labels, [code]).any()]
         completed = replace(
             self,
             columns={role: column or on_record[role] for role, column in self.columns.items()},
-            scale=scale,
+            scale=scale_spec(scale) if scale else None,
             placeholders=self.placeholders.with_missing(used),
         )
         return completed if self.model else completed._with_the_model_of(options)

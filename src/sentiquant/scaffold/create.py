@@ -24,7 +24,7 @@ from sentiquant.loading import Choice
 from sentiquant.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.scaffold.labelled import LabelledFile, label_counts
 from sentiquant.scaffold.starting import starting_experiment
-from sentiquant.scales import Label, make_scale
+from sentiquant.scales import Label, make_scale, scale_spec
 from sentiquant.semeval.sample import write_sample
 from sentiquant.workspace import git
 
@@ -60,7 +60,7 @@ def create(
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
         train = LabelledFile.read(Place.of(data), columns, encoding, placeholders)
-        spec = scale_option(scale) if scale else guess_scale(train.picked["label"], str(data))
+        spec = scale_option(scale) if scale else _guessed_spec(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
         if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
@@ -114,6 +114,13 @@ def task_name(folder_name: str) -> str:
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     name = re.sub(r"[^\w-]+", "-", unaccented, flags=re.ASCII).strip("-_")
     return name if name[:1].isalpha() else f"model-{name}".rstrip("-")
+
+
+def _guessed_spec(labels: pd.Series, where: str) -> list[Label] | str:
+    guess = guess_scale(labels, where)
+    if guess.ordered and guess.doubt_of_direction:
+        raise InputError(guess.doubt_of_direction)
+    return scale_spec(guess)
 
 
 def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:

@@ -66,7 +66,7 @@ def label_counts(y: pd.Series, scale: Scale) -> list[str]:
         return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
     counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
     width = max(len(str(label)) for label in scale.labels)
-    lines = ["Labels, lowest first:"]
+    lines = ["Labels, from the worst to the best:"]
     for label, count in zip(scale.labels, counts, strict=True):
         warning = "  (too few to learn well)" if count < _ROWS_TO_LEARN_A_LABEL else ""
         lines.append(f"  {label!s:<{width}} {count:>7,}{warning}")

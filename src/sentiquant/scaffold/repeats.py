@@ -6,7 +6,7 @@ import pandas as pd
 
 from sentiquant.data.rows import row_ids
 from sentiquant.files import dates
-from sentiquant.scales import canonical
+from sentiquant.scales.labels import canonical
 from sentiquant.spelling import one_spelling
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)[\d:.]*\s*(?:([ap])\.?m\b)?", re.IGNORECASE)

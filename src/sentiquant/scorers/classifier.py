@@ -19,9 +19,11 @@ from sentiquant.scorers.folding import describe_fold, fold_by_names
 from sentiquant.storage import digest
 from sentiquant.text.encoders import hub, transformer
 from sentiquant.text.encoders.origin import Origin
-from sentiquant.text.encoders.subwords import CHARACTERS_A_TOKEN, Encoded, tidy
+from sentiquant.text.encoders.subwords import CHARACTERS_A_TOKEN, Encoded, TextPreparer
 from sentiquant.text.encoders.transformer import WEIGHT_BITS, Precision
+from sentiquant.text.unread import unread_parts
 
+HUB_PREFIX = "hf:"
 OFF_THE_SHELF = (
     "nlptown/bert-base-multilingual-uncased-sentiment@8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d"
 )
@@ -56,11 +58,11 @@ class Classifier:
         probabilities = softmax(self._scores(rows)[:, 1:], axis=1)
         return OwnAnswers(probabilities, stated=probabilities)
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return self._scores(rows)[:, 0] > 0
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return self._scores(rows)[:, 0].astype(int)
 
     def _scores(self, rows: pd.DataFrame) -> np.ndarray:
-        """Whether each text was cut, and then its logits. Both are asked of one chunk in turn."""
+        """What is unread of each text, and then its logits. Both are asked of one chunk in turn."""
         if rows.empty:
             return np.zeros((0, 1 + len(self.names)))
         for texts, scores in self._last:
@@ -74,13 +76,15 @@ class Classifier:
         module, (tokenizer, most_tokens) = self._module, self._tokenizer
         most_tokens = min(most_tokens, MOST_TOKENS)
         most_characters = most_tokens * CHARACTERS_A_TOKEN
-        texts = [tidy(text[:most_characters]) for text in rows["text"]]
+        texts = [self._preparer.prepare(text[:most_characters]) for text in rows["text"]]
         whole = np.array([len(ids) for ids in tokenizer(texts)["input_ids"]])
-        cut = (whole > most_tokens) | (rows["text"].str.len().to_numpy() > most_characters)
+        too_long = (whole > most_tokens) | (rows["text"].str.len().to_numpy() > most_characters)
         found = tokenizer(texts, truncation=True, max_length=most_tokens)
         encoded = Encoded.of(found["input_ids"], found.get("token_type_ids", [[]] * len(texts)))
         logits = transformer.run(module, encoded, classifier=True, weight_bits=self._bits)
-        return np.column_stack([cut, logits])
+        return np.column_stack(
+            [unread_parts(too_long, self._preparer.mostly_unknown(texts)), logits]
+        )
 
     @cached_property
     def _last(self) -> list[tuple[pd.Series, np.ndarray]]:
@@ -90,6 +94,15 @@ class Classifier:
     @cached_property
     def _tokenizer(self) -> hub.LoadedTokenizer:
         return hub.load_own_tokenizer(self._name)
+
+    @cached_property
+    def _preparer(self) -> TextPreparer:
+        tokenizer = self._tokenizer.tokenizer
+
+        def read_back(texts: list[str]) -> list[str]:
+            return tokenizer.batch_decode(tokenizer(texts)["input_ids"], skip_special_tokens=True)
+
+        return TextPreparer(read_back, tokenizer.get_vocab())
 
     @cached_property
     def _module(self) -> Any:
@@ -125,8 +138,8 @@ def open_classifier(
     own = _own_scale(names, scale)
     if not own:
         if not scale:
-            raise unknown_order(names)
-        return FoldedScorer(rater, scale, None, _COLUMNS), []
+            raise InputError(unknown_order(names))
+        return FoldedScorer(rater, scale, None, _COLUMNS, doubt=unknown_order(names)), []
     scale = scale or own
     fold = fold_by_names(own, scale)[_ranks(names, own).astype(int)]
     return FoldedScorer(rater, scale, fold, _COLUMNS), [*filter(None, [describe_fold(own, scale)])]
@@ -161,9 +174,9 @@ def _own_scale(names: list[str], asked: Scale | None) -> OrderedScale | None:
         return listed
     only_numbered = names == [str(output) for output in range(len(names))]
     with suppress(InputError):
-        guess = guess_scale(_spaced(names), "the model")
-        if isinstance(guess, list) and not only_numbered:
-            return OrderedScale(guess)
+        guess = guess_scale(_spaced(names), "the model", all_listed=True)
+        if guess.ordered and not guess.doubt_of_direction and not only_numbered:
+            return guess
     return listed
 
 

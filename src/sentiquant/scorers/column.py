@@ -1,26 +1,32 @@
 """A column of a table as its scorer."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answer_column import AnswerColumn, can_be_labels, unwrapped
+from sentiquant.analysis.answer_column import RANK, AnswerColumn, answer_cells, can_be_labels
 from sentiquant.analysis.spread import Workers
-from sentiquant.console import first_few, listed
-from sentiquant.data.codes import looks_like_a_code
-from sentiquant.data.guess import guess_scale
-from sentiquant.data.ladders import nearest_ladder
+from sentiquant.analysis.stated_labels import stated_labels
+from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
-from sentiquant.scales import Label, Scale, canonical, make_scale, rating
+from sentiquant.scales import Scale
+from sentiquant.scales.labels import Label
 from sentiquant.scorers.column_cells import count_cells
+from sentiquant.scorers.column_scale import (
+    doubt_of_fold,
+    own_scale,
+    refuse_upside_down,
+    which_end_is_best,
+)
 from sentiquant.scorers.folded import FoldedScorer, OwnAnswers
 from sentiquant.scorers.folding import RANGE_POINTS, describe_fold, fold_by_names
 from sentiquant.spelling import one_spelling
+from sentiquant.text.unread import Unread
 
 
 @dataclass(frozen=True)
@@ -51,12 +57,13 @@ class Column:
         if self.gives_probabilities:
             given = rows.filter(regex=r"^p_\d+$").to_numpy()
             totals = given.sum(axis=1)
-            whole = labelled & (totals > 0)  # a row that lacks one counts by its label
+            # A row counts by its label if it lacks a probability, or if its label was corrected.
+            whole = labelled & (totals > 0) & ~rows["corrected"].to_numpy()
             probabilities[whole, :-1] = given[whole] / totals[whole, None]
         return OwnAnswers(probabilities, stated)
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.zeros(len(rows), dtype=bool)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.full(len(rows), Unread.NOTHING)
 
     def _as_labels(self, answers: np.ndarray) -> np.ndarray:
         """A value on a range is shared between the two points around it, which keeps its mean."""
@@ -70,7 +77,7 @@ class Column:
 def open_column(
     table: Table,
     name: str,
-    scale: Scale | None,
+    asked: Scale | None,
     *,
     is_true: bool,
     missing: Sequence[Label],
@@ -78,73 +85,47 @@ def open_column(
 ) -> tuple[FoldedScorer, list[str]]:
     """The scorer, and notes on how it counts. It reads the column once, to see what it holds."""
     header = [str(column).strip() for column in table.header([name])]
-    cells = count_cells(table, name, workers)
-    cells = cells[can_be_labels(cells["cell"], missing)]
+    cells = count_cells(table, name, partial(_cells, name, asked, missing, is_true), workers)
     where = f"{table.name}, column {name!r}"
     if cells.empty:
         raise InputError(f"{where}: no row has a label. Name another column.")
     offered = {} if is_true else _probability_columns(header, name)
-    if not is_true:
-        cells = cells.assign(cell=unwrapped(cells["cell"]))
-    own = _own_scale(cells, list(offered.values()), scale, where, is_true=is_true)
-    scale = scale or own
+    own = own_scale(cells, list(offered.values()), asked, where, is_true=is_true)
+    scale = asked or own
+    if own is asked:
+        refuse_upside_down(own, cells["cell"], where)
 
+    probability_columns, about_probabilities = _for_each_label(offered, own)
+    assumption = which_end_is_best(own, name) if own is not asked else None
+    spellings = set(map(one_spelling, header))
+    has_ranks = RANK in spellings and one_spelling(name) == "prediction"
+    rater = Column(
+        AnswerColumn(name, own, is_true, missing, probability_columns, has_ranks, assumption)
+    )
+    columns = {"label": "label"}
+    if "text" in spellings:
+        columns["text"] = "text"
+    notes = [*filter(None, [about_probabilities])]
+
+    if doubt := doubt_of_fold(own, scale, where):
+        if is_true:
+            raise InputError(doubt)
+        return FoldedScorer(rater, scale, None, columns, doubt=doubt), notes
     fold = fold_by_names(own, scale)
     if is_true and own.ordered and scale.ordered and (fold.max(axis=1) < 1).any():
         raise InputError(f"{where}: its middle label has no place on {scale}. Drop --scale.")
-    probability_columns, note = _for_each_label(offered, own)
-    rater = Column(AnswerColumn(name, own, is_true, missing, probability_columns))
     no_label = np.full(scale.share_count, 1 / scale.share_count)
-    columns = {"label": "label"}
-    if "text" in map(one_spelling, header):
-        columns["text"] = "text"
     scorer = FoldedScorer(rater, scale, np.vstack([fold, no_label]), columns)
-    return scorer, [*filter(None, [note, describe_fold(own, scale)])]
+    return scorer, [*notes, *filter(None, [describe_fold(own, scale)])]
 
 
-def _own_scale(
-    cells: pd.DataFrame, further: list[str], asked: Scale | None, where: str, *, is_true: bool
-) -> Scale:
-    """The one asked for, unless the cells are plainly on another. `further` may be labels too."""
-
-    def rows_on(scale: Scale) -> int:
-        return cells["rows"][scale.read(cells["cell"]).notna()].sum()
-
-    if is_true and not asked:
-        return make_scale(guess_scale(cells["cell"], where))
-    own = asked
-    with suppress(InputError):
-        guess = make_scale(guess_scale(_plain_labels(cells, further), where))
-        # Among numbers, a 7 is a mistake on a scale of 1 to 5, and no sign of a longer one.
-        both_numbers = asked and _of_numbers(asked) and _of_numbers(guess)
-        if not asked or (rows_on(guess) > rows_on(asked) and not both_numbers):
-            own = guess
-    is_mostly_on_it = own and (own is asked or 2 * rows_on(own) > cells["rows"].sum())
-    if not own or not is_mostly_on_it or not rows_on(own):
-        commonest = cells.sort_values("rows", ascending=False, kind="stable")["cell"]
-        problem = f"are not on the scale {asked}" if asked else "don't tell a scale"
-        raise InputError(
-            f"{where}: its cells {problem}: {first_few([repr(c[:30]) for c in commonest], 12)}. "
-            'List its labels from the most negative to the most positive, as in --scale "bad,ok,'
-            'good". Any other cell then counts as no label.'
-        )
-    return own
-
-
-def _plain_labels(cells: pd.DataFrame, further: list[str]) -> pd.Series:
-    """The numbers or the known words, whichever more rows hold."""
-    labels = pd.Series([*cells["cell"], *further], dtype="str")
-    rows = np.append(cells["rows"], np.zeros(len(further)))
-    numbers, words = labels.map(rating).astype(float), labels.map(canonical)
-    on_ladder = words.isin(nearest_ladder(words)).to_numpy()
-    if rows[on_ladder].sum() >= rows[numbers.notna()].sum():
-        return labels[on_ladder]
-    numbers = numbers.dropna()
-    return labels[numbers.index[~looks_like_a_code(numbers)]]
-
-
-def _of_numbers(scale: Scale) -> bool:
-    return all(rating(label) is not None for label in scale.labels)
+def _cells(
+    name: str, asked: Scale | None, missing: Sequence[Label], is_true: bool, table: pd.DataFrame
+) -> pd.Series:
+    """Those of a chunk that may be labels."""
+    cells = answer_cells(table, name)
+    cells = cells[can_be_labels(cells, missing, asked)]
+    return cells if is_true else stated_labels(cells, asked)
 
 
 def _probability_columns(header: list[str], name: str) -> dict[str, str]:

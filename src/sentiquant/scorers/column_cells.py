@@ -1,26 +1,27 @@
 """What a column holds, in little memory however long it is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import pandas as pd
 
-from sentiquant.analysis.answer_column import answer_cells
 from sentiquant.analysis.spread import Workers
 from sentiquant.files.source import Table
 
 _COMMONEST = 2_000
 _EXTREMES = 20  # at either end, as they set a range
 
+CellsOf = Callable[[pd.DataFrame], pd.Series]  # takes a chunk
 
-def count_cells(table: Table, column: str, workers: Workers) -> pd.DataFrame:
+
+def count_cells(table: Table, column: str, cells_of: CellsOf, workers: Workers) -> pd.DataFrame:
     """Each distinct `cell` and its `rows`, indexed by its first row. Rare ones may be left out."""
-    tasks = workers.run(partial(_count, column), table, [column], others=False)
+    tasks = workers.run(partial(_count, cells_of), table, [column], others=False)
     return _added_up(done.result for done in tasks).set_index("first_row")
 
 
-def _count(column: str, number: int, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    cells = (answer_cells(table, column) for table in tables)
+def _count(cells_of: CellsOf, number: int, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    cells = map(cells_of, tables)
     return _added_up(
         pd.DataFrame({"cell": each.array, "rows": 1, "first_row": list(each.index)})
         for each in cells

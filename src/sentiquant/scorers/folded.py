@@ -40,7 +40,7 @@ class Rater(Protocol):
 
     def answer(self, rows: pd.DataFrame) -> OwnAnswers: ...
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray: ...
+    def unread(self, rows: pd.DataFrame) -> np.ndarray: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,7 @@ class FoldedScorer:
     named_fold: np.ndarray | None  # none if its labels' names don't tell what they mean
     columns: dict[str, str]
     learnt_fold: np.ndarray | None = None
+    doubt: str = ""  # with no named fold: why, and what to do
 
     counting: ClassVar[CC] = PCC()
     validated: ClassVar[bool] = False
@@ -76,7 +77,7 @@ class FoldedScorer:
     def answer(self, rows: pd.DataFrame) -> Outputs:
         folds = [fold for fold in (self.named_fold, self.learnt_fold) if fold is not None]
         if not folds:
-            raise unknown_order(self.rater.names)
+            raise InputError(self.doubt)
         own = self.rater.answer(rows)
         # Labels keep to the names, so that an audit's accuracy is not that of its own fit.
         stated, probabilities = own.stated @ folds[0], own.probabilities @ folds[-1]
@@ -90,8 +91,8 @@ class FoldedScorer:
             start = np.full((own.shape[1], truth.shape[1]), 1 / truth.shape[1])
         return replace(self, learnt_fold=learn_fold(start, own, truth, counts))
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.rater.cut(rows)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.rater.unread(rows)
 
     def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
         raise InputError(
@@ -102,8 +103,8 @@ class FoldedScorer:
         return np.zeros(len(text_keys), dtype=bool)
 
 
-def unknown_order(names: list[str]) -> InputError:
-    return InputError(
+def unknown_order(names: list[str]) -> str:
+    return (
         f"The names of this model's labels don't tell their order: {', '.join(names)}. Look them "
         "up on its page, and list these very names with --scale, from the most negative to the "
         "most positive. Or give your own --scale with an --audit, which learns what they mean."

@@ -8,8 +8,9 @@ from itertools import compress
 import numpy as np
 
 from sentiquant.console import listed
-from sentiquant.data.ladders import nearest_ladder, side
-from sentiquant.scales import OrderedScale, Scale, canonical, rating
+from sentiquant.scales import OrderedScale, Scale, is_same_scale
+from sentiquant.scales.labels import canonical, rating
+from sentiquant.scales.middle import runs_downward, sides_by_place, sides_by_words
 
 RANGE_POINTS = 5  # stand in for a range's labels, so that an audit can bend it
 
@@ -24,7 +25,7 @@ def fold_by_names(own: Scale, scale: Scale) -> np.ndarray:
     leans = _leans(own)
     if not scale.ordered:
         return (1 + np.outer(leans, [-1, 1])) / 2
-    if own == scale:
+    if is_same_scale(own, scale):
         return np.eye(len(scale))
     fold = np.array([_nearest(lean, _leans(scale)) for lean in leans])
     names = [canonical(label) for label in scale.labels]
@@ -47,7 +48,7 @@ def learn_fold(
 
 
 def describe_fold(own: Scale, scale: Scale) -> str | None:
-    if own == scale:
+    if is_same_scale(own, scale):
         return None
     if not (own.ordered and scale.ordered):
         return f"Its scale, {own}, is stretched over {scale}."
@@ -68,25 +69,13 @@ def _quoted(scale: OrderedScale, chosen: np.ndarray) -> list[str]:
 
 
 def _leans(scale: Scale) -> np.ndarray:
-    """Where each label lies, from -1 to 1."""
+    """Where each label lies, from -1 to 1. A word lies where it means, wherever it is listed."""
     if not scale.ordered:
         return np.linspace(-1, 1, RANGE_POINTS)
-    leans = _leans_of_words(scale)
-    return np.linspace(-1, 1, len(scale)) if leans is None else leans
-
-
-def _leans_of_words(scale: OrderedScale) -> np.ndarray | None:
-    """`neutral` is 0, whatever else the scale has. Each side's words are spread over that side."""
-    words = [str(canonical(label)) for label in scale.labels]
-    ladder = nearest_ladder(words)
-    if not set(words) <= set(ladder):
-        return None
-    leans = dict.fromkeys(words, 0.0)
-    for direction in (-1, 1):
-        outward = [w for w in ladder[::direction] if w in words and side(w, ladder) == direction]
-        for step, word in enumerate(outward, 1):
-            leans[word] = direction * step / len(outward)
-    return np.array(list(leans.values()))
+    is_even = np.array_equal(scale.sides, sides_by_place(len(scale)))
+    if is_even and sides_by_words(scale.labels) is None:  # numbers are equal steps apart
+        return np.linspace(-1, 1, len(scale))
+    return -scale.leans if runs_downward(scale.labels) else scale.leans
 
 
 def _nearest(lean: float, leans: np.ndarray) -> np.ndarray:

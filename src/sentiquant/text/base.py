@@ -50,8 +50,8 @@ class Featuriser(Protocol):
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
         """The same as `fit_transform` on one side and `transform` on the other, but sooner."""
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        """For each row, whether its text is too long to be read whole."""
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        """For each row, the part of its text that can't be read: see `Unread`."""
 
     @property
     def uses_aspect(self) -> bool: ...

@@ -16,6 +16,7 @@ from sentiquant.text import explanation, tokens
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.ngrams import Batch, Ngrams, Vocabulary, count_all, count_known
 from sentiquant.text.stop_words import stop_words
+from sentiquant.text.unread import Alphabet, Unread
 
 _BATCH_CHARACTERS = 4_000_000  # a word is tokenised once in each
 _CACHED_CHARACTERS = 100_000  # whose arrays fit in the processor's cache
@@ -53,7 +54,8 @@ class NgramFeatures:
         columns, idf = self._rank(counts, y)
         columns, self.idf_ = columns[: self.n_features], idf[: self.n_features]
         self.names_: list[str] = names.take(columns).to_pylist()
-        self.__dict__.pop("_vocabulary", None)
+        for derived in ("_vocabulary", "_alphabet"):
+            self.__dict__.pop(derived, None)
         return self._weigh(counts[:, columns], self.idf_)
 
     def transform(self, rows: pd.DataFrame) -> sparse.csr_array:
@@ -66,8 +68,8 @@ class NgramFeatures:
             removed = self._stop_words(with_negations=True)
         return count_known(self._batches(rows, removed), self._vocabulary)
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.zeros(len(rows), dtype=bool)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.where(self._alphabet.mostly_lacks(rows["text"]), Unread.MOST, Unread.NOTHING)
 
     def telling_words(
         self, rows: pd.DataFrame, directions: np.ndarray, answers: np.ndarray
@@ -101,6 +103,10 @@ class NgramFeatures:
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.names_)
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return Alphabet(self.names_)
 
     def _rank(self, counts: sparse.csr_array, y: np.ndarray | None) -> tuple[np.ndarray, ...]:
         """The columns that occur in these rows, best first, and their idf."""

@@ -12,6 +12,7 @@ from annotated_types import Ge
 from sentiquant.errors import require
 from sentiquant.text import tokens
 from sentiquant.text.base import Corpus, Split
+from sentiquant.text.unread import Alphabet, unread_parts
 
 
 @dataclass(eq=False, repr=False)
@@ -115,8 +116,13 @@ class VectorSequences:
         )
         return sequences[split.train], sequences[split.held]
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.bincount(self._tokens(rows).rows, minlength=len(rows)) > self.max_tokens
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        too_long = np.bincount(self._tokens(rows).rows, minlength=len(rows)) > self.max_tokens
+        return unread_parts(too_long, self._alphabet.mostly_lacks(rows["text"]))
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return Alphabet(self.vectors.words)
 
     def _tokens(self, rows: pd.DataFrame) -> tokens.Tokens:
         aspects = rows["aspect"].tolist() if self.mark_aspect else None

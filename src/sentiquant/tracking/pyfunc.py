@@ -12,6 +12,7 @@ from mlflow.models import ModelSignature
 from mlflow.pyfunc import PythonModel, PythonModelContext
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
+from sentiquant.analysis.answer_column import RANK
 from sentiquant.analysis.grouping import Grouping
 from sentiquant.analysis.predictions import predict
 from sentiquant.analysis.reader import Reader
@@ -56,13 +57,11 @@ class SentimentModel(PythonModel):
         reader = Reader.of(scorer, "text", "aspect" if scorer.uses_aspect else None)
         match output or _default_output(scorer):
             case "rows":
-                own_columns = frame.shape[1]
-                return _with_nulls(predict(frame, scorer, reader).table.iloc[:, own_columns:])
+                added = predict(frame, scorer, reader).table.iloc[:, frame.shape[1] :]
+                return _with_nulls(added.drop(columns=RANK, errors="ignore"))
             case "shares":
                 grouping = Grouping(["group"] if "group" in frame else [])
-                result = estimate_shares(
-                    InMemory(frame), scorer, reader, grouping, level=level, watch_drift=False
-                )
+                result = estimate_shares(InMemory(frame), scorer, reader, grouping, level=level)
                 return _with_nulls(result.table())
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 

@@ -15,7 +15,7 @@ from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.families import FAMILIES
 from sentiquant.quantify.names import QUANTIFIERS
-from sentiquant.scales import canonical
+from sentiquant.scales.labels import canonical
 from sentiquant.workspace import schema
 from sentiquant.workspace.schema import Experiment, Params, Task
 

@@ -15,13 +15,13 @@ from sentiquant.workspace.schema import EncoderVectors, Experiment, Params
 # Raise a stage's number when the same inputs and settings give other results, or when one of its
 # defaults changes. Each model family has a number too, in `FAMILIES`.
 STAGE_REVISIONS = {
-    "prepare": 3,
+    "prepare": 4,
     "vectors": 1,
     "train": 1,
     "borrow": 2,
     "select": 2,
     "evaluate": 2,
-    "report": 3,
+    "report": 4,
 }
 
 _TASK_KEYS = {

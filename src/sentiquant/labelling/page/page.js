@@ -3,6 +3,7 @@
 
 import { count, describeWidth, Pace } from "./progress.js";
 import { ask, Outbox } from "./saving.js";
+import { TypedScore } from "./typing.js";
 
 const LETTERS = "abdefghijklmopqstuvwxyz"; // C, N and R have other uses
 const LONG_TEXT = 500;
@@ -14,6 +15,7 @@ let outbox;
 let current; // the row on show: its `index` (past the last at the end), its label as `seen`, and `since`
 let problem = "";
 let choices = []; // the buttons, each with its label and key
+let score; // unless each label has a key of its own
 
 const labelAt = (index) => outbox.labelOf(sheet.rows[index].id) ?? sheet.labels[index];
 
@@ -34,7 +36,7 @@ function show(index) {
     const labelled = current.seen && `, labelled “${current.seen}”`;
     element("place").textContent = `Text ${count(index + 1)}${labelled}`;
   }
-  if (sheet.range) resetSlider();
+  score?.reset(current.seen);
   scrollTo(0, 0);
   render();
 }
@@ -67,7 +69,8 @@ function render() {
     button.disabled = isAtEnd || Boolean(problem);
     button.setAttribute("aria-pressed", label === current.seen);
   }
-  element("confirm").disabled = element("slider").disabled = isAtEnd || Boolean(problem);
+  element("typed").disabled = element("slider").disabled = isAtEnd || Boolean(problem);
+  element("confirm").disabled = element("typed").disabled || Boolean(score?.isEmpty);
   element("back").disabled = current.index === 0;
   element("forward").disabled = !current.seen && !(isAtEnd && left); // skipping would bias the audit
 }
@@ -86,7 +89,7 @@ function give(label) {
 }
 
 function restore() {
-  for (const [id, label] of Object.entries(sheet.lost)) outbox.add(id, label, "");
+  sheet.rows.forEach(({ id }, index) => id in sheet.lost && outbox.add(id, sheet.lost[id], labelAt(index)));
   setText("notice", "");
   show(firstUnlabelled());
 }
@@ -117,19 +120,18 @@ function onProblem(message) {
   render();
 }
 
-// Points up to 10 have their own digits for keys, and other labels are numbered from 1.
-function keysFor(labels) {
-  const letters = [...LETTERS];
-  const areNumbers = labels.every((label) => /^(\d|10)$/.test(label));
-  const digits = labels.map((label, index) => (areNumbers ? label : String(index + 1)));
-  return digits.map((digit) => (digit.length === 1 ? digit : letters.shift()));
+// Points have their own digits for keys, and labels that are words are numbered from 1.
+function keysFor(labels, numbers) {
+  if (numbers) return numbers.map(String);
+  return labels.map((_, index) => (index < 9 ? String(index + 1) : LETTERS[index - 9]));
 }
 
 function addChoices() {
-  const keys = sheet.range ? [] : keysFor(sheet.choices);
+  const keys = score ? [] : keysFor(sheet.choices, sheet.numbers);
   choices = sheet.choices.map((label, index) => {
     const [button, hint, name] = ["button", "kbd", "bdi"].map((tag) => document.createElement(tag));
     hint.textContent = keys[index];
+    hint.hidden = Boolean(score);
     name.textContent = label;
     button.append(hint, name);
     element("choices").append(button);
@@ -141,38 +143,12 @@ function addChoices() {
   for (const { button, label } of choices) onPress(button, () => give(label));
 }
 
-function addSlider() {
-  const [low, high] = sheet.range;
-  const step = 10 ** Math.floor(Math.log10((high - low) / 20));
-  Object.assign(element("slider"), { min: low, max: high, step, oninput: showValue });
-  element("low").textContent = low;
-  element("high").textContent = high;
-  element("range").hidden = false;
-  onPress(element("confirm"), () => give(element("slider").value));
-}
-
-function resetSlider() {
-  const [low, high] = sheet.range;
-  const earlier = parseFloat(current.seen);
-  element("slider").value = Number.isNaN(earlier) ? (low + high) / 2 : earlier;
-  showValue();
-}
-
-function showValue() {
-  element("value").textContent = element("slider").value;
-}
-
-// A digit is the score itself where the range has room for it, and else a place from 1 to 9.
-function slide(key) {
-  const [low, high] = sheet.range;
-  const slider = element("slider");
-  if (key === "arrowleft") slider.stepDown();
-  else if (key === "arrowright") slider.stepUp();
-  else if (!/^\d$/.test(key)) return false;
-  else if (low >= 0 && high > 1 && high <= 10) slider.value = key;
-  else slider.value = low + ((high - low) * (Number(key) - 1)) / 8;
-  showValue();
-  return true;
+function addTypedScore() {
+  score = new TypedScore(element("typed"), element("slider"), sheet, render);
+  element("score").hidden = false;
+  element("range").hidden = !sheet.range;
+  [element("low").textContent, element("high").textContent] = sheet.range ?? [];
+  onPress(element("confirm"), () => (score.label === null ? setText("notice", score.advice) : give(score.label)));
 }
 
 function onPress(button, act) {
@@ -187,10 +163,10 @@ function onKey(event) {
   if (event.repeat && event.key === "Enter") return event.preventDefault(); // on a focused button
   // By its place, a digit's key works on any keyboard layout.
   const key = event.key === "?" ? "c" : (/^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase());
-  if (sheet.range && !element("slider").disabled && slide(key)) return event.preventDefault();
+  if (score && !element("typed").disabled && score.takes(event)) return;
   const others = { backspace: "back", arrowleft: "back", n: "forward", arrowright: "forward" };
   if (!element("lost").hidden) others.r = "restore";
-  if (sheet.range && event.target.tagName !== "BUTTON") others.enter = "confirm";
+  if (score && event.target.tagName !== "BUTTON") others.enter = "confirm";
   const button = choices.find((choice) => choice.key === key)?.button ?? element(others[key]);
   if (!button) return;
   event.preventDefault();
@@ -202,8 +178,8 @@ async function start() {
   outbox = new Outbox(sheet.key, onState, onProblem);
   document.title = `Labelling ${sheet.name}`;
   element("command").textContent = sheet.next_command;
+  if (sheet.range || sheet.numbers?.some((number) => !/^\d$/.test(number))) addTypedScore();
   addChoices();
-  if (sheet.range) addSlider();
   onPress(element("back"), () => show(current.index - 1));
   onPress(element("forward"), () => show(current.seen ? current.index + 1 : firstUnlabelled()));
   onPress(element("restore"), restore);
@@ -214,4 +190,4 @@ async function start() {
   outbox.send();
 }
 
-start().catch((error) => setText("problem", `${error.message} Then reload the page.`));
+start().catch((error) => setText("problem", error.message));

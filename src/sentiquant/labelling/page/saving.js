@@ -1,6 +1,7 @@
 // Labels on their way to the sheet. Each waits in the browser's storage until the server has it.
 
 const POLL_MS = 1500;
+const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
 
 export class Outbox {
   #waiting = new Map(); // by id
@@ -65,8 +66,9 @@ export class Outbox {
 
 export async function ask(path, body) {
   const posting = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const response = await fetch(path, body && { ...posting, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The server has stopped. Run `sentiquant label` again, and this page goes on.");
+  const address = `${path}?${new URLSearchParams({ token: TOKEN })}`;
+  const response = await fetch(address, body && { ...posting, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("The server has stopped. Run `sentiquant label` again, and open the address that it prints.");
   });
   const answer = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(answer.problem ?? `The server answered ${response.status}.`);

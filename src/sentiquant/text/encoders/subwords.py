@@ -1,9 +1,10 @@
 """Texts, with their aspects, as the token ids of a pretrained encoder."""
 
 import html
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -14,13 +15,46 @@ from sentiquant.errors import require
 from sentiquant.text.base import Corpus, Split
 from sentiquant.text.encoders import hub
 from sentiquant.text.tokens import LINK
+from sentiquant.text.unread import Alphabet, mostly_lost, unread_parts
 
 EncoderName = Annotated[str, MinLen(1)]
 CHARACTERS_A_TOKEN = 40  # far above any real mean; it spares tokenising the whole of a huge text
 
+# Emoji and other pictures, with the marks that join them.
+_PICTURES = re.compile(
+    "[©®™\u2190-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff\u20e3\ufe0f]"
+    "[\u200d\ufe0f\u20e3]*"
+)
 
-def tidy(text: str) -> str:
-    return " ".join(LINK.sub("http", html.unescape(text)).split())
+
+class TextPreparer:
+    """Makes texts fit for one tokeniser, and tells which of them it can't read."""
+
+    def __init__(self, read_back: Callable[[list[str]], list[str]], pieces: Iterable[str]) -> None:
+        """`read_back` encodes texts and decodes them again, which drops unknown tokens."""
+        self._read_back = read_back
+        # WordPiece makes one unknown token of a word and an emoji that touches it.
+        self._is_word_piece = "a" not in read_back(["a🫠"])[0]
+        # It can also spell out a script that it has no word of, as BERT does Thai.
+        self._alphabet = Alphabet(filter(_is_a_word_part, pieces)) if self._is_word_piece else None
+
+    def prepare(self, text: str) -> str:
+        text = LINK.sub("http", html.unescape(text))
+        if self._is_word_piece:
+            text = _PICTURES.sub(r" \g<0> ", text)
+        return " ".join(text.split())
+
+    def mostly_unknown(self, prepared: list[str]) -> np.ndarray:
+        as_read = self._read_back(prepared) if prepared else []
+        if self._alphabet:
+            as_read = list(map(self._alphabet.known_part, as_read))
+        return mostly_lost(prepared, as_read)
+
+
+def _is_a_word_part(piece: str) -> bool:
+    """Several letters, or a Chinese character, which has a meaning by itself."""
+    letters = piece.removeprefix("##")
+    return len(letters) > 1 or "\u3400" <= letters <= "\u9fff"
 
 
 @dataclass(frozen=True)
@@ -66,7 +100,8 @@ class Subwords:
         tokenizer.enable_truncation(min(self.max_tokens, longest))
         self.tokenizer_: str = tokenizer.to_str()
         self.paired_: bool = self.read_aspect and bool((rows["aspect"] != "").any())
-        self.__dict__.pop("_tokenizer", None)
+        for derived in ("_tokenizer", "_preparer"):
+            self.__dict__.pop(derived, None)
         return self
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> Any:
@@ -83,16 +118,17 @@ class Subwords:
         every = corpus.remember(key, lambda: replace(self).fit_transform(corpus.rows), lambda _: 0)
         return every[split.train], every[split.held]
 
-    def cut(self, rows: pd.DataFrame) -> np.ndarray:
-        overflowing = np.array([bool(e.overflowing) for e in self._encode(rows)], dtype=bool)
-        return overflowing | (rows["text"].str.len().to_numpy() > self._most_characters)
+    def unread(self, rows: pd.DataFrame) -> np.ndarray:
+        too_long = np.array([bool(e.overflowing) for e in self._encode(rows)], dtype=bool)
+        too_long |= rows["text"].str.len().to_numpy() > self._most_characters
+        return unread_parts(too_long, self._preparer.mostly_unknown(self._prepared(rows["text"])))
+
+    def _prepared(self, texts: pd.Series) -> list[str]:
+        return [self._preparer.prepare(text[: self._most_characters]) for text in texts]
 
     def _encode(self, rows: pd.DataFrame) -> list[Any]:
-        def tidied(column: str) -> list[str]:
-            return [tidy(text[: self._most_characters]) for text in rows[column]]
-
-        texts = tidied("text")
-        aspects = tidied("aspect") if self.paired_ else [""] * len(texts)
+        texts = self._prepared(rows["text"])
+        aspects = self._prepared(rows["aspect"]) if self.paired_ else [""] * len(texts)
         inputs = [(a, text) if a else text for a, text in zip(aspects, texts, strict=True)]
         return self._tokenizer.encode_batch(inputs)
 
@@ -103,3 +139,13 @@ class Subwords:
     @cached_property
     def _tokenizer(self) -> Any:
         return require("tokenizers", "encoders").Tokenizer.from_str(self.tokenizer_)
+
+    @cached_property
+    def _preparer(self) -> TextPreparer:
+        uncut = require("tokenizers", "encoders").Tokenizer.from_str(self.tokenizer_)
+        uncut.no_truncation()
+        return TextPreparer(partial(_read_back, uncut), uncut.get_vocab())
+
+
+def _read_back(tokenizer: Any, texts: list[str]) -> list[str]:
+    return tokenizer.decode_batch([each.ids for each in tokenizer.encode_batch_fast(texts)])

@@ -12,42 +12,15 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from sentiquant.errors import InputError
-from sentiquant.spelling import one_spelling
+from sentiquant.scales import middle
+from sentiquant.scales.labels import Label, canonical, rating
 
 if TYPE_CHECKING:  # `params.yaml` is read without it
     import pandas as pd
 
-Label = str | int | float
-
 MAX_LABELS = 30
 OFF_THE_SCALE = "is not on the scale"
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
-_POINTS = r"[+-]?\d{1,3}(?:[.,]\d{1,2})?"
-_RATING = re.compile(
-    rf"(?P<before>{_POINTS})(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
-    rf"|\D+ \((?P<after>{_POINTS})\)"
-)
-OUT_OF = re.compile(r"\d ?(?:/|(?:stars? )?(?:out )?of) ?(\d{1,3})")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-
-
-def canonical(label: Label) -> str | float:
-    """What two spellings of one label share: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
-    text = one_spelling(str(label)).replace("−", "-")
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
-
-
-def rating(label: Label, top: float | None = None) -> float | None:
-    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`.
-
-    `4 out of 10` has none on a scale whose `top` is 5.
-    """
-    if isinstance(value := canonical(label), float):
-        return value
-    if top and (out_of := OUT_OF.search(value)) and not top <= int(out_of[1]) < 2 * top:
-        return None
-    found = _RATING.fullmatch(value)
-    return float((found["before"] or found["after"]).replace(",", ".")) if found else None
 
 
 @dataclass(frozen=True)
@@ -73,6 +46,36 @@ class OrderedScale:
 
     def __str__(self) -> str:
         return " < ".join(map(str, self.labels))
+
+    @property
+    def option(self) -> str:
+        """As `--scale` takes it."""
+        return ",".join(map(str, self.labels))
+
+    @property
+    def sides(self) -> np.ndarray:
+        """For each label, -1 below the middle, 0 on it, and 1 above."""
+        return middle.sides(self.labels)
+
+    @property
+    def leans(self) -> np.ndarray:
+        """Where each label lies, from -1 to 1. Each side's labels are spread over that side."""
+        sides = self.sides
+        below, above = sides < 0, sides > 0
+        outward: np.ndarray = np.cumsum(above) - np.cumsum(below[::-1])[::-1]
+        return outward / np.where(below, max(below.sum(), 1), max(above.sum(), 1))
+
+    @property
+    def doubt_of_direction(self) -> str | None:
+        """Why its last label can't be taken as the best, and what to do about that."""
+        if not middle.has_the_best_first(self.labels):
+            return None
+        return f"The scale {self} begins with its best label. List it from the worst to the best."
+
+    @property
+    def doubt_of_middle(self) -> str | None:
+        """Why `sides` can't be trusted, and what to do about that."""
+        return None
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Ranks of labels as written in a file. The index holds the row numbers."""
@@ -139,6 +142,14 @@ class OrderedScale:
 
 
 @dataclass(frozen=True)
+class GuessedScale(OrderedScale):
+    """One that was read off a column's labels, which may leave it in doubt."""
+
+    doubt_of_middle: str | None = None
+    doubt_of_direction: str | None = None
+
+
+@dataclass(frozen=True)
 class ContinuousScale:
     """A range of scores. Models see it as -1 to 1, so their settings suit any range."""
 
@@ -157,6 +168,11 @@ class ContinuousScale:
 
     def __str__(self) -> str:
         return f"{self.low:g}..{self.high:g}"
+
+    @property
+    def option(self) -> str:
+        """As `--scale` takes it."""
+        return str(self)
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Scores as written in a file. The index holds the row numbers."""
@@ -215,6 +231,24 @@ def make_scale(spec: Sequence[Label] | str) -> Scale:
         case [float(low), float(high)]:
             return ContinuousScale(low, high)
     raise InputError(f"{spec!r} is neither a list of labels nor a range such as -1..1")
+
+
+def scale_spec(scale: Scale) -> list[Label] | str:
+    """As `params.yaml` has it, and `make_scale` takes it."""
+    return list(scale.labels) if scale.ordered else str(scale)
+
+
+def is_same_scale(first: Scale, second: Scale) -> bool:
+    """Whether they have the same labels in the same order, however those are spelt."""
+    import pandas as pd
+
+    def reads(scale: OrderedScale, other: OrderedScale) -> bool:
+        ranks = scale.read(pd.Series(other.labels).astype("str"))
+        return ranks.tolist() == list(range(len(scale)))
+
+    if first.ordered and second.ordered:
+        return reads(first, second) or reads(second, first)
+    return first == second
 
 
 def _refuse(bad: "pd.Series", where: str, problem: str) -> None:

@@ -1,0 +1,50 @@
+"""A label as it is written: its number, and any words beside that."""
+
+import re
+
+from sentiquant.spelling import one_spelling
+
+Label = str | int | float
+
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d{1,2})?")
+_POINTS = r"[+-]?\d{1,3}(?:[.,]\d{1,2})?"
+_RATING = re.compile(
+    rf"(?:rated )?(?P<before>{_POINTS})"
+    r"(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
+    rf"|\D+ \((?P<after>{_POINTS})\)"
+)
+_OUT_OF = re.compile(r"\d ?(?:/|(?:stars? )?(?:out )?of) ?(\d{1,3})")
+_UNITS = re.compile(r"\b(?:rated|stars?|points?|(?:out )?of(?= \d))\b")
+
+
+def canonical(label: Label) -> str | float:
+    """What two spellings of one label share: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
+    text = one_spelling(str(label)).replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
+
+
+def rating(label: Label, top: float | None = None) -> float | None:
+    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`.
+
+    `4 out of 10` has none on a scale whose `top` is 5.
+    """
+    if isinstance(value := canonical(label), float):
+        return value
+    if top and (stated := stated_top(value)) is not None and not top <= stated < 2 * top:
+        return None
+    found = _RATING.fullmatch(value)
+    return float((found["before"] or found["after"]).replace(",", ".")) if found else None
+
+
+def stated_top(label: Label) -> int | None:
+    """The 5 in `4 out of 5` or `4/5`."""
+    found = _OUT_OF.search(one_spelling(str(label)))
+    return int(found[1]) if found else None
+
+
+def wording(label: Label) -> str:
+    """Its words, in lower case: `very good` for `5 - Very good`, and nothing for `5 stars`."""
+    if isinstance(text := canonical(label), float):
+        return ""
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", text))
+    return " ".join(word for word in _UNITS.sub("", words).split() if not word.isdigit())
