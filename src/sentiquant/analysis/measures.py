@@ -11,7 +11,7 @@ from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.quantify.estimates import Estimate
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
-from sentiquant.scales.labels import Label, canonical, rating
+from sentiquant.scales.labels import Label, canonical, is_monotonic, ratings
 
 MEAN, NET = "mean", "net"
 _OTHER_COLUMNS = {
@@ -98,9 +98,10 @@ class Measuring:
         if not scale.ordered:
             return self._on_a_range(scale)
         joined = _joined_ranks(self.combine, scale)
-        shares = View(scale.figure_name, scale, leans=scale.leans)
         if joined:
             shares = _joined(joined, scale)
+        else:
+            shares = View(scale.figure_name, scale, leans=scale.leans)
         if self.ranks_groups and scale.doubt_of_direction:
             raise InputError(scale.doubt_of_direction)
 
@@ -143,7 +144,8 @@ def _net(joined: dict[str, list[int]], scale: OrderedScale) -> View:
     sides = _net_sides(joined, scale)
     above, below = (side_in_words(scale, sides, side) for side in (1, -1))
     meaning = f"The net score is the share of {above} less the share of {below}."
-    return _one_number(NET, sides, "the net score", meaning, unit="points")
+    whole_range = ContinuousScale(-1, 1)  # even if no label is on one side
+    return View(NET, whole_range, whole_range.as_shares(sides), "the net score", meaning, "points")
 
 
 def _net_sides(joined: dict[str, list[int]], scale: OrderedScale) -> np.ndarray:
@@ -176,10 +178,9 @@ def _are_bands(joined: dict[str, list[int]], scale: OrderedScale) -> bool:
 
 
 def _mean(scale: OrderedScale) -> View:
-    values = np.array([rating(label) for label in scale.labels], dtype=float)
-    steps = np.diff(values)
+    values = ratings(scale.labels)
     meaning = ""
-    if not ((steps > 0).all() or (steps < 0).all()):
+    if not is_monotonic(values):
         values = np.arange(1.0, len(scale) + 1)
         first, last = scale.labels[0], scale.labels[-1]
         meaning = f"The mean counts the labels from 1 for “{first}” to {len(scale)} for “{last}”."
@@ -187,7 +188,7 @@ def _mean(scale: OrderedScale) -> View:
 
 
 def _one_number(name: str, weights: np.ndarray, in_words: str, meaning: str, unit: str) -> View:
-    scale = ContinuousScale(*((-1, 1) if name == NET else (weights.min(), weights.max())))
+    scale = ContinuousScale(weights.min(), weights.max())
     return View(name, scale, scale.as_shares(weights), in_words, meaning, unit)
 
 

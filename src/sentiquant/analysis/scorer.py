@@ -104,13 +104,16 @@ class ScoredChunk(Chunk):
 
 def score(scorer: Scorer, chunk: Chunk, *, answers_all: bool = False) -> ScoredChunk:
     """A text that the scorer can't read gets no answer, unless an audit is to correct them all."""
-    unread = scorer.unread(chunk.answered_rows)
+    rows, answered = chunk.answered_rows, chunk.answered
+    unread = scorer.unread(rows)
+    unreadable = unread == Unread.MOST
     status = chunk.rows["status"].to_numpy(copy=True)
-    status[chunk.answered[unread == Unread.THE_END]] = CUT
-    status[chunk.answered[unread == Unread.MOST]] = UNREADABLE
-    outputs, answered = scorer.answer(chunk.answered_rows), chunk.answered
-    if not answers_all and (unread == Unread.MOST).any():
-        outputs, answered = outputs[unread != Unread.MOST], answered[unread != Unread.MOST]
+    status[answered[unread == Unread.THE_END]] = CUT
+    status[answered[unreadable]] = UNREADABLE
+
+    outputs = scorer.answer(rows)
+    if not answers_all and unreadable.any():
+        outputs, answered = outputs[~unreadable], answered[~unreadable]
     marked = replace(chunk, rows=chunk.rows.assign(status=status), answered=answered)
     return ScoredChunk(**vars(marked), outputs=outputs)
 

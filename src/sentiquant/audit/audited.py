@@ -24,7 +24,7 @@ from sentiquant.quantify.correction import Correction
 from sentiquant.quantify.estimates import checked_width, sampling_error, z_score
 from sentiquant.quantify.recalibration import AuditSums, Recalibration, label_counts
 from sentiquant.scales import GuessedScale, Label
-from sentiquant.scales.labels import rating
+from sentiquant.scales.labels import ratings
 
 AUDIT, PARTLY_AUDITED, NOT_AUDITED = "audit", "partly audited", "not audited"
 _NEXT_TO_NONE = 0.02  # of a group's rows; so few can move no share by much
@@ -172,7 +172,7 @@ class AuditBasis:
 
 def _refuse_a_shorter_scale(name: str, y: np.ndarray, scorer: Scorer, rows: pd.DataFrame) -> None:
     """Labels from 1 to 3 can be read on a scale from 1 to 5, where they mean something else."""
-    numbers = np.array([rating(label) for label in scorer.scale.labels], dtype=float)
+    numbers = ratings(scorer.scale.labels)
     highest = numbers[y].max()
     beyond = np.mean(numbers[scorer.answer(rows).labels] > highest)
     if len(y) >= _FEWEST_TO_DOUBT and beyond > _MANY_ANSWERS:

@@ -74,8 +74,9 @@ class Sheet(NamedTuple):
     @property
     def scale(self) -> Scale | None:
         """The one that it was drawn or labelled for, unless its labels are plainly on another."""
-        labels = self.labels[~is_blank(self.labels)]
-        labels = labels[~is_coded(labels, _CANT_TELL_SPELLINGS)]
+        cells = self.labels
+        filled = cells[~is_blank(cells)]
+        labels = filled[~is_coded(filled, _CANT_TELL_SPELLINGS)]
         on_record = list(map(parse_scale, read_ids(self.ids)["scale"].dropna().unique()))
         if self.path and len(labels) and (noted := recall(self.ids, self.path).labels):
             on_record.append(make_scale(noted))
@@ -182,11 +183,9 @@ def _means_the_same(first: Scale, second: Scale) -> bool:
             return [rating(scale.labels[0]), rating(scale.labels[-1])]
         return [scale.low, scale.high]
 
-    return (
-        is_same_scale(first, second)
-        if first.ordered == second.ordered
-        else ends(first) == ends(second)
-    )
+    if first.ordered == second.ordered:
+        return is_same_scale(first, second)
+    return ends(first) == ends(second)
 
 
 def _sample(marks: pd.DataFrame) -> Sample:

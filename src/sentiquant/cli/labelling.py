@@ -83,8 +83,8 @@ def _scale(sheet: Sheet, scorer: Scorer | None, choice: Choice, options: SheetOp
         return choice.asked_scale
     if options.labels:
         return make_scale(options.labels)
-    if sheet.scale:
-        return sheet.scale
+    if own := sheet.scale:
+        return own
     raise InputError(
         'Say which labels to choose from, as in --scale "negative,neutral,positive", or name a '
         "--model that has them."

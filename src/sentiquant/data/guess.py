@@ -11,7 +11,7 @@ from sentiquant.console import first_few
 from sentiquant.data.codes import looks_like_a_code, says_no_opinion, unlike_the_others
 from sentiquant.errors import InputError
 from sentiquant.scales import ContinuousScale, GuessedScale
-from sentiquant.scales.labels import Label, canonical, rating, stated_top, wording
+from sentiquant.scales.labels import Label, canonical, rating, ratings, stated_top, wording
 from sentiquant.scales.middle import sides_by_words
 from sentiquant.scales.words import nearest_ladder, strength, with_opposites
 
@@ -85,8 +85,8 @@ def _meaning(label: str) -> str | float:
 
 def _unknown_order(labels: list[str], where: str) -> InputError:
     return InputError(
-        f"{where}: the order of these labels is not known: {_shown(labels)}. List them from the "
-        'worst to the best, as in --scale "bad,ok,good", and give any others to --missing.'
+        f"{where}: the order of these labels is not known: {shown_labels(labels)}. List them "
+        'from the worst to the best, as in --scale "bad,ok,good", and give any others to --missing.'
     )
 
 
@@ -107,7 +107,8 @@ def _rating_scale(
     doubt_of_middle = doubt_of_direction = None
     if direction is None:
         doubt_of_direction = (
-            f"{where}: it is not known which end of these labels is the best: {_shown(labels)}. "
+            f"{where}: it is not known which end of these labels is the best: "
+            f"{shown_labels(labels)}. "
             f"Pass --scale {_option(points[::-1])} if {points[0]:g} is the best, or --scale "
             f"{_option(points)} if it is the worst, with any further points that the scale has."
         )
@@ -156,11 +157,11 @@ def _shows_its_middle(scale: list[Label], numbers: list[float]) -> bool:
 
 def _spelt(points: list[float], labels: list[str]) -> list[Label]:
     """In the file's own words, if each point has one spelling, or if its words carry a meaning."""
+    if all(isinstance(canonical(label), float) for label in labels):
+        return _numbers(points)
     spellings: dict[float | None, dict[object, str]] = {point: {} for point in points}
     for label in labels:
         spellings[rating(label)][canonical(label)] = label.strip()
-    if all(isinstance(canonical(label), float) for label in labels):
-        return _numbers(points)
     if all(len(own) == 1 for own in spellings.values()):
         return [label for own in spellings.values() for label in own.values()]
     if any(len(own) > 1 for own in spellings.values()) or not any(map(wording, labels)):
@@ -171,7 +172,7 @@ def _spelt(points: list[float], labels: list[str]) -> list[Label]:
 def _direction(labels: list[str], where: str) -> int | None:
     """1 if higher numbers are better, -1 if they are worse, and None if unknown words say which."""
     words = [wording(label) for label in labels]
-    numbers = np.array([rating(label) for label in labels], dtype=float)
+    numbers = ratings(labels)
     strengths = np.array([strength(each) for each in words], dtype=float)
     known = ~np.isnan(strengths)
 
@@ -217,5 +218,5 @@ def _option(points: list[float]) -> str:
     return ",".join(f"{point:g}" for point in points)
 
 
-def _shown(labels: list[str]) -> str:
+def shown_labels(labels: list[str]) -> str:
     return first_few([repr(text[:30]) for text in labels], 12)

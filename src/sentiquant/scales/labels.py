@@ -1,6 +1,9 @@
 """A label as it is written: its number, and any words beside that."""
 
 import re
+from collections.abc import Sequence
+
+import numpy as np
 
 from sentiquant.spelling import one_spelling
 
@@ -34,6 +37,17 @@ def rating(label: Label, top: float | None = None) -> float | None:
         return None
     found = _RATING.fullmatch(value)
     return float((found["before"] or found["after"]).replace(",", ".")) if found else None
+
+
+def ratings(labels: Sequence[Label]) -> np.ndarray:
+    """NaN for a label that has no number."""
+    return np.array([rating(label) for label in labels], dtype=float)
+
+
+def is_monotonic(numbers: np.ndarray) -> bool:
+    """Whether every step goes up, or every step goes down."""
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def stated_top(label: Label) -> int | None:

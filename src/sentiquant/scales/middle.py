@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sentiquant.scales.labels import Label, rating, wording
+from sentiquant.scales.labels import Label, is_monotonic, ratings, wording
 from sentiquant.scales.words import is_a_verdict, strength
 
 
@@ -13,7 +13,7 @@ def sides(labels: Sequence[Label]) -> np.ndarray:
     by_words = sides_by_words(labels)
     if by_words is not None:
         return by_words
-    numbers = np.array([rating(label) for label in labels], dtype=float)
+    numbers = ratings(labels)
     if (middle := _middle_number(numbers)) is not None:
         return np.sign(numbers - middle) * np.sign(numbers[-1] - numbers[0])
     return sides_by_place(len(labels))
@@ -62,8 +62,7 @@ def _steps_between_words(labels: Sequence[Label]) -> np.ndarray:
 
 def _middle_number(numbers: np.ndarray) -> float | None:
     """Where the numbers themselves tell it, though the list may lack an end of their scale."""
-    steps = np.diff(numbers)
-    if not ((steps > 0).all() or (steps < 0).all()):
+    if not is_monotonic(numbers):
         return None
     lowest, highest = numbers.min(), numbers.max()
     if lowest < 0:

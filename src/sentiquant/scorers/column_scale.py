@@ -5,9 +5,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from sentiquant.console import first_few
 from sentiquant.data.codes import fit_ten_points, looks_like_a_code
-from sentiquant.data.guess import doubt_of_range, guess_scale
+from sentiquant.data.guess import doubt_of_range, guess_scale, shown_labels
 from sentiquant.errors import InputError
 from sentiquant.scales import GuessedScale, Scale
 from sentiquant.scales.labels import canonical, rating, wording
@@ -43,7 +42,7 @@ def own_scale(
         if not asked:
             advice = 'List its labels, from the worst to the best, as in --scale "bad,ok,good".'
         raise InputError(
-            f"{where}: its cells {problem}: {first_few([repr(c[:30]) for c in commonest], 12)}. "
+            f"{where}: its cells {problem}: {shown_labels(commonest.tolist())}. "
             f"{advice} A cell that gives none of them counts as no label."
         )
     return own

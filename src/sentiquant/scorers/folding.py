@@ -27,7 +27,8 @@ def fold_by_names(own: Scale, scale: Scale) -> np.ndarray:
         return (1 + np.outer(leans, [-1, 1])) / 2
     if is_same_scale(own, scale):
         return np.eye(len(scale))
-    fold = np.array([_nearest(lean, _leans(scale)) for lean in leans])
+    target_leans = _leans(scale)
+    fold = np.array([_nearest(lean, target_leans) for lean in leans])
     names = [canonical(label) for label in scale.labels]
     for row, label in enumerate(own.labels):
         if rating(label) is None and canonical(label) in names:

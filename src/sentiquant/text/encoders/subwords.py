@@ -108,7 +108,7 @@ class Subwords:
         return self.fit(rows).transform(rows)
 
     def transform(self, rows: pd.DataFrame) -> Any:
-        encodings = self._encode(rows)
+        encodings = self._encode(self._prepared(rows["text"]), rows)
         encoded = Encoded.of([e.ids for e in encodings], [e.type_ids for e in encodings])
         return replace(encoded, extra=rows["extra"].to_numpy(bool)) if "extra" in rows else encoded
 
@@ -119,15 +119,16 @@ class Subwords:
         return every[split.train], every[split.held]
 
     def unread(self, rows: pd.DataFrame) -> np.ndarray:
-        too_long = np.array([bool(e.overflowing) for e in self._encode(rows)], dtype=bool)
+        texts = self._prepared(rows["text"])
+        too_long = np.array([bool(e.overflowing) for e in self._encode(texts, rows)], dtype=bool)
         too_long |= rows["text"].str.len().to_numpy() > self._most_characters
-        return unread_parts(too_long, self._preparer.mostly_unknown(self._prepared(rows["text"])))
+        return unread_parts(too_long, self._preparer.mostly_unknown(texts))
 
     def _prepared(self, texts: pd.Series) -> list[str]:
         return [self._preparer.prepare(text[: self._most_characters]) for text in texts]
 
-    def _encode(self, rows: pd.DataFrame) -> list[Any]:
-        texts = self._prepared(rows["text"])
+    def _encode(self, texts: list[str], rows: pd.DataFrame) -> list[Any]:
+        """The prepared texts, each with its row's aspect."""
         aspects = self._prepared(rows["aspect"]) if self.paired_ else [""] * len(texts)
         inputs = [(a, text) if a else text for a, text in zip(aspects, texts, strict=True)]
         return self._tokenizer.encode_batch(inputs)
