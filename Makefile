@@ -59,7 +59,7 @@ reliability: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.kills
 
 sample: .venv/.installed
-	$(BIN)/python -m sentiquant.semeval.sample data
+	$(BIN)/python -m sentiquant.pipeline.semeval.sample data
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("Python 3.11, 3.12 or 3.13 is needed (gensim has no wheel for 3.14). Name one: make PYTHON=python3.13")'

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.topics import LEVEL, Model, Topics
+from sentiquant.inference.changes import ProbabilitySums, find_changes
+from sentiquant.inference.drift import DriftCheck, common_words
+from sentiquant.inference.intervals import whole_scale
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import ProbabilitySums, find_changes
-from sentiquant.quantify.drift import DriftCheck, common_words
-from sentiquant.quantify.intervals import whole_scale
 from sentiquant.text.word_counts import WordCounts
 
 PERIODS, ROWS_A_PERIOD, SERIES, STEP = 10, (200, 1000), 500, 0.25

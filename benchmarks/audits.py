@@ -6,8 +6,8 @@ from scipy.special import ndtri
 
 from benchmarks import ppi_peer
 from benchmarks.topics import LEVEL, Topics
-from sentiquant.quantify.correction import Correction
-from sentiquant.quantify.recalibration import Recalibration
+from sentiquant.inference.correction import Correction
+from sentiquant.inference.recalibration import Recalibration
 
 DRAWS = 20
 

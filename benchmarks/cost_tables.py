@@ -4,9 +4,9 @@ from matplotlib.figure import Figure
 
 from benchmarks import vader
 from benchmarks.publishing import ROOT, fill, log_x, table
-from sentiquant.report import figures
-from sentiquant.report.style import NEGATIVE, POSITIVE
-from sentiquant.semeval.official import OFFICIAL_METRICS
+from sentiquant.analysis.report import figures
+from sentiquant.analysis.report.style import NEGATIVE, POSITIVE
+from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
 
 _ABLATIONS = ("svr-", "slstm-", "elstm-")
 _PEERS = (vader.NAME, "pretrained")

@@ -7,9 +7,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks import vader
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor
 from sentiquant.storage import read_json
-from sentiquant.workspace.folder import Workspace
 
 ROWS, WARM_UP = 300, 10
 

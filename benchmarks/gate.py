@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.publishing import BENCHMARKS, fill, table
 from sentiquant.metrics.leaderboard import ENOUGH_GROUPS, RowAnswers
-from sentiquant.promotion.gate import judge
+from sentiquant.pipeline.promotion.gate import judge
 from sentiquant.scales import OrderedScale
 from sentiquant.storage import write_json
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.publishing import BENCHMARKS, fill, table
-from sentiquant.promotion.record import FILE, read_events
+from sentiquant.pipeline.promotion.record import FILE, read_events
 from sentiquant.storage import write_json
 from tests import workspaces
 

@@ -12,15 +12,15 @@ from matplotlib.figure import Figure
 from benchmarks import corpora
 from benchmarks.publishing import BENCHMARKS, ROOT, fill, log_x, table
 from benchmarks.reviews import COLUMNS
+from sentiquant.analysis.report import figures
+from sentiquant.analysis.report.style import NEGATIVE, POSITIVE
 from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.families import FAMILIES
-from sentiquant.report import figures
-from sentiquant.report.style import NEGATIVE, POSITIVE
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.runtime.cache import caching
 from sentiquant.storage import write_json
 from sentiquant.text.base import Corpus, Split
-from sentiquant.workspace.folder import Workspace
 from tests.workspaces import editing
 
 TASK, PAGE, SIZES = "reviews", "docs/results/reviews.md", (100, 200, 500, 1000, 3000)

@@ -1,7 +1,7 @@
 """The tables of docs/results/papers.md and of the README, from results.json and details.json."""
 
 from benchmarks.publishing import fill, table
-from sentiquant.semeval.official import OFFICIAL_METRICS
+from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
 
 PAGE = "docs/results/papers.md"
 # Esuli (2016), tables 2 to 4: validation on the training tweets, by the task's deciding metric.

@@ -8,7 +8,7 @@ from benchmarks.cost_tables import write_costs
 from benchmarks.paper_tables import write_tables
 from benchmarks.publishing import BENCHMARKS
 from sentiquant.errors import InputError
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.folder import Workspace
 
 WORKSPACE = Workspace(BENCHMARKS / "semeval")
 

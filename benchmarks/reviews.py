@@ -9,8 +9,8 @@ from benchmarks import assurances, corpora
 from benchmarks.publishing import BENCHMARKS, fill, machine, plain, table
 from benchmarks.topics import Model
 from sentiquant.metrics.leaderboard import load_boards
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.storage import write_json
-from sentiquant.workspace.folder import Workspace
 
 COLUMNS = ["--text", "Customer Review", "--label", "Customer Rating", "--group", "Category"]
 

@@ -12,11 +12,11 @@ import pandas as pd
 from benchmarks import papers
 from benchmarks.papers import WORKSPACE
 from benchmarks.publishing import BENCHMARKS
+from sentiquant.pipeline.selection.candidates import Candidate, FittedModels
+from sentiquant.pipeline.training.crossval import FOLDS, HeldOut
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.scales import Scale
-from sentiquant.selection.candidates import Candidate, FittedModels
 from sentiquant.storage import digest
-from sentiquant.training.crossval import FOLDS, HeldOut
-from sentiquant.workspace.folder import Workspace
 
 FOLDER = BENCHMARKS / "scores"
 EXPERIMENTS = ("tweets-c-roberta", "tweets-c-bbtor", "tweets-b-roberta")

@@ -3,9 +3,9 @@
 from benchmarks import costs, vader
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, load_boards
 from sentiquant.metrics.rows import score_rows
-from sentiquant.semeval.official import OFFICIAL_METRICS
+from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.storage import read_json, write_json
-from sentiquant.workspace.folder import Workspace
 
 FILES = ("results.json", "details.json")
 

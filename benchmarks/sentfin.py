@@ -6,8 +6,8 @@ import pandas as pd
 
 from benchmarks.corpora import read_sentfin
 from sentiquant.data.rows import fold_case
+from sentiquant.pipeline.semeval.formats import read_headlines
 from sentiquant.scales import make_scale
-from sentiquant.semeval.formats import read_headlines
 
 SCORES = {"negative": -0.45, "neutral": 0.0, "positive": 0.45}
 HEADLINES = ("Headline_Trainingdata.json", "Headlines_Testdata_withscores.csv")

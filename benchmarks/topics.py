@@ -8,16 +8,16 @@ import pandas as pd
 
 from benchmarks import scores
 from benchmarks.papers import WORKSPACE
+from sentiquant.inference.estimate import Estimate
 from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.metrics.shares import group_means, tally_shares
+from sentiquant.pipeline.selection.candidates import baseline, load_candidates
+from sentiquant.pipeline.selection.predictors import Predictors
+from sentiquant.pipeline.selection.validation import GROUPS, Validation
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.quantify.estimates import Estimate
 from sentiquant.quantify.guarded import GuardedEM
-from sentiquant.selection.candidates import baseline, load_candidates
-from sentiquant.selection.predictors import Predictors
-from sentiquant.selection.validation import GROUPS, Validation
-from sentiquant.workspace.folder import Workspace
 
 LEVEL = 0.9
 

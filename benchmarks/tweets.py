@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks import corpora
+from sentiquant.pipeline.semeval.formats import read_tweets
 from sentiquant.scales import OrderedScale
-from sentiquant.semeval.formats import read_tweets
 from tests import workspaces
 
 SCALES = {

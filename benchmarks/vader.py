@@ -7,10 +7,10 @@ import pandas as pd
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from sentiquant.metrics.rows import score_rows
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.crossfit import cross_fitted_outputs
 from sentiquant.scales import OrderedScale
-from sentiquant.workspace.folder import Workspace
 
 NAME = "vader"
 _analyser = cache(SentimentIntensityAnalyzer)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from sentiquant.analysis.scorers.hub import OFF_THE_SHELF
 from sentiquant.errors import InputError
-from sentiquant.scorers.classifier import OFF_THE_SHELF
 from sentiquant.text.encoders.origin import Origin
 from tests.workspaces import ROOT, shell
 

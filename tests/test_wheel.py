@@ -7,7 +7,7 @@ import pytest
 
 from tests.workspaces import ROOT, reviews, shell
 
-TEMPLATES = "src/sentiquant/scaffold/templates"
+TEMPLATES = "src/sentiquant/pipeline/scaffold/templates"
 
 
 @pytest.mark.parametrize(

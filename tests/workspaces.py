@@ -18,8 +18,8 @@ from mlflow import MlflowClient
 from ruamel.yaml import YAML
 
 from sentiquant.cli.pipeline import Stage
-from sentiquant.scaffold.create import create
-from sentiquant.workspace.folder import Workspace, sqlite_uri
+from sentiquant.pipeline.scaffold.create import create
+from sentiquant.pipeline.workspace.folder import Workspace, sqlite_uri
 
 ROOT = Path(__file__).parents[1]
 COLUMNS = {"text": "Review", "label": "Stars", "group": "Product"}
@@ -88,7 +88,7 @@ def run_stages(root, last="publish"):
     keys["borrow"] = workspace.params.borrowed
     for stage in get_args(Stage):
         for key in keys.get(stage, workspace.params.tasks):
-            importlib.import_module(f"sentiquant.stages.{stage}").run(workspace, key)
+            importlib.import_module(f"sentiquant.pipeline.stages.{stage}").run(workspace, key)
         if stage == last:
             return
 
@@ -117,7 +117,7 @@ def state(root, name):
     """All that a finished pipeline must agree on, however it got there."""
     import optuna
 
-    from sentiquant.tracking.versions import Versions
+    from sentiquant.pipeline.tracking.versions import Versions
 
     store = client(root)
     runs = store.search_runs([store.get_experiment_by_name(name).experiment_id])

@@ -8,7 +8,7 @@ from quapy.method.aggregative import PCC
 from benchmarks import quapy_peer, tweets
 from benchmarks.speed.timing import in_turns
 from benchmarks.topics import Model, Topics
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.folder import Workspace
 
 GROUPS, ROWS_A_GROUP = 1000, 100
 

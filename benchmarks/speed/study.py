@@ -13,9 +13,9 @@ from sentiquant.console import progress
 from sentiquant.data.rows import assign_folds, split_keys
 from sentiquant.metrics.base import HIGHER
 from sentiquant.metrics.rows import score_rows
-from sentiquant.training.crossval import CrossValidation, Watcher
-from sentiquant.training.study import Search, distribution
-from sentiquant.workspace.schema import Range
+from sentiquant.pipeline.training.crossval import CrossValidation, Watcher
+from sentiquant.pipeline.training.study import Search, distribution
+from sentiquant.pipeline.workspace.schema import Range
 
 TRIALS, FOLDS = 30, 5
 SPACES = {

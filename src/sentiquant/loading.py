@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from sentiquant.analysis.scorer import SYNTHETIC, Scorer
-from sentiquant.analysis.spread import ALONE, Workers
+from sentiquant.analysis.scan.workers import ALONE, Workers
+from sentiquant.analysis.scorers.base import SYNTHETIC, Scorer
+from sentiquant.analysis.scorers.column import open_column
+from sentiquant.analysis.scorers.hub import HUB_PREFIX, OFF_THE_SHELF, open_classifier
+from sentiquant.analysis.scorers.trained import with_cache
 from sentiquant.data.guess import scale_option
 from sentiquant.errors import InputError, NoWorkspaceError
 from sentiquant.files.source import Table
 from sentiquant.predictor import Predictor
 from sentiquant.scales import Label, Scale, is_same_scale, make_scale
-from sentiquant.scorers.cached import with_cache
-from sentiquant.scorers.classifier import HUB_PREFIX, OFF_THE_SHELF, open_classifier
-from sentiquant.scorers.column import open_column
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
 from sentiquant.text.encoders.transformer import Precision
 
@@ -126,9 +126,9 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
         raise InputError(f"{model} looks like a Hugging Face model. Name it as hf:{model}")
 
     # A folder loads without these, and so without MLflow.
-    from sentiquant.promotion.champions import Champions
-    from sentiquant.tracking.versions import Versions
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.promotion.champions import Champions
+    from sentiquant.pipeline.tracking.versions import Versions
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     if model and (folder / "params.yaml").is_file():
         versions, name = Versions(Workspace(folder.resolve())), None

@@ -9,14 +9,14 @@ import pandas as pd
 
 from sentiquant import storage
 from sentiquant.errors import InputError
+from sentiquant.inference.drift import DriftCheck
+from sentiquant.inference.intervals import HeldOutErrors
+from sentiquant.inference.scenarios import Scenarios
 from sentiquant.models.base import TextModel
 from sentiquant.models.families import STORED_CLASSES
 from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
-from sentiquant.quantify.drift import DriftCheck
-from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.quantify.names import QUANTIFIERS
-from sentiquant.quantify.scenarios import Scenarios
 from sentiquant.quantify.signatures import Signatures
 from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import Scale

@@ -10,9 +10,9 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
 import sentiquant
-from sentiquant.audit.sheet import Sheet
+from sentiquant.analysis.audit.labelling.live_sheet import Change, LiveSheet
+from sentiquant.analysis.audit.sheet import Sheet
 from sentiquant.files.writing import write_table
-from sentiquant.labelling.live_sheet import Change, LiveSheet
 from sentiquant.scales import make_scale
 
 TEXTS = ['two\r\nlines, "quoted"', 'a 5" screen; nice', "très\tbien", "<b>&amp;</b>", "last"]

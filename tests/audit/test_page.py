@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from sentiquant.audit.sheet import Sheet
+from sentiquant.analysis.audit.sheet import Sheet
 from tests.audit.conftest import WORDS, filled, posts
 from tests.browser import BROWSER, window
 from tests.encoders import save_encoder

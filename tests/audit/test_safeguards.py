@@ -9,7 +9,7 @@ import pytest
 
 import sentiquant
 from sentiquant import InputError
-from sentiquant.audit.sheet import Sheet
+from sentiquant.analysis.audit.sheet import Sheet
 from sentiquant.files.writing import write_table
 from tests.audit.conftest import filled, posts
 from tests.workspaces import ROOT, reviews

@@ -6,7 +6,7 @@ import pytest
 from mlflow import MlflowClient
 
 from sentiquant import InputError
-from sentiquant.training import store
+from sentiquant.pipeline.training import store
 from tests import workspaces
 from tests.workspaces import background, editing, free_port, reviews, server
 

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from sentiquant.scaffold.create import task_name
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.scaffold.create import task_name
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests.workspaces import reviews, run_stages, shell
 
 COLUMNS = ["--text", "review", "--label", "Stars"]

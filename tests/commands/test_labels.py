@@ -7,9 +7,9 @@ import pytest
 
 from sentiquant import InputError
 from sentiquant.data.guess import guess_scale
-from sentiquant.scaffold.repeats import already_in
+from sentiquant.pipeline.scaffold.repeats import already_in
+from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.scales import make_scale, scale_spec
-from sentiquant.workspace.folder import Workspace
 from tests.workspaces import reviews
 
 STARS = ["1", "2", "3", "4", "5"] * 4

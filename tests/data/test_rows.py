@@ -9,7 +9,7 @@ from sentiquant.data.rows import (
     row_ids,
     split_keys,
 )
-from sentiquant.semeval.sample import write_sample
+from sentiquant.pipeline.semeval.sample import write_sample
 from tests.workspaces import ROOT, reviews
 
 

@@ -15,8 +15,8 @@ from ruamel.yaml import YAML
 import sentiquant
 from sentiquant import storage
 from sentiquant.models.saved import STARTING_MODEL
+from sentiquant.pipeline.semeval.sample import write_sample
 from sentiquant.predictor import Predictor
-from sentiquant.semeval.sample import write_sample
 from sentiquant.storage import FORMAT_VERSION
 from tests.encoders import save_encoder
 from tests.workspaces import run_stages

@@ -17,9 +17,9 @@ from sentiquant.cli import app
 from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.families import FAMILIES
+from sentiquant.pipeline.workspace.schema import Params
 from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.scales import ContinuousScale, OrderedScale
-from sentiquant.workspace.schema import Params
 
 RELEASED = Path(__file__).with_name("surface.txt")
 _SCALES = {"labels": OrderedScale([1, 2, 3]), "range": ContinuousScale(-1, 1)}

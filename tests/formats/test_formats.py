@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 import sentiquant
+from sentiquant.inference.intervals import HeldOutErrors
 from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES
+from sentiquant.pipeline.promotion.record import read_events
+from sentiquant.pipeline.tracking.logged_model import model_arguments
 from sentiquant.predictor import LOADABLE, Predictor
-from sentiquant.promotion.record import read_events
-from sentiquant.quantify.intervals import HeldOutErrors
 from sentiquant.storage import checksum
-from sentiquant.tracking.pyfunc import model_arguments
 from tests.formats.record import ROWS, answers
 
 RECORDED = sorted(Path(__file__).parent.glob("v*/*"))

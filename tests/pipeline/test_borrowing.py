@@ -7,9 +7,9 @@ import sentiquant
 from sentiquant import InputError
 from sentiquant.data.keys import text_keys
 from sentiquant.metrics.leaderboard import load_boards
-from sentiquant.training.crossval import HeldOut
-from sentiquant.workspace.checks import check_params
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.training.crossval import HeldOut
+from sentiquant.pipeline.workspace.checks import check_params
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests import workspaces
 from tests.workspaces import editing, reviews
 

@@ -6,11 +6,11 @@ import pytest
 
 import sentiquant
 from sentiquant.metrics.leaderboard import load_boards
-from sentiquant.scaffold.encoders import EncoderPlan
-from sentiquant.stages import check
-from sentiquant.training.crossval import HeldOut
-from sentiquant.workspace.checks import check_params
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.scaffold.encoders import EncoderPlan
+from sentiquant.pipeline.stages import check
+from sentiquant.pipeline.training.crossval import HeldOut
+from sentiquant.pipeline.workspace.checks import check_params
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests import workspaces
 from tests.encoders import save_encoder
 from tests.workspaces import editing, reviews, run_stages
@@ -111,7 +111,7 @@ def test_decoding_and_members_retrain_nothing_and_an_edited_folder_does(root, tm
 
 @pytest.mark.parametrize("scale", [None, "1..3"])
 def test_the_budget_best_writes_valid_experiments(tmp_path, scale):
-    from sentiquant.scaffold.create import create
+    from sentiquant.pipeline.scaffold.create import create
 
     reviews(100).to_csv(tmp_path / "in.csv", index=False)
     options = {"scale": scale, "test": None, "budget": "best", "encoding": "utf-8"}

@@ -3,7 +3,7 @@ import pytest
 
 import sentiquant
 from sentiquant.metrics.leaderboard import load_boards
-from sentiquant.training.crossval import HeldOut
+from sentiquant.pipeline.training.crossval import HeldOut
 from tests import workspaces
 from tests.workspaces import editing, reviews
 

@@ -1,8 +1,8 @@
 import pytest
 
 from sentiquant import InputError
-from sentiquant.stages import check
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.stages import check
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests.workspaces import change
 
 

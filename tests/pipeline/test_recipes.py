@@ -6,9 +6,9 @@ import pytest
 
 from sentiquant.models.families import FAMILIES
 from sentiquant.models.label_svms import DDAG
-from sentiquant.stages import check
-from sentiquant.workspace.folder import Workspace
-from sentiquant.workspace.recipes import STAGE_REVISIONS
+from sentiquant.pipeline.stages import check
+from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.recipes import STAGE_REVISIONS
 from tests.workspaces import change
 
 

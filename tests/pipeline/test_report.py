@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sentiquant.analysis.report.style import render
 from sentiquant.metrics.base import HIGHER, LOWER
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers
-from sentiquant.report.importance import importances
-from sentiquant.report.rankings import Rankings
-from sentiquant.report.style import render
+from sentiquant.pipeline.report.importance import importances
+from sentiquant.pipeline.report.rankings import Rankings
 from sentiquant.scales import OrderedScale
 
 GOLD = [0, 0, 0, 0, 2, 2]
@@ -40,6 +40,7 @@ def test_the_page_names_those_pairs_explains_its_metrics_and_has_no_minus_zero(a
     rankings = {"cv": Rankings.of(answers, "mae", seed=0)}
     page = render(
         "pipeline.html",
+        "sentiquant.pipeline.report",
         name="shop",
         task={"scale": answers.scale, "data": {"synthetic": True}},
         preparation={"rows": 6},

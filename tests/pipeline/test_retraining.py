@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from sentiquant.stages import check, train
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.stages import check, train
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests import workspaces
 from tests.workspaces import change, editing, repro, state
 

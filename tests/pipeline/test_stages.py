@@ -8,11 +8,11 @@ import pytest
 import sentiquant
 from sentiquant.data.rows import make_rows
 from sentiquant.models.families import FAMILIES
+from sentiquant.pipeline.semeval.official import score_submission
+from sentiquant.pipeline.semeval.sample import write_sample
+from sentiquant.pipeline.training.crossval import CrossValidation
 from sentiquant.scales import OrderedScale
-from sentiquant.semeval.official import score_submission
-from sentiquant.semeval.sample import write_sample
 from sentiquant.storage import checksum
-from sentiquant.training.crossval import CrossValidation
 from tests import workspaces
 from tests.workspaces import editing, reviews, run_stages
 

@@ -4,8 +4,8 @@ from itertools import islice
 import pytest
 
 from sentiquant.metrics.base import LOWER
-from sentiquant.training.study import Search, distribution
-from sentiquant.workspace.schema import Range
+from sentiquant.pipeline.training.study import Search, distribution
+from sentiquant.pipeline.workspace.schema import Range
 
 SPACES = {
     "x": distribution(Range(low=1, high=9), float),

@@ -6,9 +6,9 @@ import mlflow
 import pandas as pd
 import pytest
 
-from sentiquant.promotion import champions
-from sentiquant.stages import publish
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.promotion import champions
+from sentiquant.pipeline.stages import publish
+from sentiquant.pipeline.workspace.folder import Workspace
 from tests import workspaces
 from tests.workspaces import editing, reviews, run_stages
 

@@ -10,8 +10,8 @@ import pytest
 from mlflow.pyfunc.scoring_server import predictions_to_json
 
 import sentiquant
+from sentiquant.pipeline.tracking.serving import MAX_BYTES
 from sentiquant.tracking.pyfunc import MAX_ROWS, _with_nulls
-from sentiquant.tracking.serving import MAX_BYTES
 from tests import workspaces
 
 JSON = "application/json"

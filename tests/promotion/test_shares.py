@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sentiquant.metrics.leaderboard import RowAnswers
-from sentiquant.promotion.gate import Verdict, refusal
+from sentiquant.pipeline.promotion.gate import Verdict, refusal
 from sentiquant.scales import OrderedScale
 from tests import workspaces
 from tests.commands.test_trust import WORDS, posts

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from sentiquant.inference.changes import ProbabilitySums, find_changes
+from sentiquant.inference.intervals import whole_scale
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.changes import ProbabilitySums, find_changes
-from sentiquant.quantify.intervals import whole_scale
 
 EVEN, WORSE = [1 / 3] * 3, [0.5, 0.3, 0.2]
 

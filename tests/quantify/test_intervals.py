@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import binomtest
 
+from sentiquant.inference.correction import Correction
+from sentiquant.inference.estimate import Estimate, variability
+from sentiquant.inference.intervals import HeldOutErrors, whole_scale
+from sentiquant.inference.recalibration import Recalibration
 from sentiquant.metrics.shares import group_means
-from sentiquant.quantify.correction import Correction
-from sentiquant.quantify.estimates import Estimate, variability
-from sentiquant.quantify.intervals import HeldOutErrors, whole_scale
-from sentiquant.quantify.recalibration import Recalibration
 
 
 def world(seed, sizes, labels=3, drift=0.0, group_error=0.3):

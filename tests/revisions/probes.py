@@ -15,11 +15,11 @@ from sentiquant.data.tables import read_labelled
 from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.models.ensemble import HELD_OUT_PREFIX
 from sentiquant.models.families import FAMILIES, STORED_CLASSES
+from sentiquant.pipeline.training.crossval import HeldOut
+from sentiquant.pipeline.workspace import schema
 from sentiquant.predictor import Predictor
 from sentiquant.scales import ContinuousScale, OrderedScale
 from sentiquant.text.vectors import WordVectors
-from sentiquant.training.crossval import HeldOut
-from sentiquant.workspace import schema
 from tests.encoders import save_encoder
 from tests.workspaces import run_stages
 

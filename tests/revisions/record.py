@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from sentiquant.models.families import FAMILIES
-from sentiquant.workspace.recipes import STAGE_REVISIONS
+from sentiquant.pipeline.workspace.recipes import STAGE_REVISIONS
 from tests.revisions import probes
 
 RECORDED = Path(__file__).with_name("recorded.json")

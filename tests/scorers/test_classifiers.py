@@ -13,9 +13,9 @@ from transformers import pipeline
 import sentiquant
 from sentiquant import InputError
 from sentiquant.analysis import forecast
+from sentiquant.analysis.scorers.label_map import fold_by_names
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.scales import ContinuousScale, OrderedScale
-from sentiquant.scorers.folding import fold_by_names
 from tests.encoders import WORDS, save_classifier, save_encoder
 from tests.workspaces import reviews
 

@@ -5,8 +5,8 @@ import pytest
 
 import sentiquant
 from sentiquant.analysis import mentions
-from sentiquant.analysis.mentions import NameList
-from sentiquant.analysis.reader import Reader
+from sentiquant.analysis.scan.mentions import NameList
+from sentiquant.analysis.scan.reader import Reader
 
 
 def names_in(text, *lines):

@@ -10,8 +10,8 @@ from filelock import FileLock
 from mlflow.store.db.utils import _get_alembic_config
 
 import sentiquant
-from sentiquant.tracking.store import as_default
-from sentiquant.workspace.folder import sqlite_uri
+from sentiquant.pipeline.tracking.store import as_default
+from sentiquant.pipeline.workspace.folder import sqlite_uri
 from tests import workspaces
 
 

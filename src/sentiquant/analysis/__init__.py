@@ -1,1 +1,1 @@
-"""A scorer applied to a user's table, a chunk at a time, and what is made of its answers."""
+"""From a file to answers. `request` has the options, and `run` puts a run together."""

@@ -8,6 +8,8 @@ from typing import Literal
 
 import pandas as pd
 
+from sentiquant.analysis.audit.drawing import draw_sheet
+from sentiquant.analysis.audit.lottery import Focus, Lottery
 from sentiquant.api.arguments import (
     Conditions,
     Sheets,
@@ -18,8 +20,6 @@ from sentiquant.api.arguments import (
     table_of,
 )
 from sentiquant.api.model import Model
-from sentiquant.audit.drawing import draw_sheet
-from sentiquant.audit.lottery import Focus, Lottery
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
@@ -117,7 +117,7 @@ def init(
     A filled-in audit sheet needs no column named. `model`, as `load` takes it, becomes the
     experiment `start`, which the trained ones have to beat.
     """
-    from sentiquant.scaffold.beginning import Beginning  # it imports what training needs
+    from sentiquant.pipeline.scaffold.beginning import Beginning  # it imports what training needs
 
     with TemporaryDirectory() as scratch:
         if isinstance(data, pd.DataFrame):

@@ -7,16 +7,16 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from sentiquant.analysis.measures import Combined
-from sentiquant.analysis.periods import BadDates
-from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.scorer import Scorer
-from sentiquant.audit.sheet import Sheet
+from sentiquant.analysis.audit.sheet import Sheet
+from sentiquant.analysis.scan.periods import BadDates
+from sentiquant.analysis.scan.reader import Reader
+from sentiquant.analysis.scan.views import Combined
+from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
-from sentiquant.quantify.estimates import LEVEL, WIDTH
+from sentiquant.inference.estimate import LEVEL, WIDTH
 from sentiquant.scales import Label
 
 Sheets: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]

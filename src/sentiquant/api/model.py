@@ -8,19 +8,27 @@ from typing import Any
 
 import pandas as pd
 
-from sentiquant.analysis.comparing import check_comparable
-from sentiquant.analysis.evaluation import LabelledColumns, evaluate
-from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
-from sentiquant.analysis.grouping import Grouping
-from sentiquant.analysis.measures import Combined, Measuring
-from sentiquant.analysis.periods import BadDates
-from sentiquant.analysis.predictions import predict
-from sentiquant.analysis.result import Result
-from sentiquant.analysis.sampling import Sampling
-from sentiquant.analysis.scorer import Scorer
-from sentiquant.analysis.shares import estimate_shares
-from sentiquant.analysis.spread import ALONE
-from sentiquant.analysis.theme_choice import (
+from sentiquant.analysis.answers.comparison import check_comparable
+from sentiquant.analysis.answers.evaluation import LabelledColumns, evaluate
+from sentiquant.analysis.answers.predictions import predict
+from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.audit.audited import chosen_audit
+from sentiquant.analysis.audit.drawing import draw_sheet
+from sentiquant.analysis.audit.lottery import Focus, Lottery
+from sentiquant.analysis.audit.sheet import LABEL, sheet_in
+from sentiquant.analysis.outputs import check_output, check_report_output
+from sentiquant.analysis.report.answers import (
+    Answer,
+    comparison_answer,
+    shares_answer,
+    themes_answer,
+)
+from sentiquant.analysis.run import estimate_shares
+from sentiquant.analysis.scan.forecast import SAMPLE_ADVICE, forecast
+from sentiquant.analysis.scan.grouping import Grouping
+from sentiquant.analysis.scan.periods import BadDates
+from sentiquant.analysis.scan.sampling import Sampling
+from sentiquant.analysis.scan.theme_sample import (
     COUNT,
     OwnThemes,
     ThemeChoice,
@@ -28,7 +36,11 @@ from sentiquant.analysis.theme_choice import (
     require_texts,
     themes_for_a_report,
 )
-from sentiquant.analysis.theming import with_themes
+from sentiquant.analysis.scan.theme_totals import with_themes
+from sentiquant.analysis.scan.views import Combined, Measuring
+from sentiquant.analysis.scan.workers import ALONE
+from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.analysis.themes.file import write_themes
 from sentiquant.api.arguments import (
     Conditions,
     Options,
@@ -41,20 +53,13 @@ from sentiquant.api.arguments import (
     sheets_of,
     table_of,
 )
-from sentiquant.audit.audited import chosen_audit
-from sentiquant.audit.drawing import draw_sheet
-from sentiquant.audit.lottery import Focus, Lottery
-from sentiquant.audit.outputs import check_output, check_report_output
-from sentiquant.audit.sheet import LABEL, sheet_in
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.files.atomic import atomic
 from sentiquant.files.dates import Period
 from sentiquant.files.source import InMemory
+from sentiquant.inference.estimate import LEVEL, WIDTH
 from sentiquant.loading import Choice, Opened
-from sentiquant.quantify.estimates import LEVEL, WIDTH
-from sentiquant.report.answers import Answer, comparison_answer, shares_answer, themes_answer
 from sentiquant.scales import Label
-from sentiquant.themes.file import write_themes
 
 
 class Model:
@@ -170,7 +175,9 @@ class Model:
                 frame, by, options, choice, examples if report else 0, ranks_groups=bool(report)
             )
             if draft:
-                from sentiquant.report.shares import shares_report  # its libraries are slow to load
+                from sentiquant.analysis.report.page import (
+                    shares_report,  # its libraries are slow to load
+                )
 
                 page = shares_report(result, title, "the table", opened.description, opened.notes)
                 draft.write_text(page, encoding="utf-8")

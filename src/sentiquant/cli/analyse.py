@@ -62,11 +62,11 @@ def predict(
     """Give each row its label, the labels' probabilities and a status."""
     import pandas as pd
 
-    from sentiquant.analysis.forecast import SAMPLE_ADVICE, forecast
-    from sentiquant.analysis.predictions import Predicting
-    from sentiquant.analysis.reader import Tally
-    from sentiquant.analysis.spread import start_workers
-    from sentiquant.audit.outputs import check_table_output
+    from sentiquant.analysis.answers.predictions import Predicting
+    from sentiquant.analysis.outputs import check_table_output
+    from sentiquant.analysis.scan.forecast import SAMPLE_ADVICE, forecast
+    from sentiquant.analysis.scan.reader import Tally
+    from sentiquant.analysis.scan.workers import start_workers
     from sentiquant.files.cells import PERCENT, with_number_formats
     from sentiquant.files.parts import Parts
     from sentiquant.files.places import Place
@@ -133,9 +133,9 @@ def evaluate(
     where: Where = None,
 ) -> None:
     """Score a model or a column on a labelled file; a trained model, beside its baseline."""
-    from sentiquant.analysis import evaluation
-    from sentiquant.analysis.spread import ALONE
-    from sentiquant.audit.sheet import LABEL, sheet_in
+    from sentiquant.analysis.answers import evaluation
+    from sentiquant.analysis.audit.sheet import LABEL, sheet_in
+    from sentiquant.analysis.scan.workers import ALONE
     from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.source import Source
     from sentiquant.loading import Choice

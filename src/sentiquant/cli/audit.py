@@ -68,14 +68,14 @@ def audit(
     """Draw a random sample of rows to label, for `quantify --audit`. An .xlsx has a drop-down."""
     import pandas as pd
 
-    from sentiquant.audit.drawing import draw_sheet
-    from sentiquant.audit.lottery import Lottery
-    from sentiquant.audit.options import remember
-    from sentiquant.audit.outputs import check_table_output
-    from sentiquant.audit.sheet import LABEL, Sheet, choices
+    from sentiquant.analysis.audit.drawing import draw_sheet
+    from sentiquant.analysis.audit.lottery import Lottery
+    from sentiquant.analysis.audit.options import remember
+    from sentiquant.analysis.audit.sheet import LABEL, Sheet, choices
+    from sentiquant.analysis.outputs import check_table_output
+    from sentiquant.cli.sheet_options import as_drawn
     from sentiquant.files.places import Place
     from sentiquant.files.source import Source
-    from sentiquant.labelling.options import as_drawn
     from sentiquant.loading import Choice
 
     keep_apart([file, aspects, *(after or [])], [output])

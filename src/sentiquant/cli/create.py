@@ -56,8 +56,8 @@ def init(
     """Make a workspace, with git and DVC, from your labelled file."""
     from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.places import Place
-    from sentiquant.scaffold.beginning import NEEDED, Beginning
-    from sentiquant.scaffold.create import create_sample
+    from sentiquant.pipeline.scaffold.beginning import NEEDED, Beginning
+    from sentiquant.pipeline.scaffold.create import create_sample
 
     own_options = [data, text, label, aspect, group, scale, test, non_answers, missing, model]
     if sample and not any(own_options):
@@ -95,8 +95,8 @@ def add(
     missing: Missing = None,
 ) -> None:
     """Append labelled rows to the training data. Rows that it has already are skipped."""
-    from sentiquant.scaffold.append import append
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.scaffold.append import append
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     columns = {"text": text, "label": label, "aspect": aspect, "group": group}
     codes = split_commas(*missing or [])
@@ -108,8 +108,8 @@ def add(
 @app.command()
 def upgrade() -> None:
     """Give the workspace this release's dvc.yaml. One that you edited is not overwritten."""
-    from sentiquant.scaffold.upgrade import upgrade_pipeline
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.scaffold.upgrade import upgrade_pipeline
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     if upgrade_pipeline(Workspace.find()):
         print("Wrote dvc.yaml. `git diff dvc.yaml` shows what changed.")

@@ -41,12 +41,12 @@ from sentiquant.cli.tables import emit, keep_apart, open_reader, open_scorer
 from sentiquant.console import say
 
 if TYPE_CHECKING:
-    from sentiquant.analysis.reader import Reader
-    from sentiquant.analysis.result import Result
-    from sentiquant.analysis.theme_choice import ThemeChoice
+    from sentiquant.analysis.answers.result import Result
+    from sentiquant.analysis.report.answers import Answer
+    from sentiquant.analysis.scan.reader import Reader
+    from sentiquant.analysis.scan.theme_sample import ThemeChoice
     from sentiquant.files.source import Source
     from sentiquant.loading import Opened
-    from sentiquant.report.answers import Answer
 
 
 class Estimated(NamedTuple):
@@ -109,7 +109,7 @@ class Estimating:
 
     def check_outputs(self, *others: str | Path | None, themes: Path | None = None) -> None:
         """`others` are the command's further outputs, which it checks itself."""
-        from sentiquant.audit.outputs import check_table_output
+        from sentiquant.analysis.outputs import check_table_output
 
         keep_apart([self.file, self.aspects, themes, *(self.audit or [])], [self.output, *others])
         check_table_output(self.output)
@@ -117,13 +117,13 @@ class Estimating:
     def run(
         self, themes: "ThemeChoice | None" = None, examples_a_label: int = 0, *, ranks_groups: bool
     ) -> Estimated:
-        from sentiquant.analysis.grouping import Grouping
-        from sentiquant.analysis.measures import Measuring
-        from sentiquant.analysis.sampling import Sampling
-        from sentiquant.analysis.shares import estimate_shares
-        from sentiquant.analysis.spread import start_workers
-        from sentiquant.audit.audited import chosen_audit
-        from sentiquant.audit.sheet import Sheet
+        from sentiquant.analysis.audit.audited import chosen_audit
+        from sentiquant.analysis.audit.sheet import Sheet
+        from sentiquant.analysis.run import estimate_shares
+        from sentiquant.analysis.scan.grouping import Grouping
+        from sentiquant.analysis.scan.sampling import Sampling
+        from sentiquant.analysis.scan.views import Measuring
+        from sentiquant.analysis.scan.workers import start_workers
         from sentiquant.loading import Choice
 
         grouping = Grouping(self.by or [], self.date, self.every, self.date_format, self.bad_dates)
@@ -174,7 +174,7 @@ class Estimating:
             say("Draw a sheet, label it, and use it:\n  " + "\n  ".join(steps))
 
     def next_steps(self, result: "Result", file: str, command: str, **own: Any) -> list[str]:
-        from sentiquant.analysis.counted import UNCORRECTED
+        from sentiquant.analysis.bases.counted import UNCORRECTED
 
         if result.basis != UNCORRECTED:
             return []

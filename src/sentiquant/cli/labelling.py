@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sentiquant.analysis.grouping import Grouping
-from sentiquant.analysis.result import Result
-from sentiquant.analysis.sampling import Sampling
-from sentiquant.analysis.scorer import Scorer
-from sentiquant.analysis.shares import estimate_shares
-from sentiquant.analysis.spread import ALONE
-from sentiquant.audit.audited import chosen_audit
-from sentiquant.audit.matching import match_all
-from sentiquant.audit.options import SheetOptions, recall, remember
-from sentiquant.audit.searching import search
-from sentiquant.audit.sheet import Sheet, read_samples
+from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.audit.audited import chosen_audit
+from sentiquant.analysis.audit.labelling.live_sheet import LiveSheet
+from sentiquant.analysis.audit.labelling.server import serve_page
+from sentiquant.analysis.audit.labelling.widths import Widths
+from sentiquant.analysis.audit.matching import match_all
+from sentiquant.analysis.audit.options import SheetOptions, recall, remember
+from sentiquant.analysis.audit.searching import search
+from sentiquant.analysis.audit.sheet import Sheet, read_samples
+from sentiquant.analysis.run import estimate_shares
+from sentiquant.analysis.scan.grouping import Grouping
+from sentiquant.analysis.scan.sampling import Sampling
+from sentiquant.analysis.scan.workers import ALONE
+from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.cli import next_steps
 from sentiquant.cli.options import split_commas
 from sentiquant.cli.tables import open_reader, open_scorer
@@ -22,11 +25,8 @@ from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
-from sentiquant.labelling.live_sheet import LiveSheet
-from sentiquant.labelling.server import serve_page
-from sentiquant.labelling.widths import Widths
+from sentiquant.inference.estimate import checked_level, checked_width
 from sentiquant.loading import Choice
-from sentiquant.quantify.estimates import checked_level, checked_width
 from sentiquant.runtime.ports import require_free
 from sentiquant.scales import Scale, make_scale, scale_spec
 

@@ -26,7 +26,7 @@ def results(
 ) -> None:
     """Show each system's validation and test score."""
     from sentiquant.cli.results import print_leaderboards
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     print_leaderboards(Workspace.find(), tasks or [])
 
@@ -34,8 +34,8 @@ def results(
 @app.command()
 def ui(port: Port = 5000) -> None:
     """Open the MLflow UI on this workspace's runs, on this machine only."""
-    from sentiquant.tracking.ui import serve_ui
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.tracking.ui import serve_ui
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     serve_ui(Workspace.find(), port)
 
@@ -48,7 +48,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score a SemEval submission as the organisers did."""
-    from sentiquant.semeval.official import official_legend, score_submission
+    from sentiquant.pipeline.semeval.official import official_legend, score_submission
 
     scores = score_submission(gold, predictions, task)
     lines = (f"{metric:<16}{value:z.4f}" for metric, value in scores.items())
@@ -62,7 +62,7 @@ def score(
 @app.command(hidden=True)
 def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> None:
     """Run one stage of dvc.yaml."""
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     gc.set_threshold(1_000_000)  # a stage imports more than other commands, and serves no stream
     workspace = Workspace.find()
@@ -71,4 +71,4 @@ def stage(name: Stage, key: Annotated[str | None, typer.Argument()] = None) -> N
     runs_for_all = not key and name in ("check", "publish")
     if key not in keys and not runs_for_all:
         raise InputError(f"The stage {name} runs for one of: {', '.join(keys)}.")
-    importlib.import_module(f"sentiquant.stages.{name}").run(workspace, key)
+    importlib.import_module(f"sentiquant.pipeline.stages.{name}").run(workspace, key)

@@ -11,9 +11,9 @@ from sentiquant.console import say
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
-    from sentiquant.promotion.champions import Champions
-    from sentiquant.promotion.record import Event
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.promotion.champions import Champions
+    from sentiquant.pipeline.promotion.record import Event
+    from sentiquant.pipeline.workspace.folder import Workspace
 
 app = typer.Typer()
 
@@ -28,9 +28,9 @@ def models(as_json: Json = False) -> None:
     """List each task's versions, with their aliases, scores, data and commit."""
     from sentiquant.cli.terminal import print_table
     from sentiquant.metrics.legend import legend
-    from sentiquant.promotion.champions import Champions
-    from sentiquant.tracking.versions import Versions
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.promotion.champions import Champions
+    from sentiquant.pipeline.tracking.versions import Versions
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     workspace = Workspace.find()
     params, versions = workspace.params, Versions(workspace)
@@ -69,8 +69,8 @@ def promote(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Make the challenger champion if it is clearly better. A refusal exits with 1."""
-    from sentiquant.promotion.promotion import Promotion
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.promotion.promotion import Promotion
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     if force != bool(reason and reason.strip()):
         raise InputError("--force and --reason TEXT go together.")
@@ -86,7 +86,7 @@ def promote(
 @app.command()
 def rollback(name: Name) -> None:
     """Restore the previous champion. Run it again for the one before."""
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     champions = _champions(Workspace.find(), name)
     with champions.locked():
@@ -97,7 +97,7 @@ def rollback(name: Name) -> None:
 def history(name: Name, as_json: Json = False) -> None:
     """Show who changed the champion, when, and on what evidence."""
     from sentiquant.metrics.legend import legend
-    from sentiquant.workspace.folder import Workspace
+    from sentiquant.pipeline.workspace.folder import Workspace
 
     workspace = Workspace.find()
     champions = _champions(workspace, name)
@@ -130,7 +130,7 @@ def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR"
 def serve(name: Reference, port: Port = 5001) -> None:
     """Run MLflow's scoring server for predictions and shares, on this machine only."""
     from sentiquant.loading import find_predictor
-    from sentiquant.tracking.serving import serve_predictor
+    from sentiquant.pipeline.tracking.serving import serve_predictor
 
     serve_predictor(*find_predictor(name), port)
 
@@ -152,8 +152,8 @@ def _version_row(name: str, version: dict[str, Any]) -> list[object]:
 
 
 def _champions(workspace: "Workspace", name: str) -> "Champions":
-    from sentiquant.promotion.champions import Champions
-    from sentiquant.tracking.versions import Versions
+    from sentiquant.pipeline.promotion.champions import Champions
+    from sentiquant.pipeline.tracking.versions import Versions
 
     workspace.params.owner(name)
     return Champions(workspace, Versions(workspace), name)

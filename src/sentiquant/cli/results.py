@@ -4,7 +4,7 @@ from sentiquant.cli.terminal import print_table
 from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.metrics.legend import legend
-from sentiquant.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.folder import Workspace
 
 
 def print_leaderboards(workspace: Workspace, only: list[str]) -> None:

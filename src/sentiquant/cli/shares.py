@@ -32,10 +32,10 @@ def quantify(
     encoder: Encoder = None,
 ) -> None:
     """Estimate each group's shares of opinion, or one number for it, with intervals."""
-    from sentiquant.analysis.theme_choice import themes_for_a_report
-    from sentiquant.audit.outputs import check_report_output
+    from sentiquant.analysis.outputs import check_report_output
+    from sentiquant.analysis.report.answers import shares_answer
+    from sentiquant.analysis.scan.theme_sample import themes_for_a_report
     from sentiquant.files.atomic import atomic
-    from sentiquant.report.answers import shares_answer
 
     asked.check_outputs(report, themes=themes)
     check_report_output(report)
@@ -45,7 +45,7 @@ def quantify(
         result, opened, _ = asked.run(choice, examples if report else 0, ranks_groups=bool(report))
         answer = shares_answer(result)
         if draft:
-            from sentiquant.report.shares import shares_report
+            from sentiquant.analysis.report.page import shares_report
 
             name = Path(asked.source.place.name).name
             steps = asked.next_steps(result, name, "quantify", **own)
@@ -64,8 +64,8 @@ def quantify(
 @estimates
 def compare(asked: Estimating, pair: Pair = None) -> None:
     """Say which groups differ by more than chance and model error; by default, in `net`."""
-    from sentiquant.analysis.comparing import check_comparable
-    from sentiquant.report.answers import comparison_answer
+    from sentiquant.analysis.answers.comparison import check_comparable
+    from sentiquant.analysis.report.answers import comparison_answer
 
     asked.check_outputs()
     check_comparable(pair or [], has_groups=bool(asked.by or asked.date or asked.aspects))
@@ -90,12 +90,12 @@ def themes(
     pair: Pair = None,
 ) -> None:
     """Say what the texts are about, and how each theme moves the overall figure."""
-    from sentiquant.analysis.comparing import check_comparable
-    from sentiquant.analysis.theme_choice import ThemeChoice
-    from sentiquant.analysis.theming import with_themes
-    from sentiquant.audit.outputs import check_output, check_table_output
-    from sentiquant.report.answers import themes_answer
-    from sentiquant.themes.file import write_themes
+    from sentiquant.analysis.answers.comparison import check_comparable
+    from sentiquant.analysis.outputs import check_output, check_table_output
+    from sentiquant.analysis.report.answers import themes_answer
+    from sentiquant.analysis.scan.theme_sample import ThemeChoice
+    from sentiquant.analysis.scan.theme_totals import with_themes
+    from sentiquant.analysis.themes.file import write_themes
 
     asked.check_outputs(save, rows, themes=themes)
     check_output(save)

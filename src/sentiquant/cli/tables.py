@@ -13,9 +13,9 @@ from sentiquant.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sentiquant.analysis.reader import Reader
-    from sentiquant.analysis.scorer import Scorer
-    from sentiquant.analysis.spread import Workers
+    from sentiquant.analysis.scan.reader import Reader
+    from sentiquant.analysis.scan.workers import Workers
+    from sentiquant.analysis.scorers.base import Scorer
     from sentiquant.files.source import Table
     from sentiquant.loading import Choice, Opened
 
@@ -39,7 +39,7 @@ def open_reader(
     non_answers: str | None,
     where: Sequence[str] | None,
 ) -> "Reader":
-    from sentiquant.analysis.reader import Reader
+    from sentiquant.analysis.scan.reader import Reader
     from sentiquant.files.reading import read_lines
 
     names = read_lines(aspects) if aspects else None

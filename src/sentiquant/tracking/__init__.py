@@ -1,1 +1,1 @@
-"""Runs and registered versions, in MLflow."""
+"""The MLflow model. Logged models import it from here, so it can't move."""

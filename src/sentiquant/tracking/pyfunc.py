@@ -1,35 +1,23 @@
 """A predictor as an MLflow model."""
 
-import warnings
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import mlflow
 import pandas as pd
 from mlflow.exceptions import MlflowException
-from mlflow.models import ModelSignature
 from mlflow.pyfunc import PythonModel, PythonModelContext
-from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-from sentiquant.analysis.answer_column import RANK
-from sentiquant.analysis.grouping import Grouping
-from sentiquant.analysis.predictions import predict
-from sentiquant.analysis.reader import Reader
-from sentiquant.analysis.shares import estimate_shares
+from sentiquant.analysis.answers.predictions import predict
+from sentiquant.analysis.run import estimate_shares
+from sentiquant.analysis.scan.grouping import Grouping
+from sentiquant.analysis.scan.reader import Reader
+from sentiquant.analysis.scorers.answer_column import RANK
 from sentiquant.errors import InputError
 from sentiquant.files.source import InMemory
-from sentiquant.models.base import TextModel
-from sentiquant.models.ensemble import MemberScores
-from sentiquant.models.families import FAMILIES
+from sentiquant.inference.estimate import LEVEL
 from sentiquant.predictor import Predictor
-from sentiquant.quantify.estimates import LEVEL
-from sentiquant.text.vectors import VectorSequences
-
-warnings.filterwarnings("ignore", ".*An input example was not provided")  # the signature is given
 
 MAX_ROWS = 100_000
-_RUNTIME = ("mlflow", "numpy", "pandas", "pyarrow", "safetensors", "scikit-learn", "scipy")
 
 
 class SentimentModel(PythonModel):
@@ -55,7 +43,7 @@ class SentimentModel(PythonModel):
         scorer = self._predictor
         frame = frame.assign(aspect=frame.get("aspect", ""))
         reader = Reader.of(scorer, "text", "aspect" if scorer.uses_aspect else None)
-        match output or _default_output(scorer):
+        match output or default_output(scorer):
             case "rows":
                 added = predict(frame, scorer, reader).table.iloc[:, frame.shape[1] :]
                 return _with_nulls(added.drop(columns=RANK, errors="ignore"))
@@ -64,35 +52,6 @@ class SentimentModel(PythonModel):
                 result = estimate_shares(InMemory(frame), scorer, reader, grouping, level=level)
                 return _with_nulls(result.table())
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
-
-
-def log_model(folder: Path, predictor: Predictor, name: str) -> None:
-    """Log the predictor that is saved in `folder` to the active run."""
-    mlflow.pyfunc.log_model(name=name.replace(".", "-"), **model_arguments(folder, predictor))
-
-
-def model_arguments(folder: Path, predictor: Predictor) -> dict[str, Any]:
-    return {
-        "python_model": str(Path(__file__).with_name("entry.py")),
-        "artifacts": {"predictor": str(folder)},
-        "signature": _signature(predictor),
-        # Without sentiquant itself: it is not on PyPI, where the name could be a stranger's.
-        "pip_requirements": [
-            # A build's label, as in 2.13.0+cpu, is not on PyPI.
-            f"{package}=={version(package).partition('+')[0]}"
-            for package in [*_RUNTIME, *sorted(_further_packages(predictor.model))]
-        ],
-    }
-
-
-def _further_packages(model: TextModel) -> set[str]:
-    match features := model.features:
-        case MemberScores():
-            return set().union(*map(_further_packages, features.members))
-        case VectorSequences():
-            return {"torch", "tokenizers"} if features.vectors.tokenizer else {"torch"}
-    of_encoders = tuple(family.features for family in FAMILIES.values() if family.needs_encoders)
-    return {"torch", "transformers"} if isinstance(features, of_encoders) else set()
 
 
 def _with_nulls(table: pd.DataFrame) -> pd.DataFrame:
@@ -116,30 +75,5 @@ def _checked(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _default_output(predictor: Predictor) -> str:
+def default_output(predictor: Predictor) -> str:
     return "shares" if predictor.answers_shares else "rows"
-
-
-def _signature(predictor: Predictor) -> ModelSignature:
-    optional = [ColSpec("string", name, required=False) for name in ("aspect", "group")]
-    output_types = _output_types(predictor).items()
-    output = ParamSpec("output", "string", _default_output(predictor))
-    return ModelSignature(
-        inputs=Schema([ColSpec("string", "text"), *optional]),
-        outputs=Schema([ColSpec(kind, name) for name, kind in output_types]),
-        params=ParamSchema([output, ParamSpec("level", "double", LEVEL)]),
-    )
-
-
-def _output_types(predictor: Predictor) -> dict[str, str]:
-    """MLflow's name for the type of each column of the default output."""
-    scale = predictor.scale
-    kind = pd.Series(scale.labels).dtype.kind if scale.ordered else "f"
-    label_type = {"i": "long", "f": "double"}.get(kind, "string")
-    if predictor.answers_shares:
-        figures = dict.fromkeys(["share", "low", "high"], "double")
-        counts = dict.fromkeys(["rows", "blank"], "long")
-        return {"group": "string", "label": label_type, **figures, **counts, "basis": "string"}
-    labels = scale.labels if predictor.gives_probabilities else []
-    probabilities = {f"p_{label}": "double" for label in labels}
-    return {"prediction": label_type, **probabilities, "status": "string"}

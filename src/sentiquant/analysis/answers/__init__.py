@@ -1,0 +1,1 @@
+"""The tables and findings that are made of a run's totals."""

@@ -1,0 +1,99 @@
+"""Differences between groups, and whether they are more than chance and model error."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.console import first_few
+from sentiquant.errors import InputError
+from sentiquant.inference.estimate import Interval
+from sentiquant.spelling import one_spelling
+
+MOST_GROUPS = 1000  # half a million pairs
+_NAMES_SHOWN = 12
+
+
+def check_comparable(pair: Sequence[object], *, has_groups: bool) -> None:
+    """What can be refused before any row is read."""
+    if not has_groups:
+        raise InputError("Name what to compare: groups with --by, or periods with --date.")
+    if len(pair) not in (0, 2):
+        raise InputError("Name two groups, as in --pair A --pair B, or none.")
+
+
+def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
+    """A row for the pair, or for every pair. A `difference` is `a` less `b`."""
+    breakdown = result.breakdown(result.views.measure)
+    names = np.array(group_names(breakdown.keys), dtype=object)
+    if pair:
+        first, second = find_pair(breakdown.keys, pair)[:, None]
+    else:
+        _check_count(len(names))
+        first, second = np.triu_indices(len(names), k=1)
+    apart = differences(breakdown, first, second, comparisons=len(first))
+    return pd.DataFrame(
+        {
+            "a": pd.array(names[first], "str"),
+            "b": pd.array(names[second], "str"),
+            "difference": apart.value,
+            "low": apart.low,
+            "high": apart.high,
+            "differs": excludes_zero(apart),
+        }
+    )
+
+
+def about_comparing(result: Result, table: pd.DataFrame) -> list[str]:
+    view = result.views.measure
+    notes = [f"A difference is {view.in_words} of a, less that of b."]
+    if len(table) > 1:
+        notes.append(
+            f"{table['differs'].sum():,} of {len(table):,} pairs differ. The intervals allow for "
+            f"the number of pairs: if no groups differed, the chance that any pair would seem to "
+            f"is at most {100 * (1 - result.level):.3g}%."
+        )
+    if not table["differs"].all():
+        notes.append("Where `differs` is false, the groups may still differ, by `low` to `high`.")
+    return [*result.notes_on(view), *result.breakdown(view).notes, *notes]
+
+
+def differences(
+    breakdown: Breakdown, first: np.ndarray, second: np.ndarray, comparisons: int
+) -> Interval:
+    return breakdown.estimate.difference(breakdown.view.ends, first, second, comparisons)
+
+
+def excludes_zero(interval: Interval) -> np.ndarray:
+    return (interval.low > 0) | (interval.high < 0)
+
+
+def find_pair(keys: pd.DataFrame, pair: Sequence[object]) -> np.ndarray:
+    """The two groups' positions among distinct keys, whatever their letter case."""
+    names = group_names(keys)
+    positions = {one_spelling(name): position for position, name in enumerate(names)}
+    for name in pair:
+        if one_spelling(str(name)) not in positions:
+            raise InputError(
+                f"--pair: no answered row is in a group called {str(name)!r}. The groups are: "
+                f"{first_few(names, _NAMES_SHOWN)}"
+            )
+    found = np.array([positions[one_spelling(str(name))] for name in pair])
+    if found[0] == found[1]:
+        raise InputError(f"--pair names {names[found[0]]!r} twice. Name two different groups.")
+    return found
+
+
+def _check_count(groups: int) -> None:
+    if groups < 2:
+        raise InputError(
+            f"Comparing needs two groups with answered rows, and there {'is' if groups else 'are'} "
+            f"{groups}. Name a column of groups with --by."
+        )
+    if groups > MOST_GROUPS:
+        raise InputError(
+            f"There are {groups:,} groups, and the limit for comparing every pair is "
+            f"{MOST_GROUPS:,}. Name two with --pair, or keep fewer with --where."
+        )

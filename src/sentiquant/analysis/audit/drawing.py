@@ -1,0 +1,186 @@
+"""A seeded random sample of a file's rows, for a person to label."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.audit.ids import Census, Design, row_marks, write_ids
+from sentiquant.analysis.audit.labels import within
+from sentiquant.analysis.audit.lottery import Lottery
+from sentiquant.analysis.audit.matching import match_all, without
+from sentiquant.analysis.audit.searching import search
+from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_samples
+from sentiquant.analysis.scan.reader import Chunk, Reader, free_name
+from sentiquant.analysis.scan.workers import ALONE
+from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.data.keys import text_keys
+from sentiquant.data.rows import fold_case
+from sentiquant.errors import InputError
+from sentiquant.files.reading import find_column
+from sentiquant.files.source import Table
+from sentiquant.scales import Scale
+from sentiquant.spelling import one_spelling
+from sentiquant.storage import digest
+
+_A_FEW = 0.1  # of the new rows; so many may lie among the old ones, and be left unaudited
+
+
+class Drawn(NamedTuple):
+    sheet: pd.DataFrame
+    notes: list[str]
+
+
+class _Seen(NamedTuple):
+    """The rows that the file had when earlier sheets were drawn."""
+
+    spans: tuple[range, ...] = ()
+    file_mark: str = ""  # of the latest
+
+
+def draw_sheet(
+    table: Table,
+    scorer: Scorer | None,
+    reader: Reader,
+    by: Sequence[str],
+    lottery: Lottery,
+    *,
+    after: Sequence[Sheet] = (),
+    predicted: str | None = None,
+    scale: Scale | None = None,
+) -> Drawn:
+    """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`.
+
+    The sheet keeps its `scale`, if that is known.
+    """
+    about_part = reader.check_where(table)
+    seen = _seen_by(after, table, reader, by) if after else _Seen()
+    draw = _Draw(lottery, scorer, reader, by, seen)
+    for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
+        draw.add(reader.of_all_rows.read(part))
+    sheet, summary = draw.sheet(predicted, scale)
+    return Drawn(sheet, [summary, *about_part])
+
+
+def _seen_by(sheets: Sequence[Sheet], table: Table, reader: Reader, by: Sequence[str]) -> _Seen:
+    samples = read_samples(sheets)
+    found = search(samples, table, reader, by, ALONE)
+    matches = match_all(samples, found)
+    whole = range(found.census.rows)
+    new = without(whole, [each.seen for each in matches])
+    latest = max(matches, key=lambda each: (len(each.seen), -each.strangers))
+    has_changed = latest.sample.file_mark != found.census.file_mark
+    if has_changed and latest.strangers > _A_FEW * sum(map(len, new)):
+        raise InputError(
+            f"{table.name}: its new rows lie among those that {latest.sample.name} was drawn from, "
+            "and can't be told apart. Keep the file in the order in which its rows came. Or drop "
+            "--after: a sheet of the whole file can be used together with the old one."
+        )
+    if not new:
+        raise InputError(
+            f"{table.name}: no row is newer than {latest.sample.name}. For more labels on the "
+            "same rows, drop --after and give another --seed."
+        )
+    return _Seen(tuple(without(whole, new)), latest.sample.file_mark)
+
+
+def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
+    """For each answered row, its values in the group columns as one text."""
+    groups = np.full(len(chunk.answered), "", dtype=object)
+    for values in reader.group_keys(chunk, by).values():
+        groups += "\x1f" + fold_case(values).to_numpy(object)[chunk.answered]
+    return groups
+
+
+class _Draw:
+    def __init__(
+        self,
+        lottery: Lottery,
+        scorer: Scorer | None,
+        reader: Reader,
+        by: Sequence[str],
+        seen: _Seen,
+    ) -> None:
+        self._lottery, self._scorer, self._reader = lottery, scorer, reader
+        self._by, self._seen = by, seen
+        self._rng = np.random.default_rng(lottery.stream)
+        self._census = Census()
+        self._group_sizes = Counter[str]()
+        self._trained_on = 0
+        # The rows that lead so far, indexed by their positions.
+        self._lots = pd.DataFrame()
+        self._cells = pd.DataFrame()
+
+    def add(self, chunk: Chunk) -> None:
+        lots = self._census.add(chunk.written_texts)
+        lots = lots.assign(lot=self._rng.random(len(lots)))
+        lots = lots[np.isin(chunk.written, chunk.answered)]
+        lots = lots.assign(group=_groups(chunk, self._reader, self._by))
+        lots.index = pd.Index(lots["position"].to_numpy())
+        cells = chunk.table.iloc[chunk.answered].set_axis(lots.index)
+
+        wanted = self._reader.where.keeps(cells) & ~within(self._seen.spans, lots.index.to_numpy())
+        if self._scorer:
+            trained_on = wanted & self._scorer.has_trained_on(text_keys(chunk.answered_rows))
+            self._trained_on += int(trained_on.sum())
+            wanted &= ~trained_on
+        self._group_sizes.update(lots["group"][wanted])
+
+        self._lots = self._lottery.contenders(pd.concat([self._lots, lots[wanted]]))
+        cells = cells[cells.index.isin(self._lots.index)]
+        # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
+        self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
+
+    def sheet(self, predicted: str | None, scale: Scale | None) -> tuple[pd.DataFrame, str]:
+        """With a summary."""
+        if self._lots.empty:
+            raise InputError(
+                f"No row can be audited: {self._answered:,} have a text, and the model trained "
+                f"on {self._trained_on:,} of them. Use a file of new texts."
+            )
+        winners = self._lottery.winners(self._lots, self._group_sizes)
+        cells = self._cells.loc[winners.index]
+        marks = row_marks(cells, winners).assign(
+            drawn=winners["drawn"].to_numpy(),
+            among=winners["among"].to_numpy(),
+            group=winners["stratum"].to_numpy(),
+        )
+        sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), predicted)
+        sheet.insert(0, ID, write_ids(self._census, self._design, marks, scale))
+        return sheet.assign(**{LABEL: None}), self._summary(winners)
+
+    @property
+    def _design(self) -> Design:
+        sizes = sorted(self._group_sizes.items())
+        lottery_mark = digest(self._lottery.stream, self._lottery.focus, sizes)[:6]
+        return Design(self._census.rows, lottery_mark, *self._seen, self._reader.where)
+
+    def _summary(self, winners: pd.DataFrame) -> str:
+        rows = "new rows" if self._seen.spans else "rows"
+        summary = f"Drew {len(winners):,} of {self._answered:,} {rows}"
+        if self._reader.where:
+            summary += f" with {self._reader.where}"
+        if len(self._group_sizes) > 1:
+            groups = winners["group"].nunique()
+            summary += f", from {groups:,} of {len(self._group_sizes):,} groups"
+        if self._trained_on:
+            summary += f"; skipped {self._trained_on:,} that the model trained on"
+        return summary
+
+    @property
+    def _answered(self) -> int:
+        return self._group_sizes.total() + self._trained_on
+
+
+def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:
+    """Without a model's guess, which would sway the labels, and with the sheet's own names free."""
+    written_by_predict = {"prediction", "status"} <= set(rows)
+    if predicted:
+        rows = rows.drop(columns=find_column(rows.columns, predicted))
+    if predicted or written_by_predict:
+        guesses = rows.filter(regex=r"(?i)^\s*(prediction(_rank)?|explanation|p_.+)$")
+        rows = rows.drop(columns=guesses.columns)
+    clashing = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
+    return rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in clashing})

@@ -1,0 +1,86 @@
+"""Where figures and dates stand in the report's charts, as fractions of their sides."""
+
+import datetime as dt
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from sentiquant.analysis.answers.ranking import FEW_ROWS
+from sentiquant.analysis.report.lines import Figure
+from sentiquant.files.dates import FREQUENCIES
+
+_MOST_DATES = 5  # as many as fit on a phone
+_NARROWEST = 0.2  # of a measure's range, lest chance fill the chart
+
+
+class Tick(NamedTuple):
+    place: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: list[Tick]
+
+    @classmethod
+    def around(cls, figures: Sequence[Figure], *, with_intervals: bool) -> Self:
+        """A few rows' wide interval runs off the axis, lest it squeeze the others."""
+        view = figures[0].view
+        shown = [figure.value for figure in figures]
+        if with_intervals:
+            for figure in [each for each in figures if each.rows >= FEW_ROWS] or figures:
+                shown += [figure.low, figure.high]
+        lacking = max(_NARROWEST * np.ptp(view.ends) - np.ptp(shown), 0)
+        wanted = np.clip([np.min(shown) - lacking / 2, np.max(shown) + lacking / 2], *view.ends)
+        steps = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*wanted)
+        low, high = np.clip([steps[0], steps[-1]], *view.ends)
+        inside = [step for step in steps if low - 1e-9 <= step <= high + 1e-9]
+        return cls(low, high, [Tick((s - low) / (high - low), view.text(s)) for s in inside])
+
+    def place(self, value: float) -> float:
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
+
+class TimeAxis:
+    """A period without rows leaves a gap."""
+
+    def __init__(self, first_days: Sequence[str], every: str) -> None:
+        periods = [pd.Period(day, FREQUENCIES[every]) for day in first_days]
+        self._slots = {
+            day: period.ordinal - periods[0].ordinal
+            for day, period in zip(first_days, periods, strict=True)
+        }
+        self.count = max(self._slots.values()) + 1
+        self.step = 1 / self.count
+        apart = math.ceil(self.count / _MOST_DATES)
+        self.ticks: list[Tick] = []
+        earlier_year = None
+        for slot in range((self.count - 1) % apart // 2, self.count, apart):
+            day = (periods[0] + slot).start_time.date()
+            text = _date_text(day, every, with_year=day.year != earlier_year)
+            self.ticks.append(Tick((slot + 0.5) * self.step, text))
+            earlier_year = day.year
+
+    def place(self, first_day: str) -> float:
+        """Of the period's middle."""
+        return (self._slots[first_day] + 0.5) * self.step
+
+    def runs(self, first_days: Sequence[str]) -> list[np.ndarray]:
+        """The positions of periods that follow each other with no gap."""
+        slots = np.array([self._slots[day] for day in first_days])
+        return np.split(np.arange(len(slots)), np.flatnonzero(np.diff(slots) > 1) + 1)
+
+
+def _date_text(day: dt.date, every: str, *, with_year: bool) -> str:
+    if every == "year":
+        return str(day.year)
+    within_year = {"month": f"{day:%b}", "quarter": f"Q{(day.month + 2) // 3}"}
+    text = within_year.get(every, f"{day.day} {day:%b}")
+    return f"{text}\n{day.year}" if with_year else text

@@ -1,0 +1,169 @@
+"""The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.answers.explanation import explain
+from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking, both_ends
+from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.shifts import Shift, clearest_shift, find_shifts
+from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
+from sentiquant.analysis.bases.counted import UNCORRECTED
+from sentiquant.analysis.report import sentences
+from sentiquant.analysis.report.charts import Axis, TimeAxis
+from sentiquant.analysis.report.lines import Figure, Line, lines_of
+from sentiquant.analysis.report.style import legend, render, script
+from sentiquant.analysis.scan.grouping import group_names, span_name
+from sentiquant.analysis.scorers.base import SYNTHETIC
+from sentiquant.scales import Scale
+
+_MOST_GROUPS = 2500  # that are ranked, and as many that are too small to be
+_GROUPS_OVER_TIME = 12
+_MOST_CHANGES = 100
+_SHORT_NAME = 30  # characters
+
+
+class Change(NamedTuple):
+    where: str
+    direction: str  # up or down
+    what: str
+
+
+class Trend(NamedTuple):
+    time: TimeAxis
+    periods: list[Line]  # of all rows; the undated ones too
+    groups: dict[str, list[Line]]  # the dated periods of some, by their names
+    changes: list[Change]  # in the measure
+    label_changes: list[Change]
+    could_miss: list[str]
+
+
+def shares_report(
+    result: Result,
+    title: str | None,
+    source: str,
+    scorer: str,
+    about_scorer: Sequence[str],
+    next_steps: Sequence[str] = (),
+) -> str:
+    ranking, shift = Ranking.of(result), clearest_shift(result)
+    overall = lines_of(result, by_group=False, by_period=False)
+    has_themes = result.has_themes and result.themes.phrases and len(result.by_theme)
+    themes = ThemeFigures.of(result, []) if has_themes else None
+    sides = sentences.opening_sides(shift, ranking) if themes else []
+    explanations = list(filter(None, (explain(result, each) for each in sides)))
+    has_intervals = sentences.has_intervals(result)
+
+    def groups(order: np.ndarray) -> list[Line]:
+        shown = both_ends(order, _MOST_GROUPS) if result.group_columns else order[:0]
+        return lines_of(result, by_group=True, by_period=False, only=shown)
+
+    def axis(figures: Sequence[Figure]) -> Axis:
+        return Axis.around(figures, with_intervals=has_intervals)
+
+    sorting, sorting_hash = script("sorting.js")
+    return render(
+        "shares.html",
+        title=title or f"Opinion in {source}",
+        source=source,
+        result=result,
+        view=result.views.measure,
+        measure_heading=sentences.capitalised(result.views.measure.in_words.removeprefix("the ")),
+        level=f"{100 * result.level:g}%",
+        has_intervals=has_intervals,
+        uncorrected=result.basis == UNCORRECTED,
+        synthetic=SYNTHETIC if SYNTHETIC in about_scorer else None,
+        opening=sentences.opening(result, ranking, shift, themes, explanations),
+        overall=overall,
+        ranked=groups(ranking.ranked),
+        too_small=groups(ranking.too_small),
+        group_count=len(ranking.breakdown.estimated),
+        long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
+        few_rows=FEW_ROWS,
+        trend=_trend(result, ranking, shift),
+        most_changes=_MOST_CHANGES,
+        themes=themes.lines.to_dict("records") if themes else [],
+        explanations=[(e, sentences.explanation_in_words(result, e)) for e in explanations],
+        about_themes=about_themes(result) if result.has_themes else [],
+        examples=_examples(result.examples, result.scale),
+        scorer=scorer if result.reads_a_column else f"the model {scorer}",
+        about_scorer=[note for note in about_scorer if note != SYNTHETIC],
+        next_steps=next_steps,
+        axis=axis,
+        figure=Figure,
+        share_text=sentences.share_text,
+        sorting=sorting,
+        sorting_hash=sorting_hash,
+    )
+
+
+def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | None:
+    if not result.period_column:
+        return None
+    periods = lines_of(result, by_group=False, by_period=True)
+    days = [line.keys[-1] for line in periods if line.keys[-1]]
+    if not days:
+        return None
+    every, views = str(result.every), result.views
+    groupings = (False, True) if result.group_columns else (False,)
+    measure, shares = (
+        [result.breakdown(view, by_group=by_group) for by_group in groupings]
+        for view in (views.measure, views.shares)
+    )
+    changes, label_changes = (
+        [_change(shift) for each in both for shift in find_shifts(each)]
+        for both in (measure, shares if result.scale.ordered else [])
+    )
+    return Trend(
+        time=TimeAxis(days, every),
+        periods=periods,
+        groups=_groups_over_time(result, ranking, clearest) if result.group_columns else {},
+        changes=changes,
+        label_changes=label_changes,
+        could_miss=[each.could_miss for each in measure if each.could_miss],
+    )
+
+
+def _change(shift: Shift) -> Change:
+    view, keys = shift.breakdown.view, shift.breakdown.keys
+    figure = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
+    moved = f"{figure} {sentences.VERBS[shift.direction]}"
+    start, end = view.text(shift.start), view.text(shift.end)
+    if shift.gradual:
+        where = span_name(keys.iloc[np.r_[shift.before, shift.after]])
+        return Change(where, shift.direction, f"{moved} gradually, from about {start} to {end}")
+    where = span_name(keys.iloc[shift.after[:1]])
+    return Change(where, shift.direction, f"{moved} to {end}, from {start}")
+
+
+def _groups_over_time(
+    result: Result, ranking: Ranking, shift: Shift | None
+) -> dict[str, list[Line]]:
+    """The worst group, the one that changed most clearly, and the largest; the worst first."""
+    names = pd.MultiIndex.from_frame(ranking.breakdown.keys)
+    keys = result.breakdown(result.views.measure).keys
+    group = names.get_indexer(pd.MultiIndex.from_frame(keys[result.group_columns]))
+    wanted = [*ranking.ranked[:1]]
+    if shift and shift.group_name:
+        wanted.append(group[shift.after[0]])
+    wanted += [*np.argsort(-ranking.breakdown.rows, kind="stable")[:_GROUPS_OVER_TIME]]
+    order = np.r_[ranking.ranked, ranking.too_small]
+    shown = order[np.isin(order, list(dict.fromkeys(wanted))[:_GROUPS_OVER_TIME])]
+
+    is_dated = (keys[result.period_column] != "").to_numpy()
+    wholes = lines_of(result, by_group=True, by_period=False, only=shown)
+    return {
+        whole.name: lines_of(result, by_group=True, by_period=True, only=own)
+        for position, whole in zip(shown, wholes, strict=True)
+        if len(own := np.flatnonzero(is_dated & (group == position)))
+    }
+
+
+def _examples(examples: pd.DataFrame, scale: Scale) -> list[tuple[str, str, list[dict[str, Any]]]]:
+    if examples.empty:
+        return []
+    found = {rank: rows.to_dict("records") for rank, rows in examples.groupby("rank")}
+    return [(*entry, found[rank]) for rank, entry in enumerate(legend(scale)) if rank in found]

@@ -1,0 +1,298 @@
+"""Findings in plain sentences. Each says only what its intervals or its test support."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.answers.explanation import Explanation, Sides
+from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking
+from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.answers.shifts import Shift, clearest_group_in
+from sentiquant.analysis.answers.theme_figures import ThemeFigures, rows_without_text
+from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
+from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.views import NET, View, side_in_words
+from sentiquant.analysis.themes.matching import OTHER
+from sentiquant.console import listed, shortened
+
+_FEWEST_SENTENCES = 3
+_NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
+VERBS = {"up": "rose", "down": "fell"}
+
+
+def opening(
+    result: Result,
+    ranking: Ranking,
+    shift: Shift | None,
+    themes: ThemeFigures | None,
+    explanations: Sequence[Explanation],
+) -> list[str]:
+    """Three to six sentences, unless no row was answered. One says how far to trust the rest."""
+    overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
+    if not len(overall.estimated):
+        return ["No row could be answered, so there are no figures."]
+    found = [_overall(result, overall)]
+    if result.group_columns:
+        found.append(_best_and_worst(result, ranking))
+    if result.period_column:
+        found.append(_change(result, shift))
+    if explanations:
+        found.append(_behind(result.views.measure, explanations[0]))
+    if themes:
+        found.append(_heaviest_theme(result, themes))
+    sentences = [*filter(None, found), _trust(result)]
+    if len(sentences) < _FEWEST_SENTENCES:
+        sentences.append("No groups or dates were named, so there is nothing to tell apart.")
+    return sentences
+
+
+def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
+    """Which figure the parts add up to, and the themes that stand out."""
+    view = result.views.measure
+    name_a, name_b = map(_short, explanation.sides.names)
+    a, b = view.text(explanation.value_a), view.text(explanation.value_b)
+    figure = view.in_words
+    if result.basis != TRUE_LABELS:
+        figure += " of the model's own answers, before any correction"
+    if rows_without_text(result):
+        figure += ", among the rows with a text"
+    chance = "" if explanation.is_clear else " That difference could be chance."
+    if not explanation.is_clear and (groups := explanation.sides.picked_among) > 2:
+        chance = (
+            f" That difference could be chance, as these are the extremes of {groups:,} groups."
+        )
+    standing_out = _themes_behind(view, explanation) or "no one theme stands out from chance"
+    return [
+        f"The parts add up to the difference in {figure}: {a} for {name_a}, against {b} for "
+        f"{name_b}.{chance}",
+        f"{capitalised(standing_out)}.",
+        "The parts show where the difference lies, and are not its causes.",
+    ]
+
+
+def _period_name(first_day: str, every: str) -> str:
+    day = dt.date.fromisoformat(first_day)
+    return {
+        "day": f"{day.day} {day:%B %Y}",
+        "week": f"the week of {day.day} {day:%B %Y}",
+        "month": f"{day:%B %Y}",
+        "quarter": f"Q{(day.month + 2) // 3} {day.year}",
+        "year": str(day.year),
+    }[every]
+
+
+def share_text(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def has_intervals(result: Result) -> bool:
+    return result.basis not in (UNCORRECTED, TRUE_LABELS)
+
+
+def _overall(result: Result, overall: Breakdown) -> str:
+    view, rows = overall.view, int(overall.rows[0])
+    figure = _figure(result, overall, 0, f"{100 * result.level:g}% interval ")
+    answers = " in the model's uncorrected answers" if result.basis == UNCORRECTED else ""
+    told = (
+        f"Across {rows:,} {'texts' if rows > 1 else 'text'}, {view.in_words}{answers} is {figure}"
+    )
+    if view.name == NET and result.scale.ordered:
+        shares = result.whole_shares
+        sides = view.values(view.of_rows(np.eye(len(shares))))
+        above, below = (
+            f"{shares @ (sides == side):.0%} {side_in_words(result.scale, sides, side)}"
+            for side in (1, -1)
+        )
+        return f"{told}: {'about ' if has_intervals(result) else ''}{above} minus {below}."
+    if not view.unit:
+        return f"{told}, on a scale from {view.ends[0]:g} to {view.ends[1]:g}."
+    return f"{told}."
+
+
+def _best_and_worst(result: Result, ranking: Ranking) -> str:
+    by, view = listed(result.group_columns), ranking.breakdown.view
+    if result.basis == UNCORRECTED:
+        return (
+            f"Without an audit, no groups by {by} can be told apart, so their order may be wrong."
+        )
+    if len(ranking.named) < 2:
+        return f"By {by}, there are no two groups to tell apart."
+    leaves_some_out = len(ranking.too_small) and not ranking.names_small_groups
+    large = f" with at least {FEW_ROWS} texts" if leaves_some_out else ""
+    if not ranking.clearest_pair:
+        return f"By {by}, no two groups{large} can be told apart, so their order may be chance."
+
+    def name(group: int) -> str:
+        return _short(group_names(ranking.breakdown.keys.iloc[[group]])[0])
+
+    def figure(group: int) -> str:
+        return _figure(result, ranking.breakdown, group)
+
+    worse, better = ranking.clearest_pair
+    among = f"By {by}, among groups{large}" if large else f"By {by}"
+    if ranking.names_small_groups or (worse, better) != (ranking.named[0], ranking.named[-1]):
+        return (
+            f"{among}, {name(worse)} at {figure(worse)} differs from {name(better)} at "
+            f"{figure(better)}, but the figures are too unsure to name a worst and a best."
+        )
+    ties = []
+    for group in (worse, better):
+        close = ranking.close_to(group)
+        if len(close) > _NAMES_LISTED:
+            ties.append(f"{name(group)} from {len(close):,} others")
+        elif len(close):
+            ties.append(f"{name(group)} from {listed(list(map(name, close)), 'or')}")
+    verb, worst, best = ("does", "worst", "best")
+    if not view.has_a_better_end:
+        verb, worst, best = ("is", "highest", "lowest")
+    told = (
+        f"{among}, {name(worse)} {'looks' if ties else verb} {worst} at {figure(worse)}, and "
+        f"{name(better)} {best} at {figure(better)}"
+    )
+    if not ties:
+        return f"{told}."
+    return f"{told}; that gap is real, but the figures can't tell {', nor '.join(ties)}."
+
+
+def _change(result: Result, shift: Shift | None) -> str:
+    if shift:
+        return _shift_in_words(result, shift)
+    overall = result.breakdown(result.views.measure, by_group=False)
+    if (overall.keys.iloc[:, -1] != "").sum() < 2:
+        return f"The texts span fewer than two {result.every}s, so no change can be told."
+    figure = result.views.measure.in_words
+    if any((each.changes != "").any() for each in (overall, result.breakdown(overall.view))):
+        return f"Some {result.every}s are marked below, but {figure} shows no clear rise or fall."
+    return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
+
+
+def _shift_in_words(result: Result, shift: Shift) -> str:
+    view, series, every = shift.breakdown.view, shift.breakdown.series, str(result.every)
+    about = "" if result.basis == TRUE_LABELS and not shift.gradual else "about "
+
+    def period(position: int) -> str:
+        return _period_name(shift.breakdown.keys.iloc[position, -1], every)
+
+    def figures(shift: Shift) -> str:
+        return f"from {about}{view.text(shift.start)} to {view.text(shift.end)}"
+
+    at, following = "on" if every == "day" else "in", shift.after[-1] + 1
+    told = f"{view.in_words} {VERBS[shift.direction]} {figures(shift)}"
+    if shift.gradual:
+        told += (
+            f", little by little, between {period(shift.before[0])} and {period(shift.after[-1])}"
+        )
+    else:
+        told += f" {at} {period(shift.after[0])}"
+    if not shift.group_name and (group := clearest_group_in(result, shift)):
+        told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
+    if not shift.gradual and following < len(series) and series[following] == shift.series:
+        again = shift.breakdown.changes[following, view.scale.reported_shares].item()
+        told += f", and then {VERBS[again]} {at} {period(following)}"
+    return (
+        f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
+    )
+
+
+def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
+    """The change and the gap that the opening tells of."""
+    if shift:
+        yield Sides.of_shift(shift)
+    if ranking.clearest_pair:
+        yield Sides.of_ranking(ranking)
+
+
+def _behind(view: View, explanation: Explanation) -> str:
+    behind = _themes_behind(view, explanation)
+    what = "change" if explanation.sides.over_time else "gap"
+    if not behind:
+        return f"No one theme stands out behind that {what}."
+    return f"Behind that {what}, {behind}."
+
+
+def _themes_behind(view: View, explanation: Explanation) -> str:
+    """The largest parts that go the way of the difference, and that are more than chance."""
+    parts, sides = explanation.parts, explanation.sides
+    direction = np.sign(explanation.value_a - explanation.value_b)
+    grew = explanation.share_differs & (parts["share_a"] > parts["share_b"])
+    if explanation.is_clear:
+        sizes = direction * parts[["from_share", "from_sentiment"]]
+        sizes["from_share"] *= explanation.share_differs
+        sizes["from_sentiment"] *= explanation.sentiment_differs
+    else:
+        sizes = pd.DataFrame({"from_share": grew * (parts["share_a"] - parts["share_b"])})
+    sizes = sizes[parts["theme"] != OTHER].stack()
+    named = sizes[sizes > 0].sort_values(ascending=False, kind="stable").index[:_THEMES_NAMED]
+
+    said_of: dict[str, list[str]] = {}
+    for line, kind in named:
+        part = parts.loc[line]
+        if kind == "from_share":
+            how = "more common" if grew[line] else "less common"
+            a, b = share_text(part["share_a"]), share_text(part["share_b"])
+        else:
+            how = _felt(view, rose=direction > 0)
+            a, b = (view.text(part[f"{view.name}_{side}"]) for side in "ab")
+        figures = f"from {b} to {a}" if sides.over_time else f"{a} against {b}"
+        said_of.setdefault(part["theme"], []).append(f"{how} ({figures})")
+    verb, where = ("became", "") if sides.over_time else ("is", f" for {_short(sides.names[0])}")
+    return ", and ".join(
+        f"“{_short(theme)}” {verb} {listed(said)}{where}" for theme, said in said_of.items()
+    )
+
+
+def _felt(view: View, *, rose: bool) -> str:
+    if not view.has_a_better_end:
+        return "higher" if rose else "lower"
+    return "more positive" if rose == view.higher_is_better else "more negative"
+
+
+def _heaviest_theme(result: Result, themes: ThemeFigures) -> str:
+    view, lines = themes.view, themes.lines
+    is_named = lines["theme"] != OTHER
+    named = lines[is_named]
+    if named.empty:
+        return ""
+    clear = lines[is_named & themes.clearly_worse & (lines["rows"] >= FEW_ROWS)]
+    if clear.empty:
+        commonest = named.loc[named["share"].idxmax()]
+        return (
+            f"The commonest theme is “{_short(commonest['theme'])}”, in "
+            f"{share_text(commonest['share'])} of the texts, and none is known to stand out."
+        )
+    theme = clear.iloc[0]
+    way = "down" if view.higher_is_better else "up"
+    most = "most" if theme["theme"] == named["theme"].iloc[0] else "clearly"
+    return (
+        f"The theme “{_short(theme['theme'])}” pulls {view.in_words} {way} {most}: it has "
+        f"{share_text(theme['share'])} of the texts, at {view.text(theme['value'])}."
+    )
+
+
+def _trust(result: Result) -> str:
+    if result.basis == TRUE_LABELS:
+        return "The figures count the rows' own labels, so nothing in them is estimated."
+    if result.basis == UNCORRECTED:
+        return "Nobody has checked the answers on these texts, so every figure may be far off."
+    if result.breakdown().estimate.rests_on_labels:
+        return "The figures are corrected by an audit: labels given to a random sample of the rows."
+    return "No audit was made, so the figures hold only if these texts are like the training texts."
+
+
+def _figure(result: Result, breakdown: Breakdown, group: int, before_interval: str = "") -> str:
+    view, estimate = breakdown.view, breakdown.estimate
+    value, low, high = (
+        view.text(view.values(shares[[group]]).item())
+        for shares in (estimate.shares, estimate.low, estimate.high)
+    )
+    return f"{value} ({before_interval}{low} to {high})" if has_intervals(result) else value
+
+
+def _short(name: str) -> str:
+    return shortened(name, _LONGEST_NAME)
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]

@@ -1,0 +1,1 @@
+"""What gives rows their labels: a trained model, a Hub classifier or a column."""

@@ -1,0 +1,95 @@
+"""Finding themes in a sample: phrases whose texts are alike are clustered by those texts."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+
+from sentiquant.analysis.themes.matching import Themes
+from sentiquant.analysis.themes.phrases import Phrases
+from sentiquant.analysis.themes.vectors import Vectors
+
+_FEWEST_TEXTS = 20
+_TELLING_SHARE = 0.42  # of all uses of phrases; those with the most coherent texts tell a theme
+_SURELY_TELLING = 0.35  # a coherence that is enough in any case
+_NEAR_ITS_THEME, _SAME_THEME = 0.6, 0.7  # cosines
+_PHRASES_A_THEME, _PHRASES_A_NAME = 20, 3
+_MOSTLY = 0.6  # of a word's uses; `customer service` then names a theme better than `service`
+_RESTARTS = 20
+
+
+def find_themes(texts: pd.Series, names: pd.DataFrame, vectors: Vectors, count: int) -> Themes:
+    """At most `count`, the largest first. `names` are those of each text's groups."""
+    phrases = Phrases.of(texts, names) if len(texts) >= _FEWEST_TEXTS else None
+    if not phrases or len(phrases.spellings) < 2:
+        return Themes({}, "There are too few different texts to find themes in.")
+    text_vectors = vectors.of(phrases)
+    text_vectors = normalize(text_vectors - text_vectors.mean(axis=0))
+    totals, counts = phrases.present.T @ text_vectors, phrases.counts
+    # The mean cosine between two texts that have the phrase.
+    coherence = ((totals**2).sum(axis=1) - counts) / (counts * (counts - 1))
+
+    telling = _telling(coherence, counts)
+    weights = (counts * coherence)[telling]
+    clusters = _clusters(normalize(totals[telling]), weights, count) if len(telling) else []
+    found = {
+        _name(telling[members], phrases): [phrases.spellings[each] for each in telling[members]]
+        for members in clusters
+    }
+    origin = f"Themes were found in {len(texts):,} different texts, by {vectors.description}."
+    return Themes(found, origin)
+
+
+def _telling(coherence: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    least = np.quantile(coherence, 1 - _TELLING_SHARE, weights=counts, method="inverted_cdf")
+    return np.flatnonzero((coherence >= min(least, _SURELY_TELLING)) & (coherence > 0))
+
+
+def _clusters(points: np.ndarray, weights: np.ndarray, count: int) -> list[np.ndarray]:
+    """The positions of each one's members, the most telling first."""
+    means = KMeans(min(count, len(points)), n_init=_RESTARTS, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
+        cluster = means.fit_predict(points, sample_weight=weights)
+    _, cluster = np.unique(cluster, return_inverse=True)
+    if cluster.max() > 0:  # asked for too many, k-means cuts a theme in parts
+        joining = AgglomerativeClustering(
+            None, metric="cosine", linkage="average", distance_threshold=1 - _SAME_THEME
+        )
+        cluster = joining.fit_predict(_centres(points, weights, cluster))[cluster]
+
+    clusters = []
+    for number, centre in enumerate(_centres(points, weights, cluster)):
+        members = np.flatnonzero(cluster == number)
+        nearness = points[members] @ centre
+        order = np.argsort(-weights[members] * nearness**2, kind="stable")
+        near = order[nearness[order] >= _NEAR_ITS_THEME]
+        if len(near):
+            clusters.append(members[near[:_PHRASES_A_THEME]])
+    return sorted(clusters, key=lambda members: -weights[members].sum())
+
+
+def _centres(points: np.ndarray, weights: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    """At unit length. k-means's own are not to be trusted if it left some cluster empty."""
+    members = np.eye(cluster.max() + 1)[cluster]
+    return normalize((members.T * weights) @ points)
+
+
+def _name(members: np.ndarray, phrases: Phrases) -> str:
+    """Its first phrases that have no word in common."""
+    stems, counts = phrases.stems, phrases.counts
+    parts: list[str] = []
+    used: set[str] = set()
+    for member in members:
+        fuller = (
+            other
+            for other in members
+            if stems[member] < stems[other] and counts[other] >= _MOSTLY * counts[member]
+        )
+        part = next(fuller, member)
+        if not used & stems[part]:
+            parts.append(phrases.spellings[part])
+            used |= stems[part]
+    return ", ".join(parts[:_PHRASES_A_NAME])

@@ -1,0 +1,46 @@
+"""Which words could be what a text is about."""
+
+import re
+from functools import cache
+
+import numpy as np
+from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+
+from sentiquant.analysis.themes.words import Words, stem
+from sentiquant.text.stop_words import stop_words
+
+# These say how someone feels, or nothing, and a theme is what they feel it about.
+_NO_SUBJECT = """
+amazing awesome awful bad best better brilliant disappointed disappointing excellent fantastic fine
+good great happy hate horrible love lovely nice ok okay poor ridiculous suck superb terrible
+unacceptable unhappy wonderful worse worst
+aren came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
+like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
+"""
+_SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
+_WORD = re.compile(r"[^\W\d_][^\d_]*")
+_SPOKEN = 0.06  # a language's stop words are at least this share of the words, if it is in use
+
+
+def could_be_subjects(words: Words) -> np.ndarray:
+    """For each spelling. English stop words never can, nor those of the texts' other languages."""
+    usable = np.array(list(map(_is_a_full_word, words.spellings)), dtype=bool)
+    uses = np.bincount(words.ids, minlength=len(usable))
+    stopped = np.zeros_like(usable)
+    for language in set(AVAILABLE_LANGUAGES) - {"english"}:
+        own = set(get_stop_words(language))
+        is_own = usable & np.array([word in own for word in words.spellings], dtype=bool)
+        if uses[is_own].sum() >= _SPOKEN * uses.sum():
+            stopped |= is_own
+    return usable & ~stopped
+
+
+def _is_a_full_word(spelling: str) -> bool:
+    is_a_letter = len(spelling) == 1 and spelling.isascii()
+    return bool(_WORD.fullmatch(spelling)) and not is_a_letter and stem(spelling) not in _english()
+
+
+@cache
+def _english() -> set[str]:
+    usual = set(stop_words(with_negations=True)) - _SUBJECTS_AMONG_STOP_WORDS
+    return set(map(stem, [*usual, *_NO_SUBJECT.split()]))

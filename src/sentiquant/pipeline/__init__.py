@@ -1,0 +1,1 @@
+"""From labels to a promoted model: DVC stages, tuning, selection, MLflow and promotion."""

@@ -1,0 +1,1 @@
+"""The report on a task's experiments."""

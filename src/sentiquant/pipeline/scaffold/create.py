@@ -1,0 +1,177 @@
+"""`sentiquant init`."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, StrictUndefined
+
+from sentiquant.data.guess import guess_scale, scale_option
+from sentiquant.data.placeholders import USUAL, Placeholders
+from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
+from sentiquant.data.tables import labelled_rows
+from sentiquant.errors import InputError
+from sentiquant.files.folders import new_folder
+from sentiquant.files.places import Place
+from sentiquant.files.writing import write_table
+from sentiquant.loading import Choice
+from sentiquant.pipeline.scaffold.encoders import TRIALS, EncoderPlan
+from sentiquant.pipeline.scaffold.labelled import LabelledFile, label_counts
+from sentiquant.pipeline.scaffold.starting import starting_experiment
+from sentiquant.pipeline.semeval.sample import write_sample
+from sentiquant.pipeline.workspace import git
+from sentiquant.scales import Label, make_scale, scale_spec
+
+_TEMPLATES = Path(__file__).with_name("templates")
+PIPELINE_TEMPLATE = _TEMPLATES / "pipeline.yaml"
+_FOLDS = 5
+_FEWEST_TEXTS = 10
+_FEWEST_GROUPS = 5
+_LARGEST_FOLD = 0.5  # of the rows
+
+
+def create_sample(folder: Path) -> list[str]:
+    with new_folder(folder) as draft:
+        write_sample(draft / "data")
+        shutil.copyfile(_TEMPLATES / "sample-params.yaml", draft / "params.yaml")
+        _set_up(draft)
+    return ["Both papers' systems, on the bundled synthetic tweets and headlines."]
+
+
+def create(
+    folder: Path,
+    data: Path | Place,
+    columns: Mapping[str, str],
+    *,
+    scale: Sequence[Label] | str | None,
+    test: Path | None,
+    budget: str,
+    encoding: str,
+    placeholders: Placeholders = USUAL,
+    in_use: Choice | None = None,
+) -> list[str]:
+    """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
+    name = task_name(folder.resolve().name)
+    with new_folder(folder) as draft:
+        train = LabelledFile.read(Place.of(data), columns, encoding, placeholders)
+        spec = scale_option(scale) if scale else _guessed_spec(train.picked["label"], str(data))
+        parsed = make_scale(spec)
+        rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
+        if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
+            raise InputError(
+                f"{data}: a model needs {_FEWEST_TEXTS} different texts and two different labels "
+                "at the very least, and a few hundred to be of use. Label more rows."
+            )
+        by, why = _choose_folds(rows)
+        lines = [f"Rows: {len(rows):,}", *train.set_aside, *label_counts(rows["y"], parsed), why]
+
+        names = {role: column.strip() for role, column in train.columns.items()}
+        (draft / "data").mkdir()
+        write_table([train.stored(parsed, names)], draft / "data" / "train.jsonl")
+        if test:
+            held = LabelledFile.read(Place.of(test), columns, encoding, placeholders)
+            write_table([held.stored(parsed, names)], draft / "data" / "test.jsonl")
+            lines += [f"Test rows: {len(held.table):,}", *held.set_aside]
+            if both := fold_case(held.picked["text"]).isin(fold_case(rows["text"])).sum():
+                lines.append(f"{both:,} test texts are training texts too, which flatters a model.")
+
+        encoders = EncoderPlan.of(rows["text"], _FOLDS) if budget == "best" else None
+        lines += encoders.describe() if encoders else []
+
+        start = starting_experiment(in_use, parsed, rows, draft) if in_use else None
+        lines += start.lines if start else []
+
+        pages = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+        pages.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
+        params = pages.from_string((_TEMPLATES / "params.yaml.jinja").read_text()).render(
+            name=name,
+            columns=names,
+            scale=spec,
+            placeholders=placeholders,
+            labels=len(parsed.labels),
+            test=bool(test),
+            folds=_FOLDS,
+            by=by,
+            quick=budget == "quick",
+            start=start,
+            encoders=encoders,
+            encoder_trials=TRIALS,
+        )
+        (draft / "params.yaml").write_text(params, encoding="utf-8")
+        _set_up(draft)
+    return [*lines, f"Registered model: {name}"]
+
+
+def task_name(folder_name: str) -> str:
+    """`dvc exp run -S` takes only keys in ASCII that start with a letter."""
+    letters = unicodedata.normalize("NFKD", folder_name)
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    name = re.sub(r"[^\w-]+", "-", unaccented, flags=re.ASCII).strip("-_")
+    return name if name[:1].isalpha() else f"model-{name}".rstrip("-")
+
+
+def _guessed_spec(labels: pd.Series, where: str) -> list[Label] | str:
+    guess = guess_scale(labels, where)
+    if guess.ordered and guess.doubt_of_direction:
+        raise InputError(guess.doubt_of_direction)
+    return scale_spec(guess)
+
+
+def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
+    assign_folds(split_keys(rows, "text"), _FOLDS)  # fails now, and not in `dvc repro`
+    groups = count_groups(rows)
+    if not groups:
+        reason = "there are no groups"
+    elif groups < _FEWEST_GROUPS:
+        reason = f"the groups, {groups}, are too few to hold out"
+    elif _largest_fold(rows) > _LARGEST_FOLD:
+        reason = "holding out whole groups would put most rows in one fold"
+    else:
+        return "group", f"Folds keep each of the {groups:,} groups together."
+    return "text", (
+        f"Folds keep identical texts together, because {reason}. Scores won't show how well "
+        "the model does on a new group."
+    )
+
+
+def _largest_fold(rows: pd.DataFrame) -> float:
+    try:
+        folds = assign_folds(split_keys(rows, "group"), _FOLDS)
+    except InputError:
+        return 1
+    return float(pd.Series(folds).value_counts(normalize=True).max())
+
+
+def _set_up(folder: Path) -> None:
+    shutil.copyfile(PIPELINE_TEMPLATE, folder / "dvc.yaml")
+    shutil.copyfile(_TEMPLATES / "gitignore", folder / ".gitignore")
+    (folder / "mlruns").mkdir()
+    (folder / "mlruns" / ".gitkeep").touch()
+    if not shutil.which("git"):
+        raise InputError("A workspace is a git repository, and git is not installed. Install it.")
+    run(folder, "git", "init", "--quiet", "--initial-branch=main")
+    dvc(folder, "init")
+    (folder / ".dvc" / "config").write_text(
+        "[core]\n    analytics = false\n    check_update = false\n"
+    )
+    dvc(folder, "add", "data")
+    run(folder, "git", "add", "--all")
+    # DVC's experiments need a first commit, also from someone whom git doesn't know yet.
+    who = [] if git.knows_user(folder) else ["-c", "user.name=sentiquant", "-c", "user.email="]
+    run(folder, "git", *who, "commit", "--quiet", "--no-gpg-sign", "-m", "Start the workspace")
+
+
+def dvc(folder: Path, *arguments: str) -> None:
+    run(folder, sys.executable, "-m", "dvc", *arguments)
+
+
+def run(folder: Path, *command: str) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise InputError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")

@@ -1,0 +1,247 @@
+"""What the runs of one leaderboard say, read from DVC's outputs."""
+
+import json
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from mlflow.entities import Dataset
+
+from sentiquant import storage
+from sentiquant.metrics.leaderboard import Leaderboard
+from sentiquant.pipeline.tracking.epochs import on_first_fold, seeds_together, with_shown_losses
+from sentiquant.pipeline.tracking.runs import WINNER, RunRecord
+from sentiquant.pipeline.tracking.views import DATA_HASH, KIND, ROWS, STUDY, SYSTEM, TRIAL
+from sentiquant.pipeline.workspace import git
+from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.runtime.libraries import library_versions
+
+Log = dict[str, Any]
+
+
+class Records:
+    def __init__(
+        self, workspace: Workspace, name: str, board: Leaderboard, boards: list[Leaderboard]
+    ) -> None:
+        """`name` is the task that made `boards`, of which `board` is one."""
+        self._workspace, self._params, self._board = workspace, workspace.params, board
+        self._task, self._folder = workspace.params.tasks[name], workspace.output(name)
+        self._read_json = cache(storage.read_json)  # a log is asked for by each part of a record
+        self.ranks_models = board.name == name
+        self._scores, self._details = board.scores(), board.details()
+        self._best = board.best
+        self._shares = boards[1] if self.ranks_models and len(boards) > 1 else None
+        # Quantifiers that are no task of their own are logged with the model that they ran over.
+        self._quantifiers = [each for each in boards if each.name not in self._params.registered]
+
+    def saved(self, system: str) -> Path:
+        return self._folder / "selection" / self._board.name / system
+
+    def model_hash(self, system: str) -> str:
+        return storage.checksum(self.saved(system) / storage.MANIFEST)[:16]
+
+    def system(self, system: str) -> RunRecord:
+        log = self._training_log(system)
+        metrics, params = self._metrics(system), self.settings(system)
+        trial_count = len(log.get("trials", []))
+        identity = storage.digest(self.model_hash(system), metrics, params, trial_count)
+        if seconds := log.get("seconds"):  # which differ from run to run, and so identify nothing
+            metrics |= {f"{step}_seconds": spent for step, spent in seconds.items()}
+            metrics["seconds"] = sum(seconds.values())
+
+        files = [
+            *(self._folder / "figures" / self._board.name / system).iterdir(),
+            *self._folder.glob(f"evaluation/submissions/{self._board.name}/{system}.*"),
+        ]
+        if "vectors" in params:
+            files.append(self._folder / "vectors" / "summary.json")
+
+        key = self._board.experiments[system]
+        libraries = self._log(key).get("libraries") if key else None
+        tags = self._tags(SYSTEM, libraries, self.hub_models(system))
+        return RunRecord(
+            key=identity,
+            name=system,
+            params=params,
+            metrics=metrics,
+            tags=tags,
+            standing=self._standing(system, won=system == self._best),
+            dataset=self._dataset,
+            epochs=list(map(with_shown_losses, seeds_together(log.get("epochs", [])))),
+            files=files,
+        )
+
+    def study(self, system: str) -> str | None:
+        return self._training_log(system).get("study")
+
+    def tuned(self, system: str) -> list[str]:
+        """The settings that its trials varied."""
+        return list(self._params.experiments[str(self._board.experiments[system])].search)
+
+    def losses(self, system: str) -> list[str]:
+        """The names of those that were recorded in each epoch."""
+        epochs = seeds_together(self._training_log(system).get("epochs", []))
+        return list(epochs[0]) if epochs else []
+
+    def trials(self, system: str) -> dict[int, RunRecord]:
+        """By their numbers."""
+        log = self._training_log(system)
+        return {trial["number"]: self._trial(system, log, trial) for trial in log.get("trials", [])}
+
+    def facts(self, system: str) -> dict[str, Any]:
+        """What the registry keeps of a version."""
+        facts = {
+            "model": self.model_hash(system),
+            "system": system,
+            "metric": self._board.metric,
+            "scores": self._board.deciding_scores(system),
+            "beats_baseline": self._board.beats_baseline,
+            "rows": self._rows,
+            "data": self._common_tags[DATA_HASH],
+            "commit": self._common_tags["mlflow.source.git.commit"],
+            "synthetic": self._task.data.synthetic,
+        }
+        if shares := self._share_facts(system):
+            facts["shares"] = shares
+        return facts
+
+    def settings(self, system: str) -> dict[str, Any]:
+        if not (key := self._board.experiments[system]):
+            return {"model": system}
+        experiment = self._params.experiments[key]
+        shown = {"model", "seeds", "vectors", "extra"}
+        settings = experiment.model_dump(include=shown, exclude_none=True)
+        if experiment.members:
+            settings["members"] = ", ".join(experiment.members)
+        settings |= self._chosen_settings(key)
+        settings |= {"seed": self._params.seed, "folds": self._task.folds.count}
+        if self._task.decodes(key):
+            settings["decode_for_metric"] = True
+        return settings if self.ranks_models else {"quantifier": system, **settings}
+
+    def hub_models(self, system: str) -> list[str]:
+        """The Hub's models that went into a system or its members, each as `NAME@COMMIT`."""
+        if not (key := self._board.experiments[system]):
+            return []
+        found = set()
+        for part in self._params.experiments[key].members or [key]:
+            loan = self._params.borrowed.get(part)
+            trained = loan.experiment if loan else part
+            found |= self._hub_models(trained, self._log(trained), self._chosen_settings(trained))
+        return sorted(found)
+
+    def _trial(self, system: str, log: Log, trial: Log) -> RunRecord:
+        key, number = str(self._board.experiments[system]), trial["number"]
+        metrics = {f"cv_{metric}": value for metric, value in trial["scores"].items()}
+        hub_models = sorted(self._hub_models(key, log, trial["settings"]))
+        tags = self._tags(TRIAL, trial.get("libraries"), hub_models)
+        return RunRecord(
+            key=storage.digest(log["study"], number),
+            name=f"{system} trial {number}",
+            params={"model": self._params.experiments[key].model, **trial["settings"]},
+            metrics=metrics | {"seconds": trial["seconds"]},
+            tags=tags | {"state": "pruned" if trial["pruned"] else "complete"},
+            standing=self._standing(system, won=number == log["best"]) | {STUDY: log["study"]},
+            dataset=self._dataset,
+            epochs=[with_shown_losses(on_first_fold(epoch)) for epoch in trial["epochs"]],
+        )
+
+    def _standing(self, system: str, *, won: bool) -> dict[str, str]:
+        tags = {SYSTEM: system, ROWS: str(self._rows)}
+        return tags | {WINNER: "true"} if won else tags
+
+    def _share_facts(self, system: str) -> dict[str, Any] | None:
+        """Of the best quantifier over this system, if any were compared."""
+        if not (board := self._shares):
+            return None
+        key = self._board.experiments[system]
+        own = [quantifier for quantifier, over in board.experiments.items() if over == key]
+        if not own:
+            return None
+        best = max(own, key=lambda quantifier: board.splits["cv"].merit(quantifier, board.metric))
+        return {"system": best, "metric": board.metric, "scores": board.deciding_scores(best)}
+
+    def _metrics(self, system: str) -> dict[str, float]:
+        metrics: dict[str, float] = {}
+        for split, scores in self._scores[system].items():
+            metrics |= {f"{split}_{metric}": value for metric, value in scores.items()}
+            for view, values in self._details[system][split].items():
+                metrics |= {f"{view}/{split}_{metric}": value for metric, value in values.items()}
+        if key := self._board.experiments[system]:
+            metrics |= self._quantifier_metrics(system, key)
+            metrics |= self._vectors_summary(key).get("coverage", {})
+        return metrics
+
+    def _quantifier_metrics(self, system: str, key: str) -> dict[str, float]:
+        metrics = {}
+        for board in self._quantifiers:
+            for quantifier, splits in board.scores().items():
+                if board.experiments[quantifier] != key:
+                    continue
+                kind = quantifier.removeprefix(f"{system}-")
+                for split, scores in splits.items():
+                    metrics[f"{kind}/{split}_{board.metric}"] = scores[board.metric]
+        return metrics
+
+    def _hub_models(self, key: str, log: Log, settings: dict[str, Any]) -> set[str]:
+        encoder = log.get("hub_models", {}).get(settings.get("encoder"))
+        source_of_vectors = self._vectors_summary(key).get("hub_model")
+        return {name for name in (encoder, source_of_vectors) if name}
+
+    def _tags(
+        self, kind: str, libraries: dict[str, str] | None, hub_models: list[str]
+    ) -> dict[str, str]:
+        """The libraries are those that trained it or, for the baseline, the installed ones."""
+        tags = self._common_tags | {KIND: kind}
+        for name, version in (libraries or library_versions()).items():
+            tags[f"version.{name}"] = version
+        if hub_models:
+            tags["hub_models"] = ", ".join(hub_models)
+        return tags
+
+    @cached_property
+    def _common_tags(self) -> dict[str, str]:
+        home = self._workspace.home
+        return {
+            DATA_HASH: storage.checksum(self._folder / "data" / "train.parquet")[:16],
+            "synthetic_data": str(self._task.data.synthetic).lower(),
+            "mlflow.source.git.commit": git.commit(home),
+            "mlflow.source.git.dirty": str(git.is_dirty(home)).lower(),
+            "mlflow.source.name": "dvc repro",
+            "mlflow.user": git.user(home),
+        }
+
+    @cached_property
+    def _rows(self) -> int:
+        return storage.read_json(self._folder / "preparation.json")["rows"]
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        prepared = (self._folder / "data" / "train.parquet").relative_to(self._workspace.root)
+        return Dataset(
+            name=f"{self._rows:,} training rows",
+            digest=self._common_tags[DATA_HASH],
+            source_type="local",
+            source=json.dumps({"uri": prepared.as_posix()}),
+            profile=json.dumps({"num_rows": self._rows}),
+        )
+
+    def _training_log(self, system: str) -> Log:
+        """Trials and times belong to a model's run, and not to those of its quantifiers."""
+        key = self._board.experiments[system]
+        return self._log(key) if key and self.ranks_models else {}
+
+    def _log(self, key: str) -> Log:
+        return self._read(key, "logs", key, "log.json")
+
+    def _chosen_settings(self, key: str) -> dict[str, Any]:
+        return self._read(key, "models", key, "settings.json")
+
+    def _vectors_summary(self, key: str) -> dict[str, Any]:
+        vectors = self._params.experiments[key].vectors
+        return self._read(key, "vectors", "summary.json")[vectors] if vectors else {}
+
+    def _read(self, key: str, *parts: str) -> Any:
+        """Among the outputs of this experiment's task."""
+        task = self._params.experiments[key].task
+        return self._read_json(self._workspace.output(task, *parts))

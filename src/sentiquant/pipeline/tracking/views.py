@@ -1,0 +1,130 @@
+"""Saved views of the MLflow UI's table of runs, which by itself shows no scores.
+
+The UI keeps each view as JSON in a tag of the experiment, and reads these keys from it.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sentiquant.pipeline.tracking.runs import CURRENT, WINNER
+from sentiquant.storage import digest
+
+KIND, SYSTEM, TRIAL = "kind", "system", "trial"
+ROWS, DATA_HASH, STUDY = "rows", "data_hash", "study"
+METRIC = "metric"  # the experiment's tag that names the deciding one
+# The run's page sorts its charts by the part before the slash, capitals first.
+LOSSES = {"train_loss": "Loss/training", "stopping_loss": "Loss/stopping"}
+TAG_PREFIX = "mlflow.sharedViewState."
+
+_CURRENT_SYSTEMS = f"tags.{KIND} = '{SYSTEM}' and tags.{CURRENT} = 'true'"
+_CHARTS = "charts"
+# The UI can't hide Created or Duration, so one is narrowed and the other goes last.
+_NAME, _CREATED, _DURATION = "attributes.`Run Name`", "runDateAndNestInfo", "duration"
+
+
+@dataclass(frozen=True)
+class View:
+    id: str
+    name: str
+    state: Mapping[str, Any]
+
+    @property
+    def tag(self) -> dict[str, str]:
+        saved = {"name": self.name, "createdAt": 0, "state": json.dumps(self.state)}
+        return {TAG_PREFIX + self.id: json.dumps(saved)}
+
+
+def page(experiment_id: str, view_id: str = SYSTEM, *, charts: bool = False) -> str:
+    """From the UI's own address."""
+    query = f"workflowType=machine_learning&viewStateShareKey={view_id}"
+    if charts:
+        query += "&compareRunsMode=CHART"
+    return f"#/experiments/{experiment_id}/runs?{query}"
+
+
+@dataclass(frozen=True)
+class Views:
+    """Each ranks its runs by the deciding metric in cross-validation."""
+
+    metric: str
+    lower_is_better: bool
+
+    def systems(self) -> View:
+        columns = [*self._scores, _tag(WINNER), _tag(ROWS), _tag(DATA_HASH)]
+        charts = [_bars(f"{split}_{self.metric}") for split in ("cv", "test")]
+        return self._view(SYSTEM, "Systems", _CURRENT_SYSTEMS, columns, charts)
+
+    def all_systems(self) -> View:
+        columns = [*self._scores, _tag(ROWS), _tag(DATA_HASH), _tag(CURRENT)]
+        found = f"tags.{KIND} = '{SYSTEM}'"
+        charts = [_bars(f"cv_{self.metric}")]
+        return self._view(f"{SYSTEM}-all", "Systems, earlier ones too", found, columns, charts)
+
+    def trials(self, system: str, study: str, tuned: Sequence[str]) -> View:
+        columns = [self._scores[0], _tag(WINNER), *(f"params.`{name}`" for name in tuned)]
+        found = f"tags.{STUDY} = '{study}' and tags.{CURRENT} = 'true'"
+        charts = [_bars(f"cv_{self.metric}")]
+        view_id = f"{TRIAL}-{digest(system)}"  # a name can hold what a tag's key can't
+        return self._view(view_id, f"Trials of {system}", found, columns, charts)
+
+    def losses(self, system: str, recorded: Sequence[str]) -> View:
+        curves = [shown for loss, shown in LOSSES.items() if loss in recorded]
+        chart = {
+            "type": "LINE",
+            "displayName": "Loss by epoch; lower is better",
+            "metricKey": curves[0],
+            "selectedMetricKeys": curves,
+            "xAxisKey": "step",
+            "scaleType": "linear",
+            "xAxisScaleType": "linear",
+            "lineSmoothness": 0,
+        }
+        found = f"{_CURRENT_SYSTEMS} and tags.{SYSTEM} = '{system}'"
+        view_id = f"loss-{digest(system)}"
+        return self._view(view_id, f"Loss of {system}", found, self._scores, [chart])
+
+    @property
+    def _scores(self) -> list[str]:
+        return [f"metrics.`{split}_{self.metric}`" for split in ("cv", "test")]
+
+    def _view(
+        self, view_id: str, name: str, found: str, columns: list[str], charts: list[dict[str, Any]]
+    ) -> View:
+        section = {"uuid": _CHARTS, "name": name, "display": True, "isReordered": True}
+        state = {
+            "searchFilter": found,
+            "orderByKey": self._scores[0],
+            "orderByAsc": self.lower_is_better,
+            "selectedColumns": columns,
+            "columnOrder": [_NAME, _CREATED, *columns, _DURATION],
+            "columnWidths": {_NAME: 170, _CREATED: 110} | {each: _width(each) for each in columns},
+            "runsHiddenMode": "SHOW_ALL",
+            "isAccordionReordered": True,
+            "compareRunSections": [section | {"columns": len(charts)}],
+            "compareRunCharts": [
+                chart | {"uuid": f"chart-{number}", "metricSectionId": _CHARTS}
+                for number, chart in enumerate(charts)
+            ],
+        }
+        return View(view_id, name, state)
+
+
+def is_ours(tag: str) -> bool:
+    """Views that users save have ids that the UI draws."""
+    return tag.startswith(tuple(TAG_PREFIX + start for start in (SYSTEM, TRIAL, "loss-")))
+
+
+def _tag(name: str) -> str:
+    return f"tags.`{name}`"
+
+
+def _bars(metric: str) -> dict[str, Any]:
+    return {"type": "BAR", "metricKey": metric}
+
+
+def _width(column: str) -> int:
+    """In pixels: enough for its name and the arrow that marks the order."""
+    name = column.split("`")[1]
+    return min(max(80, 40 + 7 * len(name)), 140)
