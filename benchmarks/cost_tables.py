@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 
 from benchmarks import vader
 from benchmarks.publishing import ROOT, fill, log_x, table
-from sentiquant.analysis.report import figures
 from sentiquant.analysis.report.style import NEGATIVE, POSITIVE
+from sentiquant.pipeline.report import figures
 from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
 
 _ABLATIONS = ("svr-", "slstm-", "elstm-")

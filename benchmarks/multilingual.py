@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from benchmarks import corpora
 from benchmarks.publishing import BENCHMARKS, ROOT, fill, log_x, table
 from benchmarks.reviews import COLUMNS
-from sentiquant.analysis.report import figures
 from sentiquant.analysis.report.style import NEGATIVE, POSITIVE
 from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.families import FAMILIES
+from sentiquant.pipeline.report import figures
 from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.runtime.cache import caching
 from sentiquant.storage import write_json

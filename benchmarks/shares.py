@@ -11,8 +11,8 @@ from benchmarks import assurances, audits, papers, quapy_peer
 from benchmarks.publishing import BENCHMARKS, ROOT, fill, log_x, plain, table
 from benchmarks.topics import Model, Topics
 from benchmarks.trust import sources
-from sentiquant.analysis.report import figures
 from sentiquant.analysis.report.style import NEGATIVE, POSITIVE
+from sentiquant.pipeline.report import figures
 from sentiquant.storage import read_json, write_json
 
 PAGE, SYSTEMS = "docs/results/topics.md", ("roberta", "bbtor")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sentiquant
-from sentiquant.quantify import correction
+from sentiquant.inference import correction
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.scales import OrderedScale
 from tests.workspaces import reviews

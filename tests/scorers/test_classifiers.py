@@ -12,7 +12,7 @@ from transformers import pipeline
 
 import sentiquant
 from sentiquant import InputError
-from sentiquant.analysis import forecast
+from sentiquant.analysis.scan import forecast
 from sentiquant.analysis.scorers.label_map import fold_by_names
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.scales import ContinuousScale, OrderedScale

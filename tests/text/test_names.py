@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import sentiquant
-from sentiquant.analysis import mentions
+from sentiquant.analysis.scan import mentions
 from sentiquant.analysis.scan.mentions import NameList
 from sentiquant.analysis.scan.reader import Reader
 
