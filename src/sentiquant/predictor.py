@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -18,13 +17,12 @@ from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
 from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.quantify.signatures import Signatures
-from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import Scale
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictor:
-    """A trained scorer: see `analysis.scorer.Scorer`."""
+    """A trained model, with all that turns its scores into labels, shares and intervals."""
 
     task: str
     system: str
@@ -39,13 +37,6 @@ class Predictor:
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
     non_answers: list[str] | None = None  # if its task lists its own
     synthetic: bool = False  # whether its training data was
-
-    validated: ClassVar[bool] = True
-    answer_column: ClassVar[None] = None
-
-    @property
-    def cache(self) -> ScoreCache | None:
-        return None
 
     @property
     def scale(self) -> Scale:
@@ -67,16 +58,6 @@ class Predictor:
 
     def answer(self, rows: pd.DataFrame) -> Outputs:
         return self.outputs(self.scores(rows)).with_texts(rows["text"])
-
-    def taught(self, rows: pd.DataFrame, truth: np.ndarray, counts: np.ndarray) -> Self:
-        """Its labels are the user's own already."""
-        return self
-
-    def unread(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.model.features.unread(rows)
-
-    def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
-        return self.model.explain(rows, labels)
 
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
         return self.model.seed_scores(rows).mean(axis=0)

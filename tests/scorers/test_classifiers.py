@@ -13,7 +13,7 @@ from transformers import pipeline
 import sentiquant
 from sentiquant import InputError
 from sentiquant.analysis.scan import forecast
-from sentiquant.analysis.scorers.label_map import fold_by_names
+from sentiquant.analysis.scorers.label_map import map_by_names
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.scales import ContinuousScale, OrderedScale
 from tests.encoders import WORDS, save_classifier, save_encoder
@@ -69,12 +69,12 @@ def test_words_are_ordered_by_name(in_order, tmp_path):
     ],
 )
 def test_folds(own, scale, expected):
-    fold = fold_by_names(OrderedScale(own.split()), OrderedScale(scale.split()))
+    fold = map_by_names(OrderedScale(own.split()), OrderedScale(scale.split()))
     assert fold.tolist() == np.array(expected).tolist()
 
 
 def test_a_fold_onto_a_range_keeps_neutral_in_the_middle():
-    fold = fold_by_names(OrderedScale(["neutral", "positive"]), ContinuousScale(0, 10))
+    fold = map_by_names(OrderedScale(["neutral", "positive"]), ContinuousScale(0, 10))
     assert (10 * fold[:, 1]).tolist() == [5, 10]
 
 
@@ -189,8 +189,8 @@ def test_a_long_run_is_announced_with_its_distinct_texts(stars, monkeypatch, cap
     def stop(message):
         raise KeyboardInterrupt(message)
 
-    monkeypatch.setattr(forecast, "_WORTH_SAYING", 0)
-    monkeypatch.setattr(forecast, "say", stop)
+    monkeypatch.setattr(forecast, "WORTH_SAYING", 0)
+    monkeypatch.setattr("sentiquant.analysis.run.say", stop)
     texts = pd.DataFrame({"text": [f"order {row % 20_000}" for row in range(60_000)]})
     with pytest.raises(KeyboardInterrupt, match=r"about (19|20|21),000 texts takes.*--sample 200"):
         sentiquant.load(stars).quantify(texts)

@@ -1,8 +1,10 @@
 """Checks of a command's outputs, before its work starts. None may take the place of labels."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePath
 
 from sentiquant.analysis.audit.sheet import ID, sheet_in
+from sentiquant.analysis.request import Request
 from sentiquant.data.rows import is_blank
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import check_writable
@@ -12,30 +14,58 @@ from sentiquant.files.writing import WRITERS, writer_for
 _HEAD_BYTES = 10_000
 
 
-def check_output(where: str | Path | None) -> None:
-    if not where:
-        return
-    place = Place.of(where)
+def check_outputs(request: Request, file: str | None = None) -> None:
+    """`file` is the one that is analysed, unless that is a DataFrame."""
+    inputs = [file, request.aspects, request.themes, *(request.audit or []), *(request.after or [])]
+    outputs = [request.output, request.report, request.save, request.rows]
+    _keep_apart([each for each in inputs if isinstance(each, str | Path)], outputs)
+
+    tables = [request.rows] if writes_parts(request) else [request.output, request.rows]
+    for table in filter(None, tables):
+        writer_for(Place.of(table))
+    if request.report and Place.of(request.report).suffix in WRITERS:
+        raise InputError(
+            f"{request.report}: a report is a web page, not a table. End its name in .html."
+        )
+    for output in filter(None, [*tables, request.report, request.save]):
+        _check_replaceable(Place.of(output))
+
+
+def writes_parts(request: Request) -> bool:
+    """Whether `predict` is to fill a folder, and not to write one file."""
+    if request.command != "predict" or not request.output:
+        return False
+    return request.output.endswith("/") or not Place.of(request.output).suffix
+
+
+def _keep_apart(inputs: Sequence[str | Path], outputs: Sequence[str | Path | None]) -> None:
+    """Refuse an output that would overwrite an input, or be read as one."""
+
+    def whole(place: Place) -> PurePath:
+        return place.local.resolve() if place.local else PurePath(place.name)
+
+    taken = {whole(place): place for place in map(Place.of, inputs)}
+    for where in map(Place.of, filter(None, outputs)):
+        if (path := whole(where)) in taken:
+            raise InputError(
+                f"{where} is given twice, and would be overwritten. Choose another name."
+            )
+        if around := [taken[folder] for folder in path.parents if folder in taken]:
+            raise InputError(
+                f"{where} is in {around[0]}, and would be read as data. Choose another folder."
+            )
+        taken[path] = where
+
+
+def _check_replaceable(place: Place) -> None:
     if place.local:
         check_writable(Path(place.name))
     if place.size and (_is_a_labelled_sheet(place) or _is_a_workspaces_data(place)):
         raise InputError(f"{place} holds labels, which would be lost. Choose another name.")
 
 
-def check_table_output(where: str | Path | None) -> None:
-    if where:
-        writer_for(Place.of(where))
-        check_output(where)
-
-
-def check_report_output(where: str | Path | None) -> None:
-    check_output(where)
-    if where and Place.of(where).suffix in WRITERS:
-        raise InputError(f"{where}: a report is a web page, and no table. End its name in .html.")
-
-
 def _is_a_labelled_sheet(place: Place) -> bool:
-    """A sheet that can't be read may well be one."""
+    """Whether it is a sheet with labels. A sheet that can't be read may well have some."""
     try:
         if sheet := sheet_in(place):
             return not is_blank(sheet.labels).all()
@@ -47,7 +77,7 @@ def _is_a_labelled_sheet(place: Place) -> bool:
 
 
 def _is_a_workspaces_data(place: Place) -> bool:
-    """Such as `data/train.jsonl`, which its params.yaml names."""
+    """Whether a workspace's params.yaml names it, as it does `data/train.jsonl`."""
     if not place.local:
         return False
     path = place.local.resolve()

@@ -1,72 +1,240 @@
-"""The one way from a table and a scorer to shares of opinion."""
+"""Where a run is put together: for the command line, Python, the labelling page and MLflow.
 
-from contextlib import closing
-from itertools import groupby
+A run reads its table at most twice. The first pass gathers whatever must be known before any row
+is scored, and is skipped if there is nothing. The second scores each row once.
+"""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sentiquant.analysis.answers.evaluation import Evaluation, evaluate
+from sentiquant.analysis.answers.labelled_rows import LabelledRows
+from sentiquant.analysis.answers.predictions import Predicting, Predictions
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.bases.base import Audit, Basis
-from sentiquant.analysis.bases.counted import LabelsBasis, UncorrectedBasis
+from sentiquant.analysis.audit.basis import AuditBasis
+from sentiquant.analysis.audit.column import AuditColumn
+from sentiquant.analysis.audit.drawing import Drawn, Seen, draw_sheet, seen_by
+from sentiquant.analysis.audit.filled_sheets import FilledSheets
+from sentiquant.analysis.audit.labels import Labels, LabelSource
+from sentiquant.analysis.audit.matching import match_all
+from sentiquant.analysis.audit.searching import SheetSearch
+from sentiquant.analysis.audit.sheet import read_draws, read_sheets
+from sentiquant.analysis.bases.counted import TrueLabelsBasis, UncorrectedBasis
 from sentiquant.analysis.bases.validated import trained_basis
-from sentiquant.analysis.scan.forecast import SAMPLE_ADVICE, forecast
+from sentiquant.analysis.notes import Kind, Note
+from sentiquant.analysis.request import Request
+from sentiquant.analysis.scan.basis import Basis
+from sentiquant.analysis.scan.checks import DateCheck, WhereCheck
+from sentiquant.analysis.scan.column_cells import ColumnCells
+from sentiquant.analysis.scan.forecast import SAMPLE_ADVICE, TextCounter, TextSketch, forecast
 from sentiquant.analysis.scan.grouping import Grouping
+from sentiquant.analysis.scan.passes import Collected, Collector, Pass
+from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Reader
-from sentiquant.analysis.scan.sampling import Sampling
-from sentiquant.analysis.scan.scoring_pass import Counting
-from sentiquant.analysis.scan.theme_sample import ThemeChoice
-from sentiquant.analysis.scan.views import EACH_LABEL, Measuring
+from sentiquant.analysis.scan.sampling import Sampler
+from sentiquant.analysis.scan.scoring_pass import Scoring
+from sentiquant.analysis.scan.theme_sample import ThemeFinder
+from sentiquant.analysis.scan.theme_totals import TYPICAL_TEXTS, ThemeMatcher, require_texts
+from sentiquant.analysis.scan.views import Views, views_of
 from sentiquant.analysis.scan.workers import ALONE, Workers
-from sentiquant.analysis.scorers.base import Scorer
-from sentiquant.errors import InputError
+from sentiquant.analysis.scorers.base import TEXTS, Description, Inputs, Scorer, suggesting_a_scale
+from sentiquant.analysis.scorers.column import column_inputs, open_column
+from sentiquant.analysis.scorers.column_scale import asked_scale
+from sentiquant.analysis.themes.file import own_themes
+from sentiquant.console import say
+from sentiquant.files.parts import Parts
 from sentiquant.files.source import Table
-from sentiquant.inference.estimate import LEVEL, checked_level
 
 
-def estimate_shares(
-    table: Table,
-    scorer: Scorer,
-    reader: Reader,
-    grouping: Grouping,
-    *,
-    level: float = LEVEL,
-    audit: Audit | None = None,
-    sampling: Sampling | None = None,
-    measuring: Measuring = EACH_LABEL,
-    theme_choice: ThemeChoice | None = None,
-    examples_a_label: int = 0,
-    workers: Workers = ALONE,
-) -> Result:
-    """An audit, a sample, themes and an encoder each have the table read once more beforehand."""
-    level, views = checked_level(level), measuring.on(scorer.scale)
-    about_part = reader.check_where(table)
-    basis: Basis
-    if audit:
-        reader = reader.for_an_audit()
-        basis = audit.basis(table, grouping, scorer, reader, level, workers)
-    elif scorer.validated:
-        basis = trained_basis(scorer, level)
-    elif scorer.answer_column and scorer.answer_column.is_true:
-        if sampling:
-            raise InputError("True labels take no time to score. Drop --sample.")
-        basis = LabelsBasis(scorer, level)
-    else:
-        basis = UncorrectedBasis(scorer, level)
+class Prepared(NamedTuple):
+    """What is known after the first pass."""
 
-    sample = sampling.draw(table, reader, grouping, basis.audited, workers) if sampling else None
-    if scorer.cache and grouping.periods and not sample:
-        # Drawing reads every date, so that a bad one stops the run before the encoder starts.
-        Sampling(1).draw(table, reader, grouping, basis.audited, workers)
-    columns = [*grouping.needed_columns(reader), *basis.columns]
-    theming = theme_choice.open(table, reader, grouping, workers) if theme_choice else None
-    counting = Counting(reader, grouping, basis, sample, views, examples_a_label, theming)
-    advice = "" if sample else SAMPLE_ADVICE
-    forecast(table, columns, counting.rows_to_score, basis.scorer, workers, advice)
-    with closing(workers.run(counting, table, columns, others=False)) as tasks:
-        # A worker adds up the piece that it reads. So must this, or the last digits would differ.
-        pieces = groupby(tasks, key=lambda done: done.piece_number)
-        totals = (counting.total(done.result for done in piece) for _, piece in pieces)
-        counts = counting.total(totals)
-    about_reading = [*reader.notes(counts.tally), *about_part]
-    try:
-        return Result(counts, views, grouping, basis, level, about_reading)
-    except InputError as error:  # what the dates mean is known only now
-        raise InputError(f"{table.name}: {error}") from error
+    scorer: Scorer
+    reader: Reader
+    collected: Collected
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
+class Run:
+    request: Request
+    table: Table
+    model: Scorer | None  # None if a column gives the answers, or a sheet is drawn without one
+    workers: Workers = ALONE
+
+    def estimate(self) -> Result:
+        """The shares, and their intervals, for `quantify`, `compare` and `themes`."""
+        request, reader, periods = self.request, self.reader, self._grouping.periods
+        audit = self._label_source(reader)
+        if self.model:  # its scale is known, so these mistakes needn't wait for a pass
+            self._checked_views(self.model.description, audit)
+        sampler = self._sampler(audit)
+        counter = None if sampler else self._text_counter()
+        dates = DateCheck() if periods and (sampler or counter) else None
+        themes = None if request.themes is None else own_themes(request.themes)
+        if themes or request.command == "themes":
+            require_texts(reader)
+        finds_themes = request.needs_themes and not themes and "text" in reader.columns
+        finder = ThemeFinder.of(request) if finds_themes else None
+
+        scorer, reader, collected, notes = self._prepare(
+            reader, audit, sampler, counter, dates, finder
+        )
+        described = scorer.description
+        views = self._checked_views(described, audit)
+        dates_seen = collected[dates] if dates else DatesSeen()
+        if dates and periods:
+            periods.check(dates_seen)
+        labels = None
+        if audit:
+            with suggesting_a_scale(described):
+                labels = audit.labels(collected[audit], described, reader)
+        basis = self._basis(scorer, reader, labels)
+        if finder:
+            themes = finder.find(collected[finder], reader)
+
+        sample = None
+        if sampler:
+            lots = collected[sampler]
+            is_audited = labels.has(lots.perhaps_audited) if labels else np.zeros(0, dtype=bool)
+            sample, drawn = sampler.draw(lots, is_audited, periods, dates_seen)
+            if described.cache:
+                self._forecast(TextSketch.of(drawn, described.cache), scorer)
+        elif counter:
+            self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
+        elif request.sample:
+            notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
+
+        examples = request.examples if request.report else 0
+        typical_texts = min(examples, TYPICAL_TEXTS) if request.report else TYPICAL_TEXTS
+        matcher = ThemeMatcher(themes, typical_texts) if themes else None
+        scoring = Scoring(basis, views, sample, matcher, examples)
+        scored = Pass([scoring], reader, self._grouping).run(self.table, self.workers)[scoring]
+        return Result(scored, views, self._grouping, basis, [*scored.tally.notes(reader), *notes])
+
+    def predict(self, parts: Parts | None = None) -> Predictions:
+        """Each row's answer. The rows are scored as they are asked for."""
+        counter = self._text_counter()
+        scorer, reader, collected, notes = self._prepare(self.reader, counter)
+        if counter:
+            self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
+        job = Predicting(scorer, reader, self.request.explain_by_words, parts)
+        return Predictions(job, self.table, self.workers, notes)
+
+    def evaluate(self) -> Evaluation:
+        """The scorer's metrics on labelled rows."""
+        request, counter = self.request, None
+        if self.model and (cache := self.model.description.cache):
+            labelled = LabelledRows.of(request, self.table, self.model.description)
+            counter = TextCounter(cache, labelled.in_chunk, labelled.needed_columns)
+        filter_alone = Reader({}, self.reader.where)
+        scorer, _, collected, notes = self._prepare(filter_alone, counter)
+        if counter:
+            self._forecast(collected[counter], scorer)
+        return evaluate(LabelledRows.of(request, self.table, scorer.description), scorer, notes)
+
+    def draw(self) -> Drawn:
+        """A sheet to label. No row is scored."""
+        model, reader = self.model.description if self.model else None, self.reader
+        earlier = read_sheets(self.request.after)
+        search = SheetSearch(earlier, reader) if earlier else None
+        collected, notes = self._first_pass(reader, search)
+        seen = seen_by(earlier, collected[search], self.table.name) if search else Seen()
+        drawn = draw_sheet(self.request, self.table, reader, model, seen)
+        return drawn._replace(notes=[*drawn.notes, *notes])
+
+    def check_sheets(self) -> Description:
+        """Check that the sheets fit the table, though they may have no label yet."""
+        sheets, reader = read_sheets(self.request.audit), self.reader
+        search = SheetSearch(sheets, reader)
+        scorer, _, collected, _ = self._prepare(reader, search)
+        match_all(read_draws(sheets, scorer.description.scale), collected[search], self.table.name)
+        return scorer.description
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        if self.model:
+            return self.model.description.inputs
+        return TEXTS if self.request.command == "audit" else column_inputs(self.request, self.table)
+
+    @cached_property
+    def reader(self) -> Reader:
+        """The reader of the first pass, for which a column's scale is still unknown."""
+        return Reader.of(self.request, self._inputs)
+
+    @cached_property
+    def _grouping(self) -> Grouping:
+        return Grouping.of(self.request, self.table.name)
+
+    def _prepare(self, reader: Reader, *collectors: Collector | None) -> Prepared:
+        """Make the first pass, which also shows what scale a column is on."""
+        column = self._inputs.answer_column
+        cells = ColumnCells(column) if column else None
+        collected, notes = self._first_pass(reader, cells, *collectors)
+        scorer = (
+            open_column(self._inputs, collected[cells], self.table.name) if cells else self.model
+        )
+        assert scorer
+        described = scorer.description
+        if described.label_map and not self.request.is_audited:
+            described.label_map.require_names()
+        reader = replace(reader, answers=described.inputs.answer_column)
+        return Prepared(scorer, reader, collected, [*described.notes, *notes])
+
+    def _first_pass(
+        self, reader: Reader, *collectors: Collector | None
+    ) -> tuple[Collected, list[Note]]:
+        where = WhereCheck() if reader.where else None
+        wanted: Sequence[Collector] = list(filter(None, [*collectors, where]))
+        first_pass = Pass(wanted, reader, self._grouping)
+        if where and len(wanted) == 1:
+            collected = Collected(wanted, [where.run_alone(first_pass, self.table)])
+        else:
+            collected = first_pass.run(self.table, self.workers)
+        mistyped = collected[where].notes(reader.where, self.table.name) if where else []
+        common_names = reader.names.warning() if reader.names else None
+        return collected, [*Kind.READING.notes(*mistyped), *Kind.DOUBT.notes(common_names)]
+
+    def _label_source(self, reader: Reader) -> LabelSource | None:
+        if self.request.audit_column:
+            scale = self.model.description.scale if self.model else asked_scale(self.request)
+            return AuditColumn.of(self.request, reader, scale, self.table.name)
+        sheets = read_sheets(self.request.audit)
+        return FilledSheets(sheets, reader, self.table.name) if sheets else None
+
+    def _sampler(self, audit: LabelSource | None) -> Sampler | None:
+        # Without an audit a column's refusals are left out, and the first pass can't tell them.
+        if not (self.request.sample and (self.model or audit)):
+            return None
+        is_slow = bool(self.model and self.model.description.cache)
+        places = audit.places if audit else None
+        return Sampler(self.request.sample, self.request.sample_seed, is_slow, places)
+
+    def _text_counter(self) -> TextCounter | None:
+        cache = self.model.description.cache if self.model else None
+        return TextCounter(cache) if cache else None
+
+    def _checked_views(self, scorer: Description, audit: LabelSource | None) -> Views:
+        views = views_of(self.request, scorer.scale)
+        if audit:
+            with suggesting_a_scale(scorer):
+                audit.check(scorer.scale)
+        return views
+
+    def _basis(self, scorer: Scorer, reader: Reader, labels: Labels | None) -> Basis:
+        request = self.request
+        if labels:
+            return AuditBasis(labels, scorer, reader, request.level, request.width)
+        if predictor := scorer.description.predictor:
+            return trained_basis(scorer, predictor, request.level)
+        if request.label:
+            return TrueLabelsBasis(scorer, request.level)
+        return UncorrectedBasis(scorer, request.level)
+
+    def _forecast(self, texts: TextSketch, scorer: Scorer, advice: str = "") -> None:
+        if message := forecast(texts, scorer, on_workers=bool(self.workers.scheduler)):
+            say(f"{message} {advice}".rstrip())

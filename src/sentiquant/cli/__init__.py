@@ -9,7 +9,7 @@ import threading
 
 import typer
 
-from sentiquant.cli import analyse, audit, create, pipeline, registry, shares
+from sentiquant.cli import analyse, audit, create, pipeline, registry
 from sentiquant.cli.repeats import RefusingRepeats
 from sentiquant.console import say
 from sentiquant.errors import InputError
@@ -20,9 +20,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (create, analyse, shares, audit, pipeline, registry):
+_PANELS = {
+    analyse: "Answer questions about a file",
+    audit: "Correct the answers with a few labels",
+    create: "Train a model of your own",
+    pipeline: "Inspect experiments",
+    registry: "Promote and ship a model",
+}
+for commands, panel in _PANELS.items():
     for command in commands.app.registered_commands:
-        command.cls = RefusingRepeats
+        command.cls, command.rich_help_panel = RefusingRepeats, panel
     app.add_typer(commands.app)
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from sentiquant.analysis.option import split_commas
 from sentiquant.cli.options import (
     AllowPickle,
     Aspect,
@@ -18,8 +19,6 @@ from sentiquant.cli.options import (
     NonAnswers,
     Scale,
     Text,
-    listed_non_answers,
-    split_commas,
 )
 from sentiquant.errors import InputError
 
@@ -56,19 +55,20 @@ def init(
     """Make a workspace, with git and DVC, from your labelled file."""
     from sentiquant.data.placeholders import Placeholders
     from sentiquant.files.places import Place
-    from sentiquant.pipeline.scaffold.beginning import NEEDED, Beginning
     from sentiquant.pipeline.scaffold.create import create_sample
+    from sentiquant.pipeline.scaffold.from_file import NEEDED, InitOptions
 
     own_options = [data, text, label, aspect, group, scale, test, non_answers, missing, model]
     if sample and not any(own_options):
         lines = create_sample(folder)
     elif data and not sample:
         codes = split_commas(*missing or [])
-        lines = Beginning(
+        listed = None if non_answers is None else split_commas(non_answers)
+        lines = InitOptions(
             data=Place.of(data).rereadable(),
             columns={"text": text, "label": label, "aspect": aspect, "group": group},
             scale=scale,
-            placeholders=Placeholders(listed_non_answers(non_answers), codes),
+            placeholders=Placeholders(listed, codes),
             model=model,
             allow_pickle=allow_pickle,
             budget=budget,

@@ -6,10 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
-from sentiquant.errors import InputError
+from sentiquant.inference.sums import Sizes
 
-LEVEL = 0.9  # how often an interval should hold
-WIDTH = 0.1  # of the intervals that an audit counts further labels for
+_UNKNOWN_VARIANCE = 1e12  # finite, so that a weight of 0 still takes it away
 _RAREST = 0.03  # a label that is estimated at 0 can still be wrong
 _TINY = 1e-12
 
@@ -18,6 +17,10 @@ class Interval(NamedTuple):
     value: np.ndarray
     low: np.ndarray
     high: np.ndarray
+
+    @property
+    def excludes_zero(self) -> np.ndarray:
+        return (self.low > 0) | (self.high < 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,13 +46,39 @@ class Estimate:
     # other, as they do when opinion swings unseen.
     sides_opposed: bool = False
 
+    @classmethod
+    def counted(
+        cls, shares: np.ndarray, level: float, sampling_variance: np.ndarray, spread: float = 1.0
+    ) -> Self:
+        """Shares that are exact for their own rows, and uncertain only as a sample."""
+        return cls(
+            level=level,
+            shares=shares,
+            low=shares,
+            high=shares,
+            offset=np.zeros_like(shares),
+            own_variance=np.zeros_like(shares),
+            own_correlation=np.eye(shares.shape[1]),
+            shared_error=no_shared_error(shares),
+            sampling_variance=sampling_variance,
+            label_spread=spread,
+        )
+
+    @classmethod
+    def unbounded(cls, shares: np.ndarray, level: float) -> Self:
+        """Shares of which the error is unknown, so that every interval spans the whole scale."""
+        unknown = np.full_like(shares, _UNKNOWN_VARIANCE)
+        counted = cls.counted(shares, level, sampling_variance=unknown)
+        low, high = np.zeros_like(shares), np.ones_like(shares)
+        return replace(counted, low=low, high=high, own_variance=unknown)
+
     def first(self, groups: int) -> Self:
-        """Without the later groups. It must have a correlation for each."""
+        """The first so many groups. Each must have a correlation of its own."""
         arrays = {name: value for name, value in vars(self).items() if np.ndim(value)}
         return replace(self, **{name: value[:groups] for name, value in arrays.items()})
 
     def widened(self, variance: np.ndarray) -> Self:
-        """By a further error of each group's own."""
+        """With a further error that is each group's own."""
         if not variance.any():
             return self
         margin = z_score(self.level) * np.sqrt(variance)
@@ -60,6 +89,13 @@ class Estimate:
             own_variance=self.own_variance + variance,
         )
 
+    def as_samples(self, comparisons: int) -> Self:
+        """With each group's rows taken as a sample, and so many intervals holding together."""
+        wider = self.widened(self.sampling_variance)
+        stretch = z_score(self.level, comparisons) / z_score(self.level)
+        low, high = (self.shares + stretch * (end - self.shares) for end in (wider.low, wider.high))
+        return replace(wider, low=low, high=high)
+
     def measure(self, weights: np.ndarray) -> Interval:
         """A weighted sum of each group's shares, such as the mean label or the net score."""
         centred = _centred(weights)
@@ -69,7 +105,7 @@ class Estimate:
         return _around(value, offset, margin, weights.min(), weights.max())
 
     def projected(self, matrix: np.ndarray) -> Self:
-        """As other shares. Each row of `matrix` says how one of these counts toward those."""
+        """The estimate of other shares. Row i of `matrix` says how share i counts toward them."""
         shares, low, high = np.stack([self._interval(weights) for weights in matrix.T], axis=-1)
         centred = _centred(matrix)
         own = centred.T @ _covariance(self.own_variance, self.own_correlation) @ centred
@@ -106,13 +142,13 @@ class Estimate:
         return _around(value, offset, margin, -largest, largest)
 
     def _interval(self, weights: np.ndarray) -> Interval:
-        """A single label keeps its own."""
+        """The interval of a weighted sum. A single label keeps the one that it has."""
         if np.count_nonzero(weights) == 1 and weights.max() == 1:
             return Interval(self.shares @ weights, self.low @ weights, self.high @ weights)
         return self.measure(weights)
 
     def _own_variance_of(self, centred: np.ndarray) -> np.ndarray:
-        """Of each group's weighted sum."""
+        """The variance of each group's own error in a weighted sum."""
         covariance = _covariance(self.own_variance, self.own_correlation)
         if not self.sides_opposed:
             return _variance(centred, covariance)
@@ -124,18 +160,6 @@ class Estimate:
         shares = self.shares + _RAREST
         shares /= shares.sum(axis=1, keepdims=True)
         return _covariance(self.sampling_variance, correlation_of(multinomial_covariance(shares)))
-
-
-def checked_level(level: float) -> float:
-    if not 0 < level < 1:
-        raise InputError(f"--level is a number between 0 and 1, such as 0.9, not {level:g}.")
-    return level
-
-
-def checked_width(width: float) -> float:
-    if not 0 < width < 1:
-        raise InputError(f"--width is a number between 0 and 1, such as 0.1, not {width:g}.")
-    return width
 
 
 def z_score(level: float, comparisons: int = 1) -> float:
@@ -156,20 +180,18 @@ def variability(shares: np.ndarray) -> np.ndarray:
 def sampling_variance(
     shares: np.ndarray, rows: np.ndarray, spread: np.ndarray | float
 ) -> np.ndarray:
-    """With one more row's worth, lest a few rows look certain."""
+    """The variance of shares among so many rows. One row is added, so that few can't look sure."""
     return (spread * variability(shares) + 1 / rows[:, None]) / rows[:, None]
 
 
-def sampling_error(
-    shares: np.ndarray, rows: np.ndarray, effective_rows: np.ndarray, spread: np.ndarray | float
-) -> np.ndarray:
-    """The variance of a sample's shares around those of all its group's rows."""
-    unsampled = (1 - effective_rows / rows).clip(0)
-    return unsampled[:, None] * sampling_variance(shares, effective_rows, spread)
+def sampling_error(shares: np.ndarray, sizes: Sizes, spread: np.ndarray | float) -> np.ndarray:
+    """The variance of the scored rows' shares around those of all their group's rows."""
+    unsampled = (1 - sizes.effective_count / sizes.weight).clip(0)
+    return unsampled[:, None] * sampling_variance(shares, sizes.effective_count, spread)
 
 
 def multinomial_covariance(shares: np.ndarray) -> np.ndarray:
-    """Of one row's label, for each group."""
+    """The covariance of one row's label, for each group."""
     return shares[:, :, None] * (np.eye(shares.shape[1]) - shares[:, None, :])
 
 
@@ -182,7 +204,7 @@ def correlation_of(covariance: np.ndarray) -> np.ndarray:
 def share_interval(
     shares: np.ndarray, below: np.ndarray, above: np.ndarray, rows: np.ndarray
 ) -> Interval:
-    """At least one row either way, which leaves a lone row's interval the whole scale."""
+    """An interval that reaches at least one row either way, so a lone row's spans the scale."""
     one_row = 1 / rows.clip(1)[:, None]
     low = shares - np.maximum(below, one_row)
     high = shares + np.maximum(above, one_row)

@@ -9,13 +9,11 @@ from scipy import sparse
 
 
 @dataclass(frozen=True)
-class Sums:
-    """Named arrays that add up over rows. Each method of estimating shares adds fields of its own.
+class Additive:
+    """Named arrays that add up over rows.
 
     The first axis is groups. Scored rows start as groups of one.
     """
-
-    rows: np.ndarray
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -26,18 +24,18 @@ class Sums:
         return self._map(lambda values: values[groups])
 
     def by_group(self, groups: np.ndarray) -> Self:
-        """Added up within larger groups, which are numbered from 0."""
+        """The sums within larger groups, which are numbered from 0."""
         lines = len(groups)
         shape = (groups.max(initial=-1) + 1, lines)
         members = sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)
         return self._map(lambda values: members @ values)
 
     def scaled(self, factors: np.ndarray) -> Self:
-        """As if each group had so many times its rows."""
+        """The sums as if each group had so many times its rows."""
         return self._map(lambda values: (factors * values.T).T)
 
     def among_zeros(self, positions: np.ndarray, length: int) -> Self:
-        """At these positions, among empty groups."""
+        """These groups at the given positions, among empty groups."""
         if len(positions) == length:
             return self
 
@@ -51,3 +49,29 @@ class Sums:
     def _map(self, change: Callable[[np.ndarray], np.ndarray]) -> Self:
         changed = {field.name: change(getattr(self, field.name)) for field in fields(self)}
         return type(self)(**changed)
+
+
+@dataclass(frozen=True)
+class Sums(Additive):
+    """Sums in which each row counts by its weight. Each way of estimating adds its own fields."""
+
+    rows: np.ndarray  # the sum of the weights
+
+
+@dataclass(frozen=True)
+class Sizes(Additive):
+    """How large each group is. How many rows were scored is kept apart from what they stand for."""
+
+    count: np.ndarray  # the scored rows
+    weight: np.ndarray  # the rows that they stand for, which the shares are among
+    squared_weights: np.ndarray
+
+    @property
+    def effective_count(self) -> np.ndarray:
+        """The size of a simple random sample that is worth as much as the scored rows (Kish)."""
+        return self.weight**2 / self.squared_weights.clip(1)
+
+    @property
+    def effective_fraction(self) -> np.ndarray:
+        """Weighted sums, scaled by this, are those of such a sample."""
+        return self.effective_count / self.weight.clip(1)

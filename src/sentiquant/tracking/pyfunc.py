@@ -7,14 +7,13 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
-from sentiquant.analysis.answers.predictions import predict
-from sentiquant.analysis.run import estimate_shares
-from sentiquant.analysis.scan.grouping import Grouping
-from sentiquant.analysis.scan.reader import Reader
+from sentiquant.analysis.answers.share_table import share_table
+from sentiquant.analysis.request import LEVEL, Request
+from sentiquant.analysis.run import Run
 from sentiquant.analysis.scorers.answer_column import RANK
+from sentiquant.analysis.scorers.trained import TrainedScorer
 from sentiquant.errors import InputError
 from sentiquant.files.source import InMemory
-from sentiquant.inference.estimate import LEVEL
 from sentiquant.predictor import Predictor
 
 MAX_ROWS = 100_000
@@ -40,17 +39,18 @@ class SentimentModel(PythonModel):
     def _answer(
         self, frame: pd.DataFrame, output: str | None = None, level: float = LEVEL
     ) -> pd.DataFrame:
-        scorer = self._predictor
         frame = frame.assign(aspect=frame.get("aspect", ""))
-        reader = Reader.of(scorer, "text", "aspect" if scorer.uses_aspect else None)
-        match output or default_output(scorer):
+        aspect = "aspect" if self._predictor.uses_aspect else None
+        by = ["group"] if "group" in frame else []
+        request = Request(text="text", aspect=aspect, by=by, level=level)
+        run = Run(request, InMemory(frame), TrainedScorer.of(self._predictor))
+        match output or default_output(self._predictor):
             case "rows":
-                added = predict(frame, scorer, reader).table.iloc[:, frame.shape[1] :]
+                (rows,) = run.predict().chunks()
+                added = rows.iloc[:, frame.shape[1] :]
                 return _with_nulls(added.drop(columns=RANK, errors="ignore"))
             case "shares":
-                grouping = Grouping(["group"] if "group" in frame else [])
-                result = estimate_shares(InMemory(frame), scorer, reader, grouping, level=level)
-                return _with_nulls(result.table())
+                return _with_nulls(share_table(run.estimate()))
         raise InputError(f"The param `output` is rows or shares, not {output!r}.")
 
 

@@ -9,19 +9,12 @@ from sentiquant.analysis.answers.result import Breakdown, Result
 from sentiquant.analysis.scan.grouping import group_names
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
+from sentiquant.files.cells import as_text
 from sentiquant.inference.estimate import Interval
 from sentiquant.spelling import one_spelling
 
 MOST_GROUPS = 1000  # half a million pairs
 _NAMES_SHOWN = 12
-
-
-def check_comparable(pair: Sequence[object], *, has_groups: bool) -> None:
-    """What can be refused before any row is read."""
-    if not has_groups:
-        raise InputError("Name what to compare: groups with --by, or periods with --date.")
-    if len(pair) not in (0, 2):
-        raise InputError("Name two groups, as in --pair A --pair B, or none.")
 
 
 def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
@@ -41,7 +34,7 @@ def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
             "difference": apart.value,
             "low": apart.low,
             "high": apart.high,
-            "differs": excludes_zero(apart),
+            "differs": apart.excludes_zero,
         }
     )
 
@@ -57,7 +50,7 @@ def about_comparing(result: Result, table: pd.DataFrame) -> list[str]:
         )
     if not table["differs"].all():
         notes.append("Where `differs` is false, the groups may still differ, by `low` to `high`.")
-    return [*result.notes_on(view), *result.breakdown(view).notes, *notes]
+    return notes
 
 
 def differences(
@@ -66,14 +59,11 @@ def differences(
     return breakdown.estimate.difference(breakdown.view.ends, first, second, comparisons)
 
 
-def excludes_zero(interval: Interval) -> np.ndarray:
-    return (interval.low > 0) | (interval.high < 0)
-
-
 def find_pair(keys: pd.DataFrame, pair: Sequence[object]) -> np.ndarray:
     """The two groups' positions among distinct keys, whatever their letter case."""
     names = group_names(keys)
     positions = {one_spelling(name): position for position, name in enumerate(names)}
+    pair = as_text(pd.Series(pair, dtype=object)).tolist()  # the group 5 is found as 5.0 too
     for name in pair:
         if one_spelling(str(name)) not in positions:
             raise InputError(

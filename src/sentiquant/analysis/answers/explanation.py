@@ -16,10 +16,10 @@ from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.shifts import Shift, clearest_shift
 from sentiquant.analysis.scan.grouping import span_name
-from sentiquant.analysis.scan.theme_totals import THEME
+from sentiquant.analysis.scan.theme_totals import THEME, ThemeTotals
 from sentiquant.analysis.themes.matching import OTHER
 from sentiquant.errors import InputError
-from sentiquant.inference.estimate import z_score
+from sentiquant.inference.estimate import Estimate
 
 _FEWEST_ROWS = 5  # of a theme on each side, to say that its sentiment differs
 _TINY = 1e-12
@@ -44,7 +44,7 @@ class Sides(NamedTuple):
 
     @classmethod
     def of_ranking(cls, ranking: Ranking) -> Self:
-        """Its clearest pair, or else its worst and its best group."""
+        """The ranking's clearest pair, or else its worst and its best group."""
         keys = ranking.breakdown.keys
         pair = ranking.clearest_pair or ranking.named[[0, -1]]
         return cls.of_groups(keys, *pair)._replace(picked_among=len(keys))
@@ -56,7 +56,7 @@ class Sides(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Of the measure in the scorer's own answers, which is all that adds up over rows."""
+    """The parts of a difference in the scorer's own answers, as only those add up over rows."""
 
     sides: Sides
     value_a: float
@@ -73,9 +73,9 @@ class Explanation:
 
 
 class _Side(NamedTuple):
-    """For each theme. Its measure runs from 0 to 1."""
+    """One side's sums for each theme. Its measure runs from 0 to 1."""
 
-    rows: np.ndarray  # as many as the scored ones are worth
+    rows: np.ndarray  # the effective number
     totals: np.ndarray
     squares: np.ndarray
 
@@ -90,6 +90,11 @@ class _Side(NamedTuple):
     @property
     def whole(self) -> "_Side":
         return _Side(*(sums.sum(keepdims=True) for sums in self))
+
+    @property
+    def as_shares(self) -> "_Side":
+        """The sums of another measure: whether a row has the theme."""
+        return _Side(np.full_like(self.rows, self.rows.sum()), self.rows, self.rows)
 
 
 def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
@@ -108,10 +113,10 @@ def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
     return Sides.of_ranking(ranking) if len(ranking.named) > 1 else None
 
 
-def explain(result: Result, sides: Sides) -> Explanation | None:
-    """None if a side has ratings alone, and no text."""
-    view, names = result.views.measure, result.themes.names
-    a, b = _side(result, sides.a), _side(result, sides.b)
+def explain(result: Result, by_theme: ThemeTotals, sides: Sides) -> Explanation | None:
+    """Split the sides' difference among the themes, unless a side has no text."""
+    view, names = result.views.measure, by_theme.themes.names
+    a, b = _side(by_theme, sides.a), _side(by_theme, sides.b)
     if not (a.rows.any() and b.rows.any()):
         return None
     # A theme that one side lacks is taken to feel there as it does on the other.
@@ -137,22 +142,24 @@ def explain(result: Result, sides: Sides) -> Explanation | None:
     )[a.rows + b.rows > 0]
 
     pairs = math.comb(sides.picked_among, 2)
-    is_clear = bool(np.abs(_mean_z(a.whole, b.whole)) > z_score(result.level, pairs))
+    is_clear = _differ(a.whole, b.whole, result.level, pairs).item()
     # With no gap to split, what is left to tell is which themes grew.
     importance = parts["total"] * np.sign(whole_a - whole_b)
     if not is_clear:
         importance = parts["share_a"] - parts["share_b"]
     parts = parts.iloc[np.lexsort((-importance, parts["theme"] == OTHER))]
-    limit = z_score(result.level, comparisons=2 * len(parts) * pairs)
+    tests = 2 * len(parts) * pairs
+    share_differs = _differ(a.as_shares, b.as_shares, result.level, tests)
     has_enough = np.minimum(a.rows, b.rows) >= _FEWEST_ROWS
+    sentiment_differs = _differ(a, b, result.level, tests) & has_enough
     return Explanation(
         sides,
         value_a=lowest + span * whole_a,
         value_b=lowest + span * whole_b,
         is_clear=is_clear,
         parts=parts.reset_index(drop=True),
-        share_differs=pd.Series((np.abs(_share_z(a, b)) > limit)[parts.index]),
-        sentiment_differs=pd.Series(((np.abs(_mean_z(a, b)) > limit) & has_enough)[parts.index]),
+        share_differs=pd.Series(share_differs[parts.index]),
+        sentiment_differs=pd.Series(sentiment_differs[parts.index]),
     )
 
 
@@ -172,25 +179,22 @@ def _named_sides(result: Result, pair: Sequence[object]) -> Sides:
     raise refusals[0]
 
 
-def _side(result: Result, keys: pd.DataFrame) -> _Side:
-    groups, theme_count = result.by_theme.groups, len(result.themes.names)
-    every = pd.MultiIndex.from_frame(groups.keys[list(keys.columns)])
-    own = groups[np.flatnonzero(every.isin(pd.MultiIndex.from_frame(keys)))]
-    worth = own.merged([]).counts.worth.sum()
+def _side(by_theme: ThemeTotals, keys: pd.DataFrame) -> _Side:
+    totals, theme_count = by_theme.totals, len(by_theme.themes.names)
+    every = pd.MultiIndex.from_frame(totals.keys[list(keys.columns)])
+    own = totals[np.flatnonzero(every.isin(pd.MultiIndex.from_frame(keys)))]
+    fraction = own.merged([]).sizes.effective_fraction.sum()
     sums = own.measure_sums
     columns = (sums.rows, sums.totals[:, -1], sums.squares[:, -1])
-    return _Side(*(worth * np.bincount(own.keys[THEME], each, theme_count) for each in columns))
+    return _Side(*(fraction * np.bincount(own.keys[THEME], each, theme_count) for each in columns))
 
 
-def _share_z(a: _Side, b: _Side) -> np.ndarray:
-    pooled = (a.rows + b.rows) / (a.rows.sum() + b.rows.sum())
-    variance = pooled * (1 - pooled) * (1 / a.rows.sum() + 1 / b.rows.sum())
-    return (a.shares - b.shares) / np.sqrt(variance.clip(_TINY))
-
-
-def _mean_z(a: _Side, b: _Side) -> np.ndarray:
-    """With the variance of both sides' rows together, as if they didn't differ."""
+def _differ(a: _Side, b: _Side, level: float, comparisons: int) -> np.ndarray:
+    """Whether each theme's means differ. The variance is pooled, as if they didn't."""
     both = _Side(*map(np.add, a, b))
-    row_variance = both.squares / both.rows.clip(_TINY) - both.means**2
-    variance = row_variance.clip(_TINY) * (1 / a.rows.clip(_TINY) + 1 / b.rows.clip(_TINY))
-    return (a.means - b.means) / np.sqrt(variance)
+    row_variance = (both.squares / both.rows.clip(_TINY) - both.means**2).clip(_TINY)
+    means = np.r_[a.means, b.means]
+    variances = np.tile(row_variance, 2) / np.r_[a.rows, b.rows].clip(_TINY)
+    estimate = Estimate.counted(np.c_[1 - means, means], level, np.c_[variances, variances])
+    first, second = np.arange(len(means)).reshape(2, -1)
+    return estimate.difference(np.array([0, 1]), first, second, comparisons).excludes_zero

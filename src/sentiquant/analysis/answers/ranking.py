@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from sentiquant.analysis.answers.comparison import MOST_GROUPS, differences, excludes_zero
+from sentiquant.analysis.answers.comparison import MOST_GROUPS, differences
 from sentiquant.analysis.answers.result import Breakdown, Result
 
 FEW_ROWS = 30  # a smaller group is at an end of the order mostly by chance
@@ -43,7 +43,7 @@ class Ranking:
         first, second = np.triu_indices(len(named), k=1)
         apart = differences(breakdown, named[first], named[second], math.comb(len(order), 2))
         differ = np.zeros((len(named), len(named)), dtype=bool)
-        differ[first, second] = differ[second, first] = excludes_zero(apart)
+        differ[first, second] = differ[second, first] = apart.excludes_zero
         return cls(breakdown, order[is_large[order]], order[~is_large[order]], named, differ)
 
     @property
@@ -60,7 +60,7 @@ class Ranking:
         return bool(np.isin(self.named, self.too_small).any())
 
     def close_to(self, group: int) -> np.ndarray:
-        """The others that can't be told apart from it."""
+        """The other groups that can't be told apart from this one."""
         is_itself = self.named == group
         return self.named[~self.differ[is_itself][0] & ~is_itself]
 

@@ -32,7 +32,7 @@ class Shift(NamedTuple):
 
     @property
     def group_name(self) -> str | None:
-        """Unless it is of all rows."""
+        """The group that changed, or None for all rows."""
         keys = self._first_keys.iloc[:, :-1]
         return None if keys.columns.empty else group_names(keys)[0]
 
@@ -46,15 +46,15 @@ class Shift(NamedTuple):
         return self.breakdown.keys.iloc[self.after[:1]]
 
     @property
-    def weight(self) -> float:
-        """Its size beside the chance in its rows."""
+    def strength(self) -> float:
+        """Its size relative to the sampling error of its rows."""
         rows = self.breakdown.rows
         inverse_rows = 1 / rows[self.before].sum() + 1 / rows[self.after].sum()
         return abs(self.end - self.start) / np.sqrt(inverse_rows)
 
 
 def find_shifts(breakdown: Breakdown) -> list[Shift]:
-    """Without those whose figures, as means over longer spells, go against their marks."""
+    """The marked changes, but for those whose means on either side go against their marks."""
     return [
         each for each in _marked(breakdown) if (each.end > each.start) == (each.direction == "up")
     ]
@@ -87,13 +87,13 @@ def _marked(breakdown: Breakdown) -> Iterator[Shift]:
 
 
 def _without_thin_ends(periods: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """An export that is made early in a month ends with a few rows of that month."""
+    """Drop thin periods at either end, as when a file is exported early in a month."""
     full = np.flatnonzero(rows >= _THIN * np.median(rows))
     return periods[full[0] : full[-1] + 1]
 
 
 def clearest_shift(result: Result) -> Shift | None:
-    """In the measure of all rows or, failing that, of one group."""
+    """The clearest change in the measure of all rows or, failing that, of one group."""
     if not result.period_column:
         return None
     return _clearest(_in_the_measure(result, by_group=False)) or _clearest(
@@ -102,7 +102,7 @@ def clearest_shift(result: Result) -> Shift | None:
 
 
 def clearest_group_in(result: Result, overall: Shift) -> Shift | None:
-    """Among the groups that changed at the same time as all rows, and the same way."""
+    """The clearest of the groups that changed at the same time as all rows, and the same way."""
     return _clearest(
         [
             shift
@@ -118,15 +118,15 @@ def _in_the_measure(result: Result, *, by_group: bool) -> list[Shift]:
 
 
 def _clearest(shifts: list[Shift]) -> Shift | None:
-    """A dip is told by its start, and not by its end."""
+    """The strongest change. For a temporary change, report when it began."""
     if not shifts:
         return None
-    clearest = max(shifts, key=lambda shift: shift.weight)
+    clearest = max(shifts, key=lambda shift: shift.strength)
     undone = (
         shift
         for shift in shifts
         if np.array_equal(shift.after, clearest.before)
         and shift.direction != clearest.direction
-        and shift.weight >= _NEARLY * clearest.weight
+        and shift.strength >= _NEARLY * clearest.strength
     )
     return next(undone, clearest)

@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.audit.ids import Census, Design, row_marks, write_ids
+from sentiquant.analysis.audit.ids import Design, TextCount, row_marks, write_ids
 from sentiquant.analysis.audit.labels import within
 from sentiquant.analysis.audit.lottery import Lottery
 from sentiquant.analysis.audit.matching import match_all, without
-from sentiquant.analysis.audit.searching import search
-from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_samples
+from sentiquant.analysis.audit.searching import SameTexts
+from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_draws
+from sentiquant.analysis.notes import Kind, Note
+from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.reader import Chunk, Reader, free_name
-from sentiquant.analysis.scan.workers import ALONE
-from sentiquant.analysis.scorers.base import Scorer
-from sentiquant.data.keys import text_keys
+from sentiquant.analysis.scorers.base import Description
+from sentiquant.analysis.scorers.column_scale import asked_scale
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
@@ -30,10 +31,11 @@ _A_FEW = 0.1  # of the new rows; so many may lie among the old ones, and be left
 
 class Drawn(NamedTuple):
     sheet: pd.DataFrame
-    notes: list[str]
+    scale: Scale | None  # that its labels are to be on, if it is known
+    notes: list[Note]
 
 
-class _Seen(NamedTuple):
+class Seen(NamedTuple):
     """The rows that the file had when earlier sheets were drawn."""
 
     spans: tuple[range, ...] = ()
@@ -41,49 +43,33 @@ class _Seen(NamedTuple):
 
 
 def draw_sheet(
-    table: Table,
-    scorer: Scorer | None,
-    reader: Reader,
-    by: Sequence[str],
-    lottery: Lottery,
-    *,
-    after: Sequence[Sheet] = (),
-    predicted: str | None = None,
-    scale: Scale | None = None,
+    request: Request, table: Table, reader: Reader, model: Description | None, seen: Seen
 ) -> Drawn:
-    """Of the rows that any scorer didn't train on. It scores none, and hides `predicted`.
-
-    The sheet keeps its `scale`, if that is known.
-    """
-    about_part = reader.check_where(table)
-    seen = _seen_by(after, table, reader, by) if after else _Seen()
-    draw = _Draw(lottery, scorer, reader, by, seen)
-    for part in table.chunks([*reader.needed_columns(by), *filter(None, [predicted])]):
-        draw.add(reader.of_all_rows.read(part))
-    sheet, summary = draw.sheet(predicted, scale)
-    return Drawn(sheet, [summary, *about_part])
+    """Draw among the rows that no earlier sheet has seen, and that the model didn't train on."""
+    draw = _Drawing(Lottery.of(request), model, reader, request.by, seen)
+    for part in table.chunks([*reader.needed_columns(request.by), *filter(None, [request.column])]):
+        draw.add(reader.without_where.read(part))
+    return draw.sheet(request.column, model.scale if model else asked_scale(request))
 
 
-def _seen_by(sheets: Sequence[Sheet], table: Table, reader: Reader, by: Sequence[str]) -> _Seen:
-    samples = read_samples(sheets)
-    found = search(samples, table, reader, by, ALONE)
-    matches = match_all(samples, found)
-    whole = range(found.census.rows)
+def seen_by(sheets: Sequence[Sheet], found: SameTexts, table_name: str) -> Seen:
+    matches = match_all(read_draws(sheets), found, table_name)
+    whole = range(found.all_texts.rows)
     new = without(whole, [each.seen for each in matches])
-    latest = max(matches, key=lambda each: (len(each.seen), -each.strangers))
-    has_changed = latest.sample.file_mark != found.census.file_mark
-    if has_changed and latest.strangers > _A_FEW * sum(map(len, new)):
+    latest = max(matches, key=lambda each: (len(each.seen), -each.mixed_in))
+    has_changed = latest.draw.file_mark != found.all_texts.file_mark
+    if has_changed and latest.mixed_in > _A_FEW * sum(map(len, new)):
         raise InputError(
-            f"{table.name}: its new rows lie among those that {latest.sample.name} was drawn from, "
+            f"{table_name}: its new rows lie among those that {latest.draw.name} was drawn from, "
             "and can't be told apart. Keep the file in the order in which its rows came. Or drop "
             "--after: a sheet of the whole file can be used together with the old one."
         )
     if not new:
         raise InputError(
-            f"{table.name}: no row is newer than {latest.sample.name}. For more labels on the "
+            f"{table_name}: no row is newer than {latest.draw.name}. For more labels on the "
             "same rows, drop --after and give another --seed."
         )
-    return _Seen(tuple(without(whole, new)), latest.sample.file_mark)
+    return Seen(tuple(without(whole, new)), latest.draw.file_mark)
 
 
 def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
@@ -94,19 +80,19 @@ def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
     return groups
 
 
-class _Draw:
+class _Drawing:
     def __init__(
         self,
         lottery: Lottery,
-        scorer: Scorer | None,
+        model: Description | None,
         reader: Reader,
         by: Sequence[str],
-        seen: _Seen,
+        seen: Seen,
     ) -> None:
-        self._lottery, self._scorer, self._reader = lottery, scorer, reader
+        self._lottery, self._model, self._reader = lottery, model, reader
         self._by, self._seen = by, seen
         self._rng = np.random.default_rng(lottery.stream)
-        self._census = Census()
+        self._all_texts = TextCount()
         self._group_sizes = Counter[str]()
         self._trained_on = 0
         # The rows that lead so far, indexed by their positions.
@@ -114,7 +100,7 @@ class _Draw:
         self._cells = pd.DataFrame()
 
     def add(self, chunk: Chunk) -> None:
-        lots = self._census.add(chunk.written_texts)
+        lots = self._all_texts.add(chunk.written_texts)
         lots = lots.assign(lot=self._rng.random(len(lots)))
         lots = lots[np.isin(chunk.written, chunk.answered)]
         lots = lots.assign(group=_groups(chunk, self._reader, self._by))
@@ -122,8 +108,8 @@ class _Draw:
         cells = chunk.table.iloc[chunk.answered].set_axis(lots.index)
 
         wanted = self._reader.where.keeps(cells) & ~within(self._seen.spans, lots.index.to_numpy())
-        if self._scorer:
-            trained_on = wanted & self._scorer.has_trained_on(text_keys(chunk.answered_rows))
+        if self._model:
+            trained_on = wanted & self._model.has_trained_on(chunk.answered_rows)
             self._trained_on += int(trained_on.sum())
             wanted &= ~trained_on
         self._group_sizes.update(lots["group"][wanted])
@@ -133,8 +119,7 @@ class _Draw:
         # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
         self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
 
-    def sheet(self, predicted: str | None, scale: Scale | None) -> tuple[pd.DataFrame, str]:
-        """With a summary."""
+    def sheet(self, predicted: str | None, scale: Scale | None) -> Drawn:
         if self._lots.empty:
             raise InputError(
                 f"No row can be audited: {self._answered:,} have a text, and the model trained "
@@ -148,14 +133,16 @@ class _Draw:
             group=winners["stratum"].to_numpy(),
         )
         sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), predicted)
-        sheet.insert(0, ID, write_ids(self._census, self._design, marks, scale))
-        return sheet.assign(**{LABEL: None}), self._summary(winners)
+        sheet.insert(0, ID, write_ids(self._all_texts, self._design, marks, scale))
+        return Drawn(
+            sheet.assign(**{LABEL: None}), scale, Kind.READING.notes(self._summary(winners))
+        )
 
     @property
     def _design(self) -> Design:
         sizes = sorted(self._group_sizes.items())
         lottery_mark = digest(self._lottery.stream, self._lottery.focus, sizes)[:6]
-        return Design(self._census.rows, lottery_mark, *self._seen, self._reader.where)
+        return Design(self._all_texts.rows, lottery_mark, *self._seen, self._reader.where)
 
     def _summary(self, winners: pd.DataFrame) -> str:
         rows = "new rows" if self._seen.spans else "rows"
@@ -175,7 +162,7 @@ class _Draw:
 
 
 def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:
-    """Without a model's guess, which would sway the labels, and with the sheet's own names free."""
+    """Hide any model's answers, which would sway the labels, and free the sheet's own names."""
     written_by_predict = {"prediction", "status"} <= set(rows)
     if predicted:
         rows = rows.drop(columns=find_column(rows.columns, predicted))

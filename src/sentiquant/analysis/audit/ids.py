@@ -31,7 +31,7 @@ _BETWEEN_ITEMS = "\x1f"
 
 
 @dataclass
-class Census:
+class TextCount:
     """Counts a file's texts, and hashes them in a way that ignores their order."""
 
     rows: int = 0
@@ -44,6 +44,9 @@ class Census:
         self.rows += len(texts)
         self.total += int(hashes.sum())
         return pd.DataFrame({"position": positions, "hash": hashes})
+
+    def __add__(self, later: Self) -> Self:
+        return type(self)(self.rows + later.rows, self.total + later.total)
 
     @property
     def file_mark(self) -> str:
@@ -107,12 +110,12 @@ def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_ids(
-    census: Census, design: Design, marks: pd.DataFrame, scale: Scale | None
+    all_texts: TextCount, design: Design, marks: pd.DataFrame, scale: Scale | None
 ) -> list[str]:
-    """`marks` also numbers each row's `group`, of which some were `drawn`, `among` so many."""
+    """`marks` also has each row's `group`, its number of `drawn` rows, and its size, `among`."""
     ending = f"-l{_encoded(scale.labels or [scale])}" if scale else ""
     return [
-        f"a-{census.file_mark}-{row.text_mark}-{row.cells_mark}"
+        f"a-{all_texts.file_mark}-{row.text_mark}-{row.cells_mark}"
         f"-{row.position}-{row.drawn}of{row.among}{design}-g{row.group}{ending}"
         for row in marks.itertuples()
     ]
@@ -123,8 +126,10 @@ def tidy_ids(cells: pd.Series) -> pd.Series:
 
 
 def read_ids(cells: pd.Series) -> pd.DataFrame:
-    """The parts of those that are ids. Older formats have an empty `design`, and may have no
-    `group` or `scale`."""
+    """The parts of the cells that are ids.
+
+    Older formats have an empty `design`, and may have no `group` or `scale`.
+    """
     marks = tidy_ids(cells).str.extract(_ID).dropna(subset="file_mark").fillna({"design": ""})
     for part, parse in (("design", Design.parse), ("scale", parse_scale)):
         damaged = [each for each in marks[part].dropna().unique() if not _is_sound(each, parse)]
@@ -133,7 +138,7 @@ def read_ids(cells: pd.Series) -> pd.DataFrame:
 
 
 def parse_scale(written: str) -> Scale:
-    """The one that a sheet was drawn for. Raises `ValueError` if it is damaged."""
+    """The scale that a sheet was drawn for. Raises `ValueError` if it is damaged."""
     items = _decoded(written)
     if len(items) == 1:
         return make_scale(items[0])
@@ -148,7 +153,7 @@ def _is_sound(written: str, parse: Callable[[str], object]) -> bool:
 
 
 def _encoded(items: Iterable[object]) -> str:
-    """In base 32, which outlasts any spreadsheet and any change of letter case."""
+    """The items in base 32, which survives a spreadsheet and a change of letter case."""
     joined = _BETWEEN_ITEMS.join(map(str, items))
     return base64.b32encode(joined.encode()).decode().rstrip("=").lower()
 

@@ -1,12 +1,49 @@
-"""An audit's labels on a table's rows, whether sheets or a column gave them."""
+"""An audit's labels on a table's rows, whether sheets or a column gave them.
 
+A `position` counts the table's written rows, whatever `--where` keeps.
+"""
+
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.scan.passes import Collector, RawChunk
+from sentiquant.analysis.scan.reader import Chunk, Reader
 from sentiquant.analysis.scan.where import Where
+from sentiquant.analysis.scorers.base import Description
+from sentiquant.scales import Scale
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows that may have labels, among some chunks."""
+
+    rows: pd.DataFrame  # as a reader has them, with their `position` and `row_number`
+    chunk_starts: dict[str, int]  # each chunk's first position, by the number of its first row
+    written: int  # how many written rows the chunks have
+
+    @classmethod
+    def of(cls, chunk: Chunk, found: np.ndarray, **further: Any) -> Self:
+        rows = chunk.rows.iloc[found].assign(
+            position=np.searchsorted(chunk.written, found),
+            row_number=list(chunk.rows.index[found]),
+            **further,
+        )
+        return cls(rows.reset_index(drop=True), {chunk.first_row: 0}, len(chunk.written))
+
+    def __add__(self, later: Self) -> Self:
+        rows = self.rows
+        if len(later.rows):  # an empty frame would change the columns' types
+            shifted = later.rows.assign(position=later.rows["position"] + self.written)
+            rows = pd.concat([rows, shifted], ignore_index=True) if len(rows) else shifted
+        starts = {row: start + self.written for row, start in later.chunk_starts.items()}
+        return type(self)(rows, self.chunk_starts | starts, self.written + later.written)
 
 
 class Population(NamedTuple):
@@ -20,19 +57,43 @@ class Population(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Positions count a table's rows that have a text, whatever `--where` keeps."""
-
     name: str  # what an error calls them
-    # As a reader has them, by `position`. Each has its `y` (NaN for "can't tell"), its `weight` in
-    # rows, the `stratum` that it was drawn in, and whether it is `in_part` that is looked at.
+    # Candidates, in order. Each has its `y` (NaN for "can't tell"), its `weight` in rows, the
+    # `stratum` that it was drawn in, and whether it is `in_part` that `--where` keeps.
     rows: pd.DataFrame
-    chunk_starts: dict[str, int]  # by the number of each chunk's first row
+    chunk_starts: dict[str, int]
     populations: Sequence[Population]
-    strangers: int = 0  # unaudited rows that lie among those, and can't be told from them
+    mixed_in: int = 0  # unaudited rows that lie among those, and can't be told from them
     complete: bool = True  # no drawn row has left the table
     has_a_known_scale: bool = False  # which was checked against the scorer's
     notes: Sequence[str] = ()
     warning: str | None = None
+
+    def numbers(self, positions: np.ndarray) -> np.ndarray:
+        """For each position, the number of its label, or -1."""
+        return pd.Index(self.rows["position"]).get_indexer(positions)
+
+    def has(self, rows: pd.DataFrame) -> np.ndarray:
+        """Whether each of some rows, given by its `chunk` and its `place` there, has a label."""
+        positions = rows["chunk"].map(self.chunk_starts) + rows["place"]
+        return self.numbers(positions.to_numpy(int)) >= 0
+
+
+class LabelSource(Collector[T]):
+    """It finds its labels' rows in the first pass, when a column's scale may still be unknown."""
+
+    @abstractmethod
+    def candidates(self, found: T) -> Candidates: ...
+
+    @abstractmethod
+    def labels(self, found: T, scorer: Description, reader: Reader) -> Labels: ...
+
+    def check(self, scale: Scale) -> None:
+        """Refuse whatever can be refused before the table is read."""
+
+    def places(self, chunk: RawChunk) -> np.ndarray:
+        """Where a chunk's candidates are among its written rows."""
+        return self.candidates(chunk.collected_by(self)).rows["position"].to_numpy()
 
 
 def within(spans: Sequence[range], positions: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ class Landmarks:
 
     @classmethod
     def find(cls, drawn: pd.DataFrame, candidates: pd.DataFrame) -> Self:
-        """Both have `text_mark`, `cells_mark` and `position`."""
+        """Both frames have `text_mark`, `cells_mark` and `position`."""
         marks = ["text_mark", "cells_mark", "position"]
         then = drawn[marks].rename(columns={"position": "then"})
         now = candidates[marks].rename(columns={"position": "now"})
@@ -37,7 +37,7 @@ class Landmarks:
         return len(self.then)
 
     def in_order(self) -> Self | None:
-        """Without the few that have changed places, unless the file has been re-sorted."""
+        """The landmarks without the few that have changed places, or None in a re-sorted file."""
         kept = _longest_rising(self.now)
         if not kept or len(kept) < _NEARLY_ALL * len(self):
             return None
@@ -59,7 +59,7 @@ class Landmarks:
 
     @property
     def inserted(self) -> int:
-        """The rows that have come between them."""
+        """How many rows have come between the landmarks."""
         return int(np.diff(self.now - self.then).clip(0).sum())
 
 

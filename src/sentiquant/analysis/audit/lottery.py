@@ -5,14 +5,13 @@ Filled in from the top it stays a fair sample, and a larger sheet begins with a 
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.request import Request
 from sentiquant.errors import InputError
-
-Focus = Literal["groups", "overall"]
 
 _SPARE_LOTS = 20  # times the sheet's rows; a group's turn hardly ever comes to a higher lot
 # With a plain seed, the lots would line up with a user's own split or shuffle of the same rows.
@@ -24,18 +23,18 @@ class Lottery:
     per_group: int | None
     total: int | None
     seed: int
-    focus: Focus = "groups"
+    focus: str
 
-    def __post_init__(self) -> None:
-        sizes = [size for size in (self.per_group, self.total) if size is not None]
-        if len(sizes) != 1 or sizes[0] < 1 or self.seed < 0:
-            raise InputError("Give --per-group N or --total N, from 1 up, and no negative seed.")
-        if self.focus not in get_args(Focus):
-            raise InputError(f"--focus is groups or overall, not {self.focus!r}.")
-        if self.focus == "overall" and self.per_group:
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        sizes = [size for size in (request.per_group, request.total) if size is not None]
+        if len(sizes) != 1 or sizes[0] < 1:
+            raise InputError("Give --per-group N or --total N, from 1 up.")
+        if request.focus == "overall" and request.per_group:
             raise InputError(
                 "--focus overall spreads a --total. Give that in place of --per-group."
             )
+        return cls(request.per_group, request.total, request.sheet_seed, request.focus)
 
     @property
     def stream(self) -> list[int]:
@@ -43,7 +42,7 @@ class Lottery:
         return [int(self.seed), _SALT]
 
     def contenders(self, lots: pd.DataFrame) -> pd.DataFrame:
-        """Of rows with a `lot` and a `group`, those that may still win once more have drawn."""
+        """The rows, each with a `lot` and a `group`, that may still win once more have drawn."""
         if self.focus == "overall" and self.total:
             return lots.nsmallest(_SPARE_LOTS * self.total, "lot")
         ranked = _with_turns(lots)
@@ -52,8 +51,7 @@ class Lottery:
         return ranked.sort_values(["turn", "lot"]).iloc[: self.total].drop(columns="turn")
 
     def winners(self, contenders: pd.DataFrame, sizes: Counter[str]) -> pd.DataFrame:
-        """In order, each with the `stratum` that it stands for, of which some were `drawn`, `among`
-        so many."""
+        """The sheet's rows, each with its `stratum`, that stratum's `drawn` rows and its size."""
         groups, among = contenders["group"], contenders["group"].map(sizes)
         if self.focus == "overall":  # every row had the same chance, so they stand for all alike
             contenders = _in_proportion(contenders, among).iloc[: self.total]

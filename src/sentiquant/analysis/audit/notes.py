@@ -9,7 +9,7 @@ import numpy as np
 from sentiquant.analysis.audit.labels import Labels
 from sentiquant.analysis.audit.sheet import CANT_TELL
 from sentiquant.analysis.scan.reader import Reader
-from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.analysis.scorers.base import Description
 from sentiquant.inference.recalibration import AuditSums
 
 _NEARLY_ALL = 0.9
@@ -29,20 +29,20 @@ class AuditNotes:
         labels: Labels,
         fresh: np.ndarray,
         misses: np.ndarray,
-        scorer: Scorer,
+        scorer: Description,
         reader: Reader,
         level: float,
     ) -> Self:
         """`fresh` marks the labelled rows that the scorer didn't train on."""
         decided = labels.rows["y"].notna().to_numpy()
         holds = "even if these texts differ from the training texts"
-        if not scorer.validated:
+        if not scorer.predictor:
             holds = "however good or bad the answers that it corrects"
         rows = f"{(fresh & decided).sum():,} rows"
         if reader.where:
             rows += f" ({(fresh & decided & labels.rows['in_part']).sum():,} in this part)"
         basis = f"The {100 * level:g}% intervals rest on an audit of {rows}"
-        promise = "" if labels.warning or labels.strangers else f", and hold {holds}"
+        promise = "" if labels.warning or labels.mixed_in else f", and hold {holds}"
         opening = [*labels.notes, *_accuracy(misses, scorer)]
 
         closing = []
@@ -51,9 +51,9 @@ class AuditNotes:
                 f"{undecided:,} more rows are labelled “{CANT_TELL}”, {np.mean(~decided):.0%} of "
                 "the audit. The intervals allow for all such rows to have any one label."
             )
-        if labels.strangers:
+        if labels.mixed_in:
             closing.append(
-                f"About {labels.strangers:,} rows weren't audited, and lie among the others, where "
+                f"About {labels.mixed_in:,} rows weren't audited, and lie among the others, where "
                 "they can't be told apart. Each interval allows for its group to hold them all. "
                 "Keep the file in the order in which its rows came, and they can be."
             )
@@ -62,7 +62,7 @@ class AuditNotes:
                 f"The model trained on {trained_on:,} more labelled rows. Their labels are "
                 "counted, but don't audit it."
             )
-        weights_add_up = labels.complete and not labels.strangers and not reader.where
+        weights_add_up = labels.complete and not labels.mixed_in and not reader.where
         return cls(basis, promise, opening, closing, weights_add_up)
 
     def about(self, sums: AuditSums, advice: str) -> list[str]:
@@ -101,8 +101,8 @@ def how_to_narrow(sums: AuditSums, width: float, needed: int | None, of_the_samp
     return f"{aim}, decide some of the rows that are labelled “{CANT_TELL}”."
 
 
-def _accuracy(misses: np.ndarray, scorer: Scorer) -> Iterator[str]:
-    whose = "column" if scorer.answer_column else "model"
+def _accuracy(misses: np.ndarray, scorer: Description) -> Iterator[str]:
+    whose = "column" if scorer.inputs.answer_column else "model"
     if len(misses) and scorer.scale.ordered:
         yield f"The {whose}'s accuracy is {np.mean(misses == 0):.1%} on the audit."
     elif len(misses):

@@ -1,7 +1,7 @@
 """Whether a user's own sample is plainly not random, and what it can speak for if it isn't."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,13 +18,13 @@ _MOST_VALUES = 200  # a column with more holds no groups
 _ADVICE = "Draw a sheet with `sentiquant audit`."
 
 
-@dataclass
+@dataclass(frozen=True)
 class ValueCounts:
     """Tables of `rows` and `labels`, with a line for each value."""
 
-    groups: pd.DataFrame | None = None
-    columns: dict[str, pd.DataFrame] = field(default_factory=dict)
-    group_columns: Sequence[str] = ()
+    groups: pd.DataFrame
+    columns: dict[str, pd.DataFrame]
+    group_columns: Sequence[str]
 
     @classmethod
     def of(
@@ -33,32 +33,31 @@ class ValueCounts:
         def count(values: pd.Series) -> pd.DataFrame:
             return pd.DataFrame({"rows": 1, "labels": chosen}).groupby(values.array).sum()
 
-        counted = cls(count(groups), group_columns=by)
+        columns = {}
         for name, cells in table.items():
-            head = cells.iloc[: 10 * _MOST_VALUES]  # which spares folding every text
+            head = cells.iloc[: 10 * _MOST_VALUES]  # a column of texts is ruled out quickly
             if spellings(head).nunique() <= _MOST_VALUES:
-                counted.columns[str(name)] = count(spellings(cells))
-        return counted
+                columns[str(name)] = count(spellings(cells))
+        return cls(count(groups), columns, by)
 
-    def add(self, later: "ValueCounts") -> None:
-        if self.groups is None:
-            vars(self).update(vars(later))
-            return
-        self.groups = self.groups.add(later.groups, fill_value=0)
-        self.columns = {
+    def __add__(self, later: Self) -> Self:
+        columns = {
             name: counts.add(later.columns[name], fill_value=0)
             for name, counts in self.columns.items()
             if name in later.columns and len(counts) <= _MOST_VALUES
         }
+        return type(self)(self.groups.add(later.groups, fill_value=0), columns, self.group_columns)
 
 
-class Verdict(NamedTuple):
-    population: Population
+class Judgement(NamedTuple):
+    population: Population  # the rows that the sample speaks for
     weights: np.ndarray
     doubt: str | None = None
 
 
-def judge(rows: pd.DataFrame, values: ValueCounts, written: int, answered: int) -> Verdict:
+def judge_randomness(
+    rows: pd.DataFrame, values: ValueCounts, written: int, answered: int
+) -> Judgement:
     """`rows` are the labelled ones, each with its `rank` among the answered and its `stratum`."""
     labels, ranks = len(rows), rows["rank"].to_numpy()
     everywhere = Population([range(written)])
@@ -67,7 +66,7 @@ def judge(rows: pd.DataFrame, values: ValueCounts, written: int, answered: int) 
         return np.full(labels, rows_spoken_for / labels)
 
     if labels == answered:
-        return Verdict(everywhere, even(answered))
+        return Judgement(everywhere, even(answered))
     rest = f"So they speak for those alone, and the others count as not audited. {_ADVICE}"
     grouped_by = set(map(one_spelling, values.group_columns))
     for name, counts in values.columns.items():
@@ -77,24 +76,23 @@ def judge(rows: pd.DataFrame, values: ValueCounts, written: int, answered: int) 
         if len(labelled) == 1 and is_group and _is_lopsided(counts):
             part = Where((Condition(name, labelled.index[0]),))
             population = Population([range(written)], part)
-            return Verdict(population, even(labelled["rows"].item()), f"all have {part}. {rest}")
+            return Judgement(population, even(labelled["rows"].item()), f"all have {part}. {rest}")
 
     stretch = ranks[-1] - ranks[0] + 1
     covered = stretch / answered
     if labels * covered ** (labels - 1) < _CHANCE and 1 - covered > _LARGE_GAP:
         span = range(rows["position"].min(), rows["position"].max() + 1)
         among = f"texts {ranks[0] + 1:,} to {ranks[-1] + 1:,} of {answered:,}"
-        return Verdict(Population([span]), even(stretch), f"all are among {among}. {rest}")
+        return Judgement(Population([span]), even(stretch), f"all are among {among}. {rest}")
 
-    assert values.groups is not None
     if _is_lopsided(values.groups):
         weights = rows["stratum"].map(values.groups["rows"] / values.groups["labels"])
         doubt = (
             "some groups have far more than their share of them. Each group's labels stand for "
             "that group, which is right only if they were chosen at random within it."
         )
-        return Verdict(everywhere, weights.to_numpy(), doubt)
-    return Verdict(everywhere, even(answered), _other_doubt(ranks, values, answered))
+        return Judgement(everywhere, weights.to_numpy(), doubt)
+    return Judgement(everywhere, even(answered), _other_doubt(ranks, values, answered))
 
 
 def _other_doubt(ranks: np.ndarray, values: ValueCounts, answered: int) -> str | None:
@@ -110,7 +108,7 @@ def _other_doubt(ranks: np.ndarray, values: ValueCounts, answered: int) -> str |
 
 
 def _is_lopsided(counts: pd.DataFrame) -> bool:
-    """By a large gap, and by a binomial test of each value (Bonferroni)."""
+    """Whether some values have far more than their share of labels, beyond chance (Bonferroni)."""
     labels = counts["labels"].sum()
     if not labels:
         return False

@@ -1,99 +1,76 @@
-"""One pass over a table, for the rows that have the texts of some sheets."""
+"""Collects the rows of a table that have the texts of some sheets."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.audit.ids import Census, as_numbers, row_marks, text_marks
-from sentiquant.analysis.audit.sheet import Sample
+from sentiquant.analysis.audit.ids import TextCount, as_numbers, row_marks, text_marks
+from sentiquant.analysis.audit.labels import Candidates
+from sentiquant.analysis.audit.sheet import Sheet, read_draws
+from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.where import Where
-from sentiquant.analysis.scan.workers import Workers
 from sentiquant.errors import InputError
-from sentiquant.files.source import Table
 from sentiquant.files.surveys import QUESTION_ROWS
 
 
-class Search(NamedTuple):
-    """Positions count a file's rows that have a text."""
-
-    name: str  # the table's
-    census: Census
-    chunk_starts: dict[str, int]  # by the number of each chunk's first row
-    candidates: pd.DataFrame  # as a reader has them, with their marks and whether `answered`
+class SameTexts(NamedTuple):
+    candidates: Candidates  # with their marks, and whether they are `answered`
+    all_texts: TextCount
     kept_by: dict[Where, np.ndarray]  # the positions of the candidates that each keeps
-    questions: pd.Series  # the texts in a survey's extra header rows
+    questions: list[str]  # the texts in a survey's extra header rows
 
 
-def search(
-    samples: Sequence[Sample], table: Table, reader: Reader, by: Sequence[str], workers: Workers
-) -> Search:
-    if "text" not in reader.columns:
-        raise InputError("An audit finds its rows by their texts. Name their column: --text.")
-    wanted = as_numbers(pd.concat([sample.rows["text_mark"] for sample in samples]))
-    wheres = {reader.where, *(sample.design.where for sample in samples)}
-    job = _Searching(reader.of_all_rows, wanted, wheres)
-    columns = reader.needed_columns([*by, *(name for where in wheres for name in where.columns)])
+class SheetSearch(Collector[SameTexts]):
+    needs_every_column = True  # as an id holds a hash of all its row's cells
 
-    census, chunk_starts, questions = Census(), {}, pd.Series(dtype="str")
-    candidates: list[pd.DataFrame] = []
-    kept_by: dict[Where, list[np.ndarray]] = {where: [] for where in wheres}
-    for done in workers.run(job, table, columns):
-        for chunk in done.result:
-            chunk_starts[chunk.first_row] = census.rows
-            if len(chunk.candidates) or not candidates:
-                positions = census.rows + chunk.candidates["position"].to_numpy()
-                candidates.append(chunk.candidates.assign(position=positions))
-                for where, kept in chunk.kept_by.items():
-                    kept_by[where].append(positions[kept])
-            census = Census(census.rows + chunk.census.rows, census.total + chunk.census.total)
-            if chunk.questions:
-                extra_rows = replace(job.reader, answers=None).read(pd.DataFrame(chunk.questions))
-                questions = pd.concat([questions, extra_rows.written_texts])
-    return Search(
-        table.name,
-        census,
-        chunk_starts,
-        candidates=pd.concat(candidates, ignore_index=True),
-        kept_by={where: np.concatenate(parts) for where, parts in kept_by.items()},
-        questions=questions,
-    )
+    def __init__(self, sheets: Sequence[Sheet], reader: Reader) -> None:
+        if "text" not in reader.columns:
+            raise InputError("An audit finds its rows by their texts. Name their column: --text.")
+        draws = read_draws(sheets)
+        self._wanted = as_numbers(pd.concat([draw.rows["text_mark"] for draw in draws]))
+        self._wheres = {reader.where, *(draw.design.where for draw in draws)}
 
+    @property
+    def own_columns(self) -> Sequence[str]:
+        return [name for where in self._wheres for name in where.columns]
 
-class _Searched(NamedTuple):
-    """One chunk, whose positions count from its own start."""
-
-    first_row: str
-    census: Census
-    candidates: pd.DataFrame
-    kept_by: dict[Where, np.ndarray]  # for each candidate
-    questions: dict[str, list[object]] | None  # by column
-
-
-@dataclass(frozen=True)
-class _Searching:
-    """The job that workers are sent."""
-
-    reader: Reader
-    wanted: np.ndarray  # the marks of the sheets' texts
-    wheres: set[Where]
-
-    def __call__(self, number: int, tables: Iterable[pd.DataFrame]) -> list[_Searched]:
-        return [self._search(table) for table in tables]
-
-    def _search(self, table: pd.DataFrame) -> _Searched:
-        chunk, census = self.reader.read(table), Census()
-        counted = census.add(chunk.written_texts)
-        same_text = np.isin(text_marks(counted), self.wanted)
-        found = chunk.written[same_text]
-        cells = chunk.table.iloc[found]
-        candidates = row_marks(cells, counted[same_text]).assign(
-            **{name: column.array[found] for name, column in chunk.rows.items()},
-            answered=np.isin(found, chunk.answered),
+    def collect(self, chunk: RawChunk) -> SameTexts:
+        whole, all_texts = chunk.all_rows, TextCount()
+        counted = all_texts.add(whole.written_texts)
+        same_text = np.isin(text_marks(counted), self._wanted)
+        found = whole.written[same_text]
+        cells = whole.table.iloc[found]
+        marks = row_marks(cells, counted[same_text])
+        candidates = Candidates.of(
+            whole,
+            found,
+            text_mark=marks["text_mark"].array,
+            cells_mark=marks["cells_mark"].array,
+            answered=np.isin(found, whole.answered),
         )
-        kept_by = {where: where.keeps(cells) for where in self.wheres}
-        questions = table.attrs.get(QUESTION_ROWS)
-        return _Searched(chunk.first_row, census, candidates, kept_by, questions)
+        positions = marks["position"].to_numpy()
+        kept_by = {where: positions[where.keeps(cells)] for where in self._wheres}
+        return SameTexts(candidates, all_texts, kept_by, _questions(chunk))
+
+    def add(self, earlier: SameTexts, later: SameTexts) -> SameTexts:
+        shift = earlier.all_texts.rows
+        return SameTexts(
+            earlier.candidates + later.candidates,
+            earlier.all_texts + later.all_texts,
+            {w: np.append(earlier.kept_by[w], later.kept_by[w] + shift) for w in self._wheres},
+            earlier.questions + later.questions,
+        )
+
+    def size(self, total: SameTexts) -> int:
+        return len(total.candidates.rows)
+
+
+def _questions(chunk: RawChunk) -> list[str]:
+    if not (extra_rows := chunk.table.attrs.get(QUESTION_ROWS)):
+        return []
+    reader = replace(chunk.reader.without_where, answers=None)
+    return reader.read(pd.DataFrame(extra_rows)).written_texts.tolist()

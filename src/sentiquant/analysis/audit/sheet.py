@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.audit.ids import (
-    Census,
     Design,
+    TextCount,
     as_numbers,
     parse_scale,
     read_ids,
@@ -57,8 +57,10 @@ class Sheet(NamedTuple):
         return pick_columns(self.table, {LABEL: LABEL})[LABEL]
 
     def marks(self, scale: Scale | None = None) -> pd.DataFrame:
-        """For each drawn row: its id's parts, the `sheet` and `row` that hold it, whether it is
-        `filled` in and, given a scale, its `y`, which is NaN for "can't tell"."""
+        """Each drawn row's id in parts, its `sheet` and `row`, and whether it is `filled` in.
+
+        Given a scale, `y` is its label, or NaN for "can't tell".
+        """
         labels = self.labels
         filled = ~is_blank(labels).to_numpy()
         marks = read_ids(self.ids.reset_index(drop=True))
@@ -80,12 +82,12 @@ class Sheet(NamedTuple):
 
     @property
     def scale(self) -> Scale | None:
-        """The one that it was drawn or labelled for, unless its labels are plainly on another."""
+        """The scale that it was drawn or labelled for, unless its labels are plainly on another."""
         cells = self.labels
         filled = cells[~is_blank(cells)]
         labels = filled[~is_coded(filled, _CANT_TELL_SPELLINGS)]
         on_record = list(map(parse_scale, read_ids(self.ids)["scale"].dropna().unique()))
-        if self.path and len(labels) and (noted := recall(self.ids, self.path).labels):
+        if self.path and len(labels) and (noted := recall(self.ids, self.path).get("labels")):
             on_record.append(make_scale(noted))
         return next((s for s in on_record if 2 * s.read(labels).count() >= len(labels)), None)
 
@@ -95,7 +97,7 @@ class Sheet(NamedTuple):
         return cant_tell_codes(scale)
 
     def check_scale(self, scale: Scale) -> None:
-        """A 3 out of 3 would pass for a 3 out of 5."""
+        """Refuse another scale than its own, on which a 3 out of 3 might pass for 3 out of 5."""
         if (own := self.scale) and not _means_the_same(own, scale):
             raise InputError(
                 f"{self.name}: its labels are on the scale {own}, and can't be read on {scale}. "
@@ -110,17 +112,17 @@ class Sheet(NamedTuple):
         return None
 
     def text_column(self) -> str | None:
-        """The one that holds most of the texts that the ids name."""
+        """The column that holds most of the texts that the ids name."""
         marks = read_ids(self.ids.reset_index(drop=True))
         named = as_numbers(marks["text_mark"])
         found = {
-            str(name): int((text_marks(Census().add(as_text(cells))) == named).sum())
+            str(name): int((text_marks(TextCount().add(as_text(cells))) == named).sum())
             for name, cells in self.table.iloc[marks.index].items()
         }
         return max(found, key=found.__getitem__) if any(found.values()) else None
 
 
-class Sample(NamedTuple):
+class Draw(NamedTuple):
     """The rows of one draw, whichever sheets hold them."""
 
     name: str
@@ -129,15 +131,25 @@ class Sample(NamedTuple):
     rows: pd.DataFrame  # their marks, their `stratum`, and how many rows a label's `weight` is
 
 
-def read_samples(sheets: Sequence[Sheet], scale: Scale | None = None) -> list[Sample]:
+def read_draws(sheets: Sequence[Sheet], scale: Scale | None = None) -> list[Draw]:
     marks = pd.concat([sheet.marks(scale) for sheet in sheets], ignore_index=True)
     # Only their sheets can tell apart the draws of an older format.
     draw = marks["design"].where(marks["design"] != "", marks["sheet"])
-    return [_sample(rows) for _, rows in marks.groupby([marks["file_mark"], draw], sort=False)]
+    return [_draw(rows) for _, rows in marks.groupby([marks["file_mark"], draw], sort=False)]
+
+
+def read_sheets(given: Sequence[Sheet | pd.DataFrame | str | Path] | None) -> list[Sheet]:
+    """The sheets of a request, which may be files or DataFrames."""
+    sheets = []
+    for number, each in enumerate(given or [], 1):
+        if isinstance(each, pd.DataFrame):
+            each = Sheet(each, "the audit" if len(given or []) == 1 else f"sheet {number}")
+        sheets.append(each if isinstance(each, Sheet) else Sheet.read(Path(each)))
+    return sheets
 
 
 def one_for_each_position(rows: pd.DataFrame) -> pd.DataFrame:
-    """In order. A label goes before "can't tell", and that before nothing."""
+    """One row for each position, in order. A label beats "can't tell", which beats nothing."""
     labelled = rows.dropna(subset="y").drop_duplicates(["position", "y"])
     if (twice := labelled.duplicated("position")).any():
         later = labelled[twice].iloc[0]
@@ -159,7 +171,7 @@ def parse_audit_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarra
 
 
 def cant_tell_codes(scale: Scale | None) -> list[str]:
-    """None if the scale has such a label of its own."""
+    """The spellings of "can't tell", unless the scale has such a label of its own."""
     spellings = pd.Series(_CANT_TELL_SPELLINGS)
     return [] if scale and scale.read(spellings).notna().any() else spellings.tolist()
 
@@ -170,7 +182,7 @@ def choices(scale: Scale) -> list[object]:
 
 
 def sheet_in(source: pd.DataFrame | Path | Place, encoding: str = "utf-8") -> Sheet | None:
-    """If this frame or file is an audit sheet."""
+    """This frame or file as an audit sheet, or None if it isn't one."""
     if isinstance(source, pd.DataFrame):
         sheet = Sheet(source, "the sheet")
         return sheet if sheet.column(ID) and sheet.column(LABEL) else None
@@ -183,7 +195,7 @@ def sheet_in(source: pd.DataFrame | Path | Place, encoding: str = "utf-8") -> Sh
 
 
 def _means_the_same(first: Scale, second: Scale) -> bool:
-    """Points from 1 to 5 are scores on the range from 1 to 5."""
+    """Whether labels mean the same on both, as on 1,2,3,4,5 and on the range 1..5."""
 
     def ends(scale: Scale) -> list[float | None]:
         if scale.ordered:
@@ -195,9 +207,11 @@ def _means_the_same(first: Scale, second: Scale) -> bool:
     return ends(first) == ends(second)
 
 
-def _sample(marks: pd.DataFrame) -> Sample:
-    """A stratum is a group. Where ids don't number the groups, it is all those of one size, and
-    the sheet's rows show how many they are."""
+def _draw(marks: pd.DataFrame) -> Draw:
+    """Weigh a draw's rows. A stratum is a group.
+
+    Ids of format 1 don't number the groups, so there a stratum is all the groups of one size.
+    """
     first = marks.iloc[0]
     rows = one_for_each_position(marks)
     stratum = rows["group"].fillna("") + " of " + rows["among"].astype(str)
@@ -210,4 +224,4 @@ def _sample(marks: pd.DataFrame) -> Sample:
         drawn_from = round(stratum_rows.groupby(stratum).first().sum())
         design = Design(file_rows=max(drawn_from, rows["position"].max() + 1))
     rows = rows.assign(stratum=stratum, weight=weight)
-    return Sample(first["sheet"], first["file_mark"], design, rows)
+    return Draw(first["sheet"], first["file_mark"], design, rows)

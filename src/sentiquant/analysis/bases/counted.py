@@ -1,15 +1,13 @@
 """Shares that are only counted: true labels, or answers that were never tested on such texts."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from sentiquant.analysis.bases.base import Finding
-from sentiquant.analysis.scorers.base import ScoredChunk, Scorer
-from sentiquant.inference.estimate import sampling_variance
-from sentiquant.inference.intervals import whole_scale
-from sentiquant.inference.sums import Sums
+from sentiquant.analysis.scan.basis import Basis, GroupEstimates, ScoredChunk
+from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.inference.estimate import Estimate, sampling_variance
+from sentiquant.inference.sums import Sizes, Sums
 
 UNCORRECTED, TRUE_LABELS = "uncorrected", "true labels"
 
@@ -17,64 +15,55 @@ UNCORRECTED, TRUE_LABELS = "uncorrected", "true labels"
 @dataclass(frozen=True)
 class AnswerSums(Sums):
     answers: np.ndarray
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.answers / self.rows[:, None]
+
+
+@dataclass(frozen=True)
+class LabelSums(AnswerSums):
     squares: np.ndarray
 
 
-class _Counted:
-    quantifier: str | None = None
-    columns = ()
-
-    def __init__(self, scorer: Scorer, level: float) -> None:
-        self.scorer, self._level = scorer, level
-
-    def audited(self, chunk: object) -> np.ndarray:
-        return np.zeros(0, dtype=int)
-
-    def row_sums(self, chunk: ScoredChunk) -> AnswerSums:
-        answers = chunk.outputs.probabilities
-        return AnswerSums(np.ones(len(answers)), answers, answers**2)
-
-    def given(self, whole: AnswerSums) -> Self:
-        return self
-
-
-class UncorrectedBasis(_Counted):
-    name: str = UNCORRECTED
+class UncorrectedBasis(Basis[AnswerSums]):
+    name = UNCORRECTED
 
     def __init__(self, scorer: Scorer, level: float, reason: str = "") -> None:
-        """`reason` says why a trained model's own validation doesn't serve."""
+        """`reason` says why a trained model's own validation doesn't apply."""
         super().__init__(scorer, level)
         self.warning = (
-            f"{reason} These {scorer.scale.figure_name}s are uncorrected. They only add up answers "
-            "whose errors nobody has measured on these texts, so they may be far off, and their "
-            "intervals span the whole scale. An audit of about 120 rows corrects them."
+            f"{reason} These {scorer.description.scale.figure_name}s are uncorrected. They only "
+            "add up answers whose errors nobody has measured on these texts, so they may be far "
+            "off, and their intervals span the whole scale. An audit of about 120 rows corrects "
+            "them."
         ).lstrip()
 
-    def estimate(self, sums: AnswerSums, effective_rows: np.ndarray) -> Finding:
-        return Finding(whole_scale(sums.answers / sums.rows[:, None], self._level), [])
+    def row_sums(self, chunk: ScoredChunk) -> AnswerSums:
+        return AnswerSums(np.ones(len(chunk.answered)), chunk.scores.probabilities)
+
+    def estimate(self, sums: AnswerSums, sizes: Sizes) -> GroupEstimates:
+        return self._for_every_group(Estimate.unbounded(sums.means, self.level))
 
 
-class LabelsBasis(_Counted):
-    name: str = TRUE_LABELS
-    warning = None
+class TrueLabelsBasis(Basis[LabelSums]):
+    name = TRUE_LABELS
 
-    def estimate(self, sums: AnswerSums, effective_rows: np.ndarray) -> Finding:
-        shares = sums.answers / sums.rows[:, None]
-        spread = 1.0 if self.scorer.scale.ordered else _spread(sums, shares)
-        exact = replace(
-            whole_scale(shares, self._level),
-            low=shares,
-            high=shares,
-            own_variance=np.zeros_like(shares),
-            sampling_variance=sampling_variance(shares, sums.rows, spread),
-            label_spread=spread,
+    def row_sums(self, chunk: ScoredChunk) -> LabelSums:
+        labels = chunk.scores.probabilities
+        return LabelSums(np.ones(len(labels)), labels, labels**2)
+
+    def estimate(self, sums: LabelSums, sizes: Sizes) -> GroupEstimates:
+        spread = 1.0 if self.scorer.description.scale.ordered else _spread(sums)
+        variance = sampling_variance(sums.means, sizes.weight, spread)
+        return self._for_every_group(
+            Estimate.counted(sums.means, self.level, variance, spread),
+            "These are the rows' own labels, so nothing is estimated and no interval has width.",
         )
-        note = "These are the rows' own labels, so nothing is estimated and no interval has width."
-        return Finding(exact, [note])
 
 
-def _spread(sums: AnswerSums, shares: np.ndarray) -> float:
-    """How much values on a range vary within groups, beside labels with the same means."""
-    squared_means = (sums.answers * shares).sum()
+def _spread(sums: LabelSums) -> float:
+    """How much values on a range vary within groups, relative to labels with the same means."""
+    squared_means = (sums.answers * sums.means).sum()
     of_labels = sums.answers.sum() - squared_means
     return float((sums.squares.sum() - squared_means) / of_labels) if of_labels > 0 else 1.0

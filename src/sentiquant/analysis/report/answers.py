@@ -8,8 +8,11 @@ import pandas as pd
 from sentiquant.analysis.answers.comparison import about_comparing, compare
 from sentiquant.analysis.answers.explanation import choose_sides, explain
 from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.share_table import could_miss, share_table
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
+from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.report.sentences import explanation_in_words
+from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.views import View
 from sentiquant.errors import InputError
 from sentiquant.files.cells import DECIMAL, PERCENT
@@ -18,48 +21,62 @@ from sentiquant.text.masking import WHAT_IS_MASKED
 
 class Answer(NamedTuple):
     table: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
     number_formats: dict[str, str]  # for a spreadsheet, by column
 
 
-def shares_answer(result: Result) -> Answer:
-    view = result.views.asked
-    return Answer(result.table(), result.notes, _formats(view, view.name, "low", "high"))
+def answer_to(request: Request, result: Result) -> Answer:
+    if request.command == "compare":
+        return _comparison(request, result)
+    if request.command == "themes":
+        return _themes(request, result)
+    breakdown = result.breakdown()
+    view, notes = breakdown.view, [*breakdown.notes, could_miss(breakdown)]
+    return _answer(result, view, share_table(result), notes, [view.name, "low", "high"])
 
 
-def comparison_answer(result: Result, pair: Sequence[object]) -> Answer:
-    table = compare(result, pair)
-    formats = _formats(result.views.measure, "difference", "low", "high")
-    return Answer(table, about_comparing(result, table), formats)
+def _comparison(request: Request, result: Result) -> Answer:
+    table, view = compare(result, request.pair), result.views.measure
+    notes = [*result.breakdown(view).notes, *about_comparing(result, table)]
+    return _answer(result, view, table, notes, ["difference", "low", "high"])
 
 
-def themes_answer(result: Result, pair: Sequence[object], *, in_parts: bool) -> Answer:
-    """Each group's themes, or with `in_parts` or a `pair`, the parts of one difference."""
-    view = result.views.measure
-    if not len(result.by_theme):
+def _themes(request: Request, result: Result) -> Answer:
+    """Each group's themes or, with `--explain` or `--pair`, the parts of one difference."""
+    view, by_theme = result.views.measure, result.by_theme
+    if not (by_theme and len(by_theme.totals)):
         raise InputError("No row has a text that can be answered, so there are no themes.")
-    notes = [*result.notes_on(view), *about_themes(result)]
-    sides = choose_sides(result, pair)
-    explanation = explain(result, sides) if sides else None
+    notes = about_themes(result, by_theme)
+    sides = choose_sides(result, request.pair)
+    explanation = explain(result, by_theme, sides) if sides else None
     in_words = explanation_in_words(result, explanation) if explanation else []
-    if in_parts or pair:
+    if request.explain_by_themes or request.pair:
         if not explanation:
             raise InputError(
                 "--explain needs two groups of --by, or two periods of --date, each with texts."
             )
-        figures = (f"{view.name}_a", f"{view.name}_b", "from_share", "from_sentiment", "total")
-        formats = {"share_a": PERCENT, "share_b": PERCENT, **_formats(view, *figures)}
-        return Answer(explanation.table(), [*notes, *in_words], formats)
+        figures = [f"{view.name}_a", f"{view.name}_b", "from_share", "from_sentiment", "total"]
+        table, shares = explanation.table(), ["share_a", "share_b"]
+        return _answer(result, view, table, [*notes, *in_words], figures, shares)
 
-    themes = ThemeFigures.of(result, list(result.breakdown(view).keys.columns))
+    themes = ThemeFigures.of(result, by_theme, list(result.breakdown(view).keys.columns))
     notes += themes.notes
-    notes.append(f"A theme's pull is how far it moves {view.in_words} of its group.")
-    notes.append(WHAT_IS_MASKED)
+    notes += [f"A theme's pull is how far it moves {view.in_words} of its group.", WHAT_IS_MASKED]
     if in_words:
         notes += [*in_words, "--explain lists the parts."]
-    formats = {"share": PERCENT, **_formats(view, view.name, "low", "high", "pull")}
-    return Answer(themes.table(), notes, formats)
+    figures = [view.name, "low", "high", "pull"]
+    return _answer(result, view, themes.table(), notes, figures, ["share"])
 
 
-def _formats(view: View, *columns: str) -> dict[str, str]:
-    return dict.fromkeys(columns, PERCENT if view.unit else DECIMAL)
+def _answer(
+    result: Result,
+    view: View,
+    table: pd.DataFrame,
+    notes: Sequence[str | None],
+    figures: Sequence[str],
+    shares: Sequence[str] = (),
+) -> Answer:
+    """`figures` are the columns that are in the view's unit."""
+    formats = dict.fromkeys(shares, PERCENT)
+    formats |= dict.fromkeys(figures, PERCENT if view.unit else DECIMAL)
+    return Answer(table, [*result.notes, *Kind.FIGURES.notes(view.meaning, *notes)], formats)

@@ -58,7 +58,7 @@ class Line:
 def lines_of(
     result: Result, *, by_group: bool, by_period: bool, only: np.ndarray | None = None
 ) -> list[Line]:
-    """For all of a breakdown's estimates, or for those at some positions."""
+    """A line for each of a breakdown's estimates, or for those at some positions."""
     measure, shares = (
         result.breakdown(view, by_group=by_group, by_period=by_period)
         for view in (result.views.measure, result.views.shares)
@@ -72,7 +72,7 @@ def lines_of(
             rows=int(rows[at]),
             measure=_figures(measure, at)[0],
             pieces=_pieces(shares, at) if result.scale.ordered else [],
-            caveat="" if measure.bases[at] == result.basis else str(measure.bases[at]),
+            caveat="" if measure.bases[at] == result.basis.name else str(measure.bases[at]),
         )
         for at, own_keys, name in zip(positions, keys.to_numpy(), group_names(keys), strict=True)
     ]

@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.explanation import explain
+from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking, both_ends
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.shifts import Shift, clearest_shift, find_shifts
-from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
+from sentiquant.analysis.answers.share_table import could_miss
+from sentiquant.analysis.answers.shifts import Shift, find_shifts
+from sentiquant.analysis.answers.theme_figures import about_themes
 from sentiquant.analysis.bases.counted import UNCORRECTED
+from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import sentences
 from sentiquant.analysis.report.charts import Axis, TimeAxis
 from sentiquant.analysis.report.lines import Figure, Line, lines_of
 from sentiquant.analysis.report.style import legend, render, script
 from sentiquant.analysis.scan.grouping import group_names, span_name
-from sentiquant.analysis.scorers.base import SYNTHETIC
 from sentiquant.scales import Scale
 
 _MOST_GROUPS = 2500  # that are ranked, and as many that are too small to be
@@ -41,20 +42,11 @@ class Trend(NamedTuple):
     could_miss: list[str]
 
 
-def shares_report(
-    result: Result,
-    title: str | None,
-    source: str,
-    scorer: str,
-    about_scorer: Sequence[str],
-    next_steps: Sequence[str] = (),
+def report_page(
+    result: Result, title: str | None, source: str, next_steps: Sequence[str] = ()
 ) -> str:
-    ranking, shift = Ranking.of(result), clearest_shift(result)
-    overall = lines_of(result, by_group=False, by_period=False)
-    has_themes = result.has_themes and result.themes.phrases and len(result.by_theme)
-    themes = ThemeFigures.of(result, []) if has_themes else None
-    sides = sentences.opening_sides(shift, ranking) if themes else []
-    explanations = list(filter(None, (explain(result, each) for each in sides)))
+    findings, scorer = Findings.of(result), result.scorer
+    ranking = findings.ranking
     has_intervals = sentences.has_intervals(result)
 
     def groups(order: np.ndarray) -> list[Line]:
@@ -74,23 +66,26 @@ def shares_report(
         measure_heading=sentences.capitalised(result.views.measure.in_words.removeprefix("the ")),
         level=f"{100 * result.level:g}%",
         has_intervals=has_intervals,
-        uncorrected=result.basis == UNCORRECTED,
-        synthetic=SYNTHETIC if SYNTHETIC in about_scorer else None,
-        opening=sentences.opening(result, ranking, shift, themes, explanations),
-        overall=overall,
+        uncorrected=result.basis.name == UNCORRECTED,
+        notices=[*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
+        about_reading=Kind.READING.texts(result.notes),
+        opening=sentences.opening(findings),
+        overall=lines_of(result, by_group=False, by_period=False),
         ranked=groups(ranking.ranked),
         too_small=groups(ranking.too_small),
         group_count=len(ranking.breakdown.estimated),
         long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
         few_rows=FEW_ROWS,
-        trend=_trend(result, ranking, shift),
+        trend=_trend(result, ranking, findings.shift),
         most_changes=_MOST_CHANGES,
-        themes=themes.lines.to_dict("records") if themes else [],
-        explanations=[(e, sentences.explanation_in_words(result, e)) for e in explanations],
-        about_themes=about_themes(result) if result.has_themes else [],
+        themes=findings.themes.lines.to_dict("records") if findings.themes else [],
+        explanations=[
+            (e, sentences.explanation_in_words(result, e)) for e in findings.explanations
+        ],
+        about_themes=about_themes(result, result.by_theme) if result.by_theme else [],
         examples=_examples(result.examples, result.scale),
-        scorer=scorer if result.reads_a_column else f"the model {scorer}",
-        about_scorer=[note for note in about_scorer if note != SYNTHETIC],
+        scorer=scorer.name if scorer.inputs.answer_column else f"the model {scorer.name}",
+        about_scorer=Kind.SCORER.texts(result.notes),
         next_steps=next_steps,
         axis=axis,
         figure=Figure,
@@ -123,7 +118,7 @@ def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | 
         groups=_groups_over_time(result, ranking, clearest) if result.group_columns else {},
         changes=changes,
         label_changes=label_changes,
-        could_miss=[each.could_miss for each in measure if each.could_miss],
+        could_miss=list(filter(None, map(could_miss, measure))),
     )
 
 

@@ -1,15 +1,15 @@
 """Findings in plain sentences. Each says only what its intervals or its test support."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.explanation import Explanation, Sides
+from sentiquant.analysis.answers.explanation import Explanation
+from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking
 from sentiquant.analysis.answers.result import Breakdown, Result
-from sentiquant.analysis.answers.shifts import Shift, clearest_group_in
+from sentiquant.analysis.answers.shifts import Shift
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, rows_without_text
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.scan.grouping import group_names
@@ -22,26 +22,22 @@ _NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
 VERBS = {"up": "rose", "down": "fell"}
 
 
-def opening(
-    result: Result,
-    ranking: Ranking,
-    shift: Shift | None,
-    themes: ThemeFigures | None,
-    explanations: Sequence[Explanation],
-) -> list[str]:
+def opening(findings: Findings) -> list[str]:
     """Three to six sentences, unless no row was answered. One says how far to trust the rest."""
-    overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
-    if not len(overall.estimated):
+    result = findings.result
+    if not len(findings.overall.estimated):
         return ["No row could be answered, so there are no figures."]
-    found = [_overall(result, overall)]
+    found = [_overall(result, findings.overall)]
     if result.group_columns:
-        found.append(_best_and_worst(result, ranking))
-    if result.period_column:
-        found.append(_change(result, shift))
-    if explanations:
-        found.append(_behind(result.views.measure, explanations[0]))
-    if themes:
-        found.append(_heaviest_theme(result, themes))
+        found.append(_best_and_worst(result, findings.ranking))
+    if findings.shift:
+        found.append(_shift_in_words(result, findings.shift, findings.group_shift))
+    elif result.period_column:
+        found.append(_no_change(result))
+    if findings.explanations:
+        found.append(_behind(result.views.measure, findings.explanations[0]))
+    if findings.themes:
+        found.append(_heaviest_theme(findings.themes))
     sentences = [*filter(None, found), _trust(result)]
     if len(sentences) < _FEWEST_SENTENCES:
         sentences.append("No groups or dates were named, so there is nothing to tell apart.")
@@ -54,7 +50,7 @@ def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
     name_a, name_b = map(_short, explanation.sides.names)
     a, b = view.text(explanation.value_a), view.text(explanation.value_b)
     figure = view.in_words
-    if result.basis != TRUE_LABELS:
+    if result.basis.name != TRUE_LABELS:
         figure += " of the model's own answers, before any correction"
     if rows_without_text(result):
         figure += ", among the rows with a text"
@@ -88,13 +84,13 @@ def share_text(share: float) -> str:
 
 
 def has_intervals(result: Result) -> bool:
-    return result.basis not in (UNCORRECTED, TRUE_LABELS)
+    return result.basis.name not in (UNCORRECTED, TRUE_LABELS)
 
 
 def _overall(result: Result, overall: Breakdown) -> str:
     view, rows = overall.view, int(overall.rows[0])
     figure = _figure(result, overall, 0, f"{100 * result.level:g}% interval ")
-    answers = " in the model's uncorrected answers" if result.basis == UNCORRECTED else ""
+    answers = " in the model's uncorrected answers" if result.basis.name == UNCORRECTED else ""
     told = (
         f"Across {rows:,} {'texts' if rows > 1 else 'text'}, {view.in_words}{answers} is {figure}"
     )
@@ -113,7 +109,7 @@ def _overall(result: Result, overall: Breakdown) -> str:
 
 def _best_and_worst(result: Result, ranking: Ranking) -> str:
     by, view = listed(result.group_columns), ranking.breakdown.view
-    if result.basis == UNCORRECTED:
+    if result.basis.name == UNCORRECTED:
         return (
             f"Without an audit, no groups by {by} can be told apart, so their order may be wrong."
         )
@@ -156,9 +152,7 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
     return f"{told}; that gap is real, but the figures can't tell {', nor '.join(ties)}."
 
 
-def _change(result: Result, shift: Shift | None) -> str:
-    if shift:
-        return _shift_in_words(result, shift)
+def _no_change(result: Result) -> str:
     overall = result.breakdown(result.views.measure, by_group=False)
     if (overall.keys.iloc[:, -1] != "").sum() < 2:
         return f"The texts span fewer than two {result.every}s, so no change can be told."
@@ -168,9 +162,9 @@ def _change(result: Result, shift: Shift | None) -> str:
     return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
 
 
-def _shift_in_words(result: Result, shift: Shift) -> str:
+def _shift_in_words(result: Result, shift: Shift, group: Shift | None) -> str:
     view, series, every = shift.breakdown.view, shift.breakdown.series, str(result.every)
-    about = "" if result.basis == TRUE_LABELS and not shift.gradual else "about "
+    about = "" if result.basis.name == TRUE_LABELS and not shift.gradual else "about "
 
     def period(position: int) -> str:
         return _period_name(shift.breakdown.keys.iloc[position, -1], every)
@@ -186,7 +180,7 @@ def _shift_in_words(result: Result, shift: Shift) -> str:
         )
     else:
         told += f" {at} {period(shift.after[0])}"
-    if not shift.group_name and (group := clearest_group_in(result, shift)):
+    if group:
         told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
     if not shift.gradual and following < len(series) and series[following] == shift.series:
         again = shift.breakdown.changes[following, view.scale.reported_shares].item()
@@ -194,14 +188,6 @@ def _shift_in_words(result: Result, shift: Shift) -> str:
     return (
         f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
     )
-
-
-def opening_sides(shift: Shift | None, ranking: Ranking) -> Iterator[Sides]:
-    """The change and the gap that the opening tells of."""
-    if shift:
-        yield Sides.of_shift(shift)
-    if ranking.clearest_pair:
-        yield Sides.of_ranking(ranking)
 
 
 def _behind(view: View, explanation: Explanation) -> str:
@@ -249,7 +235,7 @@ def _felt(view: View, *, rose: bool) -> str:
     return "more positive" if rose == view.higher_is_better else "more negative"
 
 
-def _heaviest_theme(result: Result, themes: ThemeFigures) -> str:
+def _heaviest_theme(themes: ThemeFigures) -> str:
     view, lines = themes.view, themes.lines
     is_named = lines["theme"] != OTHER
     named = lines[is_named]
@@ -272,9 +258,9 @@ def _heaviest_theme(result: Result, themes: ThemeFigures) -> str:
 
 
 def _trust(result: Result) -> str:
-    if result.basis == TRUE_LABELS:
+    if result.basis.name == TRUE_LABELS:
         return "The figures count the rows' own labels, so nothing in them is estimated."
-    if result.basis == UNCORRECTED:
+    if result.basis.name == UNCORRECTED:
         return "Nobody has checked the answers on these texts, so every figure may be far off."
     if result.breakdown().estimate.rests_on_labels:
         return "The figures are corrected by an audit: labels given to a random sample of the rows."

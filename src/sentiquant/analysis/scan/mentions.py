@@ -68,7 +68,7 @@ class NameList:
         return NameList, (self._lines,)
 
     def mentioned(self, text: str) -> list[Mention]:
-        """In the order that they occur. `America` inside a listed `Bank of America` is not one."""
+        """The text's names, in order. `America` inside a listed `Bank of America` is not one."""
         pieces = _pieces(text)
         found = [*self._plain.search([piece.lower() for piece in pieces])]
         found += self._tickers.search(pieces) if self._tickers.following else []

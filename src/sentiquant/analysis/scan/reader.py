@@ -1,163 +1,134 @@
 """Which columns of a table are read, and which of its rows can be answered."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import TYPE_CHECKING, Self
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.option import as_list
+from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.mentions import Mention, NameList
 from sentiquant.analysis.scan.where import Where
 from sentiquant.analysis.scorers.answer_column import AnswerColumn
-from sentiquant.console import first_few
+from sentiquant.analysis.scorers.base import Inputs
 from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
-from sentiquant.files.reading import find_column
-from sentiquant.files.source import Table
+from sentiquant.files.reading import find_column, read_lines
 from sentiquant.spelling import one_spelling
-from sentiquant.text.masking import masked
 
-if TYPE_CHECKING:
-    from sentiquant.analysis.scorers.base import Scorer
 
-# A row's status. Those of the first line are answered.
-OK, NO_ASPECT, CUT = "ok", "no aspect", "cut to fit"
-BLANK, NO_NAME = "blank text", "no listed name"
-# Only an audit can answer for these:
-NO_LABEL = "no label"  # in a column of answers
-UNREADABLE = "unreadable"  # by the model
+class Status:
+    """What became of a row, as the column `status` says it."""
 
-_CELLS_KEPT, _CELLS_SHOWN, _CELL_LENGTH = 1000, 5, 60
+    # Answered:
+    OK = "ok"
+    NO_ASPECT = "no aspect"
+    CUT = "cut to fit"
+    # Not an opinion:
+    BLANK = "blank text"
+    NO_NAME = "no listed name"
+    # An opinion that only an audit can answer for:
+    NO_LABEL = "no label"  # in a column of answers
+    UNREADABLE = "unreadable"  # by the model
 
 
 @dataclass(frozen=True)
 class Chunk:
+    """Some rows of a table, as a reader has read them.
+
+    A row is `written` if it has a text, even a non-answer. An audit numbers those rows, so that it
+    holds under any list of non-answers.
+    """
+
     table: pd.DataFrame  # the input; with a list of names, a row for each mention
     rows: pd.DataFrame  # `text`, `aspect` and `status` for each row, and any listed `name`
     answered: np.ndarray  # the positions of the rows that can be answered
-    written: np.ndarray  # of those and the non-answers, so an audit is the same under any list
-    # These two are as they would be with no `--where`:
-    first_row: str  # its number, which tells this chunk from the table's others
-    places: np.ndarray  # of each of `written`, among those
+    written: np.ndarray  # the positions of the written rows
+    # Before filtering by `--where`:
+    first_row: str  # the number of the first row, which identifies the chunk
+    places: np.ndarray  # the position of each written row among the chunk's written rows
 
     @property
     def answered_rows(self) -> pd.DataFrame:
         return self.rows.iloc[self.answered]
 
     @property
+    def answered_places(self) -> np.ndarray:
+        return self.places[np.searchsorted(self.written, self.answered)]
+
+    @property
     def written_texts(self) -> pd.Series:
         return self.rows["text"].iloc[self.written]
 
-
-@dataclass
-class Tally:
-    """What became of some rows."""
-
-    statuses: Counter[str] = field(default_factory=Counter)
-    names_found: set[str] = field(default_factory=set)
-    no_labels: Counter[str] = field(default_factory=Counter)  # the commonest such cells
-    corrected: int = 0  # rows whose label is not the one that their probabilities gave
-
-    def add(self, other: "Tally") -> None:
-        self.statuses += other.statuses
-        self.names_found |= other.names_found
-        self.corrected += other.corrected
-        self.no_labels = Counter(dict((self.no_labels + other.no_labels).most_common(_CELLS_KEPT)))
-
-    def add_no_labels(self, cells: pd.Series) -> None:
-        for cell, count in cells.value_counts().head(_CELLS_KEPT).items():
-            self.no_labels[masked(cell)[:_CELL_LENGTH]] += count
-
-    def summary(self) -> str:
-        wording = {
-            BLANK: "with a blank text or a non-answer, left unanswered",
-            NO_NAME: "with no listed name, left unanswered",
-            NO_LABEL: "with no label",
-            UNREADABLE: "that the model can't read",
-            NO_ASPECT: "with no aspect, answered from the text alone",
-            CUT: "too long for the model, answered from their beginning",
-        }
-        notes = [f"Rows: {self.statuses.total():,}"]
-        for status, words in wording.items():
-            if self.statuses[status]:
-                notes.append(f"{self.statuses[status]:,} {words}")
-        return "; ".join(notes)
-
-    def commonest_no_labels(self) -> str:
-        ranked = sorted(self.no_labels.items(), key=lambda counted: (-counted[1], counted[0]))
-        shown = [f"{count:,} {repr(cell) if cell else 'empty'}" for cell, count in ranked]
-        return first_few(shown, _CELLS_SHOWN)
+    @property
+    def has_an_opinion(self) -> np.ndarray:
+        return ~self.rows["status"].isin([Status.BLANK, Status.NO_NAME]).to_numpy()
 
 
 @dataclass(frozen=True)
 class Reader:
     columns: dict[str, str]  # the table's columns for `text` and `aspect`, where they are read
+    where: Where = field(default_factory=Where)
     non_answers: Sequence[str] | None = None  # by default, the usual ones
     names: NameList | None = None  # the aspects to find in the texts, in place of a column
-    names_column: str = "aspect"  # where those go
+    names_column: str = "aspect"  # the new column that holds them
     answers: AnswerColumn | None = None
-    answers_all: bool = False  # also the rows with no label in that column, or unreadable ones
-    where: Where = field(default_factory=Where)
+    is_audited: bool = False  # then a row with no label is answered too, for the audit to correct
 
     @classmethod
-    def of(
-        cls,
-        scorer: "Scorer | None",
-        text: str | None = None,
-        aspect: str | None = None,
-        names: Iterable[str] | None = None,
-        non_answers: Sequence[str] | None = None,
-        where: Iterable[str] | None = None,
-    ) -> Self:
-        """The scorer's own columns and non-answers, unless others are named."""
-        if aspect and names is not None:
-            raise InputError("Give an aspect column or a list of aspects, not both.")
-        usual = scorer.columns if scorer else {"text": "text"}
-        answers = scorer.answer_column if scorer else None
-        text = text or usual.get("text")
-        if not text and names is not None:
+    def of(cls, request: Request, inputs: Inputs) -> Self:
+        """Read the scorer's own columns and non-answers, unless the request names others."""
+        text = request.text or inputs.columns.get("text")
+        aspect = request.aspect or inputs.columns.get("aspect", "aspect")
+        columns, names = {"text": text} if text else {}, None
+        if isinstance(request.aspects, Path):
+            names = NameList(read_lines(request.aspects))
+        elif request.aspects is not None:
+            names = NameList(as_list(request.aspects))
+        elif request.aspect or inputs.uses_aspect:
+            columns["aspect"] = aspect
+        if names and not text:
             raise InputError("Name the column with the texts, with --text, to look for names in.")
-        columns = {"text": text} if text else {}
-        if scorer and non_answers is None:
-            non_answers = scorer.non_answers
-        aspect_column = aspect or usual.get("aspect", "aspect")
-        part = Where.of(where)
-        if names is not None:
-            return cls(columns, non_answers, NameList(names), aspect_column, answers, where=part)
-        if aspect or (scorer and scorer.uses_aspect):
-            columns["aspect"] = aspect_column
-        return cls(columns, non_answers, answers=answers, where=part)
+        return cls(
+            columns,
+            where=Where.of(request.where),
+            non_answers=inputs.non_answers if request.non_answers is None else request.non_answers,
+            names=names,
+            names_column=aspect,
+            answers=inputs.answer_column,
+            is_audited=request.is_audited,
+        )
 
     def read(self, table: pd.DataFrame) -> Chunk:
         first_row = str(next(iter(table.index[:1]), ""))
         table, rows = self._texts(table)
-        status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, OK)
+        status = np.where(is_blank(rows["aspect"]), self._status_without_aspect, Status.OK)
         blank = is_blank(rows["text"]).to_numpy()
         non_answer = is_non_answer(rows["text"], self.non_answers)
         if not self._needs_a_text:
             rows = rows.assign(text=rows["text"].mask(blank | non_answer, ""))
             blank = non_answer = np.zeros(len(rows), dtype=bool)
-        written = ~blank & (status != NO_NAME)
-        status = np.where(blank | non_answer, BLANK, status)
+        written = ~blank & (status != Status.NO_NAME)
+        status = np.where(blank | non_answer, Status.BLANK, status)
 
         kept = self.where.keeps(table)
         places = np.flatnonzero(kept[written])
         if self.where:
             table, rows, status, written = table[kept], rows[kept], status[kept], written[kept]
 
-        answered = written & (status != BLANK)
+        answered = written & (status != Status.BLANK)
         if self.answers:
             rows = rows.assign(**{k: v.array for k, v in self.answers.read(table).items()})
             no_label = answered & rows["answer"].isna().to_numpy()
-            status = np.where(no_label, NO_LABEL, status)
-            if not self.answers_all:
+            status = np.where(no_label, Status.NO_LABEL, status)
+            if not self.is_audited:
                 answered &= ~no_label
         return Chunk(
             table,
@@ -187,59 +158,12 @@ class Reader:
             )
         return table, rows
 
-    def rows_to_answer(self, table: pd.DataFrame) -> pd.DataFrame:
-        return self.read(table).answered_rows
-
-    def for_an_audit(self) -> Self:
-        """A refusal is seldom by chance, so an audit speaks for those rows too."""
-        if self.answers and self.answers.is_true:
-            raise InputError("True labels need no audit. Drop one of --label and --audit.")
-        return replace(self, answers_all=True)
-
     @property
-    def of_all_rows(self) -> Self:
+    def without_where(self) -> Self:
         return replace(self, where=Where())
 
-    def check_where(self, table: Table) -> list[str]:
-        """Before any row is scored. See `Where.check`."""
-        if not self.where:
-            return []
-        with closing(table.chunks(self.needed_columns(), others=False)) as chunks:
-            return self.where.check((self._texts(chunk)[0] for chunk in chunks), table.name)
-
-    def notes(self, tally: Tally) -> list[str]:
-        """About the part, the list of names and the column of answers, once a table is read."""
-        notes: list[str | None] = []
-        if self.where:
-            notes.append(f"Only the rows with {self.where} are counted.")
-        if self.names:
-            notes.append(self.names.warning())
-        if self.names and not self.where:
-            notes.append(self.names.never_found(tally.names_found))
-        fate = (
-            "The audit speaks for them too" if self.answers_all else "They are not in the figures"
-        )
-        if unreadable := tally.statuses[UNREADABLE]:
-            notes.append(
-                f"The model can't read {unreadable:,} of the texts, as most of their characters "
-                f"are unknown to it. {fate}. A model of their language would read them."
-            )
-        if self.answers and tally.statuses[NO_LABEL]:
-            notes.append(
-                f"{tally.statuses[NO_LABEL]:,} rows have no label in the column "
-                f"{self.answers.name!r}: {tally.commonest_no_labels()}. {fate}."
-            )
-        if self.answers and tally.corrected:
-            notes.append(
-                f"In {tally.corrected:,} of the rows, {self.answers.name!r} is not the label that "
-                "the `p_` columns gave. It is taken as corrected, and counts in their place."
-            )
-        if self.answers:
-            notes.append(self.answers.assumption)
-        return list(filter(None, notes))
-
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
-        """Those that a table must have."""
+        """The columns that a table must have."""
         answers = self.answers.needed_columns if self.answers else []
         return [*self.columns.values(), *answers, *self._group_columns([*by, *self.where.columns])]
 
@@ -252,21 +176,21 @@ class Reader:
         return keys
 
     def _group_columns(self, by: Sequence[str]) -> list[str]:
-        """Each once, and without the column that a list of names makes."""
+        """The columns of `by`, each once, without the one that a list of names makes."""
         made = {"aspect", one_spelling(self.names_column)} if self.names else set()
         asked = {one_spelling(name): name for name in by}
         return [name for spelling, name in asked.items() if spelling not in made]
 
     @property
     def _needs_a_text(self) -> bool:
-        """Stars count with or without a review."""
+        """A true label, such as a number of stars, counts with or without a text."""
         return "text" in self.columns and not (self.answers and self.answers.is_true)
 
     @property
     def _status_without_aspect(self) -> str:
         if self.names:
-            return NO_NAME
-        return NO_ASPECT if "aspect" in self.columns else OK
+            return Status.NO_NAME
+        return Status.NO_ASPECT if "aspect" in self.columns else Status.OK
 
 
 def free_name(name: str, taken: Iterable[object]) -> str:

@@ -1,17 +1,17 @@
 """What a chunk of rows adds to each theme's figures, and to its typical texts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.scan.grouping import Groups
 from sentiquant.analysis.scan.reader import Reader, free_name
+from sentiquant.analysis.scan.totals import Totals
 from sentiquant.analysis.themes.matching import Themes
+from sentiquant.errors import InputError
 from sentiquant.text.masking import quotation
 
-# Columns beside the keys. No group column can be named so, as those are stripped.
+# Columns beside the keys. No group column can have such a name, as those are stripped.
 THEME, TEXT, TYPICALITY = " theme", " text", " typicality"
 
 TYPICAL_TEXTS = 3
@@ -19,21 +19,18 @@ _LINK = r"https?://\S+"
 
 
 @dataclass(frozen=True)
-class ThemeCounts:
+class ThemeTotals:
     themes: Themes
-    groups: Groups  # with one more key, `THEME`: a position in `themes.names`
+    totals: Totals  # with one more key, `THEME`: a position in `themes.names`
     texts: pd.DataFrame  # those keys, `TEXT` and `TYPICALITY`
-
-    def __len__(self) -> int:
-        return len(self.groups)
 
 
 @dataclass(frozen=True)
-class Theming:
+class ThemeMatcher:
     themes: Themes
     texts_a_theme: int
 
-    def count(self, scored: Groups, texts: pd.Series, weights: np.ndarray) -> ThemeCounts:
+    def collect(self, scored: Totals, texts: pd.Series, weights: np.ndarray) -> ThemeTotals:
         """Each scored row stands for `weights` rows, which are taken to have its theme.
 
         A rating with no text has no theme, and is left out.
@@ -42,17 +39,16 @@ class Theming:
         scored, texts, weights = scored[written], texts.iloc[written], weights[written]
         matches = self.themes.match(texts)
         keys = scored.keys.assign(**{THEME: matches.theme})
-        groups = replace(scored, keys=keys, counts=replace(scored.counts, rows=weights))
+        totals = replace(scored, keys=keys, sizes=replace(scored.sizes, weight=weights))
         typical = self._most_typical(
             keys.assign(**{TEXT: texts.array, TYPICALITY: matches.typicality})
         )
         typical[TEXT] = typical[TEXT].map(quotation).astype("str")
-        return ThemeCounts(self.themes, groups.merged(), typical)
+        return ThemeTotals(self.themes, totals.merged(), typical)
 
-    def total(self, parts: Sequence[ThemeCounts]) -> ThemeCounts:
-        groups = Groups.concatenate([part.groups for part in parts]).merged()
-        texts = self._most_typical(pd.concat([part.texts for part in parts]))
-        return ThemeCounts(self.themes, groups, texts)
+    def add(self, earlier: ThemeTotals, later: ThemeTotals) -> ThemeTotals:
+        texts = self._most_typical(pd.concat([earlier.texts, later.texts]))
+        return ThemeTotals(self.themes, earlier.totals + later.totals, texts)
 
     def _most_typical(self, texts: pd.DataFrame) -> pd.DataFrame:
         keys = list(texts.columns.drop([TEXT, TYPICALITY]))
@@ -68,8 +64,14 @@ def most_typical(texts: pd.DataFrame, keys: list[str], count: int) -> pd.DataFra
 
 def with_themes(table: pd.DataFrame, reader: Reader, themes: Themes) -> pd.DataFrame:
     """The table's own columns, and `theme`, which is empty for a row with no text to answer."""
-    chunk = replace(reader, answers_all=True).read(table)
+    require_texts(reader)
+    chunk = reader.read(table)
     names = np.full(len(chunk.table), "", dtype=object)
-    written = chunk.answered[chunk.answered_rows["text"] != ""]
-    names[written] = np.take(themes.names, themes.match(chunk.rows["text"].iloc[written]).theme)
+    has_a_text = chunk.has_an_opinion & (chunk.rows["text"] != "").to_numpy()
+    names[has_a_text] = np.take(themes.names, themes.match(chunk.rows["text"][has_a_text]).theme)
     return chunk.table.assign(**{free_name("theme", chunk.table.columns): pd.array(names, "str")})
+
+
+def require_texts(reader: Reader) -> None:
+    if "text" not in reader.columns:
+        raise InputError("Name the column with the texts, with --text, to look for themes in.")

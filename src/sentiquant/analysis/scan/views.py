@@ -1,12 +1,13 @@
 """What is reported of a group's shares: each label's, joined labels', or one number."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.request import Request
 from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.inference.estimate import Estimate
@@ -52,16 +53,16 @@ class View:
 
     @property
     def higher_is_better(self) -> bool:
-        """Not so for the share of the unhappy, or for grades in which 1 is the best."""
+        """False for the share of the unhappy, or for grades in which 1 is the best."""
         return self.matrix is None or bool(self.matrix[-1, -1] > self.matrix[0, -1])
 
     @property
     def has_a_better_end(self) -> bool:
-        """The share of neutral texts has none."""
+        """False for the share of neutral texts, of which more is neither better nor worse."""
         return self.matrix is None or bool(self.matrix[-1, -1] != self.matrix[0, -1])
 
     def text(self, figure: float) -> str:
-        """To about three digits of its range."""
+        """A figure as it is written, to about three digits of the view's range."""
         if self.unit == "%":
             return f"{figure:z.0%}"
         if self.unit == "points":
@@ -83,45 +84,32 @@ class View:
 class Views(NamedTuple):
     shares: View
     measure: View  # the one number by which groups are ranked and compared
-    asked: View  # of those two
+    asked: View  # whichever of those two the table shows
 
 
-@dataclass(frozen=True)
-class Measuring:
-    """What a user asked for, before the scale is known."""
+def views_of(request: Request, scale: Scale) -> Views:
+    if not scale.ordered:
+        return _on_a_range(request, scale)
+    joined = _joined_ranks(request.combine, scale)
+    shares = _joined(joined, scale) if joined else View(scale.figure_name, scale, leans=scale.leans)
+    if request.ranks_groups and scale.doubt_of_direction:
+        raise InputError(scale.doubt_of_direction)
 
-    measure: str | None = None
-    combine: Combined = field(default_factory=tuple)
-    ranks_groups: bool = False  # as a comparison, themes and a report do, by the one number
-
-    def on(self, scale: Scale) -> Views:
-        if not scale.ordered:
-            return self._on_a_range(scale)
-        joined = _joined_ranks(self.combine, scale)
-        if joined:
-            shares = _joined(joined, scale)
-        else:
-            shares = View(scale.figure_name, scale, leans=scale.leans)
-        if self.ranks_groups and scale.doubt_of_direction:
-            raise InputError(scale.doubt_of_direction)
-
-        # Plain shares show no measure, so they take one that can't be refused.
-        usual = NET if self.ranks_groups else MEAN
-        only_joined = next(iter(joined)) if len(joined) == 1 else None
-        measure = _measure(self.measure or only_joined or usual, joined, scale)
-        return Views(shares, measure, asked=measure if self.measure else shares)
-
-    def _on_a_range(self, scale: ContinuousScale) -> Views:
-        if self.combine or canonical(self.measure or MEAN) != MEAN:
-            raise InputError(
-                f"The scale {scale} is a range, which has no labels to count or to join. Its only "
-                "measure is `mean`. For others, use a scale of labels, such as --scale 1,2,3,4,5."
-            )
-        mean = View(MEAN, scale, unit="")
-        return Views(mean, mean, mean)
+    # A table of shares shows no measure, so it takes the one that no scale refuses.
+    usual = NET if request.ranks_groups else MEAN
+    only_joined = next(iter(joined)) if len(joined) == 1 else None
+    measure = _measure(request.measure or only_joined or usual, joined, scale)
+    return Views(shares, measure, asked=measure if request.measure else shares)
 
 
-EACH_LABEL = Measuring()
+def _on_a_range(request: Request, scale: ContinuousScale) -> Views:
+    if request.combine or canonical(request.measure or MEAN) != MEAN:
+        raise InputError(
+            f"The scale {scale} is a range, which has no labels to count or to join. Its only "
+            "measure is `mean`. For others, use a scale of labels, such as --scale 1,2,3,4,5."
+        )
+    mean = View(MEAN, scale, unit="")
+    return Views(mean, mean, mean)
 
 
 def _measure(name: str, joined: dict[str, list[int]], scale: OrderedScale) -> View:
@@ -193,7 +181,7 @@ def _one_number(name: str, weights: np.ndarray, in_words: str, meaning: str, uni
 
 
 def _joined(joined: dict[str, list[int]], scale: OrderedScale) -> View:
-    """A new label takes the place of the first of its own."""
+    """The view with joined labels. Each stands where the first of its old labels stood."""
     new_label = {rank: name for name, ranks in joined.items() for rank in ranks}
     kept = [label for rank, label in enumerate(scale.labels) if rank not in new_label]
     names = [canonical(name) for name in [*kept, *joined, MEAN, NET]]

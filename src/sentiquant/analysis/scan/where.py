@@ -1,14 +1,15 @@
 """`--where`: the part of a table that is looked at."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.console import first_few, listed
+from sentiquant.analysis.option import as_list
+from sentiquant.console import listed
 from sentiquant.data.rows import fold_case
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
@@ -17,7 +18,6 @@ from sentiquant.files.reading import find_column
 # What a format may add to a whole number or a day.
 _PADDING = r"^(-?\d+)[.,]00?$|^(\d{4}-\d\d-\d\d)[ t]00:00:00$"
 _DECIMAL_COMMA = r"^(-?\d+),(\d\d?)$"
-_VALUES_KEPT, _VALUES_SHOWN = 1000, 10
 
 
 class Condition(NamedTuple):
@@ -43,12 +43,15 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True)
 class Where:
-    """A row has one of each column's wanted values, and no unwanted one. By default, any row."""
+    """Keeps a row that has one of each column's wanted values, and no unwanted one."""
 
     conditions: tuple[Condition, ...] = ()
 
     @classmethod
-    def of(cls, written: Iterable[str] | None) -> Self:
+    def of(cls, written: Iterable[str] | Mapping[str, Any] | None) -> Self:
+        """From conditions as `--where` spells them, or from each column's wanted values."""
+        if isinstance(written, Mapping):
+            written = _as_conditions(written)
         return cls(tuple(dict.fromkeys(map(Condition.parse, written or ()))))
 
     def __bool__(self) -> bool:
@@ -74,31 +77,18 @@ class Where:
             kept &= np.any(found_each, axis=0)
         return kept
 
-    def check(self, tables: Iterable[pd.DataFrame], name: str) -> list[str]:
-        """Notes on values that no row has, which may be mistyped. It stops once it has seen all."""
-        unseen = {condition: Counter[str]() for condition in self.conditions}
-        any_kept = False
-        for table in tables:
-            any_kept = any_kept or bool(self.keeps(table).any())
-            unseen = {c: seen for c, seen in unseen.items() if not c.has_the_value(table).any()}
-            if any_kept and not unseen:
-                break
-            for condition, seen in unseen.items():
-                if len(seen) < _VALUES_KEPT:
-                    seen.update(as_text(table[find_column(table.columns, condition.column)]))
-        notes = [_never_seen(condition, seen.most_common()) for condition, seen in unseen.items()]
-        if not any_kept:
-            raise InputError(" ".join([f"{name}: no row has {self}. Change --where.", *notes]))
-        return notes
-
 
 def spellings(cells: pd.Series) -> pd.Series:
-    """The same for cells that hold one value, however it was saved."""
+    """One spelling for all cells that hold the same value, however it was saved."""
     folded = fold_case(as_text(cells)).astype("str")
     unpadded = folded.str.replace(_PADDING, r"\1\2", regex=True)
     return unpadded.str.replace(_DECIMAL_COMMA, r"\1.\2", regex=True)
 
 
-def _never_seen(condition: Condition, counted: Sequence[tuple[str, int]]) -> str:
-    values = first_few([repr(value[:40]) for value, _ in counted], _VALUES_SHOWN)
-    return f"No row's {condition.column} is {condition.value!r}. It holds {values or 'nothing'}."
+def _as_conditions(wanted: Mapping[str, Any]) -> list[str]:
+    conditions = []
+    for column, values in wanted.items():
+        if not (values := as_list(values)):
+            raise InputError(f"`where` lists no value for {column!r}.")
+        conditions += [f"{column}={value}" for value in as_text(pd.Series(values))]
+    return conditions

@@ -37,7 +37,7 @@ class Workers:
         others: bool = True,
         whole_pieces: bool = True,
     ) -> Generator[Done[R], None, None]:
-        """In the table's order. A task has one chunk, or with `whole_pieces` any number."""
+        """Yield results in the table's order. With `whole_pieces` a task may have many chunks."""
         with pool(_Reading(job), scheduler=self.scheduler) as running:
 
             def readers(file: Place) -> int:

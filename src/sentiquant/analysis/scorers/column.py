@@ -1,145 +1,138 @@
-"""A column of a table as its scorer."""
+"""A column of a table as its scorer.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import ClassVar
+Its scale is known only once the first pass has counted its cells. So it opens in two steps:
+`column_inputs` before that pass, and `open_column` after it.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.scan.workers import Workers
-from sentiquant.analysis.scorers.answer_column import (
-    RANK,
-    AnswerColumn,
-    answer_cells,
-    can_be_labels,
-)
-from sentiquant.analysis.scorers.column_cells import count_cells
+from sentiquant.analysis.notes import Kind
+from sentiquant.analysis.request import Request
+from sentiquant.analysis.scorers.answer_column import RANK, AnswerColumn
+from sentiquant.analysis.scorers.base import Description, Inputs
 from sentiquant.analysis.scorers.column_scale import (
-    doubt_of_fold,
+    asked_scale,
     own_scale,
     refuse_upside_down,
     which_end_is_best,
+    why_unmappable,
 )
-from sentiquant.analysis.scorers.folded import FoldedScorer, OwnAnswers
-from sentiquant.analysis.scorers.label_map import RANGE_POINTS, describe_fold, fold_by_names
-from sentiquant.analysis.scorers.stated_labels import stated_labels
+from sentiquant.analysis.scorers.label_map import (
+    RANGE_POINTS,
+    LabelMap,
+    as_weights,
+    describe_map,
+    map_by_names,
+)
+from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.console import listed
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
 from sentiquant.scales import Scale
-from sentiquant.scales.labels import Label
 from sentiquant.spelling import one_spelling
 from sentiquant.text.unread import Unread
 
 
 @dataclass(frozen=True)
-class Column:
-    """See `folded.Rater`. Its last label is to have none, which an audit may find telling."""
+class ColumnScorer:
+    """An extra class after its own labels marks unanswered rows, so an audit can learn of them."""
 
-    answer_column: AnswerColumn
+    description: Description
+    own_scale: Scale
 
-    cache: ClassVar[None] = None
-
-    @property
-    def names(self) -> list[str]:
-        return [str(label) for label in self.answer_column.scale.labels]
-
-    @property
-    def description(self) -> str:
-        return f"the column {self.answer_column.name!r}"
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return bool(self.answer_column.probability_columns)
-
-    def answer(self, rows: pd.DataFrame) -> OwnAnswers:
-        answers = rows["answer"].to_numpy()
-        labelled = ~np.isnan(answers)
-        stated = np.column_stack([self._as_labels(answers), ~labelled])
-        probabilities = stated.copy()
-        if self.gives_probabilities:
+    def score(self, rows: pd.DataFrame) -> Scores:
+        ranks, label_count = rows["answer"].to_numpy(), len(self.own_scale.labels) or RANGE_POINTS
+        if not self.own_scale.ordered:
+            ranks = (self.own_scale.targets(ranks) + 1) / 2 * (RANGE_POINTS - 1)
+        has_answer = ~np.isnan(ranks)
+        ranks = np.where(has_answer, ranks, label_count)
+        probabilities = as_weights(ranks, label_count + 1)
+        if "corrected" in rows:
             given = rows.filter(regex=r"^p_\d+$").to_numpy()
             totals = given.sum(axis=1)
             # A row counts by its label if it lacks a probability, or if its label was corrected.
-            whole = labelled & (totals > 0) & ~rows["corrected"].to_numpy()
+            whole = has_answer & (totals > 0) & ~rows["corrected"].to_numpy()
             probabilities[whole, :-1] = given[whole] / totals[whole, None]
-        return OwnAnswers(probabilities, stated)
-
-    def unread(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.full(len(rows), Unread.NOTHING)
-
-    def _as_labels(self, answers: np.ndarray) -> np.ndarray:
-        """A value on a range is shared between the two points around it, which keeps its mean."""
-        scale = self.answer_column.scale
-        if scale.ordered:
-            return (answers[:, None] == np.arange(len(scale))).astype(float)
-        places = (scale.targets(answers) + 1) / 2 * (RANGE_POINTS - 1)
-        return np.nan_to_num(1 - np.abs(places[:, None] - np.arange(RANGE_POINTS))).clip(0)
+        return Scores(ranks, probabilities, np.full(len(rows), Unread.NOTHING))
 
 
-def open_column(
-    table: Table,
-    name: str,
-    asked: Scale | None,
-    *,
-    is_true: bool,
-    missing: Sequence[Label],
-    workers: Workers,
-) -> tuple[FoldedScorer, list[str]]:
-    """The scorer, and notes on how it counts. It reads the column once, to see what it holds."""
+def column_name(name: str | None) -> str:
+    return f"the column {name!r}"
+
+
+def column_inputs(request: Request, table: Table) -> Inputs:
+    """What the column reads, as far as the table's header tells."""
+    name, is_true = str(request.column), bool(request.label)
     header = [str(column).strip() for column in table.header([name])]
-    cells = count_cells(table, name, partial(_cells, name, asked, missing, is_true), workers)
-    where = f"{table.name}, column {name!r}"
+    spellings = set(map(one_spelling, header))
+    column = AnswerColumn(
+        name,
+        is_true,
+        request.missing,
+        asked_scale(request),
+        probability_columns=[] if is_true else _probability_columns(header, name),
+        has_ranks=RANK in spellings and one_spelling(name) == "prediction",
+    )
+    columns = {"label": "label"}
+    if "text" in spellings:
+        columns["text"] = "text"
+    return Inputs(columns, answer_column=column)
+
+
+def open_column(inputs: Inputs, cells: pd.DataFrame, table_name: str) -> ColumnScorer:
+    """`cells` has each distinct `cell` of the column, and its number of `rows`."""
+    column = inputs.answer_column
+    assert column
+    where, asked = f"{table_name}, column {column.name!r}", column.scale
     if cells.empty:
         raise InputError(f"{where}: no row has a label. Name another column.")
-    offered = {} if is_true else _probability_columns(header, name)
-    own = own_scale(cells, list(offered.values()), asked, where, is_true=is_true)
+    offered = {name: name[len("p_") :] for name in column.probability_columns}
+    own = own_scale(cells, list(offered.values()), asked, where, is_true=column.is_true)
     scale = asked or own
     if own is asked:
         refuse_upside_down(own, cells["cell"], where)
 
     probability_columns, about_probabilities = _for_each_label(offered, own)
-    assumption = which_end_is_best(own, name) if own is not asked else None
-    spellings = set(map(one_spelling, header))
-    has_ranks = RANK in spellings and one_spelling(name) == "prediction"
-    rater = Column(
-        AnswerColumn(name, own, is_true, missing, probability_columns, has_ranks, assumption)
+    settled = replace(
+        column,
+        scale=own,
+        is_settled=True,
+        probability_columns=probability_columns,
+        assumption=None if own is asked else which_end_is_best(own, column.name),
     )
-    columns = {"label": "label"}
-    if "text" in spellings:
-        columns["text"] = "text"
-    notes = [*filter(None, [about_probabilities])]
+    label_map = _label_map(own, scale, where, is_true=column.is_true)
+    about_the_map = None if label_map.problem else describe_map(own, scale)
+    description = Description(
+        name=column_name(column.name),
+        scale=scale,
+        inputs=replace(inputs, answer_column=settled),
+        gives_probabilities=bool(probability_columns) and scale.ordered,
+        label_map=label_map,
+        notes=Kind.SCORER.notes(about_probabilities, about_the_map),
+    )
+    return ColumnScorer(description, own)
 
-    if doubt := doubt_of_fold(own, scale, where):
-        if is_true:
-            raise InputError(doubt)
-        return FoldedScorer(rater, scale, None, columns, doubt=doubt), notes
-    fold = fold_by_names(own, scale)
-    if is_true and own.ordered and scale.ordered and (fold.max(axis=1) < 1).any():
+
+def _label_map(own: Scale, scale: Scale, where: str, *, is_true: bool) -> LabelMap:
+    if problem := why_unmappable(own, scale, where):
+        return LabelMap(scale, None, problem)
+    matrix = map_by_names(own, scale)
+    if is_true and own.ordered and scale.ordered and (matrix.max(axis=1) < 1).any():
         raise InputError(f"{where}: its middle label has no place on {scale}. Drop --scale.")
-    no_label = np.full(scale.share_count, 1 / scale.share_count)
-    scorer = FoldedScorer(rater, scale, np.vstack([fold, no_label]), columns)
-    return scorer, [*notes, *filter(None, [describe_fold(own, scale)])]
+    unanswered = np.full(scale.share_count, 1 / scale.share_count)
+    return LabelMap(scale, np.vstack([matrix, unanswered]))
 
 
-def _cells(
-    name: str, asked: Scale | None, missing: Sequence[Label], is_true: bool, table: pd.DataFrame
-) -> pd.Series:
-    """Those of a chunk that may be labels."""
-    cells = answer_cells(table, name)
-    cells = cells[can_be_labels(cells, missing, asked)]
-    return cells if is_true else stated_labels(cells, asked)
-
-
-def _probability_columns(header: list[str], name: str) -> dict[str, str]:
-    """Each with the label that it is named after. Those that `predict` wrote go with its own."""
+def _probability_columns(header: list[str], name: str) -> list[str]:
+    """The columns named `p_LABEL`. Those that `predict` wrote go only with its `prediction`."""
     spellings = set(map(one_spelling, header))
     if {"prediction", "status"} <= spellings and one_spelling(name) != "prediction":
-        return {}
+        return []
     others = [column for column in header if one_spelling(column) != one_spelling(name)]
-    return {column: column[2:] for column in others if column.lower().startswith("p_")}
+    return [column for column in others if column.lower().startswith("p_")]
 
 
 def _for_each_label(offered: dict[str, str], scale: Scale) -> tuple[list[str], str | None]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.request import Request
 from sentiquant.data.codes import fit_ten_points, looks_like_a_code
-from sentiquant.data.guess import doubt_of_range, guess_scale, shown_labels
+from sentiquant.data.guess import doubt_of_range, guess_scale, scale_option, shown_labels
 from sentiquant.errors import InputError
-from sentiquant.scales import GuessedScale, Scale
+from sentiquant.scales import GuessedScale, Scale, make_scale
 from sentiquant.scales.labels import canonical, rating, wording
 from sentiquant.scales.middle import has_the_best_first
 from sentiquant.scales.words import nearest_ladder, strength
@@ -17,10 +18,17 @@ _A_FEW = 0.1  # of the rows; so many cells may be off the scale by mistake
 _RARE = 0.01  # of the rows; so few may be left out of a scale that nobody has named
 
 
+def asked_scale(request: Request) -> Scale | None:
+    return None if request.scale is None else make_scale(scale_option(request.scale))
+
+
 def own_scale(
     cells: pd.DataFrame, further: list[str], asked: Scale | None, where: str, *, is_true: bool
 ) -> Scale:
-    """The one asked for, unless the cells are plainly on another. `further` may be labels too."""
+    """The scale that was asked for, unless the cells are plainly on another.
+
+    `further` are the names of any probability columns, which may be labels too.
+    """
     if is_true and not asked:
         return guess_scale(cells["cell"], where)
     own, plain = asked, _plain_labels(cells, further)
@@ -49,7 +57,7 @@ def own_scale(
 
 
 def refuse_upside_down(asked: Scale, cells: pd.Series, where: str) -> None:
-    """As `--scale 1,2,3,4,5` is for cells such as `1 - Very satisfied`."""
+    """Refuse a scale such as 1,2,3,4,5 for cells such as `1 - Very satisfied`."""
     if not (asked.ordered and _of_numbers(asked)):
         return
     cells = cells.reset_index(drop=True)
@@ -103,7 +111,7 @@ def _of_numbers(scale: Scale) -> bool:
 
 
 def which_end_is_best(own: Scale, name: str) -> str | None:
-    """Where nothing but custom says so."""
+    """A note on which end is taken as the best, where only custom decides it."""
     if not own.ordered:
         return f"In the column {name!r}, higher numbers are taken as better."
     if not isinstance(own, GuessedScale) or own.doubt_of_direction or not _of_numbers(own):
@@ -117,7 +125,7 @@ def which_end_is_best(own: Scale, name: str) -> str | None:
     )
 
 
-def doubt_of_fold(own: Scale, scale: Scale, where: str) -> str | None:
+def why_unmappable(own: Scale, scale: Scale, where: str) -> str | None:
     """Why the column's labels can't be counted as those of the scale that was asked for."""
     if own is scale:
         return None

@@ -1,17 +1,19 @@
-"""A Hugging Face classifier, as it is. It is loaded only when a text is not in the cache."""
+"""A Hugging Face classifier as a scorer. It is loaded only when a text is not in the cache."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from sentiquant.analysis.scorers.folded import FoldedScorer, OwnAnswers, unknown_order
-from sentiquant.analysis.scorers.label_map import describe_fold, fold_by_names
+from sentiquant.analysis.notes import Kind
+from sentiquant.analysis.scorers.base import Description
+from sentiquant.analysis.scorers.label_map import LabelMap, describe_map, map_by_names
+from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.data.guess import guess_scale
 from sentiquant.errors import InputError
 from sentiquant.runtime.score_cache import ScoreCache
@@ -28,51 +30,34 @@ OFF_THE_SHELF = (
     "nlptown/bert-base-multilingual-uncased-sentiment@8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d"
 )
 MOST_TOKENS = 512  # a decoder would take far more, and far longer
-_COLUMNS = {"text": "text", "label": "label"}
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier:
-    """See `folded.Rater`."""
-
+class HubScorer:
+    description: Description
     origin: Origin
     files: str  # their identity
-    names: list[str]  # in the order of its outputs
+    label_count: int
     precision: Precision
     allow_pickle: bool
-    cache: ScoreCache
-
-    gives_probabilities: ClassVar[bool] = True
-    answer_column: ClassVar[None] = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker loads its own, for its own hardware."""
+        """Leave the model out, so that a worker loads it for its own hardware."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
-    @property
-    def description(self) -> str:
-        """A folder goes by its last name, as a report may be passed on."""
-        return self.origin.pinned or Path(self.origin.location).name
-
-    def answer(self, rows: pd.DataFrame) -> OwnAnswers:
-        probabilities = softmax(self._scores(rows)[:, 1:], axis=1)
-        return OwnAnswers(probabilities, stated=probabilities)
-
-    def unread(self, rows: pd.DataFrame) -> np.ndarray:
-        return self._scores(rows)[:, 0].astype(int)
-
-    def _scores(self, rows: pd.DataFrame) -> np.ndarray:
-        """What is unread of each text, and then its logits. Both are asked of one chunk in turn."""
-        if rows.empty:
-            return np.zeros((0, 1 + len(self.names)))
-        for texts, scores in self._last:
-            if texts.equals(rows["text"]):
-                return scores
-        scores = self.cache.scores(rows, self._run)
-        self._last[:] = [(rows["text"], scores)]
-        return scores
+    def score(self, rows: pd.DataFrame) -> Scores:
+        assert self.description.cache
+        found = np.zeros((0, 1 + self.label_count))
+        if len(rows):
+            found = self.description.cache.scores(rows, self._run)
+        return Scores(
+            labels=np.full(len(rows), np.nan),  # the likeliest, once they are on the user's scale
+            probabilities=softmax(found[:, 1:], axis=1),
+            unread=found[:, 0].astype(int),
+        )
 
     def _run(self, rows: pd.DataFrame) -> np.ndarray:
+        """For each text, the part that is unread, and then its logits."""
         module, (tokenizer, most_tokens) = self._module, self._tokenizer
         most_tokens = min(most_tokens, MOST_TOKENS)
         most_characters = most_tokens * CHARACTERS_A_TOKEN
@@ -85,11 +70,6 @@ class Classifier:
         return np.column_stack(
             [unread_parts(too_long, self._preparer.mostly_unknown(texts)), logits]
         )
-
-    @cached_property
-    def _last(self) -> list[tuple[pd.Series, np.ndarray]]:
-        """The latest chunk's texts and scores, if there was one."""
-        return []
 
     @cached_property
     def _tokenizer(self) -> hub.LoadedTokenizer:
@@ -125,24 +105,36 @@ class Classifier:
         return self.origin.pinned or self.origin.location
 
 
-def open_classifier(
+def open_hub_scorer(
     name: str, scale: Scale | None, *, precision: Precision, allow_pickle: bool, cache: bool
-) -> tuple[FoldedScorer, list[str]]:
-    """The scorer, and notes on how its labels are counted. It fetches no weights yet."""
+) -> HubScorer:
+    """Read the model's settings. No weights are fetched yet."""
     origin = Origin.of(name)
     names, files = _label_names(origin), origin.identity()
-    identity = digest(files, precision, allow_pickle)
-    rater = Classifier(
-        origin, files, names, precision, allow_pickle, ScoreCache.of(identity, cache)
-    )
     own = _own_scale(names, scale)
-    if not own:
-        if not scale:
-            raise InputError(unknown_order(names))
-        return FoldedScorer(rater, scale, None, _COLUMNS, doubt=unknown_order(names)), []
-    scale = scale or own
-    fold = fold_by_names(own, scale)[_ranks(names, own).astype(int)]
-    return FoldedScorer(rater, scale, fold, _COLUMNS), [*filter(None, [describe_fold(own, scale)])]
+    if not (scale := scale or own):
+        raise InputError(_unknown_order(names))
+    if own:
+        label_map = LabelMap(scale, map_by_names(own, scale)[_ranks(names, own).astype(int)])
+    else:
+        label_map = LabelMap(scale, None, problem=_unknown_order(names))
+    description = Description(
+        name=origin.pinned or Path(origin.location).name,  # no path, as a report may be passed on
+        scale=scale,
+        gives_probabilities=scale.ordered,
+        label_map=label_map,
+        cache=ScoreCache.of(digest(files, precision, allow_pickle), cache),
+        notes=Kind.SCORER.notes(describe_map(own, scale)) if own else [],
+    )
+    return HubScorer(description, origin, files, len(names), precision, allow_pickle)
+
+
+def _unknown_order(names: list[str]) -> str:
+    return (
+        f"The names of this model's labels don't tell their order: {', '.join(names)}. Look them "
+        "up on its page, and list these very names with --scale, from the most negative to the "
+        "most positive. Or give your own --scale with an --audit, which learns what they mean."
+    )
 
 
 def _label_names(origin: Origin) -> list[str]:
@@ -151,7 +143,7 @@ def _label_names(origin: Origin) -> list[str]:
     architectures = config.get("architectures") or ["ForSequenceClassification"]
     if not any("ForSequenceClassification" in each for each in architectures):
         raise InputError(
-            f"{origin.name!r} is no trained classifier, but a {architectures[0]}. Name a sentiment "
+            f"{origin.name!r} is a {architectures[0]}, not a trained classifier. Name a sentiment "
             "classifier, or use --model off-the-shelf."
         )
     if len(by_output) < 2 or config.get("problem_type") not in (
@@ -186,5 +178,5 @@ def _ranks(names: list[str], scale: OrderedScale) -> np.ndarray:
 
 
 def _spaced(names: list[str]) -> pd.Series:
-    """As in `very_negative` or `1_star`."""
+    """The names with spaces in place of underscores, as in `very_negative`."""
     return pd.Series(names, dtype="str").str.replace("_", " ")

@@ -1,26 +1,69 @@
-"""A fold says what each of a scorer's own labels counts as on the user's scale.
+"""What each of a scorer's own labels counts as on the user's scale."""
 
-It is a matrix with a row for each own label, and a column for each share. A row sums to 1.
-"""
-
+from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
+from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.console import listed
+from sentiquant.errors import InputError
 from sentiquant.scales import OrderedScale, Scale, is_same_scale
 from sentiquant.scales.labels import canonical, rating
 from sentiquant.scales.middle import runs_downward, sides_by_place, sides_by_words
 
 RANGE_POINTS = 5  # stand in for a range's labels, so that an audit can bend it
 
-# A Dirichlet prior on each row of a fold that an audit learns.
+# A Dirichlet prior on each row of a matrix that an audit learns.
 _PRIOR_LABELS = 10
 _PRIOR_DOUBT = 0.3  # the part of it that is spread evenly
 _ROUNDS = 30
 
 
-def fold_by_names(own: Scale, scale: Scale) -> np.ndarray:
+@dataclass(frozen=True)
+class LabelMap:
+    """A matrix has a row for each own label, and a column for each share. A row sums to 1."""
+
+    scale: Scale
+    by_names: np.ndarray | None  # None if the labels' names don't tell what they mean
+    problem: str = ""  # in that case, why not, and what to do
+    learnt: np.ndarray | None = None  # from an audit
+
+    def require_names(self) -> None:
+        """Without an audit, the names are all there is to go by."""
+        if self.by_names is None:
+            raise InputError(self.problem)
+
+    def apply(self, own: Scores) -> Scores:
+        matrices = [matrix for matrix in (self.by_names, self.learnt) if matrix is not None]
+        left_to_the_map = np.isnan(own.labels)[:, None]
+        stated = as_weights(own.labels, own.probabilities.shape[1])
+        # Labels keep to the names, so that an audit's accuracy is not that of its own fit.
+        stated = np.where(left_to_the_map, own.probabilities, stated) @ matrices[0]
+        labels = stated.argmax(axis=1) if self.scale.ordered else self.scale.figures(stated)[:, 0]
+        return Scores(labels, own.probabilities @ matrices[-1], own.unread)
+
+    def learn(self, own: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> Self:
+        """Fit by EM to audited rows: their `own` probabilities, true labels and weights."""
+        shares = truth.shape[1]
+        start = self.by_names
+        if start is None:
+            start = np.full((own.shape[1], shares), 1 / shares)
+        matrix = (1 - _PRIOR_DOUBT) * start + _PRIOR_DOUBT / shares
+        prior = _PRIOR_LABELS * matrix
+        for _ in range(_ROUNDS):
+            seen = prior + matrix * (own.T @ (counts[:, None] * truth / (own @ matrix)))
+            matrix = seen / seen.sum(axis=1, keepdims=True)
+        return replace(self, learnt=matrix)
+
+
+def as_weights(ranks: np.ndarray, labels: int) -> np.ndarray:
+    """One-hot rows. A rank between two labels is shared between them, which keeps its mean."""
+    return (1 - np.abs(ranks[:, None] - np.arange(labels))).clip(0)
+
+
+def map_by_names(own: Scale, scale: Scale) -> np.ndarray:
     """A word that is on the scale is itself. Any other label goes to the nearest in strength."""
     leans = _leans(own)
     if not scale.ordered:
@@ -28,39 +71,27 @@ def fold_by_names(own: Scale, scale: Scale) -> np.ndarray:
     if is_same_scale(own, scale):
         return np.eye(len(scale))
     target_leans = _leans(scale)
-    fold = np.array([_nearest(lean, target_leans) for lean in leans])
+    matrix = np.array([_nearest(lean, target_leans) for lean in leans])
     names = [canonical(label) for label in scale.labels]
     for row, label in enumerate(own.labels):
         if rating(label) is None and canonical(label) in names:
-            fold[row] = np.eye(len(scale))[names.index(canonical(label))]
-    return fold
+            matrix[row] = np.eye(len(scale))[names.index(canonical(label))]
+    return matrix
 
 
-def learn_fold(
-    start: np.ndarray, own: np.ndarray, truth: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    """By EM, from audited rows: their `own` probabilities, and the labels that each `counts` as."""
-    fold = (1 - _PRIOR_DOUBT) * start + _PRIOR_DOUBT / start.shape[1]
-    prior = _PRIOR_LABELS * fold
-    for _ in range(_ROUNDS):
-        seen = prior + fold * (own.T @ (counts[:, None] * truth / (own @ fold)))
-        fold = seen / seen.sum(axis=1, keepdims=True)
-    return fold
-
-
-def describe_fold(own: Scale, scale: Scale) -> str | None:
+def describe_map(own: Scale, scale: Scale) -> str | None:
     if is_same_scale(own, scale):
         return None
     if not (own.ordered and scale.ordered):
         return f"Its scale, {own}, is stretched over {scale}."
     counted_as: dict[str, list[str]] = {}
-    fold = fold_by_names(own, scale)
-    for label, row in zip(own.labels, fold, strict=True):
+    matrix = map_by_names(own, scale)
+    for label, row in zip(own.labels, matrix, strict=True):
         halves = _quoted(scale, row > 0)
         target = halves[0] if len(halves) == 1 else f"half {' and half '.join(halves)}"
         counted_as.setdefault(target, []).append(f"“{label}”")
     parts = [f"{listed(labels)} as {target}" for target, labels in counted_as.items()]
-    if never := _quoted(scale, fold.sum(axis=0) == 0):
+    if never := _quoted(scale, matrix.sum(axis=0) == 0):
         parts.append(f"nothing as {listed(never, 'or')}")
     return f"Counting {'; '.join(parts)}."
 

@@ -1,6 +1,7 @@
 """Themes as lines that a person can edit: `Luggage: bag, suitcase, baggage claim`."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sentiquant.analysis.themes.matching import Themes
@@ -18,7 +19,14 @@ _HEADER = re.compile(rf"\W*{_OF_NAMES}\W+{_OF_PHRASES}\W*", re.IGNORECASE)
 _HEADER_REVERSED = re.compile(rf"\W*{_OF_PHRASES}\W+{_OF_NAMES}\W*", re.IGNORECASE)
 
 
-def read_themes(path: Path) -> Themes:
+def own_themes(given: str | Path | Mapping[str, Sequence[str]]) -> Themes:
+    """A user's themes, from a file or from each name's phrases."""
+    if isinstance(given, Mapping):
+        return Themes(given, "The themes are your own.")
+    return _read_themes(Path(given))
+
+
+def _read_themes(path: Path) -> Themes:
     """Lines with one name are one theme. A name alone is its own phrase."""
     names: dict[str, str] = {}
     phrases: dict[str, list[str]] = {}

@@ -22,7 +22,7 @@ _RESTARTS = 20
 
 
 def find_themes(texts: pd.Series, names: pd.DataFrame, vectors: Vectors, count: int) -> Themes:
-    """At most `count`, the largest first. `names` are those of each text's groups."""
+    """At most `count` themes, the largest first. `names` are those of each text's groups."""
     phrases = Phrases.of(texts, names) if len(texts) >= _FEWEST_TEXTS else None
     if not phrases or len(phrases.spellings) < 2:
         return Themes({}, "There are too few different texts to find themes in.")
@@ -49,7 +49,7 @@ def _telling(coherence: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _clusters(points: np.ndarray, weights: np.ndarray, count: int) -> list[np.ndarray]:
-    """The positions of each one's members, the most telling first."""
+    """The positions of each cluster's members, the most telling first."""
     means = KMeans(min(count, len(points)), n_init=_RESTARTS, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
         cluster = means.fit_predict(points, sample_weight=weights)
@@ -72,13 +72,13 @@ def _clusters(points: np.ndarray, weights: np.ndarray, count: int) -> list[np.nd
 
 
 def _centres(points: np.ndarray, weights: np.ndarray, cluster: np.ndarray) -> np.ndarray:
-    """At unit length. k-means's own are not to be trusted if it left some cluster empty."""
+    """The clusters' centres, at unit length. Those of k-means are wrong if one is empty."""
     members = np.eye(cluster.max() + 1)[cluster]
     return normalize((members.T * weights) @ points)
 
 
 def _name(members: np.ndarray, phrases: Phrases) -> str:
-    """Its first phrases that have no word in common."""
+    """A theme's name: its first phrases that have no word in common."""
     stems, counts = phrases.stems, phrases.counts
     parts: list[str] = []
     used: set[str] = set()

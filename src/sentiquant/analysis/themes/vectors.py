@@ -43,11 +43,12 @@ class EncoderVectors:
         origin.weights(allow_pickle=False)  # now, while n-grams can still take its place
         self.description = f"sentence vectors from {encoder}"
         self._cache = ScoreCache.of(digest("themes", origin.identity()), cached)
-        self._load = cache(partial(_loaded, encoder))  # not at all, if every vector is cached
+        self._encoder = encoder
 
     def of(self, phrases: Phrases) -> np.ndarray:
         rows = pd.DataFrame({"text": phrases.nameless_texts, "aspect": ""})
-        vectors = self._cache.scores(rows, lambda some: self._load().transform(some))
+        load = cache(partial(_loaded, self._encoder))  # not called if every vector is cached
+        vectors = self._cache.scores(rows, lambda some: load().transform(some))
         return _main_directions(vectors - vectors.mean(axis=0), _ENCODER_DIMENSIONS)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.evaluation import LabelledColumns
+from sentiquant.analysis.answers.labelled_rows import LabelledColumns
 from sentiquant.analysis.audit.sheet import LABEL, sheet_in
 from sentiquant.data.rows import make_rows
 from sentiquant.data.tables import labelled_rows
@@ -153,7 +153,9 @@ class Promotion:
         if sheet := sheet_in(path, encoding):
             named = named | {"label": named.get("label") or LABEL}
             placeholders = placeholders.with_missing(sheet.codes_on(scale))
-        columns = LabelledColumns.of(*predictors.values(), **named)
+        uses_aspect = any(each.uses_aspect for each in predictors.values())
+        usual = predictors["challenger"].columns
+        columns = LabelledColumns.of(usual, uses_aspect=uses_aspect, **named)
         table = read_table(path, list(columns.needed.values()), encoding=encoding)
         rows, set_aside = labelled_rows(columns.pick(table), scale, str(path), placeholders)
         if count := sum(set_aside.values()):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
+from sentiquant.analysis.request import Request
 from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
@@ -20,7 +21,6 @@ from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
-from sentiquant.loading import Choice
 from sentiquant.pipeline.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.pipeline.scaffold.labelled import LabelledFile, label_counts
 from sentiquant.pipeline.scaffold.starting import starting_experiment
@@ -54,7 +54,7 @@ def create(
     budget: str,
     encoding: str,
     placeholders: Placeholders = USUAL,
-    in_use: Choice | None = None,
+    in_use: Request | None = None,
 ) -> list[str]:
     """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
     name = task_name(folder.resolve().name)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from sentiquant import storage
-from sentiquant.analysis.scorers.hub import MOST_TOKENS, open_classifier
+from sentiquant.analysis.request import Request
+from sentiquant.analysis.scorers.hub import MOST_TOKENS, open_hub_scorer
 from sentiquant.data.keys import TRAINED_ON, text_keys
-from sentiquant.loading import Choice, find_predictor
+from sentiquant.loading import find_predictor, hub_name
 from sentiquant.models.saved import STARTING_MODEL
 from sentiquant.scales import Scale
 from sentiquant.text.encoders.origin import Origin
@@ -21,24 +22,22 @@ class StartingExperiment(NamedTuple):
 
 
 def starting_experiment(
-    choice: Choice, scale: Scale, rows: pd.DataFrame, workspace: Path
+    in_use: Request, scale: Scale, rows: pd.DataFrame, workspace: Path
 ) -> StartingExperiment:
     """A trained model is copied into the workspace. `rows` are the training rows."""
     purpose = "is the experiment `start`, which the trained ones have to beat."
-    if name := choice.classifier:
-        scorer, _ = open_classifier(
-            name, scale, precision="float32", allow_pickle=False, cache=False
-        )
+    if name := hub_name(in_use.model):
+        scorer = open_hub_scorer(name, scale, precision="float32", allow_pickle=False, cache=False)
         origin = Origin.of(name)
         settings: dict[str, object] = {
             "encoder": origin.pinned or origin.location,
             "max_tokens": MOST_TOKENS,
         }
-        if choice.allow_pickle:
+        if in_use.allow_pickle:
             settings["allow_pickle"] = True
-        return StartingExperiment("pretrained", settings, [f"{scorer.rater.description} {purpose}"])
+        return StartingExperiment("pretrained", settings, [f"{scorer.description.name} {purpose}"])
 
-    predictor, description = find_predictor(choice.model)
+    predictor, description = find_predictor(in_use.model)
     folder = workspace / STARTING_MODEL
     storage.save(predictor.model, folder)
     if predictor.trained_on is not None:

@@ -10,7 +10,7 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-from sentiquant.inference.estimate import LEVEL
+from sentiquant.analysis.request import LEVEL
 from sentiquant.models.base import TextModel
 from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES

@@ -16,7 +16,7 @@ from sentiquant.analysis.audit.sheet import (
     LABEL,
     Sheet,
     parse_audit_labels,
-    read_samples,
+    read_draws,
 )
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
@@ -52,12 +52,12 @@ class LiveSheet:
 
     @property
     def labels(self) -> list[str]:
-        """For each of `rows`."""
+        """The label of each of `rows`."""
         return list(self._labels.values())
 
     @property
     def lost(self) -> dict[str, str]:
-        """Those that were saved here, and that another program's older copy has since undone."""
+        """The labels that were saved here, and that another program's older copy has undone."""
         return {
             id: label
             for id, label in self._given.items()
@@ -66,7 +66,7 @@ class LiveSheet:
 
     @property
     def is_open_elsewhere(self) -> bool:
-        """By the owner files of Excel and of LibreOffice."""
+        """Whether Excel or LibreOffice has left its lock file beside the sheet."""
         names = (f"~${self.path.name}", f".~lock.{self.path.name}#")
         return any(self.path.with_name(name).exists() for name in names)
 
@@ -78,7 +78,7 @@ class LiveSheet:
             self.outside_edits += 1
 
     def save(self, changes: Sequence[Change]) -> list[str]:
-        """Returns the ids of those that were refused, as their rows have changed meanwhile."""
+        """Return the ids of the changes that are refused, as their rows have changed meanwhile."""
         labels = self._spelt(pd.Series([change.label for change in changes], dtype="str"))
         with self._lock:
             self.refresh()
@@ -96,8 +96,8 @@ class LiveSheet:
 
     def _load(self) -> None:
         sheet = Sheet.read(self.path)
-        samples = read_samples([sheet], self.scale)  # refuses what `quantify` would
-        drawn = pd.concat([sample.rows["row"] for sample in samples])
+        draws = read_draws([sheet], self.scale)  # refuses what `quantify` would
+        drawn = pd.concat([draw.rows["row"] for draw in draws])
         shown = sheet.table[sheet.table.index.isin(drawn)]
         columns = {
             role: as_text(shown[find_column(shown.columns, name)]) if name else ""

@@ -45,7 +45,7 @@ class _Saving(BaseModel):
 
 
 def serve_page(sheet: LiveSheet, widths: Widths | None, next_command: str, port: int) -> None:
-    """Until Ctrl-C."""
+    """Serve the page until Ctrl-C."""
     token = secrets.token_urlsafe(24)
     app = _make_app(sheet, widths, next_command, token)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
@@ -122,7 +122,7 @@ def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str, token:
 
 
 def _numbers(scale: Scale) -> list[float | None] | None:
-    """Of the labels, if each has one of its own."""
+    """The labels' numbers, if each has a different one."""
     numbers = [rating(label) for label in scale.labels]
     return numbers if numbers and len(set(numbers) - {None}) == len(numbers) else None
 

@@ -16,7 +16,7 @@ _LONGEST_REST = 10  # seconds
 
 
 class Widths:
-    """`latest` holds no share, as seeing one would sway the labels and the moment of stopping."""
+    """The intervals' width. No share is shown, as that would sway the labels and when they end."""
 
     def __init__(self, estimate: Callable[[Sheet], Result], aim: float) -> None:
         self.aim = aim
@@ -31,7 +31,9 @@ class Widths:
             self._has_changed.set()
 
     def follow(self) -> None:
-        """Until Ctrl-C. It needs the main thread, as an encoder can be stopped in no other."""
+        """Keep `latest` current until Ctrl-C.
+
+        It needs the main thread, as an encoder can be stopped in no other."""
         while self._has_changed.wait():
             self._has_changed.clear()
             started = time.perf_counter()

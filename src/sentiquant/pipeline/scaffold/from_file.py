@@ -1,4 +1,4 @@
-"""What `init` starts from. An audit sheet tells most of it by itself."""
+"""`init` from a labelled file. An audit sheet gives most of the options by itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +7,13 @@ from typing import Self
 
 from sentiquant.analysis.audit.options import SheetOptions, recall
 from sentiquant.analysis.audit.sheet import LABEL, Sheet, cant_tell_codes, sheet_in
+from sentiquant.analysis.request import Request
 from sentiquant.data.guess import scale_option
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import is_coded
 from sentiquant.errors import InputError
 from sentiquant.files.places import Place
-from sentiquant.loading import Choice
+from sentiquant.loading import open_model
 from sentiquant.pipeline.scaffold.create import create
 from sentiquant.scales import Label, make_scale, scale_spec
 
@@ -20,7 +21,7 @@ NEEDED = "Give --data FILE --text COLUMN --label COLUMN, or --data SHEET, or --s
 
 
 @dataclass(frozen=True, kw_only=True)
-class Beginning:
+class InitOptions:
     data: Place
     columns: dict[str, str | None]  # by role
     scale: Sequence[Label] | str | None
@@ -33,7 +34,7 @@ class Beginning:
     notes: Sequence[str] = ()
 
     def make_workspace(self, folder: Path) -> list[str]:
-        """Returns what was understood."""
+        """Make the workspace, and return what was understood."""
         if not self.data.info:
             raise InputError(f"{self.data}: there is no such file. Check the path.")
         sheet = sheet_in(self.data, self.encoding)
@@ -41,7 +42,7 @@ class Beginning:
         columns = {role: column for role, column in whole.columns.items() if column}
         if not {"text", "label"} <= columns.keys():
             raise InputError(NEEDED)
-        in_use = Choice(model=whole.model, allow_pickle=self.allow_pickle) if whole.model else None
+        in_use = Request(model=whole.model, allow_pickle=self.allow_pickle) if whole.model else None
         lines = create(
             folder,
             self.data,
@@ -57,11 +58,12 @@ class Beginning:
 
     def _with_its_sheet(self, sheet: Sheet) -> Self:
         options = recall(sheet.ids, Path(self.data.name))
+        by = options.get("by", [])
         on_record = {
             "text": sheet.text_column(),
             "label": LABEL,
-            "aspect": sheet.column(options.aspect_on_sheet),
-            "group": sheet.column(options.by[0]) if options.by and len(options.by) == 1 else None,
+            "aspect": sheet.column(options.get("aspect_on_sheet")),
+            "group": sheet.column(by[0]) if len(by) == 1 else None,
         }
         scale = make_scale(scale_option(self.scale)) if self.scale else sheet.scale
         codes = sheet.codes_on(scale) if scale else cant_tell_codes(None)
@@ -75,15 +77,17 @@ class Beginning:
         return completed if self.model else completed._with_the_model_of(options)
 
     def _with_the_model_of(self, options: SheetOptions) -> Self:
-        if not options.model:
+        if not (model := options.get("model")):
             why = (
-                "A column is no model" if options.predicted else "The sheet has no model on record"
+                "A column is no model"
+                if "predicted" in options
+                else "The sheet has no model on record"
             )
             return replace(
                 self, notes=[f"{why}, so there is no `start` to beat. --model adds one."]
             )
         try:
-            Choice(model=options.model, scale=options.scale).open_model()
+            open_model(Request(model=model, scale=options.get("scale")))
         except InputError as error:
-            return replace(self, notes=[f"Left out {options.model}, which was in use. {error}"])
-        return replace(self, model=options.model)
+            return replace(self, notes=[f"Left out {model}, which was in use. {error}"])
+        return replace(self, model=model)

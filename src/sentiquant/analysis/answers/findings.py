@@ -1,0 +1,39 @@
+"""What a result shows, as facts. A report's sentences and charts are made from these."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sentiquant.analysis.answers.explanation import Explanation, Sides, explain
+from sentiquant.analysis.answers.ranking import Ranking
+from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.answers.shifts import Shift, clearest_group_in, clearest_shift
+from sentiquant.analysis.answers.theme_figures import ThemeFigures
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All are about the measure."""
+
+    result: Result
+    overall: Breakdown
+    ranking: Ranking
+    shift: Shift | None  # the clearest change over time
+    group_shift: Shift | None  # if that is of all rows, the group in which it is clearest
+    themes: ThemeFigures | None
+    explanations: list[Explanation]  # of that change, and of the clearest gap between groups
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
+        ranking, shift = Ranking.of(result), clearest_shift(result)
+        group_shift = clearest_group_in(result, shift) if shift and not shift.group_name else None
+        by_theme = result.by_theme
+        if not (by_theme and by_theme.themes.phrases and len(by_theme.totals)):
+            return cls(result, overall, ranking, shift, group_shift, None, [])
+
+        sides = [Sides.of_shift(shift)] if shift else []
+        if ranking.clearest_pair:
+            sides.append(Sides.of_ranking(ranking))
+        explanations = list(filter(None, (explain(result, by_theme, each) for each in sides)))
+        themes = ThemeFigures.of(result, by_theme, [])
+        return cls(result, overall, ranking, shift, group_shift, themes, explanations)

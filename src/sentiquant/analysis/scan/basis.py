@@ -1,0 +1,73 @@
+"""A basis is what shares and their intervals rest on: validation, an audit, or a plain count."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from sentiquant.analysis.scan.reader import Chunk, Status
+from sentiquant.analysis.scorers.base import Scorer, score_on_the_scale
+from sentiquant.analysis.scorers.scores import Scores
+from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.sums import Sizes, Sums
+from sentiquant.text.unread import Unread
+
+S = TypeVar("S", bound=Sums)
+
+
+@dataclass(frozen=True)
+class ScoredChunk(Chunk):
+    scores: Scores  # of the rows in `answered`
+
+    @classmethod
+    def of(cls, chunk: Chunk, scores: Scores, *, is_audited: bool = False) -> Self:
+        """A text that the scorer can't read gets no answer, unless an audit corrects them all."""
+        answered, unreadable = chunk.answered, scores.unread == Unread.MOST
+        status = chunk.rows["status"].to_numpy(copy=True)
+        status[answered[scores.unread == Unread.THE_END]] = Status.CUT
+        status[answered[unreadable]] = Status.UNREADABLE
+        if not is_audited and unreadable.any():
+            scores, answered = scores[~unreadable], answered[~unreadable]
+        marked = replace(chunk, rows=chunk.rows.assign(status=status), answered=answered)
+        return cls(**vars(marked), scores=scores)
+
+
+class GroupEstimates(NamedTuple):
+    estimate: Estimate
+    bases: np.ndarray  # what each group's rests on, as the column `basis` names it
+    notes: Sequence[str] = ()  # the same in words
+    labels_needed: int | None = None  # how many more an audit needs, if any number is enough
+
+
+class Basis(ABC, Generic[S]):
+    name: str  # as the column `basis` has it
+    quantifier: str | None = None  # the name of the one that makes the shares, if any does
+    warning: str | None = None  # a reason to doubt the figures
+    columns: Sequence[str] = ()  # those that it reads, beside the reader's
+
+    def __init__(self, scorer: Scorer, level: float) -> None:
+        self.scorer, self.level = scorer, level
+
+    def score(self, chunk: Chunk) -> ScoredChunk:
+        return ScoredChunk.of(chunk, score_on_the_scale(self.scorer, chunk.answered_rows))
+
+    def audited(self, chunk: Chunk) -> np.ndarray:
+        """The positions of the rows whose true labels it knows."""
+        return np.zeros(0, dtype=int)
+
+    @abstractmethod
+    def row_sums(self, chunk: ScoredChunk) -> S:
+        """What each answered row adds to its group."""
+
+    def reconsidered(self, whole: S) -> "Basis":
+        """The basis that holds once all rows have been seen. `whole` is their total."""
+        return self
+
+    @abstractmethod
+    def estimate(self, sums: S, sizes: Sizes) -> GroupEstimates:
+        """The shares of groups that each have a scored row."""
+
+    def _for_every_group(self, estimate: Estimate, *notes: str) -> GroupEstimates:
+        return GroupEstimates(estimate, np.full(len(estimate.shares), self.name), notes)

@@ -1,0 +1,60 @@
+"""All that is kept of the scored rows: sums for each group and period."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.inference.changes import ProbabilitySums
+from sentiquant.inference.sums import Additive, Sizes, Sums
+
+
+@dataclass(frozen=True)
+class RowCounts(Additive):
+    """The rows that were read, and those of them that are left out of the figures."""
+
+    read: np.ndarray
+    blank: np.ndarray
+    no_label: np.ndarray
+    unreadable: np.ndarray
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A line for each group. Until they are merged, several lines may have the same keys."""
+
+    keys: pd.DataFrame  # the group columns and then the period, as text; empty where there is none
+    row_counts: RowCounts
+    sizes: Sizes
+    # Sums over the scored rows, each times its weight:
+    basis_sums: Sums
+    share_sums: ProbabilitySums  # for the view of shares
+    measure_sums: ProbabilitySums  # for the view of the measure
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, lines: np.ndarray) -> Self:
+        return self._with(self.keys.iloc[lines], lambda name, sums: sums[lines])
+
+    def __add__(self, later: Self) -> Self:
+        keys = pd.concat([self.keys, later.keys], ignore_index=True)
+        both = self._with(keys, lambda name, sums: sums.concatenate([sums, getattr(later, name)]))
+        return both.merged()
+
+    def merged(self, columns: Sequence[str] | None = None, *, sort: bool = False) -> Self:
+        """One line for each combination of values in these columns; by default, in all."""
+        keys = self.keys if columns is None else self.keys[list(columns)]
+        if keys.columns.empty:
+            group = np.zeros(len(keys), dtype=int)
+        else:
+            group = keys.groupby(list(keys.columns), sort=sort).ngroup().to_numpy()
+        _, first_lines = np.unique(group, return_index=True)
+        keys = keys.iloc[first_lines].reset_index(drop=True)
+        return self._with(keys, lambda name, sums: sums.by_group(group))
+
+    def _with(self, keys: pd.DataFrame, change: Callable[[str, Any], Any]) -> Self:
+        changed = {name: change(name, sums) for name, sums in vars(self).items() if name != "keys"}
+        return replace(self, keys=keys, **changed)
