@@ -4,6 +4,8 @@ import pytest
 
 from sentiquant import InputError
 from sentiquant.data.guess import guess_scale, scale_option
+from sentiquant.data.tables import parse_labels
+from sentiquant.errors import OffTheScaleError
 from sentiquant.scales import ContinuousScale, OrderedScale, make_scale, scale_spec
 
 
@@ -35,6 +37,11 @@ def test_an_unknown_label_names_its_row():
         InputError, match=r"f\.csv, row 3: the label 'meh' is not on the scale bad < good"
     ):
         OrderedScale(["bad", "good"]).parse(column("bad", "meh"), "f.csv")
+
+
+def test_an_unknown_label_keeps_its_error_class_when_advice_is_added():
+    with pytest.raises(OffTheScaleError, match="give it to --missing"):
+        parse_labels(column("bad", "meh"), OrderedScale(["bad", "good"]), "f.csv")
 
 
 def test_decimal_commas_are_read_unless_they_could_be_thousands():

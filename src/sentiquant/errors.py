@@ -1,3 +1,5 @@
+"""Errors that a user can fix, and helpers that word them."""
+
 import importlib
 import re
 from types import ModuleType
@@ -9,7 +11,11 @@ class InputError(ValueError):
 
 
 class NoWorkspaceError(InputError):
-    pass
+    """A command that needs a workspace was run outside one."""
+
+
+class OffTheScaleError(InputError):
+    """A label is not among the labels of an ordered scale."""
 
 
 def how_to_install(extra: str) -> str:

@@ -63,7 +63,7 @@ def parse_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:
     try:
         return scale.parse(labels, where)
     except InputError as error:
-        raise InputError(
+        raise type(error)(
             f"{error} If it stands for no label, give it to --missing, or to `data.missing` in "
             "params.yaml."
         ) from None

@@ -105,7 +105,7 @@ class Place:
         bucket = self.path.partition("/")[0]
         with _reaching(self.name):
             if bucket and not self.fs.exists(bucket):
-                raise FileNotFoundError(f"there is no bucket {bucket!r}")
+                raise LookupError(f"there is no bucket {bucket!r}")
             self.fs.makedirs(self.path, exist_ok=True)
 
     def rereadable(self) -> "Place":
@@ -172,8 +172,8 @@ def explained(error: Exception) -> str:
     """In a line, with no password."""
     if isinstance(status := getattr(error, "status", None), int):
         return f"the server answered {status} {responses.get(status, '')}".strip()
-    if isinstance(error, FileNotFoundError) and "://" in str(error):
-        return "there is no such file"
+    if isinstance(error, FileNotFoundError):  # its own message is often just the URL
+        return "there is no such file or folder"
     reason = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
     return _SECRETS.sub("", reason.split("\n")[0])[:200]
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
-from sentiquant.errors import InputError
+from sentiquant.errors import InputError, OffTheScaleError
 from sentiquant.scales import middle
 from sentiquant.scales.labels import Label, canonical, rating
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:  # `params.yaml` is read without it
     import pandas as pd
 
 MAX_LABELS = 30
-OFF_THE_SCALE = "is not on the scale"
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -80,7 +79,8 @@ class OrderedScale:
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Ranks of labels as written in a file. The index holds the row numbers."""
         parsed = self.read(texts)
-        _refuse(texts[parsed.isna()], where, f"{OFF_THE_SCALE} {self}")
+        if len(bad := texts[parsed.isna()]):
+            raise OffTheScaleError(_bad_labels(bad, where, f"is not on the scale {self}"))
         return parsed.to_numpy(dtype=int)
 
     def read(self, texts: "pd.Series") -> "pd.Series":
@@ -177,7 +177,9 @@ class ContinuousScale:
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
         """Scores as written in a file. The index holds the row numbers."""
         parsed = self.read(texts)
-        _refuse(texts[parsed.isna()], where, f"is not clearly a number in the range {self}")
+        if len(bad := texts[parsed.isna()]):
+            problem = f"is not clearly a number in the range {self}"
+            raise InputError(_bad_labels(bad, where, problem))
         return parsed.to_numpy(dtype=float)
 
     def read(self, texts: "pd.Series") -> "pd.Series":
@@ -251,10 +253,9 @@ def is_same_scale(first: Scale, second: Scale) -> bool:
     return first == second
 
 
-def _refuse(bad: "pd.Series", where: str, problem: str) -> None:
-    if len(bad):
-        others = f" (nor are {len(bad) - 1} more)" if len(bad) > 1 else ""
-        raise InputError(
-            f"{where}, row {bad.index[0]}: the label {bad.iloc[0][:60]!r} {problem}{others}. "
-            "Correct the label, or change the scale."
-        )
+def _bad_labels(bad: "pd.Series", where: str, problem: str) -> str:
+    others = f" (nor are {len(bad) - 1} more)" if len(bad) > 1 else ""
+    return (
+        f"{where}, row {bad.index[0]}: the label {bad.iloc[0][:60]!r} {problem}{others}. "
+        "Correct the label, or change the scale."
+    )

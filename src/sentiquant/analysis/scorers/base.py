@@ -11,13 +11,13 @@ import pandas as pd
 
 from sentiquant.analysis.scan.reader import CUT, NO_LABEL, UNREADABLE, Chunk, Tally
 from sentiquant.analysis.scorers.answer_column import AnswerColumn
-from sentiquant.errors import InputError
+from sentiquant.errors import InputError, OffTheScaleError
 from sentiquant.inference.drift import DriftCheck
 from sentiquant.inference.intervals import HeldOutErrors
 from sentiquant.inference.scenarios import Scenarios
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.runtime.score_cache import ScoreCache
-from sentiquant.scales import OFF_THE_SCALE, Scale
+from sentiquant.scales import Scale
 from sentiquant.text.unread import Unread
 
 SYNTHETIC = "The model was trained on synthetic data, so its answers say little about real texts."
@@ -123,8 +123,8 @@ def suggesting_a_scale(scorer: Scorer) -> Iterator[None]:
     """Around reading a user's labels. A scorer that wasn't trained can be folded onto theirs."""
     try:
         yield
-    except InputError as error:
-        if scorer.validated or OFF_THE_SCALE not in str(error):
+    except OffTheScaleError as error:
+        if scorer.validated:
             raise
         raise InputError(
             f'{error} To name your own labels, list them in order, as in --scale "bad,ok,good".'
