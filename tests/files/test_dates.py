@@ -3,7 +3,7 @@ import re
 import pandas as pd
 import pytest
 
-from sentiquant.errors import InputError
+from sentiquant import InputError
 from sentiquant.files.dates import parse_dates, period_start
 
 

@@ -2,14 +2,16 @@
 
 import csv
 import io
-from unittest.mock import patch
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sentiquant import InputError
-from sentiquant.files import delimited
+from sentiquant.files.delimited import DelimitedFile
+from sentiquant.files.layout import Layout
+from sentiquant.files.places import Place
 from sentiquant.files.reading import read_table
 
 CELLS = st.text('aé😀 ,;"\r\n', max_size=6)
@@ -37,8 +39,11 @@ def test_cells_and_line_numbers_match_the_standard_library(
     for cells in reader:
         expected[line], line = cells[:3], reader.line_num + 1
     del expected[1]
-    with patch.object(delimited, "_BLOCK_BYTES", block):
-        table = read_table(path, ["text"])
+    layout = Layout(",", 1, ["a", "x", "text"], padded_quotes=False)
+    file = DelimitedFile(
+        Place.of(path), layout, layout.header, "utf-8", "strict", block_bytes=block
+    )
+    table = pd.concat(file.read(print))
     assert dict(zip(table.index, table.to_numpy().tolist(), strict=True)) == expected
 
 
@@ -51,9 +56,9 @@ def test_cells_and_line_numbers_match_the_standard_library(
     ],
 )
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
-def test_an_error_in_a_later_block_names_its_line(tmp_path, monkeypatch, row, message, line_end):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 999)
-    lines = [b"id,text", *[b'1,"two', b'lines"'] * 2000, row, b"10,last"]
+def test_an_error_in_a_later_block_names_its_line(tmp_path, row, message, line_end):
+    """The rows before the bad one take 5 MB, and a block is 4 MB."""
+    lines = [b"id,text", *[b'1,"two', b'long lines%b"' % (b"." * 2500)] * 2000, row, b"10,last"]
     (tmp_path / "a.csv").write_bytes(line_end.join(lines))
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "a.csv", ["text"])

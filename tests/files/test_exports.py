@@ -13,7 +13,6 @@ import pytest
 from openpyxl import Workbook
 
 from sentiquant import InputError
-from sentiquant.files import jsonl, parquet
 from sentiquant.files.source import Source
 from sentiquant.files.writing import write_table
 
@@ -82,6 +81,23 @@ def test_merged_cells_fill_down_but_make_no_rows(tmp_path):
     assert read(path).fillna("").sum(axis="columns").tolist() == ["xa", "xb", "c", "yd", "e"]
 
 
+def test_a_strict_workbook_is_not_called_empty(tmp_path):
+    usual = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    usual_links = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    with (
+        zipfile.ZipFile(saved(tmp_path / "usual.xlsx", [["text"], ["a"]])) as source,
+        zipfile.ZipFile(tmp_path / "in.xlsx", "w") as copy,
+    ):
+        for name in source.namelist():
+            xml = source.read(name).replace(usual, b"http://purl.oclc.org/ooxml/spreadsheetml/main")
+            xml = xml.replace(
+                usual_links, b"http://purl.oclc.org/ooxml/officeDocument/relationships"
+            )
+            copy.writestr(name, xml)
+    with pytest.raises(InputError, match="Strict Open XML"):
+        read(tmp_path / "in.xlsx")
+
+
 def test_escaped_emoji_are_emoji(tmp_path):
     path = saved(tmp_path / "in.xlsx", [["text"], ["ok _xD83D__xDE00_"], ["cut _xd83d_"]])
     assert read(path)["text"].tolist() == ["ok 😀", "cut �"]
@@ -101,8 +117,7 @@ def test_escaped_emoji_are_emoji(tmp_path):
         "\n".join(json.dumps({"data": [record]}) for record in RECORDS) + '\n{"meta": {}}',
     ],
 )
-def test_shapes_of_json_read_alike(tmp_path, monkeypatch, name, content):
-    monkeypatch.setattr(jsonl, "_BLOCK_CHARACTERS", 7)
+def test_shapes_of_json_read_alike(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     table = read(tmp_path / name, "text", "By.Town")
     assert table.to_dict("list") == {
@@ -111,6 +126,21 @@ def test_shapes_of_json_read_alike(tmp_path, monkeypatch, name, content):
         "by.town": ["North", None],
     }
     assert table.index.is_unique
+
+
+@pytest.mark.parametrize("shape", ["lines", "array", "page"])
+def test_json_objects_may_cross_the_blocks_that_are_read(tmp_path, shape):
+    """The file is 2.5 MB, and a block is 1 MB."""
+    records = [{"text": f"{n} " + '"é\n' * 500} for n in range(500)]
+    content = {
+        "lines": "\n".join(map(json.dumps, records)),
+        "array": json.dumps(records, indent=1),
+        "page": json.dumps({"data": records}),
+    }
+    (tmp_path / "in.txt").write_text(content[shape])
+    table = read(tmp_path / "in.txt")
+    assert table.to_dict("records") == records
+    assert table.index[-1] == (1499 if shape == "array" else 500)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +175,14 @@ def test_parquet_has_dotted_names_too(tmp_path, others):
     assert table["by.town"].fillna("").tolist() == ["North", ""]
 
 
+def test_parquet_string_views_are_read_as_text(tmp_path):
+    texts = pa.array(["lovely", None], pa.string_view())
+    pq.write_table(pa.table({"text": texts}), tmp_path / "in.parquet")
+    write_table([read(tmp_path / "in.parquet")], tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == 'text\nlovely\n""\n'
+    assert read(tmp_path / "in.parquet")["text"].dropna().tolist() == ["lovely"]
+
+
 def test_int96_times_do_not_wrap(tmp_path):
     times = [dt.datetime(9999, 12, 31), dt.datetime(1500, 1, 2, 3, 4, 5, 6)]
     pq.write_table(
@@ -153,13 +191,13 @@ def test_int96_times_do_not_wrap(tmp_path):
     assert read(tmp_path / "in.parquet")["text"].tolist() == times
 
 
-def test_row_groups_are_pieces_that_keep_their_row_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "CHUNK_ROWS", 4)
-    pq.write_table(pa.table({"text": range(1, 12)}), tmp_path / "in.parquet", row_group_size=2)
+def test_row_groups_are_pieces_that_keep_their_row_numbers(tmp_path):
+    numbers = range(1, 55_001)
+    pq.write_table(pa.table({"text": numbers}), tmp_path / "in.parquet", row_group_size=10_000)
     batches = Source(tmp_path / "in.parquet").batches(["text"], others=True, readers=lambda _: 2)
     pieces = [pd.concat(batch.rows.chunks(print))["text"] for batch in batches]
-    assert [piece.index.tolist() for piece in pieces] == [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11]]
-    assert pd.concat(pieces).tolist() == list(range(1, 12))
+    assert list(map(len, pieces)) == [20_000, 20_000, 15_000]
+    assert pd.concat(pieces).tolist() == pd.concat(pieces).index.tolist() == list(numbers)
 
 
 @pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/a", "metadata/v1.metadata.json"])

@@ -7,14 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook
 
-from sentiquant.errors import InputError
-from sentiquant.files.reading import (
-    MAX_CELL_CHARS,
-    find_column,
-    read_chunks,
-    read_lines,
-    read_table,
-)
+from sentiquant import InputError
+from sentiquant.files.reading import find_column, read_chunks, read_lines, read_table
+
+MAX_CELL_CHARS = 100_000  # as documented
 
 
 @pytest.fixture

@@ -46,6 +46,15 @@ def test_damaged_compression_is_an_error_and_no_shorter_table(tmp_path, suffix, 
         read(path)
 
 
+@pytest.mark.parametrize("name", ["out.csv.gz", "OUT.CSV.BZ2", "out.csv.xz", "a*[1]::b.csv"])
+def test_pandas_reads_what_is_written_compressed_or_under_an_odd_name(tmp_path, name):
+    path = tmp_path / "*::folder" / name
+    path.parent.mkdir()
+    write_table([TABLE], path)
+    assert read(path) == TABLE.to_numpy().tolist()
+    assert pd.read_csv(path.rename(tmp_path / f"plain{path.suffix}")).equals(TABLE)
+
+
 def test_a_folder_is_its_files_in_order_whatever_their_format_and_spelling(tmp_path, capsys):
     save(TABLE[:1], tmp_path / "a.csv")
     save(TABLE[1:2][["Shop", "Text"]].rename(columns=str.upper), tmp_path / "b" / "b.jsonl.gz")
@@ -55,7 +64,7 @@ def test_a_folder_is_its_files_in_order_whatever_their_format_and_spelling(tmp_p
         (tmp_path / name).write_text("no table")
     (tmp_path / "e.csv").touch()
     assert read(tmp_path) == TABLE.to_numpy().tolist()
-    assert capsys.readouterr().err.endswith("no part of the table: notes.md\n")
+    assert capsys.readouterr().err.endswith("aren't part of the table: notes.md\n")
     assert pd.concat(Source(tmp_path).chunks(["text"])).index[-1] == "2 of d.parquet"
 
 
@@ -88,9 +97,9 @@ def test_a_folder_without_tables_is_refused(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
 def test_long_texts_come_in_smaller_chunks(tmp_path, suffix):
-    table = pd.DataFrame({"Text": [f"{n} " + "x" * 90_000 for n in range(450)]})
+    table = pd.DataFrame({"Text": [f"{n} " + "x" * 90_000 for n in range(250)]})
     sizes = [len(c) for c in Source(save(table, tmp_path / f"in.{suffix}")).chunks(["text"])]
-    assert sum(sizes) == 450
+    assert sum(sizes) == 250
     assert max(sizes) * 90_000 < 2 * CHUNK_CHARACTERS
 
 

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import load_workbook
 
-from sentiquant.errors import InputError
-from sentiquant.files import excel
+from sentiquant import InputError
 from sentiquant.files.atomic import atomic
+from sentiquant.files.cells import with_number_formats
 from sentiquant.files.reading import read_chunks
 from sentiquant.files.writing import write_csv, write_table
 
@@ -112,10 +112,22 @@ def test_excel_stores_as_text_what_it_would_otherwise_change(tmp_path):
     ]
 
 
+def test_excel_gets_number_formats_and_drop_downs(tmp_path):
+    table = pd.DataFrame(
+        {"share": [0.25, None], "label": pd.Categorical([None] * 2, ["a,b", "=c"])}
+    )
+    write_table([with_number_formats(table, {"share": "0.0%"})], tmp_path / "a.xlsx")
+    sheet, choices = load_workbook(tmp_path / "a.xlsx")
+    assert (sheet["A2"].value, sheet["A2"].number_format) == (0.25, "0.0%")
+    [drop_down] = sheet.data_validations.dataValidation
+    assert "B3" in drop_down and drop_down.formula1 == f"{choices.title}!$A$1:$A$2"
+    assert list(choices.values) == [("a,b",), ("=c",)]
+
+
 def test_excel_limits_are_explained(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="32,767 characters in a cell, and row 3"):
         write_table([column("a", "a" * 32_768)], tmp_path / "a.xlsx")
-    monkeypatch.setattr(excel, "MAX_ROWS", 2)
+    monkeypatch.setattr("sentiquant.files.excel.MAX_ROWS", 2)  # a million rows take too long
     with pytest.raises(InputError, match="at most 2 rows"):
         write_table([column("a", "b")], tmp_path / "a.xlsx")
 

@@ -11,7 +11,7 @@ from sentiquant.errors import InputError
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A temporary file that replaces `path` if the block succeeds, and is removed if it fails."""
+    """Yield a temporary file, which replaces `path` only if the block succeeds."""
     target = path.resolve()  # Write through a symbolic link, not over it.
     temporary = _temporary_for(path)
     try:

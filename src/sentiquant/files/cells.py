@@ -1,4 +1,4 @@
-"""Cells of any type as text."""
+"""Converting cells of any type to text or to plain Python values."""
 
 import json
 from decimal import Decimal
@@ -10,24 +10,24 @@ import pyarrow.compute as pc
 
 MAX_CELL_CHARS = 100_000
 
-NUMBER_FORMATS = "number_formats"  # in a table's `attrs`, by column
+NUMBER_FORMATS = "number_formats"  # the key in a table's `attrs` for each column's format
 PERCENT, DECIMAL = "0.0%", "0.00"
 
 
 def with_number_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
-    """How a spreadsheet shows some columns. Their values stay as they are."""
+    """Attach Excel number formats to the named columns, without changing their values."""
     table = table.copy(deep=False)
     table.attrs = {NUMBER_FORMATS: formats}
     return table
 
 
 def is_text(cells: pd.Series) -> bool:
-    """By its type, so that it can be worked on without a Python object for each cell."""
+    """Whether the column has a string dtype, which allows fast vectorised operations."""
     return cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """Any cells as str: a missing one is "", and the number 5.0 is "5", as a spreadsheet shows."""
+    """The cells as a spreadsheet shows them: a missing one is "", and the number 5.0 is "5"."""
     if is_text(cells):
         return cells.astype("str").fillna("")
     texts = [cell_text(int(cell) if _is_whole(cell) else cell) for cell in plain_values(cells)]
@@ -53,15 +53,15 @@ def cell_text(cell: object) -> str:
 
 
 def whole_characters(text: str) -> str:
-    """With the two halves of each emoji joined, and � for a half that is alone."""
+    """Join UTF-16 surrogate pairs, such as escaped emoji, and replace a lone half with �."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def first_long_cell(cells: pd.Series) -> int | None:
-    """The position of the first text that is over the limit."""
+    """The position of the first text of over `MAX_CELL_CHARS` characters, if there is one."""
     if cells.dtype.kind not in "OU":
         return None
-    if is_text(cells):  # Arrow knows their bytes without reading them
+    if is_text(cells):  # a quick check: Arrow stores each text's length in bytes
         most_bytes = pc.max(pc.binary_length(pa.array(cells).cast(pa.large_string()))).as_py()
         if (most_bytes or 0) <= MAX_CELL_CHARS:
             return None

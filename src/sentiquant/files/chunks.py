@@ -1,4 +1,4 @@
-"""From numbered rows to frames of a steady size."""
+"""Gathering rows into chunks: DataFrames of a bounded size."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,12 +11,12 @@ from sentiquant.files.header import Row
 
 CHUNK_ROWS = 20_000
 CHUNK_CHARACTERS = 10_000_000  # so that long texts can't raise the memory used
-_CELL_SIZE = 10  # what any cell costs, in characters
+_CELL_SIZE = 10  # the overhead of a cell, counted as characters
 _MAX_EMPTY_RUN = 5_000_000
 
 
 def frames(rows: Iterable[Row], names: list[str], dtype: str) -> Iterator[pd.DataFrame]:
-    """Indexed by row number. The last one may be empty."""
+    """Gather rows into frames that are indexed by row number. The last frame may be empty."""
     held, characters = dict[int, list[object]](), 0
     for number, cells in rows:
         held[number] = cells
@@ -29,15 +29,15 @@ def frames(rows: Iterable[Row], names: list[str], dtype: str) -> Iterator[pd.Dat
 
 
 def without_empty_rows(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    """Except those before a text in a single column: they are blank answers."""
+    """Drop empty rows. In a single column they are blank answers, so only trailing ones go."""
     held: list[pd.DataFrame] = []
-    run = 0  # of empty rows, at the end of those read so far
+    run = 0  # how many empty rows end the data that has been read so far
     for table in tables:
         filled = _has_content(table)
         end = filled.nonzero()[0].max(initial=-1) + 1
         run = len(table) - end + (0 if end else run)
         if run > _MAX_EMPTY_RUN:
-            raise InputError(f"over {_MAX_EMPTY_RUN:,} rows on end are empty. Delete them.")
+            raise InputError(f"over {_MAX_EMPTY_RUN:,} consecutive rows are empty. Delete them.")
         if len(table.columns) > 1:
             yield table if filled.all() else table[filled]
             continue
@@ -59,7 +59,7 @@ def _has_content(table: pd.DataFrame) -> np.ndarray:
 
 
 def rechunked(tables: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
-    """With this many rows each, or fewer of long texts. No rows make one empty frame."""
+    """Regroup into frames of `rows` rows, or fewer if texts are long. No rows give one frame."""
     held, chunks = None, 0
     for table in tables:
         held = pd.concat([held, table]) if held is not None and len(held) else table

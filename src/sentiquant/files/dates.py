@@ -1,4 +1,4 @@
-"""Calendar days from dates as people write them, never guessing the order of day and month."""
+"""Parsing dates as people write them, without ever guessing the order of day and month."""
 
 import re
 from collections.abc import Iterable
@@ -33,19 +33,19 @@ ORDERS = {
 SAMPLE_TIME = {"%H": "01", "%I": "01", "%M": "00", "%S": "00", "%f": "0", "%p": "AM", "%z": "Z"}
 
 
-class _Count(NamedTuple):
-    """A date as a number of days, or of parts of one, in UTC."""
+class _NumericFormat(NamedTuple):
+    """A way to write a date as the time since an epoch, in UTC."""
 
     meaning: str
-    per_day: int
-    day_0: str
+    per_day: int  # units in a day
+    epoch: str
     years: tuple[int, int]  # outside them, a number is likelier to be something else
 
 
-COUNTS = {
-    "unix": _Count("Unix seconds", 86_400, "1970-01-01", (1973, 2200)),
-    "unix-ms": _Count("Unix milliseconds", 86_400_000, "1970-01-01", (1973, 2200)),
-    "excel": _Count("Excel's serial numbers", 1, "1899-12-30", (1930, 2200)),
+NUMERIC_FORMATS = {
+    "unix": _NumericFormat("Unix seconds", 86_400, "1970-01-01", (1973, 2200)),
+    "unix-ms": _NumericFormat("Unix milliseconds", 86_400_000, "1970-01-01", (1973, 2200)),
+    "excel": _NumericFormat("Excel's serial numbers", 1, "1899-12-30", (1930, 2200)),
 }
 Period = Literal["day", "week", "month", "quarter", "year"]
 FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}  # in pandas
@@ -54,18 +54,18 @@ _NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?"
 
 
 def without_times(texts: pd.Series, date_format: str | None) -> pd.Series:
-    """So that a million timestamps are a few thousand days to parse."""
+    """Strip the time of day, which leaves far fewer distinct texts to parse."""
     stripped = texts.astype("str").fillna("").str.strip()
     timeless = stripped.str.replace(TIME_OF_DAY, "", regex=True)
     timeless = timeless.where(timeless != "", stripped)
-    if count := _count_named(date_format):
-        return _counted_days(timeless, count).fillna(timeless)
+    if numeric := _numeric_format(date_format):
+        return _days_from_numbers(timeless, numeric).fillna(timeless)
     return timeless
 
 
-@lru_cache(maxsize=20_000)  # asked for each chunk, and again as its days are parsed
+@lru_cache(maxsize=20_000)  # each chunk has much the same days
 def is_date(text: str, date_format: str | None) -> bool:
-    """Of a text without its time, under any order of day and month."""
+    """Whether a text from `without_times` is a date, under any order of day and month."""
     if date_format:
         return _first_fit(text, _formats(date_format)) is not None
     is_other_number = text.isdigit() and len(text) != len("YYYYMMDD")
@@ -73,15 +73,15 @@ def is_date(text: str, date_format: str | None) -> bool:
 
 
 def not_a_date(place: str, text: str, date_format: str | None) -> str:
-    """What is wrong with a cell, and what would read it."""
+    """The message for a cell that is not a date, naming a --date-format if one would fit."""
     problem = "is not a date with a day, month and year"
     if date_format:
         problem = f"doesn't fit --date-format {date_format!r}"
-    for name, count in COUNTS.items():
-        if _counted_days(pd.Series([text.strip()], dtype="str"), count).notna().all():
-            return f"{place} {problem}. If these are {count.meaning}, pass --date-format {name}."
+    for name, numeric in NUMERIC_FORMATS.items():
+        if _days_from_numbers(pd.Series([text.strip()], dtype="str"), numeric).notna().all():
+            return f"{place} {problem}. If these are {numeric.meaning}, pass --date-format {name}."
     if date_format:
-        return f"{place} {problem}. Correct either."
+        return f"{place} {problem}. Correct the cell or the format."
     return f"{place} {problem}. Correct it, or describe it, as in --date-format '%d/%m/%Y'."
 
 
@@ -117,18 +117,18 @@ def period_start(days: pd.Series, every: Period) -> pd.Series:
     return days.dt.to_period(FREQUENCIES[every]).dt.start_time
 
 
-def _count_named(date_format: str | None) -> _Count | None:
-    return COUNTS.get("unix" if date_format == "%s" else (date_format or "").lower())
+def _numeric_format(date_format: str | None) -> _NumericFormat | None:
+    return NUMERIC_FORMATS.get("unix" if date_format == "%s" else (date_format or "").lower())
 
 
-def _counted_days(texts: pd.Series, count: _Count) -> pd.Series:
-    """As in 2024-01-31, and missing where a text is no such count."""
+def _days_from_numbers(texts: pd.Series, numeric: _NumericFormat) -> pd.Series:
+    """The numbers as ISO dates. A text that is not a plausible number gives a missing value."""
     numbers = texts.where(texts.str.fullmatch(_NUMBER)).str.replace(",", ".").astype(float)
-    day_0 = np.datetime64(count.day_0)
-    first, last = ((np.datetime64(f"{year}-01-01") - day_0).astype(int) for year in count.years)
-    days = numbers // count.per_day
+    epoch = np.datetime64(numeric.epoch)
+    first, last = ((np.datetime64(f"{year}-01-01") - epoch).astype(int) for year in numeric.years)
+    days = numbers // numeric.per_day
     days = days.where(days.between(first, last))
-    return days.map({day: str(day_0 + int(day)) for day in days.dropna().unique()}).astype("str")
+    return days.map({day: str(epoch + int(day)) for day in days.dropna().unique()}).astype("str")
 
 
 def _by_one_order(places: dict[str, str]) -> dict[str, date]:
@@ -146,13 +146,13 @@ def _by_one_order(places: dict[str, str]) -> dict[str, date]:
     for text, place in places.items():
         if len({readings(text)[order] for order in orders}) > 1:
             options = (f"{order} (--date-format '{_format_for(text, order)}')" for order in orders)
-            raise InputError(f"{place} could be {' or '.join(options)}. Say which.")
+            raise InputError(f"{place} could be {' or '.join(options)}. Pass the right one.")
     return {text: readings(text)[orders[0]] for text in places}
 
 
-@lru_cache(maxsize=20_000)  # each chunk of a file has much the same days
+@lru_cache(maxsize=20_000)
 def readings(text: str) -> dict[str, date]:
-    """The day that the text names, under each order in which it names one."""
+    """The text's date under each order (day-first and so on) that makes it a valid one."""
     text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text)
     parts = " ".join(re.findall(r"\d+|[a-z]+|[^-/.,\s年月日]", FILLER.sub(" ", text.lower())))
     if day := _first_fit(parts, CLEAR_FORMATS):
@@ -174,14 +174,14 @@ def _format_for(text: str, order: str) -> str:
 
 @lru_cache
 def _formats(date_format: str) -> list[str]:
-    """Those that a text may have, once it has lost its time."""
-    if _count_named(date_format):
+    """The `strptime` formats to try for this --date-format, on texts whose time is stripped."""
+    if _numeric_format(date_format):
         return [_ISO]
     probe = datetime(2013, 11, 28, tzinfo=UTC)
     if _first_fit(probe.strftime(date_format), [date_format]) != probe.date():
         raise InputError(
             f"--date-format {date_format!r} must give a day, month and year, as '%d/%m/%Y' does, "
-            f"or be one of: {', '.join(COUNTS)}."
+            f"or be one of: {', '.join(NUMERIC_FORMATS)}."
         )
     timed = re.sub("%.", lambda match: SAMPLE_TIME.get(match[0], match[0]), date_format)
     formats = [re.sub(TIME_OF_DAY, "", timed.replace("%Z", "UTC")).strip(), date_format]

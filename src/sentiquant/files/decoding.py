@@ -1,4 +1,4 @@
-"""A file's bytes as text."""
+"""Opening a file as text in a named encoding, with an error that names any bad line."""
 
 import codecs
 import io
@@ -26,14 +26,14 @@ def open_text(path: Place, encoding: str, errors: str = "strict") -> Iterator[IO
 
 @contextmanager
 def open_as_utf8(path: Place, encoding: str, errors: str) -> Iterator[IO[bytes]]:
-    """For Arrow, which reads nothing else, and checks UTF-8 far faster than Python decodes it."""
+    """Open a file as UTF-8 bytes for Arrow, which validates them faster than Python decodes."""
     with _decoding(path, encoding) as stored:
         as_it_is = (codecs.lookup(encoding).name, errors) == ("utf-8", "strict")
         yield stored if as_it_is else codecs.EncodedFile(stored, "utf-8", encoding, errors)
 
 
 def text_lines(path: Place, encoding: str, errors: str = "strict") -> Iterator[str]:
-    """Each ends in \\n, however the file ends them. A byte-order mark is dropped."""
+    """The file's lines, with any kind of line end as \\n, and without a byte-order mark."""
     with open_text(path, encoding, errors) as file:
         for number in count(1):
             line = file.readline(MAX_ROW_SIZE + 1)
@@ -61,7 +61,7 @@ def _decoding(path: Place, encoding: str) -> Iterator[IO[bytes]]:
 
 
 def _undecodable_line(path: Place, encoding: str) -> int:
-    """A text file decodes a block ahead of the line that it returns, so its error can't say."""
+    """Find the first bad line. Python decodes in blocks, so its own error gives no line."""
     with (
         path.open() as stored,
         io.TextIOWrapper(stored, encoding, "surrogateescape") as file,

@@ -1,7 +1,9 @@
 """Reading CSV and TSV.
 
-Arrow parses them. It forgives a stray quote by joining rows, and it counts no lines, so it is
-given the file in blocks of whole rows, whose quotes have been checked.
+Arrow does the parsing, because the standard `csv` module takes over twice as long. But Arrow
+silently joins rows after a stray quote, and reports no line numbers. So the file is cut into blocks
+of whole rows, whose quotes are checked and whose lines are counted first. A block that Arrow
+refuses goes to `csv`, which pads its rows or finds the bad one.
 """
 
 import csv
@@ -26,11 +28,11 @@ from sentiquant.files.header import Row, used_width
 from sentiquant.files.layout import HEAD_CHARACTERS, NO_SEPARATOR, Layout
 from sentiquant.files.places import Place
 
-_BLOCK_BYTES = 4 * HEAD_CHARACTERS  # the first one reaches the header
-_STAND_IN = "\x1d"
+_BLOCK_BYTES = 4 * HEAD_CHARACTERS  # so that the first block always includes the header
+_STAND_IN = "\x1d"  # replaces a separator of several bytes, such as §, which Arrow can't use
 _STR = pd.StringDtype("pyarrow", np.nan)  # what pandas calls "str"
-_MOST_CELLS = 2 * _BLOCK_BYTES  # in a block; Arrow would make a whole row of each empty line
-_LONG_ROWS_CHECKED = 20  # in a block; with more, it was clearly written with quotes
+_MOST_CELLS = 2 * _BLOCK_BYTES  # in a block, as Arrow makes a full row of each empty line
+_LONG_ROWS_CHECKED = 20  # in a block; more rows of several lines must be intended
 
 
 class _Block(NamedTuple):
@@ -49,12 +51,15 @@ class _StrayQuoteError(InputError):
 
 @dataclass(frozen=True)
 class DelimitedFile:
+    """A CSV or TSV file whose layout is known."""
+
     path: Place
     layout: Layout
     names: list[str]
     encoding: str
     errors: str
     quoted: bool = True
+    block_bytes: int = _BLOCK_BYTES
 
     def read(self, note: Callable[[str], None]) -> Iterator[pd.DataFrame]:
         # Tab-separated files often have no quoting at all, and then a quote mark is just text.
@@ -62,7 +67,7 @@ class DelimitedFile:
         tabbed = self.layout.separator == "\t" or (single_column and ".csv" not in self.path.suffix)
         file = replace(self, quoted=self._quotes_work()) if tabbed else self
         for number, table in enumerate(file._tables()):
-            if self._separator == _STAND_IN:  # it is still in quoted cells
+            if self._separator == _STAND_IN:  # restore the separator inside quoted cells
                 table = table.replace(_STAND_IN, self.layout.separator, regex=True)
             if row := self._joined_row(table):
                 note(
@@ -78,14 +83,14 @@ class DelimitedFile:
             return False
 
     def _tables(self) -> Iterator[pd.DataFrame]:
-        """The first starts with the header. Each is indexed by the lines where its rows start."""
+        """The parsed blocks, header included, indexed by the line where each row starts."""
         with (
             open_as_utf8(self.path, self.encoding, self.errors) as file,
             ThreadPoolExecutor(1) as parser,
         ):
             parsing = (parser.submit(self._frames, block) for block in self._blocks(file))
             previous = next(parsing)
-            for following in parsing:  # checked here while Arrow parses the one before
+            for following in parsing:  # checks one block while Arrow parses the one before
                 yield from previous.result()
                 previous = following
             yield from previous.result()
@@ -111,11 +116,11 @@ class DelimitedFile:
             raise InputError(f"row {line} {ROW_TOO_LONG}")
 
     def _bytes(self, file: IO[bytes]) -> Iterator[bytes]:
-        """From the header on, with a line end after the last row."""
-        data = file.read(_BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK.encode())
+        """The file's bytes from the header on, with a line end after the last row."""
+        data = file.read(self.block_bytes).removeprefix(BYTE_ORDER_MARK.encode())
         line_starts = np.r_[0, np.flatnonzero(_line_ends(data)) + 1]
         data = data[line_starts[self.layout.header_line - 1] :]
-        while following := file.read(_BLOCK_BYTES):
+        while following := file.read(self.block_bytes):
             yield data
             data = following
         yield data if data.endswith(b"\n") else data + b"\n"
@@ -126,7 +131,7 @@ class DelimitedFile:
         return re.sub(rb'(?<!%b) +"(?!"%b)' % (self._in_a_cell, self._in_a_cell), b'"', data)
 
     def _end_of_rows(self, data: bytes) -> int:
-        """Where the last whole row ends, before any stray quote or a quoted cell that goes on."""
+        """Where the last whole row ends, before any stray quote or unfinished quoted cell."""
         text_quote = rb'(?<=%b)"' % self._in_a_cell  # as in: a 5" screen
         quoted_cell = rb'"[^"]*+(?:""[^"]*+)*+"(?!%b)' % self._in_a_cell
         sound = re.compile(rb'[^"]*+(?:(?:%b|%b)[^"]*+)*+' % (text_quote, quoted_cell))
@@ -141,12 +146,11 @@ class DelimitedFile:
 
     @property
     def _in_a_cell(self) -> bytes:
-        """A pattern for any byte that doesn't end one."""
+        """A pattern for any byte that doesn't end a cell."""
         return rb"[^%b\r\n]" % re.escape(self._separator).encode()
 
     @property
     def _separator(self) -> str:
-        """Arrow needs one byte, so a control code stands in for a separator such as `§`."""
         return self.layout.separator if self.layout.separator.isascii() else _STAND_IN
 
     def _frames(self, block: _Block) -> Iterable[pd.DataFrame]:
@@ -177,7 +181,7 @@ class DelimitedFile:
         return pd.DataFrame(columns, starts, copy=False)
 
     def _uneven_rows(self, block: _Block) -> Iterator[Row]:
-        """Arrow can't pad a row. Only separators that trail with nothing after them may differ."""
+        """Parse with `csv`. A row's width may differ from the header's only by empty end cells."""
         width, named = len(self.names), used_width(self.layout.header)
         quote = '"' if self.quoted else None
         lines = io.StringIO(block.data.decode(), newline="")
@@ -200,7 +204,7 @@ class DelimitedFile:
             ) from None
 
     def _joined_row(self, table: pd.DataFrame) -> int | None:
-        """One whose every line is a full row by itself, as when two stray quotes pair up."""
+        """The first row whose lines each look like a whole row, as when stray quotes pair up."""
         separator, width = self.layout.separator, len(self.names)
         # In prose a space follows a comma, and in a number three digits do.
         boundary = "\t" if separator == "\t" else re.escape(separator) + r"(?! |\d{3}\b)"
@@ -213,7 +217,7 @@ class DelimitedFile:
 
 
 def _line_ends(data: bytes) -> np.ndarray:
-    """For each byte, whether it is a line's last."""
+    """For each byte, whether it ends a line."""
     values = np.frombuffer(data, np.uint8)
     ends = values == ord("\n")
     if b"\r" in data:
@@ -222,7 +226,7 @@ def _line_ends(data: bytes) -> np.ndarray:
 
 
 def _line_breaks(cells: pa.Array) -> np.ndarray:
-    """How many each cell holds."""
+    """The number of line breaks in each cell."""
     _, offsets, data = cells.buffers()
     edges = np.frombuffer(offsets, np.int64, len(cells) + 1)
     breaks = np.flatnonzero(_line_ends(data.to_pybytes()))

@@ -1,4 +1,4 @@
-"""Writing CSV and TSV that a spreadsheet won't run."""
+"""Writing CSV and TSV, with cells escaped so that a spreadsheet won't run them as formulas."""
 
 import csv
 import re
@@ -25,7 +25,7 @@ FORMULA = re.compile(
             )       )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_MAY_CALCULATE = re.compile(r"\s*[-+=@－＋＝＠]")  # some versions of Excel read the wide ones alike
+_MAY_CALCULATE = re.compile(r"\s*[-+=@－＋＝＠]")  # some versions of Excel accept full-width signs
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path, separator: str) -> None:
@@ -39,16 +39,17 @@ def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str)
     writer = csv.writer(unix_lines, delimiter=separator, lineterminator="\r\n")
     for position, chunk in enumerate(chunks):
         if position == 0:
-            writer.writerow(map(inert, chunk.columns))
+            writer.writerow(map(escape_formula, chunk.columns))
         writer.writerows(zip(*(_written(cells) for _, cells in chunk.items()), strict=True))
 
 
 def _written(cells: pd.Series) -> Iterable[object]:
     values = plain_values(cells)
-    return values if cells.dtype.kind in "iuf" else map(inert, values)
+    return values if cells.dtype.kind in "iuf" else map(escape_formula, values)
 
 
-def inert(cell: object) -> str:
+def escape_formula(cell: object) -> str:
+    """The cell as text, with an apostrophe in front if a spreadsheet could run it."""
     text = cell_text(cell)
     if not _MAY_CALCULATE.match(text) or NUMBER.fullmatch(text):
         return text

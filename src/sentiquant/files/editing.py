@@ -1,7 +1,7 @@
-"""Changing some cells of a table's file, and nothing else in it.
+"""Changing some cells in a file, and leaving the rest of it as it is.
 
 A workbook keeps its formats and comments, and a CSV its separator, title and bytes. That is also
-many times faster than writing either anew.
+many times faster than writing the whole table again.
 """
 
 import io
@@ -19,11 +19,11 @@ from sentiquant.errors import InputError
 from sentiquant.files import excel, layout
 from sentiquant.files.cells import as_text
 from sentiquant.files.decoding import text_lines
-from sentiquant.files.delimited_writing import inert
+from sentiquant.files.delimited_writing import escape_formula
 from sentiquant.files.places import Place
 from sentiquant.files.writing import WRITERS
 
-Values = Mapping[int, str | float]  # by the row numbers that reading gave
+Values = Mapping[int, str | float]  # the new cells, by row number
 # Takes the file's bytes and its table as they are now, and writes the changed file to a path.
 Editor = Callable[[bytes, pd.DataFrame, Values, Path], None]
 
@@ -33,7 +33,7 @@ _STYLE = re.compile(rb'\ss="\d+"')
 
 
 def column_editor(place: Place, column: str, needed: list[str]) -> Editor:
-    """For a file that was read with the columns `needed`. It lasts through its own edits."""
+    """A reusable editor of `column`, in a file that was read with the columns `needed`."""
     if place.suffix == ".xlsx":
         return partial(_edit_workbook, excel.worksheet_part(place, needed), column)
     if place.suffix in (".csv", ".tsv", ".txt"):
@@ -82,7 +82,7 @@ def _edit_lines(
 
 
 def _as_written(value: str | float, separator: str) -> bytes:
-    text = inert(value)
+    text = escape_formula(value)
     if separator in text or '"' in text:
         text = '"{}"'.format(text.replace('"', '""'))
     return text.encode()
@@ -111,7 +111,7 @@ def _edit_workbook(
 
 
 def _with_cell(cells: bytes, column: int, row: int, value: str | float) -> bytes:
-    """A row's cells, which stand in the order of their columns."""
+    """A row's XML with one cell replaced or inserted. Cells must stay in column order."""
     found = {column_index_from_string(cell[1].decode()): cell for cell in _CELL.finditer(cells)}
     if not found or (column in found and b"<f" in found[column][0]):
         raise _uneditable(row)

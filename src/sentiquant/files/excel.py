@@ -1,4 +1,9 @@
-"""Excel workbooks (.xlsx)."""
+"""Reading and writing Excel workbooks (.xlsx).
+
+openpyxl does both. python-calamine reads faster, but holds a whole sheet in memory and turns error
+cells such as #N/A into blanks. XlsxWriter writes faster, but changes the date 1900-01-01 and texts
+that contain Excel's own escapes.
+"""
 
 import datetime as dt
 import re
@@ -30,7 +35,7 @@ from sentiquant.files.header import (
     Row,
     column_names,
     find_header,
-    missing_header,
+    missing_header_error,
     used_width,
 )
 from sentiquant.files.places import Place
@@ -41,8 +46,8 @@ MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
 _NARROWEST, _WIDEST, _PADDING = 8, 70, 3  # characters
 _ROWS_MEASURED = 200
 
-# Real workbooks unpack to 5 or 20 times their size. One that swells far more can fill the memory.
-_MOST_SWELLING = 100
+# Real workbooks unpack to between 5 and 20 times their size. Far more could fill the memory.
+_MOST_EXPANSION = 100
 _HARMLESS_BYTES, _HARMLESS_LOADED_BYTES = 50_000_000, 2_000_000
 _CELLS = re.compile("worksheets/|sharedStrings", re.IGNORECASE)
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
@@ -56,8 +61,8 @@ TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
     with path.open() as file:
-        with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # About styles.
-            _refuse_swollen(file)
+        with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # about styles
+            _refuse_zip_bomb(file)
             book = load_workbook(file, read_only=True, data_only=True)
             visible = _visible(book)
             merged = {sheet: _merged_ranges(sheet) for sheet in visible}
@@ -69,31 +74,36 @@ def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
 
 
 def worksheet_part(path: Place, needed: Sequence[str]) -> str:
-    """Where the archive holds the sheet that `read` has read."""
+    """The path, inside the workbook's zip archive, of the sheet that `read` reads."""
     with path.open() as file, _explaining_damage(), warnings.catch_warnings(action="ignore"):
         book = load_workbook(file, read_only=True, data_only=True)
         return _find_sheet(_visible(book), needed)[0]._worksheet_path
 
 
 def _visible(book: Workbook) -> list[Any]:
+    if not book.worksheets:  # openpyxl finds none in a Strict Open XML file
+        raise InputError(
+            "none of its sheets can be read, as happens with Strict Open XML. Save it again as a "
+            "plain Excel Workbook (.xlsx)."
+        )
     return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
 
-def _refuse_swollen(file: IO[bytes]) -> None:
+def _refuse_zip_bomb(file: IO[bytes]) -> None:
     parts = ZipFile(file).infolist()
     # Cells are streamed. Styles and the like are loaded whole, at many times their size.
     loaded = [part for part in parts if not _CELLS.search(part.filename)]
     for some, harmless in [(parts, _HARMLESS_BYTES), (loaded, _HARMLESS_LOADED_BYTES)]:
         unpacked = sum(part.file_size for part in some)
-        if unpacked > max(harmless, _MOST_SWELLING * sum(part.compress_size for part in some)):
+        if unpacked > max(harmless, _MOST_EXPANSION * sum(part.compress_size for part in some)):
             raise InputError(
                 f"it unpacks to {unpacked // 10**6:,} MB, which is over the limit of "
-                f"{_MOST_SWELLING} times its size. Save it as .csv."
+                f"{_MOST_EXPANSION} times its size. Save it as .csv."
             )
 
 
 def _merged_ranges(sheet: Any) -> list[CellRange]:
-    """They follow the rows, and openpyxl finds them only by loading the whole sheet."""
+    """Search the XML for merged cells, which openpyxl finds only by loading the whole sheet."""
     found, tail = set(), b""
     with sheet._get_source() as xml:
         while block := xml.read(MAX_ROW_SIZE // 4):
@@ -105,7 +115,7 @@ def _merged_ranges(sheet: Any) -> list[CellRange]:
 
 
 def _filled_down(rows: Iterable[Row], merged: list[CellRange]) -> Iterator[Row]:
-    """A merged cell's value is stored in its first row alone. An empty row stays empty."""
+    """Copy each merged cell's value from its first row to its other rows, unless they are empty."""
     starting = defaultdict(list)
     for cells_merged in merged:
         starting[cells_merged.min_row].append(cells_merged)
@@ -125,7 +135,7 @@ def _find_sheet(visible: list[Any], needed: Sequence[str]) -> tuple[Any, list[Ro
     heads = {sheet: list(islice(_rows(sheet), HEADER_SEARCH_ROWS)) for sheet in visible}
     found = [(s, head, row) for s, head in heads.items() if (row := find_header(head, needed))]
     if not found:
-        raise missing_header([row for head in heads.values() for row in head], needed)
+        raise missing_header_error([row for head in heads.values() for row in head], needed)
     if len(found) > 1:
         titles = ", ".join(repr(sheet.title) for sheet, _, _ in found)
         raise InputError(f"several sheets have these columns: {titles}. Hide all but one.")
@@ -162,7 +172,7 @@ def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
     for number, cells in rows:
         if used_width(cells) > width:
             raise InputError(f"row {number} has a cell beyond the last column. Give it a header.")
-        if cells or width == 1:  # a sheet can skip a million rows at no cost, and so must this
+        if cells or width == 1:  # padding the rows that a sheet omits could take gigabytes
             yield number, (cells + [None] * width)[:width]
 
 
@@ -174,17 +184,16 @@ def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
         for number, values in enumerate(_header_and_rows(chain(first, chunks)), 1):
             if number > MAX_ROWS or len(values) > MAX_COLUMNS:
                 raise _too_big(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
-            cells = [_cell(sheet, value, number) for value in values]
-            sheet.append(
-                _in_bold(sheet, cells) if number == 1 else _formatted(sheet, cells, formats)
-            )
+            pairs = zip(values, formats, strict=True)
+            cells = [_cell(sheet, value, number, number_format) for value, number_format in pairs]
+            sheet.append(_in_bold(sheet, cells) if number == 1 else cells)
         for table in first:
             _add_drop_downs(book, sheet, table)
     book.save(path)
 
 
 def _lay_out(sheet: Any, table: pd.DataFrame) -> list[str | None]:
-    """Freezes the header and sets the widths. Returns each column's number format, if any."""
+    """Freeze the header and set the widths. Return each column's number format, if any."""
     sheet.freeze_panes = "A2"
     formats = [table.attrs.get(NUMBER_FORMATS, {}).get(name) for name in table.columns]
     for column, (name, cells) in enumerate(table.iloc[:_ROWS_MEASURED].items()):
@@ -201,18 +210,10 @@ def _in_bold(sheet: Any, cells: list[Any]) -> list[Any]:
     return cells
 
 
-def _formatted(sheet: Any, cells: list[Any], formats: list[str | None]) -> list[Any]:
-    for column, number_format in enumerate(formats):
-        if number_format and isinstance(cells[column], int | float):
-            cells[column] = WriteOnlyCell(sheet, cells[column])
-            cells[column].number_format = number_format
-    return cells
-
-
 def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
-    """An empty column of categories is there to be filled in.
+    """Give each empty categorical column a drop-down list of its categories.
 
-    Its choices go on a hidden sheet, where, unlike in a formula, they can hold any character.
+    The choices go on a hidden sheet, because a list inside a formula can't hold every character.
     """
     for column, (_, cells) in enumerate(table.items(), 1):
         if cells.dtype == "category" and len(cells) and cells.isna().all():
@@ -221,10 +222,8 @@ def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
             hidden.sheet_state = "hidden"
             for row, choice in enumerate(choices, 1):
                 hidden.append([_cell(hidden, choice, row)])
-            source, target = (
-                f"{hidden.title}!$A$1:$A${len(choices)}",
-                f"{letter}2:{letter}{MAX_ROWS}",
-            )
+            source = f"{hidden.title}!$A$1:$A${len(choices)}"
+            target = f"{letter}2:{letter}{MAX_ROWS}"
             sheet.data_validations.append(
                 DataValidation(
                     "list", source, showErrorMessage=True, allow_blank=True, sqref=target
@@ -239,11 +238,15 @@ def _header_and_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[Sequence[object
         yield from zip(*(plain_values(cells) for _, cells in chunk.items()), strict=True)
 
 
-def _cell(sheet: Any, value: object, row: int) -> object:
+def _cell(sheet: Any, value: object, row: int, number_format: str | None = None) -> object:
     if value is None or _is_native(value):
+        if number_format and isinstance(value, int | float):
+            cell = WriteOnlyCell(sheet, value)
+            cell.number_format = number_format
+            return cell
         return value
     text = TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
-    if len(text) > MAX_CHARS:  # openpyxl would cut it short without a word.
+    if len(text) > MAX_CHARS:  # openpyxl would truncate it silently.
         raise _too_big(f"{MAX_CHARS:,} characters in a cell, and row {row} has more")
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # Otherwise "=1+1" becomes a formula and "#N/A" an error.

@@ -1,4 +1,4 @@
-"""Making a folder whole, or not at all."""
+"""Creating a folder in one step, so that a failure leaves nothing behind."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from sentiquant.errors import InputError
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """A draft whose contents become `path` if the block succeeds. Nothing is overwritten."""
+    """Yield a draft folder, which becomes `path` if the block succeeds. Nothing is overwritten."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists, and is left as it is. Choose a new folder.")
     target = path.resolve()

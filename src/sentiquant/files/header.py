@@ -16,14 +16,14 @@ Row = tuple[int, list[Any]]  # The number that the user sees, and the cells.
 
 
 def find_column(frame_columns: Iterable[Any], name: str) -> str:
-    """The frame's spelling of `name`, whatever its letter case and stray spaces."""
+    """The column called `name`, ignoring letter case and stray spaces."""
     columns = list(frame_columns)
     matches = [column for column in columns if _key(column) == _key(name)]
     if not matches:
         raise InputError(f"no column is named {name!r}. Use one of: {_listed(columns)}.")
     if len(matches) > 1:
         raise InputError(
-            f"{name!r} matches several columns: {_listed(matches)}. Keep one so named."
+            f"{name!r} matches several columns: {_listed(matches)}. Rename all but one."
         )
     return matches[0]
 
@@ -34,7 +34,7 @@ def find_header(rows: Iterable[Row], needed: Sequence[str]) -> Row | None:
     return next((row for row in rows if wanted <= _keys(row) and _keys(row)), None)
 
 
-def missing_header(rows: Sequence[Row], needed: Sequence[str]) -> InputError:
+def missing_header_error(rows: Sequence[Row], needed: Sequence[str]) -> InputError:
     """The error for rows that hold no header, listing the row that looks most like one."""
     if not any(map(_keys, rows)):
         return InputError(EMPTY_FILE)

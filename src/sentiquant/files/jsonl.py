@@ -1,4 +1,4 @@
-"""JSON: an array of objects, one object a line, or one object of columns."""
+"""Reading and writing JSON: an array of objects, one object a line, or one object of columns."""
 
 import json
 import re
@@ -19,17 +19,18 @@ from sentiquant.files.header import EMPTY_FILE, column_names, find_column, find_
 from sentiquant.files.places import Place, open_to_write
 
 Record = dict[str, Any]
-Fields = dict[tuple[str, ...], None]  # the keys that lead to each value, in order
+Fields = dict[tuple[str, ...], None]  # an ordered set of paths, such as ("author", "name")
 
 _BLOCK_CHARACTERS = 1_000_000
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]+")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_MAX_DEPTH = 8  # of a field that can be named
+_MAX_DEPTH = 8  # of nesting, for a field with a dotted name
 
 
 def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataFrame]:
     # A key may first appear in the last record, so finding the columns takes a pass of its own.
-    fields: dict[str | None, Fields] = defaultdict(dict)  # the objects' own, and in each list
+    # Under None are the fields of the top-level objects; under a key, those of its list's objects.
+    fields: dict[str | None, Fields] = defaultdict(dict)
     previous_line, share_a_line, only_record = 0, False, None
     for line, record in _objects(path, encoding):
         only_record = None if previous_line else record
@@ -62,7 +63,7 @@ def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataF
 
 
 def _rows_of_columns(record: Record, needed: Sequence[str]) -> list[list[Any]] | None:
-    """If each key holds a column: a list of its cells, or as pandas writes it, those by row."""
+    """The rows of an object whose values are columns (lists, or dicts by row), or else None."""
     columns = [
         dict(enumerate(each)) if isinstance(each, list) else each for each in record.values()
     ]
@@ -75,7 +76,7 @@ def _rows_of_columns(record: Record, needed: Sequence[str]) -> list[list[Any]] |
 
 
 def _page_key(fields: dict[str | None, Fields], needed: Sequence[str]) -> str | None:
-    """Where the rows are in pages such as {"data": [...]}, unless the objects are the rows."""
+    """The key that holds the rows, as in {"data": [...]}, or None if the objects are the rows."""
     names = {key: [".".join(field) for field in own] for key, own in fields.items()}
     found = [key for key, own in names.items() if find_header([(0, own)], needed)]
     if None in found:
@@ -110,7 +111,7 @@ def _value(value: Any, field: tuple[str, ...]) -> Any:
 
 
 def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:
-    """Each with the line where it starts. A large array is never held whole."""
+    """Stream the top-level objects, each with the line where it starts."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     text, start, line, open_brackets = "", 0, 1, 0
     with open_text(path, encoding) as file:

@@ -1,4 +1,4 @@
-"""How a text file is laid out, as its first lines show."""
+"""Finding a text file's separator and header from its first lines."""
 
 import csv
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS
-from sentiquant.files.header import HEADER_SEARCH_ROWS, Row, find_header, missing_header
+from sentiquant.files.header import HEADER_SEARCH_ROWS, Row, find_header, missing_header_error
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # In a single column a comma is part of the text, but parsers need something.
@@ -33,7 +33,7 @@ def first_lines(lines: Iterable[str]) -> list[str]:
 
 
 def find_layout(head: list[str], needed: Sequence[str]) -> Layout | None:
-    """Under the separator that makes the header come first, and be widest."""
+    """Try each separator, and choose the one that gives the earliest header, then the widest."""
     tried = _rows_by_separator(head)
     found = [(sep, row) for sep, rows in tried.items() if (row := find_header(rows, needed))]
     if not found:
@@ -45,16 +45,16 @@ def find_layout(head: list[str], needed: Sequence[str]) -> Layout | None:
     return Layout(separator, line, header if padded else as_written, padded)
 
 
-def no_layout(head: list[str], needed: Sequence[str], *, may_be_texts: bool) -> InputError:
-    if may_be_texts and _holds_json(head):
+def no_layout_error(head: list[str], needed: Sequence[str], *, may_be_texts: bool) -> InputError:
+    if may_be_texts and _is_json_in_a_script(head):
         return InputError("it holds JSON after something else. Delete all before the first [ or {.")
     rows = [row for rows in _rows_by_separator(head).values() for row in rows]
     if head and not rows:
         return InputError(
             f"row 1 has a cell of over {MAX_CELL_CHARS:,} characters, or an unclosed quote mark. "
-            "Make it a header."
+            "Start the file with a header row."
         )
-    error = missing_header(rows, needed)
+    error = missing_header_error(rows, needed)
     if may_be_texts and is_prose(head):
         return InputError(f"{error} If each line is one text, drop --text.")
     return error
@@ -65,17 +65,17 @@ def is_json(head: list[str]) -> bool:
 
 
 def is_prose(head: list[str]) -> bool:
-    """Unlike a table, whose rows all have the same few cells, and no space after a comma."""
+    """Whether the lines are plain texts. A table has even rows, and no space after a separator."""
     for separator, rows in _rows_by_separator(head).items():
         widths = [len(cells) for _, cells in rows if cells]
         spaced = separator != "\t" and f"{separator} " in head[0]
         if len(widths) > 1 and min(widths) == max(widths) > 1 and not spaced:
             return False
-    return any(line.strip() for line in head) and not _holds_json(head)
+    return any(line.strip() for line in head) and not _is_json_in_a_script(head)
 
 
-def _holds_json(head: list[str]) -> bool:
-    """As a script does that sets a variable to it."""
+def _is_json_in_a_script(head: list[str]) -> bool:
+    """Whether the file assigns JSON to a variable, as in `window.posts = [{...}]`."""
     return bool(re.match(r'[\w. ]+=\s*(\[\s*)?\{\s*"', "".join(head)))
 
 
@@ -88,7 +88,7 @@ def _rows_by_separator(head: list[str]) -> dict[str, list[Row]]:
 def _loose_rows(lines: list[str], separator: str) -> list[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, number = [], 1
-    with suppress(csv.Error):  # If it is real, reading the rows meets it again and explains.
+    with suppress(csv.Error):  # A real fault is reported later, when the rows are read.
         for cells in reader:
             rows.append((number, cells))
             number = reader.line_num + 1

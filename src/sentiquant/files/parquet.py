@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Reading and writing Parquet."""
 
 import pickle
 from collections import defaultdict
@@ -20,11 +20,11 @@ from sentiquant.files.header import column_names, find_column
 from sentiquant.files.places import Place, explained
 
 TEXT = pa.large_string()
-_RUNS, _ROWS_A_RUN = 100, 200_000  # what a file is split into, as far as its row groups allow
+_RUNS, _ROWS_A_RUN = 100, 200_000  # `split` aims at 100 runs, of at most 200,000 rows each
 
 
 class Portion(NamedTuple):
-    """What is wanted of a file. Parquet alone can skip the rest unread."""
+    """The part of a file to read. Other formats ignore this, as they can't skip anything."""
 
     row_groups: range | None = None
     other_columns: bool = True
@@ -51,6 +51,7 @@ def read(
             for name in nested:
                 table = table.append_column(name, _nested_fields(table)[name])
             table = table.rename_columns(column_names(table.column_names, []))
+            table = table.cast(pa.schema(map(_without_string_view, table.schema)))
             # Arrow types keep integers with gaps, decimals and lists exactly as they are.
             frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
             yield frame.set_axis(pd.RangeIndex(start, start + len(frame)))
@@ -58,7 +59,7 @@ def read(
 
 
 def split(path: Place) -> dict[range, float]:
-    """Runs of row groups, each with its share of the rows. Tiny groups are not worth a task."""
+    """Split a file into runs of row groups for workers, each with its fraction of the rows."""
     with _opened(path) as file:
         sizes = _group_rows(file)
     total = sum(sizes)
@@ -87,11 +88,16 @@ def _opened(path: Place) -> Iterator[pq.ParquetFile]:
 
 
 def _nested_fields(table: pa.Table) -> pa.Table:
-    """Under dotted names."""
+    """The fields of the table's struct columns, under dotted names such as `author.name`."""
     own = set(table.column_names)
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
     return table.select([n for n, name in enumerate(table.column_names) if name not in own])
+
+
+def _without_string_view(field: pa.Field) -> pa.Field:
+    """Arrow can't filter a column of the type string_view, which pandas often needs to do."""
+    return field.with_type(TEXT) if field.type == pa.string_view() else field
 
 
 def _group_rows(file: pq.ParquetFile) -> list[int]:
@@ -107,7 +113,7 @@ def _rows_that_fit(metadata: pq.FileMetaData, numbers: range) -> int:
 
 
 def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
-    # The schema comes first in writing, yet the last chunk can change it: chunks wait on disk.
+    # The schema is written first, but any chunk can change it, so the chunks wait on disk.
     with TemporaryFile(dir=path.parent) as spool:
         seen: dict[str, set[pa.DataType]] = defaultdict(set)
         for chunk in chunks:

@@ -1,4 +1,4 @@
-"""A table as a folder of numbered files, which different machines can write."""
+"""Writing a table as a folder of numbered files, which can come from different machines."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,11 +19,11 @@ class Parts:
     suffix: str
 
     def write(self, number: int, chunks: Iterable[pd.DataFrame]) -> None:
-        """Writing a part again, as after a worker's death, replaces it."""
+        """Write one part. Writing it again, as after a worker's death, replaces it."""
         write_table(chunks, self.folder / self._name(number))
 
     def fill(self, writing: Iterable[object]) -> None:
-        """`writing` yields once for each part that is written. If it fails, all are removed."""
+        """Create the folder and run `writing`, which yields once a part. A failure removes all."""
         folder, info = self.folder, self.folder.info
         if info and (info["type"] != "directory" or folder.files()):
             raise InputError(f"{folder} already exists, and is left as it is. Choose a new folder.")

@@ -18,7 +18,7 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 @dataclass(frozen=True)
 class Piece:
     file: Place
-    name: str  # the file's path in its folder; empty if it was named itself
+    name: str  # the file's path in its folder; empty if the input is this one file
     size: int  # in stored bytes
     columns: Sequence[str]
     others: bool  # whether the other columns are needed too
@@ -51,12 +51,12 @@ class Piece:
             yield self._aligned(chunk, self.first_columns) if self.first_columns else chunk
 
     def _partition(self) -> dict[str, str]:
-        """A folder called `Product=kettle`, as Spark and Arrow write them, is a column."""
+        """The columns that folder names such as `Product=kettle` stand for, as in Spark."""
         pairs = (unquote(folder).partition("=") for folder in self.name.split("/")[:-1])
         return {key: value.replace(_NO_PARTITION, "") for key, sign, value in pairs if sign}
 
     def _aligned(self, chunk: pd.DataFrame, first: list[str]) -> pd.DataFrame:
-        """In the first file's order and spelling."""
+        """The chunk with its columns ordered and spelt as in the folder's first file."""
         if set(chunk.columns) == set(first):
             return chunk[first]
         own, wanted = ({one_spelling(n): n for n in names} for names in (chunk.columns, first))

@@ -1,6 +1,5 @@
-"""A file or a folder, on this machine or wherever fsspec reaches."""
+"""Files and folders, on this machine or in any store that fsspec supports."""
 
-import bz2
 import gzip
 import lzma
 import re
@@ -8,34 +7,39 @@ import shutil
 import sys
 import weakref
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from http.client import responses
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import IO, Any, TextIO
+from typing import IO, Any
 from zipfile import BadZipFile
 
 import fsspec
+from fsspec.compression import compr
+from fsspec.core import OpenFile
 from fsspec.implementations.local import LocalFileSystem
+from fsspec.utils import infer_compression
 
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
 
-CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+CODECS = (".gz", ".bz2", ".xz")
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
 _STAMP_BYTES = 256
 _PIPE = "standard input"
-_SECRETS = re.compile(r"(?<=//)[^/]*@|\?.*")  # of a URL: its login and its query
+_SECRETS = re.compile(r"(?<=//)[^/]*@|\?.*")  # a URL's login and query
 
 
 @dataclass
 class Place:
+    """A file or a folder, which need not exist yet."""
+
     fs: fsspec.AbstractFileSystem
     path: str
-    name: str  # as the user wrote it, less any password
+    name: str  # for messages: as the user wrote it, without any password
     _opened: IO[bytes] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -50,7 +54,7 @@ class Place:
         return cls(fs, path.rstrip("/"), name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker is sent no open file, and looks the place up for itself."""
+        """Pickle without the open file and the cached `info`, which a worker finds for itself."""
         return Place, (self.fs, self.path, self.name)
 
     def __str__(self) -> str:
@@ -65,23 +69,23 @@ class Place:
 
     @property
     def suffix(self) -> str:
-        """In lower case, with that of any compression: `.csv` or `.csv.gz`."""
+        """The lower-case suffix, including any compression: `.csv` or `.csv.gz`."""
         suffixes = [".txt"] if self.name == _PIPE else PurePosixPath(self.name.lower()).suffixes
         return "".join(suffixes[-2:] if suffixes and suffixes[-1] in CODECS else suffixes[-1:])
 
     @property
     def format(self) -> str:
-        """`csv` for either."""
+        """The format's name: `csv` for both `.csv` and `.csv.gz`."""
         return self.suffix.removeprefix(".").partition(".")[0]
 
     @property
     def position(self) -> int:
-        """How many of its stored bytes the latest reader has passed."""
+        """How many stored (compressed) bytes the latest reader has read, for a progress bar."""
         return self._opened.tell() if self._opened and not self._opened.closed else 0
 
     @cached_property
     def info(self) -> dict[str, Any] | None:
-        """Its `type` and `size`, if it exists. An object store takes a request for each."""
+        """Its `type` and `size`, or None if it doesn't exist. Cached, as it may cost a request."""
         with _reaching(self.name):
             try:
                 return self.fs.info(self.path)
@@ -90,18 +94,18 @@ class Place:
 
     @property
     def size(self) -> int | None:
-        """In bytes, where the store says."""
+        """The size in bytes, or None if the store doesn't report it."""
         return (self.info or {}).get("size")
 
     def files(self) -> list[str]:
-        """The paths below this folder, in order."""
+        """The sorted relative paths of all the files below this folder."""
         with _reaching(self.name):
             found = self.fs.find(self.local.resolve() if self.local else self.path)
         start = self.local.resolve().as_posix() if self.local else self.path
         return sorted(path.removeprefix(start).lstrip("/") for path in found)
 
     def make_folder(self) -> None:
-        """In an object store, `makedirs` would create a bucket whose name was mistyped."""
+        """Create this folder, but never a bucket: a missing one is probably a mistyped name."""
         bucket = self.path.partition("/")[0]
         with _reaching(self.name):
             if bucket and not self.fs.exists(bucket):
@@ -109,9 +113,9 @@ class Place:
             self.fs.makedirs(self.path, exist_ok=True)
 
     def rereadable(self) -> "Place":
-        """A copy on this machine, of standard input (`-`) or of a file on a web server.
+        """This place, or a temporary copy if it is standard input (`-`) or on a web server.
 
-        Readers go back in a file, which neither a pipe nor every server allows.
+        Readers seek in a file and read it again, which pipes and many servers don't allow.
         """
         is_pipe = self.name == "-"
         if not is_pipe and not self.path.startswith(("http://", "https://")):
@@ -128,23 +132,25 @@ class Place:
         return copy
 
     def stamp(self) -> tuple[object, ...]:
-        """The same on two machines if both can read it, and it is the same file."""
+        """A fingerprint of the file, to check that two machines see the same one."""
         info = self.fs.info(self.path)
         start = self.fs.cat_file(self.path, 0, _STAMP_BYTES)
         return info["size"], info.get("mtime"), info.get("ETag"), start
 
     def unzipped(self) -> "Place":
-        """A .zip as a folder."""
+        """This .zip file as a folder."""
         with _reaching(self.name):
             return Place(fsspec.filesystem("zip", fo=self.fs.open(self.path)), "", self.name)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        codec = CODECS.get(PurePosixPath(self.name.lower()).suffix)
+        """Open it to read, decompressing if its suffix says so."""
+        # Not `fs.open(compression=...)`, which would hide the stored file that `position` needs.
+        decompress = compr[infer_compression(self.name)]
         try:
             with self.local.open("rb") if self.local else self.fs.open(self.path) as stored:
                 self._opened = stored
-                yield codec(stored) if codec else stored
+                yield decompress(stored, mode="rb")
         except _DAMAGE as error:
             raise InputError(
                 f"the compressed data is damaged or cut short ({error}). Copy it again."
@@ -152,7 +158,7 @@ class Place:
 
     @contextmanager
     def replaced(self) -> Iterator[Path]:
-        """A file on this machine, which takes this place if the block succeeds."""
+        """Yield a local draft file, which replaces this file if the block succeeds."""
         if self.local:
             with atomic(self.local) as draft:
                 yield draft
@@ -164,12 +170,13 @@ class Place:
                 self.fs.put_file(str(draft), self.path)
 
 
-def open_to_write(path: Path) -> TextIO:
-    return CODECS.get(path.suffix.lower(), open)(path, "wt", encoding="utf-8", newline="")
+def open_to_write(path: Path) -> OpenFile:
+    # Not `fsspec.open`, which gives `*` and `::` in a path a meaning.
+    return OpenFile(LocalFileSystem(), str(path), "wt", "infer", "utf-8", newline="")
 
 
 def explained(error: Exception) -> str:
-    """In a line, with no password."""
+    """The cause of a store's error, in one line and without any password."""
     if isinstance(status := getattr(error, "status", None), int):
         return f"the server answered {status} {responses.get(status, '')}".strip()
     if isinstance(error, FileNotFoundError):  # its own message is often just the URL

@@ -17,9 +17,9 @@ from sentiquant.files.header import EMPTY_FILE, column_names, find_column
 from sentiquant.files.places import CODECS, Place, explained
 from sentiquant.files.surveys import without_question_rows
 
-__all__ = ["MAX_CELL_CHARS", "find_column", "read_chunks", "read_lines", "read_table"]
+__all__ = ["find_column", "read_chunks", "read_lines", "read_table"]
 
-Note = Callable[[str], None]  # takes what a user should know about how a file was read
+Note = Callable[[str], None]  # tells the user something about how a file was read
 
 _TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 SUFFIXES = {".xlsx", ".parquet", *(text + codec for text in _TEXT for codec in ("", *CODECS))}
@@ -37,7 +37,7 @@ def read_chunks(
     plain_text: bool = False,
     note: Note = say,
 ) -> Generator[pd.DataFrame, None, None]:
-    """All the file's columns with their cells untouched, indexed by the row number a user sees.
+    """Read a file in chunks, with every cell untouched, indexed by the row number a user sees.
 
     The header is the first row that holds all of `columns`. The frames keep the file's own
     spellings, which `find_column` looks up. With `plain_text`, a .txt needs no header.
@@ -74,10 +74,10 @@ def read_chunks(
             names = column_names(found.header, columns)
             chunks = tidied(DelimitedFile(path, found, names, encoding, errors).read(note_here))
         elif plain_text and is_txt and len(columns) == 1 and layout.is_prose(head):
-            note_here(f"no line is the header {columns[0]!r}, so each is read as one text.")
+            note_here(f"there is no header {columns[0]!r}, so each line is read as one text.")
             chunks = tidied(_one_text_a_line(path, columns[0], encoding))
         else:
-            raise layout.no_layout(head, columns, may_be_texts=is_txt and len(columns) == 1)
+            raise layout.no_layout_error(head, columns, may_be_texts=is_txt and len(columns) == 1)
         for chunk in chunks:
             _refuse_long_cells(chunk)
             yield chunk
@@ -116,7 +116,7 @@ def _reading(path: Place) -> Iterator[None]:
         if path.local and not isinstance(error, OSError):
             raise
         raise InputError(
-            f"{path}: can't be read ({explained(error)}). Check it and access to it."
+            f"{path}: can't be read ({explained(error)}). Check the file and your access to it."
         ) from None
 
 

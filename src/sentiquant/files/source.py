@@ -16,14 +16,14 @@ from sentiquant.files.pieces import Piece
 from sentiquant.files.places import Place
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's and macOS's records, and Excel's locks
-# These keep the files of deleted and rewritten rows beside the current ones.
+# These table formats keep the files of deleted and rewritten rows beside the current ones.
 _VERSIONED = {
     "Delta Lake": re.compile("(^|/)_delta_log/"),
     "Hudi": re.compile(r"(^|/)\.hoodie/"),
     "Iceberg": re.compile(r"(^|/)metadata/.*\.metadata\.json$"),
 }
-_WORTH_SPLITTING = 2**25  # bytes of a file among others; finding its row groups takes a request
-_UNEVEN = 1.5  # a piece that is so many times a worker's fair share would leave the others idle
+_WORTH_SPLITTING = 2**25  # bytes; smaller files in a folder aren't opened to find their row groups
+_UNEVEN = 1.5  # times a worker's fair share; a larger piece is read here and sent in chunks
 
 Readers = Callable[[Place], int]  # how many workers can read this file for themselves
 
@@ -34,25 +34,27 @@ class Batch(NamedTuple):
 
 
 class Table(Protocol):
+    """Rows that can be read in chunks, any number of times."""
+
     @property
     def name(self) -> str:
-        """What an error calls it."""
+        """The table's name in messages."""
 
     def batches(
         self, columns: Sequence[str], *, others: bool, readers: Readers | None
     ) -> Iterator[Batch]:
-        """The rows in order, with these columns, and with the others unless they aren't needed."""
+        """The rows in order. Unless `others` is set, columns other than these may be left out."""
 
     def chunks(
         self, columns: Sequence[str], *, others: bool = True
     ) -> Generator[pd.DataFrame, None, None]:
-        """The same, all read here."""
+        """The rows of `batches`, all read in this process."""
         for batch in self.batches(columns, others=others, readers=None):
             assert isinstance(batch.rows, pd.DataFrame)
             yield batch.rows
 
     def header(self, columns: Sequence[str]) -> list[str]:
-        """The names of all its columns, among which are these."""
+        """The names of all the columns. `columns` are those that identify the header row."""
         with closing(self.chunks(columns)) as chunks:
             return list(next(chunks).columns)
 
@@ -72,6 +74,8 @@ class InMemory(Table):
 
 
 class Source(Table):
+    """A file, a folder, a .zip, a URL or standard input."""
+
     def __init__(
         self, where: str | Path, encoding: str = "utf-8", *, plain_text: bool = True
     ) -> None:
@@ -96,7 +100,7 @@ class Source(Table):
         return next(iter(self.files.values())).suffix
 
     def note(self, message: str) -> None:
-        """Once, however often the table is read."""
+        """Show a message only once, however often the table is read."""
         if message not in self._notes:
             self._notes.add(message)
             say(message)
@@ -122,7 +126,7 @@ class Source(Table):
                 done += piece.size
 
     def _pieces(self, columns: Sequence[str], others: bool) -> list[Piece]:
-        # Among tables, a README.txt is no list of texts.
+        # A README.txt beside tables must not be read as a list of texts.
         plain_text = self._plain_text and all(file.format == "txt" for file in self.files.values())
         pieces = []
         for name, file in self.files.items():
@@ -146,11 +150,11 @@ def _tables_in(folder: Place) -> dict[str, Place]:
     names = [name for name in names if not any(p.startswith(_NOT_DATA) for p in name.split("/"))]
     files = {name: folder / name for name in names}
     readable = {name: file for name, file in files.items() if file.suffix in reading.SUFFIXES}
-    # Beside other tables, a .json is their description.
+    # A .json file beside other tables is taken to be their metadata.
     tables = {name: file for name, file in readable.items() if file.format != "json"} or readable
     if skipped := [name for name in names if name not in tables]:
         shown = first_few(skipped, 5)
-        say(f"Skipped {len(skipped):,} file(s) in {folder} that are no part of the table: {shown}")
+        say(f"Skipped {len(skipped):,} file(s) in {folder} that aren't part of the table: {shown}")
     tables = {name: file for name, file in tables.items() if file.size != 0}
     if not tables:
         raise InputError(f"{folder}: there is no table in it. {reading.SAVE_AS}")
@@ -163,6 +167,6 @@ def _refuse_versioned(folder: Place, names: list[str]) -> None:
     for kind, log_path in _VERSIONED.items():
         if any(map(log_path.search, names + logs_above)):
             raise InputError(
-                f"{folder}: this is a table of {kind}, whose files hold its removed rows too. "
+                f"{folder}: this table is in {kind} format, so its files hold removed rows too. "
                 "Export its current rows as plain Parquet."
             )

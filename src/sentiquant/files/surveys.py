@@ -1,4 +1,4 @@
-"""The further header rows that survey tools write."""
+"""Skipping the extra header rows that survey tools write."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -32,7 +32,7 @@ def without_question_rows(
 
 
 def _qualtrics(header: list[str], rows: list[list[str]]) -> int:
-    """The questions, where `StartDate` is `Start Date`, and then ids, which Excel files lack."""
+    """Count Qualtrics' extra rows: the questions, then the import ids, which .xlsx files lack."""
     for number, row in enumerate(rows, 1):
         if any(map(_IMPORT_ID.match, row)):
             return number
@@ -41,7 +41,7 @@ def _qualtrics(header: list[str], rows: list[list[str]]) -> int:
 
 
 def _survey_monkey(header: list[str], rows: list[list[str]]) -> int:
-    """Each question's kind or options, with nothing under the respondent's id."""
+    """Count SurveyMonkey's extra row, which has each question's type and no respondent's id."""
     below = {name.replace(" ", ""): cell for name, cell in zip(header, rows[0], strict=True)}
     nobody = below.get("respondentid") == ""
     has_kinds = "response" in rows[0] or "collectorid" in below

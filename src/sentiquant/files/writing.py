@@ -1,4 +1,4 @@
-"""Writing a table in any of the formats, all of it or nothing."""
+"""Writing a table in any of the formats. A failure leaves no partial file."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
