@@ -16,7 +16,7 @@ _WITH_A_SECRET = re.compile(r"\w+://.*[@?].*")
 
 @cache
 def _console() -> "Console":
-    from rich.console import Console  # many stages say nothing, and needn't wait for it
+    from rich.console import Console  # imported late, as many stages print nothing
 
     # No markup: a message may quote a user's text.
     return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -37,7 +37,7 @@ def progress(items: Iterable[T], description: str) -> Iterator[T]:
 
 @contextmanager
 def meter(total: int) -> Iterator[Callable[[int, str], None]]:
-    """A bar, and a function that sets how much is done and says so in words."""
+    """Show a progress bar, and yield a function that sets its position and its caption."""
     from rich.progress import Progress
 
     # Standard output is left alone, as results may be streaming to it.
@@ -48,18 +48,18 @@ def meter(total: int) -> Iterator[Callable[[int, str], None]]:
 
 
 def without_secrets(word: str) -> str:
-    """For a log, a report or a record, where a password or a signed address doesn't belong."""
+    """Replace a URL that has a login or a query with "URL", for logs and reports."""
     return _WITH_A_SECRET.sub("URL", word)
 
 
 def listed(items: Sequence[str], last_word: str = "and") -> str:
-    """As in "a, b and c"."""
+    """Join items as in "a, b and c"."""
     *others, last = items
     return f"{', '.join(others)} {last_word} {last}" if others else last
 
 
 def first_few(items: Sequence[object], most: int) -> str:
-    """For a message: a list that ends in an ellipsis if it was cut."""
+    """Join the first `most` items with commas, adding an ellipsis if there are more."""
     shown = [str(item) for item in items[:most]]
     if len(items) > most:
         shown.append("…")

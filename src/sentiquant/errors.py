@@ -35,6 +35,6 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def without_address(message: str, url: str) -> str:
-    """Errors end up in logs, where a server's address and password don't belong."""
+    """Remove a server's address and password from a message, which may end up in a log."""
     message = re.sub(r"\w+://[^/\s]+", "...", message)
     return message.replace(host, "...") if (host := urlsplit(url).hostname) else message

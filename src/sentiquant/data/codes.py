@@ -1,4 +1,4 @@
-"""Labels that are no opinion. A code such as 99, or a total, would become an end of the scale."""
+"""Spotting codes such as 99, and totals, which would otherwise be taken for an end of the scale."""
 
 import re
 import shlex
@@ -21,7 +21,7 @@ def says_no_opinion(labels: pd.Series) -> pd.Series:
 
 
 def looks_like_a_code(numbers: pd.Series) -> pd.Series:
-    """For each row."""
+    """For each row, whether its number looks like a code or a total, and not like a rating."""
     suspect = pd.Series(False, numbers.index)
     suspect.iloc[-1] = _sums_up(numbers.iloc[-1], numbers.iloc[:-1])
     distinct = np.unique(numbers)
@@ -37,8 +37,8 @@ def looks_like_a_code(numbers: pd.Series) -> pd.Series:
     return suspect
 
 
-def unlike_the_others(strays: pd.Series, where: str, numbers: Sequence[float] = ()) -> InputError:
-    """`numbers` are those of all the labels, if they are ratings."""
+def stray_label_error(strays: pd.Series, where: str, numbers: Sequence[float] = ()) -> InputError:
+    """The error for labels that don't fit the rest. `numbers` has all the ratings, if any."""
     options = " ".join(f"--missing {shlex.quote(text[:60])}" for text in strays.unique()[:5])
     out_of_ten = ""
     if fit_ten_points(numbers):
@@ -52,16 +52,18 @@ def unlike_the_others(strays: pd.Series, where: str, numbers: Sequence[float] = 
 
 
 def fit_ten_points(numbers: Iterable[float]) -> bool:
+    """Whether the numbers could be ratings out of 10, and not out of 5."""
     distinct = set(numbers)
     return bool(distinct) and distinct <= set(range(11)) and max(distinct) > 5
 
 
 def _is_out_of_ten(points: set[float]) -> bool:
-    """A sample of strong opinions may have nothing in the middle. A lone 10 may be a slip."""
+    """Whether these are ratings out of 10 despite gaps. A lone 10 beside 1 to 5 may be a typo."""
     return 10 in points and bool(points & {0, 6, 7, 8, 9})
 
 
 def _is_apart(number: float, scale: np.ndarray) -> bool:
+    """Whether a number is far from the scale, or is a usual code (-1, 8, 9) beyond a gap."""
     low, high = scale[0], scale[-1]
     span, step, gap = high - low, np.diff(scale).min(), max(low - number, number - high)
     if gap > span and gap > 3 * step and (len(scale) > 2 or gap > 5 * span):

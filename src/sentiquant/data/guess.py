@@ -1,4 +1,4 @@
-"""The scale of a label column, where its labels say what it is."""
+"""Inferring a scale from the labels in a column."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.console import first_few
-from sentiquant.data.codes import looks_like_a_code, says_no_opinion, unlike_the_others
+from sentiquant.data.codes import looks_like_a_code, says_no_opinion, stray_label_error
 from sentiquant.errors import InputError
 from sentiquant.scales import ContinuousScale, GuessedScale
 from sentiquant.scales.labels import Label, canonical, rating, ratings, stated_top, wording
@@ -16,14 +16,14 @@ from sentiquant.scales.middle import sides_by_words
 from sentiquant.scales.words import nearest_ladder, strength, with_opposites
 
 _MOST_POINTS = 11  # 0 to 10; with more, numbers are scores on a range
-# Bare numbers with these ends are a whole scale. From 1 to 3 could be the bottom of 1 to 5,
-# and from 0 to 5 could be those with a code for no answer.
+# Bare numbers with these ends are a whole scale. 1 to 3 is not here, as it could be part of 1 to 5.
+# Nor is 0 to 5, which could be 1 to 5 with a code for no answer.
 _USUAL_ENDS = {(0, 1), (0, 2), (0, 4), (0.5, 5), (1, 5), (1, 7), (0, 10), (1, 10), (0, 100)}
-_NEARLY = 0.1  # of a range; scores may stop so far short of either end
+_NEARLY = 0.1  # the fraction of a range by which scores may stop short of either end
 
 
 def scale_option(option: str | Sequence[Label]) -> list[Label] | str:
-    """`--scale` as `params.yaml` has it: a range as it is, and labels as a list."""
+    """Convert `--scale` to its form in `params.yaml`: a range stays text, labels become a list."""
     if not isinstance(option, str):
         return list(option)
     if ".." in option and all(isinstance(canonical(end), float) for end in option.split("..")):
@@ -39,18 +39,18 @@ def numbers_if_all_are(labels: list[str]) -> list[Label]:
 def guess_scale(
     labels: pd.Series, where: str, *, all_listed: bool = False
 ) -> GuessedScale | ContinuousScale:
-    """Labels that belong with these are added, unless `all_listed` says that none can be absent."""
+    """Infer the scale, adding labels that it should have, unless `all_listed` says it is whole."""
     found = {text: _meaning(text) for text in labels.unique()}
     numbers = sorted({value for value in found.values() if isinstance(value, float)})
     words = list(dict.fromkeys(value for value in found.values() if isinstance(value, str)))
     if len(numbers) + len(words) < 2:
         raise InputError(
-            f"{where}: every row has the same label, which doesn't tell the scale. List all its "
+            f"{where}: every row has the same label, so the scale is not known. List all its "
             'labels, as in --scale "bad,ok,good".'
         )
     if not words:
         if (suspect := says_no_opinion(labels) | looks_like_a_code(labels.map(found))).any():
-            raise unlike_the_others(labels[suspect], where, numbers)
+            raise stray_label_error(labels[suspect], where, numbers)
         return _rating_scale(list(found), numbers, where, all_listed)
     ladder = nearest_ladder(words)
     if not numbers and set(words) <= set(ladder):
@@ -58,16 +58,16 @@ def guess_scale(
             sorted(words, key=ladder.index) if all_listed else with_opposites(words)
         )
 
-    # Most often the scale is plain, and a few cells hold something else.
+    # Most often the scale is clear, and a few cells hold something else.
     for known in (numbers, ladder):
         strays = labels[~labels.map(found).isin(known)]
         if len(strays) and (len(strays) < len(labels) / 10 or says_no_opinion(strays).all()):
-            raise unlike_the_others(strays, where)
+            raise stray_label_error(strays, where)
     raise _unknown_order(list(found), where)
 
 
 def doubt_of_range(guess: ContinuousScale, where: str) -> str | None:
-    """Why its middle can't be taken for neutral, unless it spans about a usual range."""
+    """A warning that the range's middle may not be neutral, or None if the range is a usual one."""
     ends, reach = np.array([guess.low, guess.high]), max(-guess.low, guess.high)
     for usual in np.array([*_USUAL_ENDS, (-reach, reach)]):
         if np.abs(ends - usual).max() <= _NEARLY * np.ptp(usual):
@@ -133,7 +133,7 @@ def _stated_top(labels: list[str], numbers: list[float], where: str) -> int | No
 
 
 def _whole_scale(numbers: list[float], top: int | None) -> list[float]:
-    """Ratings of 3, 4 and 5 are the top of a scale from 1, as are any that say `out of 5`."""
+    """All the points of the scale. Ratings of 3, 4 and 5, or `out of 5`, imply a scale from 1."""
     lacks_its_bottom = numbers[0] > 1 and numbers[-1] in (5, 10)
     if not (top or lacks_its_bottom):
         return _evenly_spaced(numbers)
@@ -148,7 +148,7 @@ def _shows_its_middle(scale: list[Label], numbers: list[float]) -> bool:
     if lowest < 0:  # unless that is a code, as -1 is beside 0 to 10
         return highest <= -2 * lowest
     if (lowest, highest) in _USUAL_ENDS:
-        return highest != 7 or 6 in numbers  # a lone 7 may be a slip on a scale to 5
+        return highest != 7 or 6 in numbers  # a lone 7 may be a typo on a scale to 5
     if highest == 5 or (highest == 10 and 5 not in numbers):  # 5 is neutral only if there is a 0
         return lowest >= 1
     first, last = (strength(wording(label)) or 0 for label in (scale[0], scale[-1]))
@@ -156,7 +156,7 @@ def _shows_its_middle(scale: list[Label], numbers: list[float]) -> bool:
 
 
 def _spelt(points: list[float], labels: list[str]) -> list[Label]:
-    """In the file's own words, if each point has one spelling, or if its words carry a meaning."""
+    """Name the points as the file does, or by number if its spellings are mixed or incomplete."""
     if all(isinstance(canonical(label), float) for label in labels):
         return _numbers(points)
     spellings: dict[float | None, dict[object, str]] = {point: {} for point in points}
@@ -170,20 +170,20 @@ def _spelt(points: list[float], labels: list[str]) -> list[Label]:
 
 
 def _direction(labels: list[str], where: str) -> int | None:
-    """1 if higher numbers are better, -1 if they are worse, and None if unknown words say which."""
+    """1 if higher numbers are better, -1 if worse, and None if that depends on unknown words."""
     words = [wording(label) for label in labels]
     numbers = ratings(labels)
     strengths = np.array([strength(each) for each in words], dtype=float)
     known = ~np.isnan(strengths)
 
-    # Each pair of labels whose words are known says one way or the other.
+    # Each pair of labels with known words votes for a direction.
     def pairs(values: np.ndarray) -> np.ndarray:
         return np.sign(np.subtract.outer(values[known], values[known]))
 
     votes = set((pairs(numbers) * pairs(strengths)).ravel()) - {0}
-    if not votes:  # a lone `1 (best)` stands against the bare numbers
+    if not votes:  # compare a lone `1 (best)` with the bare numbers
         votes = set(np.sign(strengths * (numbers - np.unique(numbers).mean()))[known]) - {0}
-    if len(votes) > 1:  # the numbers only name the classes
+    if len(votes) > 1:  # the words disagree, so the numbers are ids and have no order
         raise _unknown_order(labels, where)
     if votes:
         return int(votes.pop())
@@ -192,14 +192,14 @@ def _direction(labels: list[str], where: str) -> int | None:
 
 
 def _is_a_unit(words: list[str]) -> bool:
-    """As in `1 Stern` and `2 Sterne`, or `1 stella` and `2 stelle`."""
+    """Whether the words are forms of one unit, as in `1 Stern` and `2 Sterne`."""
     shortest = min(words, key=len)
     alike = (each.startswith(shortest[:-1]) and len(each) <= len(shortest) + 2 for each in words)
     return len(words) > 1 and len(shortest) > 3 and all(alike)
 
 
 def _evenly_spaced(numbers: list[float]) -> list[float]:
-    """Stars 1, 2, 4 and 5 leave room for a 3, so that a step along the scale is always one size."""
+    """Fill gaps so that all steps are equal: 1, 2, 4 and 5 become 1, 2, 3, 4 and 5."""
     exact = [Fraction(str(number)) for number in numbers]
     parts = math.lcm(*(number.denominator for number in exact))
     step = Fraction(math.gcd(*(int((number - exact[0]) * parts) for number in exact)), parts)

@@ -1,4 +1,4 @@
-"""Hashes by which a model knows the rows that it trained on, without holding their texts."""
+"""Hashes of texts, which let a model recognise its training rows without storing them."""
 
 import hashlib
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from sentiquant.data.rows import fold_case
 
-TRAINED_ON = "trained_on"  # the folder in which a borrowed or saved model brings its keys
+TRAINED_ON = "trained_on"  # the folder that holds the keys of a borrowed or saved model
 
 
 def hashed(texts: pd.Series) -> np.ndarray:
@@ -20,5 +20,5 @@ def text_keys(rows: pd.DataFrame) -> np.ndarray:
 
 
 def known_keys(rows: pd.DataFrame) -> np.ndarray:
-    """The keys that these rows could come back under: with their aspects, or in a file without."""
+    """The rows' keys both with and without their aspects, as a later file may have no aspects."""
     return np.union1d(text_keys(rows), text_keys(rows.assign(aspect="")))

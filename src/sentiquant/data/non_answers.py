@@ -1,4 +1,4 @@
-"""What people and programs write in place of a text."""
+"""Non-answers: what people and programs write in place of a text, such as "N/A"."""
 
 import html
 import re
@@ -28,7 +28,7 @@ _ENDING = re.compile(r"(?<=\w)[.! ]+$|[. ]+$")
 
 
 def is_non_answer(texts: pd.Series, listed: Sequence[str] | None) -> np.ndarray:
-    """Whole texts, however they are spelt, and those of HTML alone. `None` is the usual list."""
+    """Whether each whole text is listed, or is only HTML. None stands for `NON_ANSWERS`."""
     spellings = {_spelling(each) for each in (NON_ANSWERS if listed is None else listed)} - {""}
     lengths = texts.str.len().to_numpy()
     may_be = lengths <= max(map(len, spellings), default=0) + _SPARE_CHARACTERS

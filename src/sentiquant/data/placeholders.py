@@ -1,4 +1,7 @@
-"""What counts as an empty cell. `params.yaml` is read without pandas, so this imports none."""
+"""Texts and labels that count as empty cells.
+
+Reading `params.yaml` imports this module, so it avoids pandas, which is slow to import.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The one table that every source becomes, and what keeps its rows in place as data grows.
+"""The table of labelled rows, with ids and folds that don't change when data is added.
 
 Its columns: `source_id` (the file's own id, if any), `text`, `aspect` and `group`, all strings
 and empty where absent; `y`, the label as the scale codes it; then `id` and `fold`.
@@ -31,12 +31,12 @@ def fold_case(texts: pd.Series) -> pd.Series:
 
 
 def count_groups(rows: pd.DataFrame) -> int:
-    """Spellings of one name are one group, and rows with no name are none."""
+    """The number of named groups, ignoring letter case and spacing."""
     return fold_case(rows.loc[rows["group"] != "", "group"]).nunique()
 
 
 def row_ids(rows: pd.DataFrame) -> list[str]:
-    """A hash of each row's content and, among identical rows, its number. Not of its label."""
+    """A hash of each row's content, without its label. Identical rows are numbered apart."""
     copy = rows.groupby(list(rows.columns), sort=False).cumcount().astype(str)
     cells = zip(*(rows[column].tolist() for column in rows), copy, strict=True)
     return [_hash("\x1f".join(row)).hex() for row in cells]
@@ -56,13 +56,13 @@ def merge_duplicates(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
 
 
 def split_keys(rows: pd.DataFrame, by: Literal["group", "text"]) -> pd.Series:
-    """What must stay on one side of a split. A row with no group stays with its own text."""
+    """Keys whose rows must stay on one side of a split. A row with no group uses its text."""
     texts = fold_case(rows["text"])
     return texts if by == "text" else fold_case(rows["group"]).where(rows["group"] != "", texts)
 
 
 def assign_folds(keys: pd.Series, count: int) -> np.ndarray:
-    """A key's fold follows from its hash alone, so adding or reordering rows moves none."""
+    """Assign each key a fold by its hash alone, so that adding or reordering rows moves none."""
     folds = keys.map({key: int.from_bytes(_hash(key)) % count for key in keys.unique()})
     if folds.nunique() < 2:
         raise InputError(

@@ -31,14 +31,14 @@ def _refuse_lists(texts: pd.Series) -> None:
     for row, cell in zip(texts.index, texts.tolist(), strict=True):
         if isinstance(cell, list | dict | np.ndarray) and len(cell):
             raise InputError(
-                f"column {texts.name!r}, row {row}: this cell holds a list or an object, and no "
-                "text. Put one text in each row, or name the field that has it, as in --text "
+                f"column {texts.name!r}, row {row}: this cell holds a list or an object instead of "
+                "a text. Put one text in each row, or name the field that has it, as in --text "
                 "review.body."
             )
 
 
 def _only_label(cell: object) -> object:
-    """Labelling tools export a list, which is empty for a row that was skipped."""
+    """Unwrap a list of one label, as labelling tools export. An empty list is a skipped row."""
     if isinstance(cell, list | np.ndarray) and len(cell) < 2:
         return next(iter(cell), None)
     return cell
@@ -53,7 +53,7 @@ def unusable(picked: pd.DataFrame, placeholders: Placeholders) -> dict[str, pd.S
 
 
 def is_coded(labels: pd.Series, missing: Sequence[Label]) -> pd.Series:
-    """Whether each is one of the codes for no label."""
+    """Whether each label is one of the `missing` codes."""
     codes = set(map(canonical, missing))
     distinct = labels.unique() if codes else []
     return labels.isin([label for label in distinct if {canonical(label), rating(label)} & codes])

@@ -1,4 +1,8 @@
-"""Costly work that outlives a killed stage, as DVC's outputs don't. Losing it costs only time."""
+"""A cache of costly training work, so that a killed stage can resume.
+
+DVC deletes a stage's outputs before running it again, so they can't serve. The cache is safe to
+delete.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -26,7 +30,7 @@ _FOLDERS: ContextVar[_Folders | None] = ContextVar("cache", default=None)
 
 @contextmanager
 def caching(root: Path, job: str) -> Iterator[None]:
-    """Outside this block nothing is cached, so predicting leaves no trace of a text."""
+    """Turn the cache on for one job. It is off elsewhere, so predicting stores nothing in it."""
     own = root / "jobs" / job
     token = _FOLDERS.set(_Folders(root / "shared", own))
     try:
@@ -38,7 +42,7 @@ def caching(root: Path, job: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Entry:
-    """Arrays under a name. Unless they are `shared`, they go once the job has succeeded."""
+    """Named arrays in the cache. Unless `shared`, they are deleted when the job succeeds."""
 
     name: str
     shared: bool = False

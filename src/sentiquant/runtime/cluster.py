@@ -1,6 +1,6 @@
 """Running one job on many inputs: in this process, on local workers, or on a Dask cluster.
 
-Results are taken in the order of the inputs, so where a job ran never changes what comes of it.
+Results are taken in the order of the inputs, so they never depend on where a job ran.
 """
 
 import logging
@@ -35,18 +35,20 @@ _RESTART = "Check that it is up and that its address is right, then run the comm
 
 @dataclass(frozen=True)
 class Pool(Generic[R]):
+    """Runs one job on workers, or in this process if `workers` is 0."""
+
     submit: Callable[..., Callable[[], R]]  # gives a function that waits for the result
     workers: int = 0
     everywhere: Callable[[Callable[[], object]], dict[str, object]] | None = None
 
     def all_agree(self, probe: Callable[[], object]) -> bool:
-        """Whether it gives on every worker what it gives here. A failure is a no."""
+        """Whether `probe` returns the same on every worker as here. False if it fails anywhere."""
         with suppress(Exception):
             return bool(self.everywhere and set(self.everywhere(probe).values()) == {probe()})
         return False
 
     def map(self, items: Iterable[Any]) -> Iterator[R]:
-        """`job(number, item)` for each. Only a few are under way, so memory stays flat."""
+        """Yield `job(number, item)` for each item. Few run at a time, so memory stays flat."""
         waiting: deque[Callable[[], R]] = deque()
         for number, item in enumerate(items):
             waiting.append(self.submit(number, item))
@@ -58,7 +60,7 @@ class Pool(Generic[R]):
 
 @contextmanager
 def cluster(workers: int | None, scheduler: Any) -> Iterator[Any]:
-    """What to give `pool` as its scheduler, so that several jobs share local workers."""
+    """Yield a scheduler for `pool`, starting any local workers, so that jobs can share them."""
     if workers and scheduler:
         raise InputError("Give --workers or --scheduler, not both.")
     if not (workers or scheduler):
@@ -78,23 +80,23 @@ def cluster(workers: int | None, scheduler: Any) -> Iterator[Any]:
 def pool(
     job: Callable[..., R], workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[Pool[R]]:
-    """Each worker is sent `job` once. A task whose worker dies is run again by another."""
+    """Yield a pool that runs `job`. Each worker is sent it once, and lost tasks are rerun."""
     if not (workers or scheduler):
         yield Pool(lambda *arguments: partial(job, *arguments))
         return
 
     distributed = require("distributed", "cluster")
-    from sentiquant.runtime.worker import SAME_RELEASE, Resident, run_resident
+    from sentiquant.runtime.worker import SAME_RELEASE, JobPlugin, run_job
 
     with ExitStack() as stack:
         scheduler = stack.enter_context(cluster(workers, scheduler))
         client = stack.enter_context(_connect(distributed, scheduler))
         name = f"sentiquant-{token_hex(8)}"
-        stack.callback(_evict, client, name)
+        stack.callback(_unregister, client, name)
         try:
             with _explained(client):
                 count = _wait_for_workers(client)
-                client.register_plugin(Resident(job), name=name)
+                client.register_plugin(JobPlugin(job), name=name)
         except (ImportError, AttributeError, RuntimeError) as error:
             raise InputError(
                 f"The workers could not load the job ({error}). {SAME_RELEASE}"
@@ -103,7 +105,7 @@ def pool(
         def submit(*arguments: Any) -> Callable[[], R]:
             with _explained(client):
                 return partial(
-                    _result, client, client.submit(run_resident, name, *arguments, pure=False)
+                    _result, client, client.submit(run_job, name, *arguments, pure=False)
                 )
 
         yield Pool(submit, count, client.run)
@@ -169,7 +171,7 @@ def _explained(client: Any) -> Iterator[None]:
         raise InputError(f"The connection to the Dask scheduler was lost. {_RESTART}") from None
 
 
-def _evict(client: Any, name: str) -> None:
-    with suppress(Exception):  # a scheduler that has gone holds nothing
+def _unregister(client: Any, name: str) -> None:
+    with suppress(Exception):  # if the scheduler has gone, so has the plugin
         if client.status == "running":
             client.unregister_worker_plugin(name)

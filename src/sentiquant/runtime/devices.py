@@ -8,7 +8,7 @@ def device() -> torch.device:
 
 
 def mixed_precision() -> torch.autocast:
-    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    """Use bfloat16 if the hardware supports it. Emulated, it is slower than float32."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

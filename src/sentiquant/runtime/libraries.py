@@ -13,7 +13,7 @@ _LIBRARIES = (
 
 @cache
 def library_versions() -> dict[str, str]:
-    """Of those that are installed."""
+    """The versions of Python and of those libraries that are installed."""
     versions = {"python": platform.python_version()}
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):

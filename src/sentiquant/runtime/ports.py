@@ -1,4 +1,4 @@
-"""Where this program's servers listen."""
+"""Ports for this program's servers, which listen on this machine only."""
 
 import socket
 

@@ -1,6 +1,6 @@
-"""Encoders' scores for texts that they have seen, in one SQLite file of the user's.
+"""A cache of encoders' scores, in one SQLite file in the user's cache folder.
 
-It holds a hash of each model and text with their scores, and no text. Losing it costs only time.
+It maps a hash of the model and the text to the scores. It holds no text, and is safe to delete.
 """
 
 import hashlib
@@ -23,8 +23,8 @@ from sentiquant.errors import InputError
 FOLDER_VARIABLE, LIMIT_VARIABLE = "SENTIQUANT_CACHE", "SENTIQUANT_CACHE_MB"
 _REVISION = 2  # raise it when the same model and text would get other scores
 _MEGABYTES = 1000.0
-_CHARACTERS_A_STEP = 12_000  # some seconds' work on a CPU, which a kill loses
-_CHARACTERS_COUNTED = (40, 2000)  # of one text; an encoder reads no more
+_CHARACTERS_A_STEP = 12_000  # a few seconds' work on a CPU: the most that a killed run loses
+_CHARACTERS_COUNTED = (40, 2000)  # the least and most that one text counts toward a step
 _KEYS_A_QUERY = 500
 _SECONDS_TO_WAIT = 60  # for another process that is writing
 
@@ -37,7 +37,7 @@ class ScoreCache:
 
     @classmethod
     def of(cls, identity: str, on: bool, *, reads_aspect: bool = False) -> Self:
-        """Off here is off on the workers too."""
+        """A model's cache. If this machine's settings turn it off, it is off on workers too."""
         return cls(identity, on and bool(_path()), reads_aspect)
 
     @property
@@ -52,7 +52,7 @@ class ScoreCache:
     def scores(
         self, rows: pd.DataFrame, compute: Callable[[pd.DataFrame], np.ndarray]
     ) -> np.ndarray:
-        """Those that it lacks are computed in steps, and kept after each."""
+        """The rows' scores. Any that aren't cached are computed in steps, and saved after each."""
         if rows.empty:
             return compute(rows)
         keys = self._keys(rows)
@@ -75,7 +75,7 @@ class ScoreCache:
     def _read(self, keys: list[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if self.on and (path := _path()) and os.path.exists(path):  # noqa: PTH110 (it can't raise)
-            with _forgiven(path), closing(_connect(path)) as database:
+            with _warning_on_failure(path), closing(_connect(path)) as database:
                 for start in range(0, len(keys), _KEYS_A_QUERY):
                     some = keys[start : start + _KEYS_A_QUERY]
                     places = ",".join("?" * len(some))
@@ -85,7 +85,7 @@ class ScoreCache:
 
     def _write(self, scores: dict[bytes, bytes]) -> None:
         if self.on and (path := _path()):
-            with _forgiven(path), closing(_connect(path)) as database:
+            with _warning_on_failure(path), closing(_connect(path)) as database:
                 with database:
                     database.executemany(
                         "INSERT OR IGNORE INTO scores VALUES (?, ?)", scores.items()
@@ -94,7 +94,7 @@ class ScoreCache:
 
 
 def _steps(rows: np.ndarray, lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Texts of like length go together, which spares padding."""
+    """Split the rows into steps. Texts of similar length go together, to save padding."""
     if not len(rows):
         return
     rows = rows[np.argsort(lengths[rows], kind="stable")]
@@ -133,7 +133,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _drop_the_oldest(database: sqlite3.Connection, path: Path) -> None:
-    """A tenth at a time, until the file is within its limit."""
+    """Delete the oldest tenth of the scores until the file is within its limit."""
     while path.stat().st_size > _most_bytes():
         with database:
             (count,) = database.execute("SELECT count(*) FROM scores").fetchone()
@@ -146,7 +146,7 @@ def _drop_the_oldest(database: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
-def _forgiven(path: Path) -> Iterator[None]:
+def _warning_on_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:

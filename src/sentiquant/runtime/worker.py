@@ -16,22 +16,22 @@ SAME_RELEASE = "Install the same release of sentiquant, with the same extras, on
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class Resident(WorkerPlugin):
-    """The scheduler gives it to every worker, and to any that joins or restarts later."""
+class JobPlugin(WorkerPlugin):
+    """Holds a job on every worker, including any that joins or restarts later."""
 
     def __init__(self, job: Callable[..., Any]) -> None:
         self._packed, self._release = pickle.dumps(job), version("sentiquant")
 
     @cached_property
     def job(self) -> Callable[..., Any]:
-        """Unpacked by the first task: its imports would stall the worker's heartbeat."""
+        """The job, unpickled by the first task. At set-up its imports would stall the heartbeat."""
         if (own := version("sentiquant")) != self._release:
             raise InputError(f"A worker has sentiquant {own}, not {self._release}. {SAME_RELEASE}")
         return pickle.loads(self._packed)
 
 
-def run_resident(name: str, *arguments: Any) -> Any:
+def run_job(name: str, *arguments: Any) -> Any:
     with _ONE_AT_A_TIME:
-        resident = get_worker().plugins[name]
-        assert isinstance(resident, Resident)
-        return resident.job(*arguments)
+        plugin = get_worker().plugins[name]
+        assert isinstance(plugin, JobPlugin)
+        return plugin.job(*arguments)

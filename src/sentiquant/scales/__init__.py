@@ -1,7 +1,8 @@
-"""The labels and their order. Inside the package a label is its rank, or its value on a range.
+"""Scales: ordered labels, or a range of scores.
 
-A value on a range also counts as shares of the range's two ends, so that whatever estimates shares
-estimates a mean too.
+In code, a label `y` is its rank on an ordered scale, or its value on a range. A value also counts
+as shares of the range's two ends (75 on 0..100 is 25% low and 75% high), so any method that
+estimates shares estimates a mean too.
 """
 
 import re
@@ -15,7 +16,7 @@ from sentiquant.errors import InputError, OffTheScaleError
 from sentiquant.scales import middle
 from sentiquant.scales.labels import Label, canonical, rating
 
-if TYPE_CHECKING:  # `params.yaml` is read without it
+if TYPE_CHECKING:  # reading `params.yaml` imports this module, and shouldn't wait for pandas
     import pandas as pd
 
 MAX_LABELS = 30
@@ -48,7 +49,7 @@ class OrderedScale:
 
     @property
     def option(self) -> str:
-        """As `--scale` takes it."""
+        """The scale as a value for `--scale`."""
         return ",".join(map(str, self.labels))
 
     @property
@@ -58,7 +59,7 @@ class OrderedScale:
 
     @property
     def leans(self) -> np.ndarray:
-        """Where each label lies, from -1 to 1. Each side's labels are spread over that side."""
+        """Each label's position from -1 to 1, evenly spaced on its own side of the middle."""
         sides = self.sides
         below, above = sides < 0, sides > 0
         outward: np.ndarray = np.cumsum(above) - np.cumsum(below[::-1])[::-1]
@@ -66,14 +67,14 @@ class OrderedScale:
 
     @property
     def doubt_of_direction(self) -> str | None:
-        """Why its last label can't be taken as the best, and what to do about that."""
+        """A message if the last label may not be the best one, or else None."""
         if not middle.has_the_best_first(self.labels):
             return None
         return f"The scale {self} begins with its best label. List it from the worst to the best."
 
     @property
     def doubt_of_middle(self) -> str | None:
-        """Why `sides` can't be trusted, and what to do about that."""
+        """A message if the middle, and so `sides`, is uncertain, or else None."""
         return None
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
@@ -84,7 +85,7 @@ class OrderedScale:
         return parsed.to_numpy(dtype=int)
 
     def read(self, texts: "pd.Series") -> "pd.Series":
-        """The same, with NaN for any that is not on the scale."""
+        """Ranks of labels as written in a file, with NaN for any that is not on the scale."""
         ranks: dict[object, int] = {
             canonical(label): rank for rank, label in enumerate(self.labels)
         }
@@ -97,7 +98,7 @@ class OrderedScale:
         top = max((value for value in ranks if isinstance(value, float)), default=None)
 
         def rank_of(text: str) -> int | None:
-            # `4 stars` is 4, and 4 is `4 - Good`, but `4 - Poor` is not.
+            # `4 stars` matches the label 4, and `4` matches `4 - Good`, but `4 - Poor` doesn't.
             spellings = [
                 ranks.get(canonical(text)),
                 ranks.get(rating(text, top)),
@@ -108,14 +109,14 @@ class OrderedScale:
         return texts.map({text: rank_of(text) for text in texts.unique()}).astype(float)
 
     def targets(self, y: np.ndarray) -> np.ndarray:
-        """What a model learns to give."""
+        """The values that a model is trained to predict."""
         return y
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         return scores.argmax(axis=-1)
 
     def display(self, y: np.ndarray) -> np.ndarray:
-        """As a user writes them."""
+        """The labels for these ranks."""
         import pandas as pd
 
         return pd.Series(self.labels).to_numpy()[y]
@@ -125,7 +126,7 @@ class OrderedScale:
         return len(self.labels)
 
     def as_shares(self, y: np.ndarray) -> np.ndarray:
-        """Each row as a group of one."""
+        """Each row's label as shares, which is its one-hot encoding."""
         return np.eye(len(self.labels))[y]
 
     def largest_share(self, y: np.ndarray) -> np.ndarray:
@@ -133,17 +134,17 @@ class OrderedScale:
         return y
 
     def figures(self, shares: np.ndarray) -> np.ndarray:
-        """What is reported of a group's shares, a column for each of `reported_shares`."""
+        """The figures to report from each group's shares, one for each of `reported_shares`."""
         return shares
 
     def coarsen(self, y: np.ndarray) -> np.ndarray:
-        """A few classes, numbered from 0."""
+        """The labels as a few classes, numbered from 0. On a range, these are quartiles."""
         return y
 
 
 @dataclass(frozen=True)
 class GuessedScale(OrderedScale):
-    """One that was read off a column's labels, which may leave it in doubt."""
+    """A scale that was inferred from a column, whose middle or direction may be uncertain."""
 
     doubt_of_middle: str | None = None
     doubt_of_direction: str | None = None
@@ -160,7 +161,7 @@ class ContinuousScale:
     ordered: ClassVar[Literal[False]] = False
     figure_name: ClassVar[str] = "mean"
     share_count: ClassVar[int] = 2
-    reported_shares: ClassVar[slice] = slice(1, 2)  # the high end's
+    reported_shares: ClassVar[slice] = slice(1, 2)  # the high end's share gives the mean
 
     def __post_init__(self) -> None:
         if not -np.inf < self.low < self.high < np.inf:
@@ -171,7 +172,7 @@ class ContinuousScale:
 
     @property
     def option(self) -> str:
-        """As `--scale` takes it."""
+        """The range as a value for `--scale`."""
         return str(self)
 
     def parse(self, texts: "pd.Series", where: str) -> np.ndarray:
@@ -183,7 +184,7 @@ class ContinuousScale:
         return parsed.to_numpy(dtype=float)
 
     def read(self, texts: "pd.Series") -> "pd.Series":
-        """The same, with NaN for any that is not in the range."""
+        """Scores as written in a file, with NaN for any that is not in the range."""
         return texts.map({text: self._value(text) for text in texts.unique()}).astype(float)
 
     def _value(self, text: str) -> float | None:
@@ -236,12 +237,12 @@ def make_scale(spec: Sequence[Label] | str) -> Scale:
 
 
 def scale_spec(scale: Scale) -> list[Label] | str:
-    """As `params.yaml` has it, and `make_scale` takes it."""
+    """The scale as it is written in `params.yaml`. This is the inverse of `make_scale`."""
     return list(scale.labels) if scale.ordered else str(scale)
 
 
 def is_same_scale(first: Scale, second: Scale) -> bool:
-    """Whether they have the same labels in the same order, however those are spelt."""
+    """Whether two scales have the same labels in the same order, however those are spelt."""
     import pandas as pd
 
     def reads(scale: OrderedScale, other: OrderedScale) -> bool:

@@ -1,4 +1,4 @@
-"""A label as it is written: its number, and any words beside that."""
+"""Parsing a written label, such as `4 - Good`, into its number and its words."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _UNITS = re.compile(r"\b(?:rated|stars?|points?|(?:out )?of(?= \d))\b")
 
 
 def canonical(label: Label) -> str | float:
-    """What two spellings of one label share: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
+    """One form for all spellings of a label: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
     text = one_spelling(str(label)).replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
 
@@ -29,7 +29,7 @@ def canonical(label: Label) -> str | float:
 def rating(label: Label, top: float | None = None) -> float | None:
     """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`.
 
-    `4 out of 10` has none on a scale whose `top` is 5.
+    It is None if there is no number, or for `4 out of 10` on a scale whose `top` is 5.
     """
     if isinstance(value := canonical(label), float):
         return value
@@ -40,7 +40,7 @@ def rating(label: Label, top: float | None = None) -> float | None:
 
 
 def ratings(labels: Sequence[Label]) -> np.ndarray:
-    """NaN for a label that has no number."""
+    """Each label's number, or NaN if it has none."""
     return np.array([rating(label) for label in labels], dtype=float)
 
 
@@ -57,7 +57,7 @@ def stated_top(label: Label) -> int | None:
 
 
 def wording(label: Label) -> str:
-    """Its words, in lower case: `very good` for `5 - Very good`, and nothing for `5 stars`."""
+    """A label's lower-case words: `very good` for `5 - Very good`, and nothing for `5 stars`."""
     if isinstance(text := canonical(label), float):
         return ""
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", text))

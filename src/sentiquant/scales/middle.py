@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from sentiquant.scales.labels import Label, is_monotonic, ratings, wording
-from sentiquant.scales.words import is_a_verdict, strength
+from sentiquant.scales.words import is_good_or_bad, strength
 
 
 def sides(labels: Sequence[Label]) -> np.ndarray:
-    """By their words, or else by their numbers, or else by their places in the list."""
+    """Each label's side, from the words, or else the numbers, or else the places in the list."""
     by_words = sides_by_words(labels)
     if by_words is not None:
         return by_words
@@ -24,20 +24,20 @@ def sides_by_place(count: int) -> np.ndarray:
 
 
 def runs_downward(labels: Sequence[Label]) -> bool:
-    """Whether their words go from the positive to the negative."""
+    """Whether the labels' words go from the positive to the negative."""
     steps = _steps_between_words(labels)
     return bool((steps < 0).any() and not (steps > 0).any())
 
 
 def has_the_best_first(labels: Sequence[Label]) -> bool:
-    return runs_downward(labels) and any(is_a_verdict(wording(label)) for label in labels)
+    return runs_downward(labels) and any(is_good_or_bad(wording(label)) for label in labels)
 
 
 def sides_by_words(labels: Sequence[Label]) -> np.ndarray | None:
-    """None unless the words place every label. The list's order says which end is the best."""
+    """Each label's side from the words, or None if they don't settle it. The last is the best."""
     words = [wording(label) for label in labels]
     meant = np.sign(np.array([strength(each) for each in words], dtype=float))
-    # From `not at all likely` to `very likely` is one quality by degrees, with no neutral word.
+    # From `not at all likely` to `very likely` measures only an amount, and has no neutral point.
     if any(each.startswith("not at all") for each in words) and not (meant == 0).any():
         return None
     if runs_downward(labels):
@@ -55,13 +55,13 @@ def sides_by_words(labels: Sequence[Label]) -> np.ndarray | None:
 
 
 def _steps_between_words(labels: Sequence[Label]) -> np.ndarray:
-    """From each known word's side to the next one's."""
+    """The change of side from each label with known words to the next."""
     strengths = [strength(wording(label)) for label in labels]
     return np.diff(np.sign([each for each in strengths if each is not None]))
 
 
 def _middle_number(numbers: np.ndarray) -> float | None:
-    """Where the numbers themselves tell it, though the list may lack an end of their scale."""
+    """The middle that the numbers imply, if any, even when the list lacks an end of the scale."""
     if not is_monotonic(numbers):
         return None
     lowest, highest = numbers.min(), numbers.max()

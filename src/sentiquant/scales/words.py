@@ -51,15 +51,15 @@ def nearest_ladder(words: Iterable[object]) -> list[str]:
 
 
 def with_opposites(words: list[str]) -> list[str]:
-    """The words of one ladder, in order. Whoever can be `very satisfied` can be the opposite."""
+    """The words in order, with their opposites added: `very happy` brings `very unhappy`."""
     ladder, found = nearest_ladder(words), set(words)
     if ladder in _SYMMETRIC_LADDERS:
         found |= {ladder[-1 - ladder.index(word)] for word in words if strength(word)}
     return [word for word in ladder if word in found]
 
 
-def is_a_verdict(words: str) -> bool:
-    """To agree, or to be likely, is good or bad according to the question."""
+def is_good_or_bad(words: str) -> bool:
+    """Whether the words are good or bad in themselves. `agree` and `likely` could be either."""
     return bool(strength(words)) and not words.endswith(("agree", "likely"))
 
 
