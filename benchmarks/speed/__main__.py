@@ -31,11 +31,9 @@ PEERS = {
     "lstm_gradient": "The same cell under autograd",
     "onednn": "torch's own linear layers",
     "first_token": "Finishing every token",
-    "small_repro": "The first release, `de4ffd3`",
-    "idle_repro": "The first release",
-    "small_quantify": "The first release",
-    "reading": "The first release",
+    "reading": "`pandas.read_csv` in chunks",
     "end_to_end": "pandas, and the same model as a scikit-learn pipeline",
+    "small_quantify": "The same script",
     "fan_out": "The CPU time of the command and its workers together",
 }
 AGREEMENT = {
@@ -61,7 +59,7 @@ def main(asked: list[str]) -> None:
 
 
 def _describe(found: dict) -> str:
-    header = ["Name", "Peer", "Times its speed", "Seconds", "The peer's"]
+    header = ["Name", "Peer", "Times its speed", "Seconds", "The peer's seconds"]
     rows = [
         [f"`{name}`", PEERS[name], f"**{line['ratio']:,.4g}**"]
         + [f"{line[key]:.3g}" for key in ("seconds", "peer_seconds")]

@@ -1,68 +1,39 @@
 """A large file: reading it, `quantify` from the shell, and how many workers a command can feed."""
 
-import os
-import pickle
-import sys
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks import tweets
-from benchmarks.publishing import ROOT
-from benchmarks.releases import source_of
-from benchmarks.speed import linear
+from benchmarks.speed.script import quantify_against_a_script
 from benchmarks.speed.timing import in_turns, ratio
 from benchmarks.usage import cost
-from tests import workspaces
+from sentiquant.files.chunks import CHUNK_ROWS
+from sentiquant.files.source import Source
 
-RELEASE, ROWS, FANNED_OUT_ROWS = "de4ffd3", 1_000_000, 10_000_000
-_READ = """import pathlib, sys, time
-from sentiquant.files.reading import read_chunks
-started = time.perf_counter()
-rows = sum(map(len, read_chunks(pathlib.Path(sys.argv[1]), ["text"])))
-print(rows, time.perf_counter() - started)"""
-_COUNT = """import pickle, sys, pandas
-pipeline = pickle.load(open(sys.argv[2], "rb"))
-chunks = pandas.read_csv(sys.argv[1], chunksize=100_000)
-rows = pandas.concat(c[["group"]].assign(label=pipeline.predict(c["text"])) for c in chunks)
-rows.groupby("group")["label"].value_counts(normalize=True).to_csv(sys.argv[3])"""
+ROWS, FANNED_OUT_ROWS = 1_000_000, 10_000_000
 
 
 def measure(scratch: Path) -> dict:
     file = tweets.large_file(scratch / "million.csv", ROWS)
     return {
-        "reading": _reading(scratch, file) | {"rows": ROWS},
-        "end_to_end": _end_to_end(scratch, file) | {"rows": ROWS},
+        "reading": _reading(file) | {"rows": ROWS},
+        "end_to_end": quantify_against_a_script(scratch, file, rounds=3) | {"rows": ROWS},
         "fan_out": _fan_out(scratch) | {"rows": FANNED_OUT_ROWS},
     }
 
 
-def _reading(scratch: Path, file: Path) -> dict:
-    def read(source: Path) -> float:
-        environment = os.environ | {"PYTHONPATH": str(source)}
-        said = workspaces.shell(scratch, sys.executable, "-c", _READ, file, env=environment).stdout
-        rows, seconds = said.split()
-        assert int(rows) == ROWS
-        return float(seconds)
+def _reading(file: Path) -> dict:
+    """Both give chunks of the same size, with every cell as text."""
 
-    sources = (ROOT / "src", source_of(RELEASE, scratch / RELEASE))
-    return ratio(*pd.DataFrame([map(read, sources) for _ in range(5)]).median())
+    def read_all(chunks: Iterable[pd.DataFrame]) -> None:
+        assert sum(map(len, chunks)) == ROWS
 
-
-def _end_to_end(scratch: Path, file: Path) -> dict:
-    train = tweets.read(scratch, "BD")
-    model = tweets.trained_model(scratch / "binary", train, linear.SETTINGS | linear.FIXED)
-    pipeline = scratch / "pipeline.pickle"
-    fitted = linear.peer(linear.SETTINGS).fit(train["text"], train["y"])
-    pipeline.write_bytes(pickle.dumps(fitted))
-    shell, shares = partial(workspaces.shell, ROOT), scratch / "shares.csv"
     return in_turns(
-        lambda: shell(
-            "sentiquant", "quantify", file, "--model", model, "--by", "group", "-o", shares
-        ),
-        lambda: shell(sys.executable, "-c", _COUNT, file, pipeline, shares),
-        rounds=3,
+        lambda: read_all(Source(file).chunks(["text"])),
+        lambda: read_all(pd.read_csv(file, dtype="str", na_filter=False, chunksize=CHUNK_ROWS)),
+        rounds=5,
     )
 
 

@@ -3,18 +3,18 @@
 from pathlib import Path
 
 import pandas as pd
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 
 from benchmarks import tweets, vader
+from benchmarks.speed.ngrams import analyse
 from benchmarks.speed.timing import in_turns
 from sentiquant.files.cells import MAX_CELL_CHARS
 from sentiquant.models.base import TextModel
 from sentiquant.models.families import FAMILIES
-from sentiquant.text.tokens import normalise, tokenise
 
 SCALE = tweets.SCALES["BD"]
 SETTINGS = {"C": 1.0, "n_features": 20_000, "class_weight": "balanced"}
@@ -29,19 +29,11 @@ def ours(settings: dict) -> TextModel:
 def peer(settings: dict) -> Pipeline:
     weights = settings["class_weight"]
     return make_pipeline(
-        TfidfVectorizer(analyzer=_analyse),
+        TfidfVectorizer(analyzer=analyse),
         SelectKBest(chi2, k=settings["n_features"]),
         Normalizer(),
         LinearSVC(C=settings["C"], class_weight=weights, dual=True, random_state=0),
     )
-
-
-def _analyse(text: str) -> list[str]:
-    """The same n-grams as ours, the usual way: a Python function for scikit-learn to call."""
-    text = normalise(text)
-    words = [word for word in tokenise(text) if word not in ENGLISH_STOP_WORDS]
-    grams = [" ".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words) - n + 1)]
-    return grams + [f"chars:{text[i : i + 4]}" for i in range(len(text) - 3)]
 
 
 def measure(scratch: Path) -> dict:
