@@ -1,3 +1,5 @@
+"""Errors that a user can fix, and helpers that word them."""
+
 import importlib
 import re
 from types import ModuleType
@@ -9,7 +11,11 @@ class InputError(ValueError):
 
 
 class NoWorkspaceError(InputError):
-    pass
+    """A command that needs a workspace was run outside one."""
+
+
+class OffTheScaleError(InputError):
+    """A label is not among the labels of an ordered scale."""
 
 
 def how_to_install(extra: str) -> str:
@@ -29,6 +35,6 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def without_address(message: str, url: str) -> str:
-    """Errors end up in logs, where a server's address and password don't belong."""
+    """Remove a server's address and password from a message, which may end up in a log."""
     message = re.sub(r"\w+://[^/\s]+", "...", message)
     return message.replace(host, "...") if (host := urlsplit(url).hostname) else message

@@ -35,16 +35,17 @@ from sentiquant.analysis.scan.grouping import Grouping
 from sentiquant.analysis.scan.passes import Collected, Collector, Pass
 from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Reader
-from sentiquant.analysis.scan.sampling import Sampler
+from sentiquant.analysis.scan.sampling import Sample, Sampler
 from sentiquant.analysis.scan.scoring_pass import Scoring
 from sentiquant.analysis.scan.theme_sample import ThemeFinder
-from sentiquant.analysis.scan.theme_totals import TYPICAL_TEXTS, ThemeMatcher, require_texts
+from sentiquant.analysis.scan.theme_totals import require_texts
 from sentiquant.analysis.scan.views import Views, views_of
 from sentiquant.analysis.scan.workers import ALONE, Workers
 from sentiquant.analysis.scorers.base import TEXTS, Description, Inputs, Scorer, suggesting_a_scale
 from sentiquant.analysis.scorers.column import column_inputs, open_column
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.analysis.themes.file import own_themes
+from sentiquant.analysis.themes.file import read_themes
+from sentiquant.analysis.themes.matching import Themes
 from sentiquant.console import say
 from sentiquant.files.parts import Parts
 from sentiquant.files.source import Table
@@ -68,52 +69,32 @@ class Run:
 
     def estimate(self) -> Result:
         """The shares, and their intervals, for `quantify`, `compare` and `themes`."""
-        request, reader, periods = self.request, self.reader, self._grouping.periods
-        audit = self._label_source(reader)
+        audit = self._label_source()
         if self.model:  # its scale is known, so these mistakes needn't wait for a pass
             self._checked_views(self.model.description, audit)
+        own_themes, finder = self._choose_themes()
         sampler = self._sampler(audit)
         counter = None if sampler else self._text_counter()
-        dates = DateCheck() if periods and (sampler or counter) else None
-        themes = None if request.themes is None else own_themes(request.themes)
-        if themes or request.command == "themes":
-            require_texts(reader)
-        finds_themes = request.needs_themes and not themes and "text" in reader.columns
-        finder = ThemeFinder.of(request) if finds_themes else None
+        dates = DateCheck() if self._grouping.periods and (sampler or counter) else None
 
-        scorer, reader, collected, notes = self._prepare(
-            reader, audit, sampler, counter, dates, finder
-        )
-        described = scorer.description
-        views = self._checked_views(described, audit)
+        first = self._prepare(self.reader, audit, finder, sampler, counter, dates)
+        scorer, reader, collected, notes = first
+        views = self._checked_views(scorer.description, audit)
         dates_seen = collected[dates] if dates else DatesSeen()
-        if dates and periods:
+        if periods := self._grouping.periods:
             periods.check(dates_seen)
-        labels = None
-        if audit:
-            with suggesting_a_scale(described):
-                labels = audit.labels(collected[audit], described, reader)
+        with suggesting_a_scale(scorer.description):
+            labels = audit.labels(collected[audit], scorer.description, reader) if audit else None
         basis = self._basis(scorer, reader, labels)
-        if finder:
-            themes = finder.find(collected[finder], reader)
-
-        sample = None
-        if sampler:
-            lots = collected[sampler]
-            is_audited = labels.has(lots.perhaps_audited) if labels else np.zeros(0, dtype=bool)
-            sample, drawn = sampler.draw(lots, is_audited, periods, dates_seen)
-            if described.cache:
-                self._forecast(TextSketch.of(drawn, described.cache), scorer)
-        elif counter:
+        themes = finder.find(collected[finder], reader) if finder else own_themes
+        sample = self._sample(sampler, first, labels, dates_seen) if sampler else None
+        if counter:
             self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
-        elif request.sample:
-            notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
 
-        examples = request.examples if request.report else 0
-        typical_texts = min(examples, TYPICAL_TEXTS) if request.report else TYPICAL_TEXTS
-        matcher = ThemeMatcher(themes, typical_texts) if themes else None
-        scoring = Scoring(basis, views, sample, matcher, examples)
+        scoring = Scoring.of(self.request, basis, views, sample, themes)
         scored = Pass([scoring], reader, self._grouping).run(self.table, self.workers)[scoring]
+        if self.request.sample and not sample:
+            notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
         return Result(scored, views, self._grouping, basis, [*scored.tally.notes(reader), *notes])
 
     def predict(self, parts: Parts | None = None) -> Predictions:
@@ -199,12 +180,20 @@ class Run:
         common_names = reader.names.warning() if reader.names else None
         return collected, [*Kind.READING.notes(*mistyped), *Kind.DOUBT.notes(common_names)]
 
-    def _label_source(self, reader: Reader) -> LabelSource | None:
+    def _label_source(self) -> LabelSource | None:
         if self.request.audit_column:
             scale = self.model.description.scale if self.model else asked_scale(self.request)
-            return AuditColumn.of(self.request, reader, scale, self.table.name)
+            return AuditColumn.of(self.request, self.reader, scale, self.table.name)
         sheets = read_sheets(self.request.audit)
-        return FilledSheets(sheets, reader, self.table.name) if sheets else None
+        return FilledSheets(sheets, self.reader, self.table.name) if sheets else None
+
+    def _choose_themes(self) -> tuple[Themes | None, ThemeFinder | None]:
+        """The user's own themes, or what will find some. A report of ratings alone has neither."""
+        own = None if self.request.themes is None else read_themes(self.request.themes)
+        if own or self.request.command == "themes":
+            require_texts(self.reader)
+        finds = self.request.needs_themes and not own and "text" in self.reader.columns
+        return own, ThemeFinder.of(self.request) if finds else None
 
     def _sampler(self, audit: LabelSource | None) -> Sampler | None:
         # Without an audit a column's refusals are left out, and the first pass can't tell them.
@@ -213,6 +202,16 @@ class Run:
         is_slow = bool(self.model and self.model.description.cache)
         places = audit.places if audit else None
         return Sampler(self.request.sample, self.request.sample_seed, is_slow, places)
+
+    def _sample(
+        self, sampler: Sampler, first: Prepared, labels: Labels | None, dates: DatesSeen
+    ) -> Sample:
+        lots = first.collected[sampler]
+        is_audited = labels.has(lots.perhaps_audited) if labels else np.zeros(0, dtype=bool)
+        sample, drawn = sampler.draw(lots, is_audited, self._grouping.periods, dates)
+        if cache := first.scorer.description.cache:
+            self._forecast(TextSketch.of(drawn, cache), first.scorer)
+        return sample
 
     def _text_counter(self) -> TextCounter | None:
         cache = self.model.description.cache if self.model else None

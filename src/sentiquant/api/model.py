@@ -17,7 +17,7 @@ from sentiquant.analysis.run import Run
 from sentiquant.analysis.scan.theme_totals import with_themes
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.column import column_name
-from sentiquant.analysis.themes.file import own_themes, write_themes
+from sentiquant.analysis.themes.file import read_themes, write_themes
 from sentiquant.api.keywords import keywords_of, takes
 from sentiquant.files.atomic import atomic
 from sentiquant.files.source import InMemory
@@ -111,7 +111,7 @@ class Model:
     ) -> pd.DataFrame:
         """The frame's rows, each with its `theme`."""
         run = self._run("themes", frame, text=text, non_answers=non_answers)
-        return with_themes(frame, run.reader, own_themes(themes))
+        return with_themes(frame, run.reader, read_themes(themes))
 
     @takes(keywords_of("audit"))
     def audit(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:

@@ -22,6 +22,7 @@ class AuditNotes:
     opening: list[str]
     closing: list[str]
     weights_add_up: bool  # to the rows that are looked at, if every group has a label
+    the_rest: str  # why they may not
 
     @classmethod
     def of(
@@ -39,7 +40,7 @@ class AuditNotes:
         if not scorer.predictor:
             holds = "however good or bad the answers that it corrects"
         rows = f"{(fresh & decided).sum():,} rows"
-        if reader.where:
+        if not labels.rows["in_part"].all():
             rows += f" ({(fresh & decided & labels.rows['in_part']).sum():,} in this part)"
         basis = f"The {100 * level:g}% intervals rest on an audit of {rows}"
         promise = "" if labels.warning or labels.mixed_in else f", and hold {holds}"
@@ -63,7 +64,10 @@ class AuditNotes:
                 "counted, but don't audit it."
             )
         weights_add_up = labels.complete and not labels.mixed_in and not reader.where
-        return cls(basis, promise, opening, closing, weights_add_up)
+        the_rest = "are in groups with no label yet"
+        if scorer.predictor:
+            the_rest = f"were the model's training rows, or {the_rest}"
+        return cls(basis, promise, opening, closing, weights_add_up, the_rest)
 
     def about(self, sums: AuditSums, advice: str) -> list[str]:
         rows, unaudited = sums.rows.sum(), sums.unaudited.sum()
@@ -79,8 +83,8 @@ class AuditNotes:
         if self.weights_add_up and represented < _NEARLY_ALL:
             which = "other rows" if unaudited else "rows"
             notes.append(
-                f"The labels stand for {represented:.0%} of the {which}. The rest are in groups "
-                "with no label yet, or trained the model, and are taken to be much like them."
+                f"The labels stand for {represented:.0%} of the {which}. The rest {self.the_rest}, "
+                "and are taken to be much like them."
             )
         return [*notes, *self.closing]
 
@@ -89,9 +93,10 @@ def how_to_narrow(sums: AuditSums, width: float, needed: int | None, of_the_samp
     if needed == 0:
         return f"The intervals' mean width is within {width:g}."
     if needed:
+        spread = ", spread over the groups," if len(sums.rows) > 1 else ""
         return (
-            f"About {needed:,} more labels, spread over the groups, would bring the "
-            f"intervals' mean width to {width:g}."
+            f"About {needed:,} more labels{spread} would bring the intervals' mean width to "
+            f"{width:g}."
         )
     aim = f"To bring the intervals' mean width to {width:g}"
     if of_the_sample >= width:

@@ -58,7 +58,7 @@ class TrueLabelsBasis(Basis[LabelSums]):
         variance = sampling_variance(sums.means, sizes.weight, spread)
         return self._for_every_group(
             Estimate.counted(sums.means, self.level, variance, spread),
-            "These are the rows' own labels, so nothing is estimated and no interval has width.",
+            "These are the rows' own labels, so each group's figures are exact for its rows.",
         )
 
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.basis import Basis, ScoredChunk
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Chunk, Status
 from sentiquant.analysis.scan.sampling import Sample
 from sentiquant.analysis.scan.tally import Tally
-from sentiquant.analysis.scan.theme_totals import ThemeMatcher, ThemeTotals
+from sentiquant.analysis.scan.theme_totals import TYPICAL_TEXTS, ThemeMatcher, ThemeTotals
 from sentiquant.analysis.scan.totals import RowCounts, Totals
 from sentiquant.analysis.scan.views import View, Views
+from sentiquant.analysis.themes.matching import Themes
 from sentiquant.inference.changes import ProbabilitySums
 from sentiquant.inference.sums import Sizes, Sums
 from sentiquant.text.tokens import splitting_once
@@ -41,6 +43,20 @@ class Scoring(Collector[Scored]):
     sample: Sample | None
     themes: ThemeMatcher | None
     examples_a_label: int
+
+    @classmethod
+    def of(
+        cls,
+        request: Request,
+        basis: Basis,
+        views: Views,
+        sample: Sample | None,
+        themes: Themes | None,
+    ) -> Self:
+        examples = request.examples if request.report else 0
+        typical_texts = min(examples, TYPICAL_TEXTS) if request.report else TYPICAL_TEXTS
+        matcher = ThemeMatcher(themes, typical_texts) if themes else None
+        return cls(basis, views, sample, matcher, examples)
 
     @property
     def own_columns(self) -> Sequence[str]:

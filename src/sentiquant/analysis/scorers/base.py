@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,10 @@ from sentiquant.analysis.scorers.answer_column import AnswerColumn
 from sentiquant.analysis.scorers.label_map import LabelMap
 from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.data.keys import text_keys
-from sentiquant.errors import InputError
+from sentiquant.errors import InputError, OffTheScaleError
+from sentiquant.predictor import Predictor
 from sentiquant.runtime.score_cache import ScoreCache
-from sentiquant.scales import OFF_THE_SCALE, Scale
-
-if TYPE_CHECKING:
-    from sentiquant.predictor import Predictor
+from sentiquant.scales import Scale
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Description:
     gives_probabilities: bool = True  # if not, its probabilities only repeat its labels
     label_map: LabelMap | None = None  # from its own labels to the scale, if it has its own
     cache: ScoreCache | None = None  # the score cache, or None for a fast scorer
-    predictor: "Predictor | None" = None  # if it is a model that was trained here
+    predictor: Predictor | None = None  # if it is a model that was trained here
     notes: Sequence[Note] = ()
 
     def has_trained_on(self, rows: pd.DataFrame) -> np.ndarray:
@@ -69,8 +67,8 @@ def suggesting_a_scale(description: Description) -> Iterator[None]:
     """Add advice to an error about a user's labels, if the scorer can take another scale."""
     try:
         yield
-    except InputError as error:
-        if description.predictor or OFF_THE_SCALE not in str(error):
+    except OffTheScaleError as error:
+        if description.predictor:
             raise
         raise InputError(
             f'{error} To name your own labels, list them in order, as in --scale "bad,ok,good".'

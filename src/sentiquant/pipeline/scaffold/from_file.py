@@ -79,12 +79,15 @@ class InitOptions:
     def _with_the_model_of(self, options: SheetOptions) -> Self:
         if not (model := options.get("model")):
             why = (
-                "A column is no model"
+                "A column of answers is not a model"
                 if "predicted" in options
                 else "The sheet has no model on record"
             )
             return replace(
-                self, notes=[f"{why}, so there is no `start` to beat. --model adds one."]
+                self,
+                notes=[
+                    f"{why}, so the trained models are compared only with each other. --model adds one to beat."
+                ],
             )
         try:
             open_model(Request(model=model, scale=options.get("scale")))
