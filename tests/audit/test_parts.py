@@ -140,7 +140,10 @@ def test_a_random_column_is_the_audit_that_its_sheet_is(run, model):
             "the 120 rows with a label in 'checked' are taken to have been chosen at random" in said
         )
         assert "don't look" not in said
-    assert "can't audit itself" in run("quantify all.csv LLM --audit-column llm", fails=True)[1]
+    assert (
+        "must differ from --predicted"
+        in run("quantify all.csv LLM --audit-column llm", fails=True)[1]
+    )
     assert (
         "column 'shop', row 2: the label"
         in run("quantify all.csv LLM --audit-column shop", True)[1]

@@ -155,7 +155,7 @@ def test_evaluate_scores_the_model_beside_the_baseline(run, model):
     assert scores["model"]["emd"] < scores["baseline"]["emd"]
     assert (scores["rows"], scores["trained_on"]) == (60, 0)
     assert model.evaluate(table).loc["baseline"].to_dict() == pytest.approx(scores["baseline"])
-    with pytest.warns(UserWarning, match="trained on 20 of these rows"):
+    with pytest.warns(UserWarning, match="trained on 20 of these texts"):
         model.evaluate(reviews(20).drop(columns="Product"))
 
 

@@ -42,7 +42,9 @@ def test_percent_s_is_unix_seconds(rows_by):
 
 def test_cells_that_are_no_date_are_counted_and_can_be_skipped(rows_by):
     dates = ["2024-01-02", "n/a", "", "n/a", "2024-02-31", "2024-01-03"]
-    with pytest.raises(InputError, match=r"row 1: 'n/a' .* 3 cells are no date: --bad-dates skip"):
+    with pytest.raises(
+        InputError, match=r"row 1: 'n/a' .* 3 cells are not dates: --bad-dates skip"
+    ):
         rows_by("month", dates)
     assert rows_by("month", dates, bad_dates="skip") == {"": 4, "2024-01-01": 2}
 

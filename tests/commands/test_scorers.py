@@ -5,42 +5,43 @@ import pandas as pd
 import pytest
 
 import sentiquant
+from sentiquant.analysis.scorers.base import Description
+from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.inference import correction
-from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.scales import OrderedScale
 from tests.workspaces import reviews
 
 
 class Keywords:
-    """No model, no features and no validation."""
+    """All that a new scorer needs."""
 
-    scale = OrderedScale(["bad", "good"])
-    non_answers = None
-    uses_aspect = gives_probabilities = validated = False
-    errors = drift = baseline = answer_column = cache = None
-    counting = CC()
+    description = Description(name="keywords", scale=OrderedScale(["bad", "good"]))
 
-    @property
-    def columns(self):
-        return {"text": "text", "label": "label"}
+    def __init__(self):
+        self.seen = []
 
-    def answer(self, rows):
+    def score(self, rows):
+        self.seen += rows["text"].tolist()
         labels = rows["text"].str.contains("fine").to_numpy().astype(int)
-        return Outputs(labels, self.scale.as_shares(labels))
+        return Scores(labels, np.eye(2)[labels], unread=np.zeros(len(rows), dtype=int))
 
-    def taught(self, rows, truth, counts):
-        return self
 
-    def unread(self, rows):
-        return np.zeros(len(rows), dtype=bool)
-
-    def has_trained_on(self, text_keys):
-        return np.zeros(len(text_keys), dtype=bool)
+@pytest.mark.parametrize(("sample", "scored"), [(None, 600), (40, 60 + 3 * 40)])
+def test_each_row_is_scored_once_even_if_it_is_audited(sample, scored):
+    texts = [f"{'fine' if row % 3 else 'poor'} {row}" for row in range(600)]
+    frame, scorer = pd.DataFrame({"text": texts, "shop": np.repeat(list("abc"), 200)}), Keywords()
+    sheet = sentiquant.audit_sheet(frame, "shop", total=60)
+    sheet["label"] = np.where(sheet["text"].str.startswith("fine"), "good", "bad")
+    shares = sentiquant.Model(scorer).quantify(frame, "shop", audit=sheet, sample=sample)
+    assert len(scorer.seen) == len(set(scorer.seen)) == scored
+    assert shares["share"].tolist() == pytest.approx(
+        [1 / 3, 2 / 3] * 3, abs=0.15 if sample else 0.02
+    )
 
 
 @pytest.mark.filterwarnings("ignore:These shares are uncorrected")
 def test_any_scorer_predicts_quantifies_and_is_audited():
-    model = sentiquant.Model(Keywords(), "keywords")
+    model = sentiquant.Model(Keywords())
     texts = ["fine", "not fine", "poor", "sad", "", "fine too"]
     frame = pd.DataFrame({"text": texts, "shop": list("aaaaab")})
     assert model.predict(frame)["prediction"].dropna().tolist() == [

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import sentiquant
+from sentiquant.analysis.scorers.trained import TrainedScorer
 from sentiquant.inference.intervals import HeldOutErrors
 from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES
@@ -48,7 +49,9 @@ def test_a_released_model_gives_the_answers_that_it_gave(folder):
             by_its_quantifier = stored.quantifier.quantify(stored.answer(ROWS), np.zeros(4, int))
             assert by_its_quantifier[0] == pytest.approx(recorded_shares["share"], abs=1e-5)
     else:
-        without_drift = sentiquant.Model(replace(stored, drift=None), "").quantify(ROWS)
+        without_drift = sentiquant.Model(TrainedScorer.of(replace(stored, drift=None))).quantify(
+            ROWS
+        )
         same(without_drift[recorded_shares.columns], recorded_shares)
 
 

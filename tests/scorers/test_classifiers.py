@@ -101,7 +101,7 @@ def test_a_model_that_chooses_no_label_is_refused(labels, settings, tmp_path):
 
 def test_mistaken_names_say_what_to_write(stars, exported, tmp_path):
     for model, options, advice in [
-        ("hf:" + save_encoder(tmp_path / "plain", ["word"]), {}, "is no trained classifier"),
+        ("hf:" + save_encoder(tmp_path / "plain", ["word"]), {}, "not a trained classifier"),
         (stars.removeprefix("hf:"), {}, "Name it as hf:"),
         ("acme/tiny", {}, "write hf:ORG/NAME"),
         (None, {}, r'sentiquant.load\("off-the-shelf"\)'),

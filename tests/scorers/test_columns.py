@@ -88,7 +88,7 @@ def test_probabilities_are_used_if_they_are_whole_and_the_columns_own():
     partial = shares_of(given, scale=WORDS)
     assert partial["share"].tolist() == pytest.approx([1 / 3, 0, 2 / 3])
     assert "Not using p_negative and P_Positive" in partial.attrs["notes"][0]
-    with pytest.raises(InputError, match=r"'p_negative', row 1: '-0.4' is no probability"):
+    with pytest.raises(InputError, match=r"'p_negative', row 1: '-0.4' is not a probability"):
         shares_of(given | {"p_negative": [0.1, -0.4, 0.2, 0.5]})
 
 

@@ -10,19 +10,32 @@ from sentiquant.console import listed
 from sentiquant.errors import InputError
 
 
+@dataclass(frozen=True)
+class Panel:
+    """Options that belong together, under one heading of `--help`."""
+
+    heading: str
+    commands: Collection[str]  # the commands that take them, unless an option names its own
+    pasted: bool = True  # whether the commands that are suggested next repeat them
+
+    def option(self, help: str, **settings: Any) -> Any:
+        """Declare a dataclass's field as an option. `settings` are fields of `Option`."""
+        declared = Option(help=help, panel=self, **{"commands": self.commands, **settings})
+        return field(default=declared.default, metadata={"option": declared})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Option:
-    default: Any
     help: str
-    panel: str  # its heading in `--help`
-    commands: Collection[str]  # the commands that take it
+    panel: Panel
+    commands: Collection[str]
+    default: Any = None
     name: str = ""  # as users write it; by default, the field's name
     field: str = ""
     flag_type: Any = None  # on the command line; by default, the field's type
     short_flag: str | None = None
     commas: bool = False  # on the command line, commas separate its values
     in_python: bool = True
-    pasted: bool = True  # whether the commands that are suggested next repeat it
 
     @property
     def flag(self) -> str:
@@ -49,12 +62,6 @@ class Option:
         kinds = (self.flag_type, *get_args(self.flag_type))
         literals = [kind for kind in kinds if get_origin(kind) is Literal]
         return [choice for literal in literals for choice in get_args(literal)]
-
-
-def option(default: Any, help: str, panel: str, commands: Collection[str], **more: Any) -> Any:
-    """Declare a dataclass's field as an option. `more` are further fields of `Option`."""
-    declared = Option(default=default, help=help, panel=panel, commands=commands, **more)
-    return field(default=default, metadata={"option": declared})
 
 
 @cache

@@ -23,12 +23,12 @@ def check_outputs(request: Request, file: str | None = None) -> None:
     tables = [request.rows] if writes_parts(request) else [request.output, request.rows]
     for table in filter(None, tables):
         writer_for(Place.of(table))
+    for output in filter(None, [*tables, request.report, request.save]):
+        _check_replaceable(Place.of(output))
     if request.report and Place.of(request.report).suffix in WRITERS:
         raise InputError(
             f"{request.report}: a report is a web page, not a table. End its name in .html."
         )
-    for output in filter(None, [*tables, request.report, request.save]):
-        _check_replaceable(Place.of(output))
 
 
 def writes_parts(request: Request) -> bool:

@@ -10,7 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from sentiquant.analysis.option import Option, declared_options, option
+from sentiquant.analysis.option import Option, Panel, declared_options
 from sentiquant.errors import InputError
 
 LEVEL = 0.9  # how often an interval should hold
@@ -21,228 +21,162 @@ _INTERVALS = _ESTIMATES | {"label"}  # the labelling page shows how wide they ar
 _SCORES = _INTERVALS | {"predict", "evaluate"}
 _ALL = _SCORES | {"audit"}
 
-# The panels of `--help`. In Python, the options of `SCORER` are those of `load`.
-_FILE, SCORER, _GROUPS = "Reading the file", "What gives the answers", "Groups and periods"
-_FIGURES, _AUDIT, _DRAW = "Figures", "Correcting by an audit", "Drawing the sheet"
-_THEMES, _OUTPUT, _SPEED = "Themes", "Output", "Speed"
+SCORER = Panel("What gives the answers", _SCORES)  # in Python, the options of `load`
+_FILE = Panel("Reading the file", _ALL)
+_GROUPS = Panel("Groups and periods", _INTERVALS)
+_FIGURES = Panel("Figures", _ESTIMATES)
+_AUDIT = Panel("Correcting by an audit", _INTERVALS)
+_DRAW = Panel("Drawing the sheet", {"audit"})
+_THEMES = Panel("Themes", {"quantify", "themes"})
+_REPORT = Panel("Report", {"quantify"})
+_OUTPUT = Panel("Output", {"themes"}, pasted=False)
+_SAMPLE = Panel("Speed", _INTERVALS)
+_WORKERS = Panel("Speed", _ESTIMATES | {"predict"}, pasted=False)
+
+# Types on the command line, where Python takes more.
+_TEXT, _TEXTS = str | None, list[str] | None
+_PATH, _PATHS = Path | None, list[Path] | None
+_Label = str | int | float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
     command: str = "quantify"
 
-    model: str | Path | None = option(
-        None,
+    model: str | Path | None = SCORER.option(
         "off-the-shelf, hf:ORG/NAME or hf:FOLDER; or a trained NAME, NAME@alias, NAME/3 or "
         "folder. Default: the champion.",
-        SCORER,
-        _ALL,
-        flag_type=str | None,
+        commands=_ALL,
+        flag_type=_TEXT,
     )
-    predicted: str | None = option(
-        None, "In place of a model, a column of answers, such as an LLM's.", SCORER, _ALL
+    predicted: str | None = SCORER.option(
+        "In place of a model, a column of answers, such as an LLM's.", commands=_ALL
     )
-    label: str | None = option(
-        None, "In place of a model, a column of true labels.", SCORER, _ESTIMATES
-    )
-    scale: str | Sequence[str | int | float] | None = option(
-        None,
+    label: str | None = SCORER.option("Or a column of true labels.", commands=_ESTIMATES)
+    scale: str | Sequence[_Label] | None = SCORER.option(
         'The labels from worst to best, as in "bad,ok,good", or a range: --scale=-1..1',
-        SCORER,
-        _ALL,
-        flag_type=str | None,
+        commands=_ALL,
+        flag_type=_TEXT,
     )
-    missing: Sequence[str | int | float] = option(
-        (),
+    missing: Sequence[_Label] = SCORER.option(
         "A label that stands for no label, such as 99. Can repeat.",
-        SCORER,
-        _INTERVALS | {"evaluate"},
-        flag_type=list[str] | None,
+        default=(),
+        commands=_SCORES - {"predict"},
+        flag_type=_TEXTS,
         commas=True,
     )
-    precision: Literal["float32", "int8"] | None = option(
-        None,
-        "For off-the-shelf or hf:. int8 is faster on a CPU, and nearly as accurate.",
-        SCORER,
-        _SCORES,
+    precision: Literal["float32", "int8"] | None = SCORER.option(
+        "For off-the-shelf or hf:. int8 is faster on a CPU, and nearly as accurate."
     )
-    allow_pickle: bool = option(
-        False, "Let hf: load the tensors in a pytorch_model.bin.", SCORER, _SCORES
-    )
-    no_cache: bool = option(
-        False, "Neither read nor keep an encoder's scores.", SCORER, _SCORES, in_python=False
+    allow_pickle: bool = SCORER.option("Let hf: load a pytorch_model.bin.", default=False)
+    no_cache: bool = SCORER.option(
+        "Neither read nor keep an encoder's scores.", default=False, in_python=False
     )
 
-    text: str | None = option(None, "The column with the texts.", _FILE, _ALL)
-    truth: str | None = option(
-        None, "The column with the true labels.", _FILE, {"evaluate"}, name="label"
+    text: str | None = _FILE.option("The column with the texts.")
+    truth: str | None = _FILE.option(
+        "The column with the true labels.", name="label", commands={"evaluate"}
     )
-    aspect: str | None = option(None, "The column with what each text is about.", _FILE, _ALL)
-    aspects: Path | Iterable[str] | None = option(
-        None,
+    aspect: str | None = _FILE.option("The column with what each text is about.")
+    aspects: Path | Iterable[str] | None = _FILE.option(
         "A file of names, one a line, with aliases after |. Each mention becomes a row.",
-        _FILE,
-        _ALL - {"evaluate"},
-        flag_type=Path | None,
+        commands=_ALL - {"evaluate"},
+        flag_type=_PATH,
     )
-    where: Sequence[str] | Mapping[str, Any] | None = option(
-        None,
-        "Only rows with COLUMN=VALUE or COLUMN!=VALUE. Can repeat.",
-        _FILE,
-        _ALL,
-        flag_type=list[str] | None,
+    where: Sequence[str] | Mapping[str, Any] | None = _FILE.option(
+        "Only rows with COLUMN=VALUE or COLUMN!=VALUE. Can repeat.", flag_type=_TEXTS
     )
-    encoding: str = option(
-        "utf-8", "The text file's encoding, such as cp1252 or utf-16.", _FILE, _ALL, in_python=False
+    encoding: str = _FILE.option(
+        "The text file's encoding, such as cp1252 or utf-16.", default="utf-8", in_python=False
     )
-    non_answers: Sequence[str] | None = option(
-        None,
+    non_answers: Sequence[str] | None = _FILE.option(
         'Texts that count as blank, such as "N/A,-", or "" for none. Default: the usual ones.',
-        _FILE,
-        _ALL,
-        flag_type=str | None,
+        flag_type=_TEXT,
         commas=True,
     )
 
-    by: Sequence[str] = option(
-        (),
+    by: Sequence[str] = _GROUPS.option(
         "A column to group by. Can repeat.",
-        _GROUPS,
-        _INTERVALS | {"audit"},
-        flag_type=list[str] | None,
+        default=(),
+        commands=_INTERVALS | {"audit"},
+        flag_type=_TEXTS,
     )
-    group: str | None = option(None, "The column with each row's group.", _GROUPS, {"evaluate"})
-    date: str | None = option(None, "The column with the dates.", _GROUPS, _INTERVALS)
-    every: Literal["day", "week", "month", "quarter", "year"] | None = option(
-        None, "The length of a period.", _GROUPS, _INTERVALS
+    group: str | None = _GROUPS.option("The column with each row's group.", commands={"evaluate"})
+    date: str | None = _GROUPS.option("The column with the dates.")
+    every: Literal["day", "week", "month", "quarter", "year"] | None = _GROUPS.option(
+        "The length of a period."
     )
-    date_format: str | None = option(
-        None, "Such as %d/%m/%Y, or unix, unix-ms or excel.", _GROUPS, _INTERVALS
+    date_format: str | None = _GROUPS.option("Such as %d/%m/%Y, or unix, unix-ms or excel.")
+    bad_dates: Literal["stop", "skip"] = _GROUPS.option(
+        "skip counts a row as undated if its date can't be read.", default="stop"
     )
-    bad_dates: Literal["stop", "skip"] = option(
-        "stop", "skip counts a row as undated if its date can't be read.", _GROUPS, _INTERVALS
-    )
-    pair: Sequence[object] = option(
-        (),
+    pair: Sequence[object] = _GROUPS.option(
         "A group or a period to compare. Give it twice.",
-        _GROUPS,
-        {"compare", "themes"},
-        flag_type=list[str] | None,
+        default=(),
+        commands={"compare", "themes"},
+        flag_type=_TEXTS,
     )
 
-    measure: str | None = option(
-        None, "One number for each group: mean, net, or a label's share.", _FIGURES, _ESTIMATES
+    measure: str | None = _FIGURES.option("One number a group: mean, net, or a label's share.")
+    combine: Sequence[str] | Mapping[str, Sequence[_Label]] = _FIGURES.option(
+        "Join labels, as in unhappy=1,2. Can repeat.", default=(), flag_type=_TEXTS
     )
-    combine: Sequence[str] | Mapping[str, Sequence[str | int | float]] = option(
-        (),
-        "Join labels, as in unhappy=1,2. Can repeat.",
-        _FIGURES,
-        _ESTIMATES,
-        flag_type=list[str] | None,
-    )
-    level: float = option(LEVEL, "How often an interval should hold.", _FIGURES, _INTERVALS)
-
-    audit: Sequence[Any] | None = option(  # files, DataFrames or sheets
-        None,
-        "A sheet from `audit`, with labels. Can repeat.",
-        _AUDIT,
-        _INTERVALS,
-        flag_type=list[Path] | None,
-    )
-    audit_column: str | None = option(
-        None, "Or a column with labels for rows that you chose at random.", _AUDIT, _ESTIMATES
-    )
-    width: float = option(
-        0.1, "Say how many more labels would make the intervals this wide.", _AUDIT, _INTERVALS
+    level: float = _FIGURES.option(
+        "How often an interval should hold.", default=LEVEL, commands=_INTERVALS
     )
 
-    per_group: int | None = option(None, "Rows to draw from each group.", _DRAW, {"audit"})
-    total: int | None = option(None, "Or rows in all, spread over the groups.", _DRAW, {"audit"})
-    focus: Literal["groups", "overall"] = option(
-        "groups", "groups spreads --total evenly, and overall by size.", _DRAW, {"audit"}
+    audit: Sequence[Any] | None = _AUDIT.option(  # files or DataFrames
+        "A sheet from `audit`, with labels. Can repeat.", flag_type=_PATHS
     )
-    after: Sequence[Any] | None = option(
-        None,
-        "Draw only rows that are newer than this sheet. Can repeat.",
-        _DRAW,
-        {"audit"},
-        flag_type=list[Path] | None,
+    audit_column: str | None = _AUDIT.option(
+        "Or a column with labels for rows that you chose at random.", commands=_ESTIMATES
     )
-    sheet_seed: int = option(0, "Another seed draws other rows.", _DRAW, {"audit"}, name="seed")
+    width: float = _AUDIT.option("Count the labels needed for intervals this wide.", default=0.1)
 
-    themes: str | Path | Mapping[str, Sequence[str]] | None = option(
-        None,
-        "Your own themes, one a line, as in `Luggage: bag, suitcase`.",
-        _THEMES,
-        {"quantify", "themes"},
-        flag_type=Path | None,
+    per_group: int | None = _DRAW.option("Rows to draw from each group.")
+    total: int | None = _DRAW.option("Or rows in all, spread over the groups.")
+    focus: Literal["groups", "overall"] = _DRAW.option(
+        "groups spreads --total evenly, and overall by the groups' sizes.", default="groups"
     )
-    count: int = option(12, "The most themes to find.", _THEMES, {"themes"})
-    encoder: str | None = option(
-        None,
-        "The sentence encoder that finds themes, or none for n-grams.",
-        _THEMES,
-        {"quantify", "themes"},
+    after: Sequence[Any] | None = _DRAW.option(
+        "Draw only rows that are newer than this sheet. Can repeat.", flag_type=_PATHS
     )
-    explain_by_themes: bool = option(
-        False,
+    sheet_seed: int = _DRAW.option("Another seed draws other rows.", name="seed", default=0)
+
+    themes: str | Path | Mapping[str, Sequence[str]] | None = _THEMES.option(
+        "Your own themes, one a line, as in `Luggage: bag, suitcase`.", flag_type=_PATH
+    )
+    count: int = _THEMES.option("The most themes to find.", default=12, commands={"themes"})
+    encoder: str | None = _THEMES.option("The encoder that finds themes, or none for n-grams.")
+    explain_by_themes: bool = _THEMES.option(
         "Split the clearest change or gap among the themes.",
-        _THEMES,
-        {"themes"},
         name="explain",
+        default=False,
+        commands={"themes"},
     )
 
-    output: str | None = option(  # not a `Path`, which would spoil an address such as s3://...
-        None,
+    report: str | Path | None = _REPORT.option("Also write an HTML report.", flag_type=_PATH)
+    title: str | None = _REPORT.option("The report's title.")
+    examples: int = _REPORT.option("How many texts it quotes for each label.", default=5)
+
+    output: str | None = _OUTPUT.option(  # not a `Path`, which would spoil s3://bucket/name
         "Write the table to this file. `predict` can write it in parts to FOLDER/.",
-        _OUTPUT,
-        _ESTIMATES | {"predict", "audit"},
+        commands=_ESTIMATES | {"predict", "audit"},
         short_flag="-o",
         in_python=False,
-        pasted=False,
     )
-    explain_by_words: bool = option(
-        False, "Add the words behind each answer.", _OUTPUT, {"predict"}, name="explain"
+    explain_by_words: bool = _OUTPUT.option(
+        "Add the words behind each answer.", name="explain", default=False, commands={"predict"}
     )
-    report: str | Path | None = option(
-        None, "Also write an HTML report.", _OUTPUT, {"quantify"}, flag_type=Path | None
-    )
-    title: str | None = option(None, "The report's title.", _OUTPUT, {"quantify"})
-    examples: int = option(5, "Texts that the report quotes for each label.", _OUTPUT, {"quantify"})
-    save: str | Path | None = option(
-        None,
-        "Write the themes to a file, for --themes.",
-        _OUTPUT,
-        {"themes"},
-        flag_type=Path | None,
-        pasted=False,
-    )
-    rows: str | None = option(
-        None, "Write each row with its `theme`.", _OUTPUT, {"themes"}, in_python=False, pasted=False
-    )
+    save: str | Path | None = _OUTPUT.option("Write the themes, for --themes.", flag_type=_PATH)
+    rows: str | None = _OUTPUT.option("Write each row with its `theme`.", in_python=False)
 
-    sample: int | None = option(
-        None, "Score only this many random rows of each group and period.", _SPEED, _INTERVALS
+    sample: int | None = _SAMPLE.option("Score only so many random rows of each group and period.")
+    sample_seed: int = _SAMPLE.option(
+        "Another seed samples other rows.", name="seed", default=0, commands=_ESTIMATES
     )
-    sample_seed: int = option(
-        0, "Another seed samples other rows.", _SPEED, _ESTIMATES, name="seed"
-    )
-    workers: int | None = option(
-        None,
-        "Use this many local processes.",
-        _SPEED,
-        _ESTIMATES | {"predict"},
-        in_python=False,
-        pasted=False,
-    )
-    scheduler: str | None = option(
-        None,
-        "Or use the Dask cluster at this address.",
-        _SPEED,
-        _ESTIMATES | {"predict"},
-        in_python=False,
-        pasted=False,
-    )
+    workers: int | None = _WORKERS.option("Use this many local processes.", in_python=False)
+    scheduler: str | None = _WORKERS.option("Or the Dask cluster at this address.", in_python=False)
 
     def __post_init__(self) -> None:
         for each in declared_options(Request):

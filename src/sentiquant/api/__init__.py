@@ -31,7 +31,7 @@ def load(model: str | Path | None = None, *, cache: bool = True, **options: Any)
     """
     request = Request(model=model, no_cache=not cache, **options)
     try:
-        return Model(request, open_model(request))
+        return Model(open_model(request), request)
     except NoModelError as error:
         raise InputError(f'{error} Run: sentiquant.load("off-the-shelf")') from None
 
@@ -39,7 +39,7 @@ def load(model: str | Path | None = None, *, cache: bool = True, **options: Any)
 @takes(keywords_of("audit"), "predicted", "scale")
 def audit_sheet(frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
     """Draw as `Model.audit` does, with no model. The sheet keeps `scale`, and hides `predicted`."""
-    return Model(Request(**options), None).audit(frame, by)
+    return Model(None, Request(**options)).audit(frame, by)
 
 
 def init(

@@ -14,7 +14,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 def keywords_of(command: str, *, of_load: bool = False) -> list[Option]:
     """A command's options in Python. Those that choose the scorer belong to `load`."""
     in_python = [each for each in options_of(command) if each.in_python]
-    return [each for each in in_python if (each.panel == SCORER) == of_load]
+    return [each for each in in_python if (each.panel is SCORER) == of_load]
 
 
 def takes(options: Iterable[Option], *further: str) -> Callable[[F], F]:

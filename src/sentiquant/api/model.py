@@ -31,9 +31,9 @@ class Model:
     Each method takes the options of the command of its name, as keywords.
     """
 
-    def __init__(self, loaded_with: Request, scorer: Scorer | None) -> None:
+    def __init__(self, scorer: Scorer | None, loaded_with: Request | None = None) -> None:
         """A column has no scorer yet, as its scale depends on the frame."""
-        self._loaded_with, self._scorer = loaded_with, scorer
+        self._scorer, self._loaded_with = scorer, loaded_with or Request()
 
     def __repr__(self) -> str:
         if not self._scorer:

@@ -42,7 +42,7 @@ def takes_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(option: Option) -> inspect.Parameter:
     spellings = filter(None, [option.flag, option.short_flag])
-    flag = typer.Option(*spellings, help=option.help, rich_help_panel=option.panel)
+    flag = typer.Option(*spellings, help=option.help, rich_help_panel=option.panel.heading)
     return inspect.Parameter(
         option.name,
         inspect.Parameter.KEYWORD_ONLY,

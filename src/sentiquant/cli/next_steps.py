@@ -70,7 +70,7 @@ def _words(flags: Flags, options: Iterable[Option]) -> list[str]:
     """The flags that are among these options, as they would be typed."""
     words = []
     for option in options:
-        for value in as_list(flags.get(option.name, [])) if option.pasted else []:
+        for value in as_list(flags.get(option.name, [])) if option.panel.pasted else []:
             if value is True:
                 words.append(option.flag)
             elif str(value).startswith("-"):  # as in --scale=-1..1

@@ -130,7 +130,7 @@ def _summary(scored: Scored, group_columns: list[str]) -> str:
     totals, parts = scored.totals, [scored.tally.summary()]
     rows, sampled = totals.sizes.weight.sum(), totals.sizes.count.sum()
     if sampled < rows.round():
-        parts.append(f"{sampled:,.0f} were scored, as a random sample of {rows:,.0f}")
+        parts.append(f"a random sample of {sampled:,.0f} was scored, in place of {rows:,.0f}")
     for name, values in totals.keys.items():
         if empty := int(totals.row_counts.read[values == ""].sum()):
             parts.append(f"{empty:,} with no {name}, grouped apart")

@@ -22,17 +22,17 @@ from sentiquant.scales import Label
 SheetOptions = dict[str, Any]  # by name, as they were typed
 
 _SUFFIX = ".options.json"
-_TYPES = {
-    "file": str | None,
+_TYPES: dict[str, Any] = {
+    "file": str,
     # `audit` takes no --allow-pickle, so no file can turn that on.
     **{each.name: each.flag_type for each in options_of("audit", "label")},
-    "audit": list[Path] | None,  # earlier sheets
-    "labels": list[Label] | str | None,  # the scale, as `params.yaml` has it
-    "aspect_on_sheet": str | None,
+    "audit": list[Path],  # earlier sheets
+    "labels": list[Label] | str,  # the scale, as `params.yaml` has it
+    "aspect_on_sheet": str,
 }
 _ALTERNATIVES = [{"model", "predicted"}, {"aspect", "aspects"}]
 
-_fields: dict[str, Any] = {name: (kind, None) for name, kind in _TYPES.items()}
+_fields: dict[str, Any] = {name: (kind | None, None) for name, kind in _TYPES.items()}
 _Options: Any = create_model("_Options", **_fields)
 
 

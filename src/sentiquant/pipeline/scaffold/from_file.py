@@ -78,17 +78,11 @@ class InitOptions:
 
     def _with_the_model_of(self, options: SheetOptions) -> Self:
         if not (model := options.get("model")):
-            why = (
-                "A column of answers is not a model"
-                if "predicted" in options
-                else "The sheet has no model on record"
-            )
-            return replace(
-                self,
-                notes=[
-                    f"{why}, so the trained models are compared only with each other. --model adds one to beat."
-                ],
-            )
+            why = "The sheet has no model on record"
+            if "predicted" in options:
+                why = "A column of answers is not a model"
+            note = f"{why}, so the trained models are compared only with each other."
+            return replace(self, notes=[f"{note} --model adds one for them to beat."])
         try:
             open_model(Request(model=model, scale=options.get("scale")))
         except InputError as error:
