@@ -10,7 +10,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
 import sentiquant
-from sentiquant.analysis.audit.labelling.live_sheet import Change, LiveSheet
+from sentiquant.analysis.audit.labelling.live_sheet import Edit, LiveSheet
 from sentiquant.analysis.audit.sheet import Sheet
 from sentiquant.files.writing import write_table
 from sentiquant.scales import make_scale
@@ -29,7 +29,7 @@ def opened(path, scale=LABELS):
 
 
 def give(live, row, label, seen=""):
-    return live.save([Change(live.rows["id"].iloc[row], label, [seen])])
+    return live.save([Edit(live.rows["id"].iloc[row], label, [seen])])
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "json", "parquet", "csv.gz"])
@@ -60,7 +60,7 @@ def test_a_re_saved_csv_keeps_its_bytes(table, tmp_path, ending, label_first):
 
     (path := tmp_path / "sheet.csv").write_bytes(saved(""))
     live, given = opened(path), [*LABELS, *LABELS[:2]]
-    live.save([Change(id, label, [""]) for id, label in zip(live.rows["id"], given, strict=True)])
+    live.save([Edit(id, label, [""]) for id, label in zip(live.rows["id"], given, strict=True)])
     assert path.read_bytes() == saved(given)
 
 
@@ -93,7 +93,7 @@ def test_another_programs_changes_are_kept_and_what_it_erases_is_told(table, tmp
     give(live, 0, LABELS[0])
     write_table([table.assign(label=[None, LABELS[1].upper(), None, None, None])[::-1]], path)
 
-    assert live.save([Change(second, LABELS[2], [""]), Change(third, LABELS[2], [""])]) == [second]
+    assert live.save([Edit(second, LABELS[2], [""]), Edit(third, LABELS[2], [""])]) == [second]
     assert Sheet.read(path).labels.tolist()[::-1][:3] == ["", LABELS[1].upper(), LABELS[2]]
     assert live.lost == {first: LABELS[0]} and not live.is_open_elsewhere
     (tmp_path / "~$sheet.csv").touch()

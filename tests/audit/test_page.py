@@ -108,7 +108,8 @@ def test_thirty_labels_by_keyboard_outlast_a_kill_and_give_a_filled_sheets_share
     expected = run("quantify posts.csv LLM --by shop --audit direct.csv")[0]
     assert cli(*shlex.split(command)[1:], "-o", "shares.csv")[0] == 0
     pd.testing.assert_frame_equal(pd.read_csv("shares.csv"), expected)
-    assert f"{(expected['high'] - expected['low']).mean():.3f} wide" in shown
+    margin = 100 * (expected["high"] - expected["low"]).mean() / 2
+    assert f"known to about ±{round(margin, 1):g} points" in shown
 
 
 def test_the_next_text_waits_for_no_server_on_a_sheet_of_20000(run):

@@ -186,7 +186,7 @@ class Request:
 
     @classmethod
     def of_flags(cls, command: str, flags: Mapping[str, Any]) -> Self:
-        """From the flags that were typed, by their names."""
+        """Make a request of the flags that were typed, by their names."""
         typed = [each for each in options_of(command) if flags.get(each.name) is not None]
         values = {each.field: each.from_flag(flags[each.name]) for each in typed}
         return cls(command=command, **values)

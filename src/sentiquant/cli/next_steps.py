@@ -29,7 +29,7 @@ def with_a_model(table: Table, text: str | None) -> str:
 def to_correct(
     command: str, flags: Flags, file: str, table: Table, scale: Scale | None
 ) -> list[str]:
-    """After a command with uncorrected figures: draw a sheet, label it, and use it.
+    """The commands that correct a command's figures: draw a sheet, label it, and use it.
 
     `scale` is that of the answers, unless they are a trained model's, which takes no other.
     """

@@ -17,7 +17,7 @@ _TINY = 1e-12
 
 
 class BlindSpots(NamedTuple):
-    """In rows of each group, and not in shares."""
+    """What an audit can't see of each group, in rows and not in shares."""
 
     rows: np.ndarray  # that more labels from the same sample would never reach
     drift: np.ndarray  # the covariance of the unaudited rows' further error
@@ -27,7 +27,7 @@ class BlindSpots(NamedTuple):
 
     @property
     def between_the_ends(self) -> np.ndarray:
-        """As a covariance, the worst that those do to a measure: all go to one end or the other."""
+        """The covariance of a measure's worst case, in which all go to one end or the other."""
         reach = (self.fewer + self.more) / 2
         reach[:, 0] *= -1
         reach[:, 1:-1] = 0
@@ -47,7 +47,7 @@ class BlindSpots(NamedTuple):
 
 
 def _undecided_rows(sums: AuditSums) -> np.ndarray:
-    """Those that were drawn, and as large a part of those that were not."""
+    """The rows that nobody could tell: those drawn, and as large a part of the others."""
     drawn = sums.labelled + sums.undecided
     weights = sums.weights + sums.labelled + sums.undecided_weights
     own_rate = sums.undecided_weights / weights.clip(_TINY)

@@ -39,7 +39,7 @@ class ProbabilitySums(Sums):
 
 
 class Changes(NamedTuple):
-    """Shaped (periods, labels), with 1 for a rise, -1 for a fall, and else 0."""
+    """The marks of change, shaped (periods, labels): 1 for a rise, -1 for a fall, and else 0."""
 
     marks: np.ndarray  # in the first period after each change
     trends: np.ndarray  # in all the periods of a series that moved gradually
@@ -57,12 +57,12 @@ def find_changes(
     marks, trends = np.zeros((2, *estimate.shares.shape), dtype=int)
     if len(np.unique(series)) == len(series):
         return Changes(marks, trends, None)
-    search = _Search(sums, estimate, series, false_alarms)
+    finder = _ChangeFinder(sums, estimate, series, false_alarms)
     starts = np.diff(series, prepend=-1) != 0
     searched, whole_series = np.ones(len(series), dtype=bool), True
     while searched.any():
         part = np.cumsum(starts) - 1
-        found = search.clearest(part, np.flatnonzero(searched & ~starts))
+        found = finder.clearest(part, np.flatnonzero(searched & ~starts))
         marks[found.at] = found.directions
         if whole_series:
             by_series = np.zeros((part[-1] + 1, marks.shape[1]), dtype=int)
@@ -70,24 +70,24 @@ def find_changes(
             trends = by_series[part]
         starts[found.at] = True
         searched, whole_series = np.isin(part, part[found.at]), False
-    return Changes(marks, trends, search.detectable())
+    return Changes(marks, trends, finder.detectable())
 
 
-class _Found(NamedTuple):
+class _Cuts(NamedTuple):
     at: np.ndarray
     directions: np.ndarray
     gradual: np.ndarray
 
 
 class _Contrast(NamedTuple):
-    """For each place where a series could be cut."""
+    """A test's result at each place where a series could be cut."""
 
     z: np.ndarray  # of each column
     strength: np.ndarray  # the largest of those that pass their limits, or 0
     shares_moved: np.ndarray
 
 
-class _Search:
+class _ChangeFinder:
     def __init__(
         self, sums: ProbabilitySums, estimate: Estimate, series: np.ndarray, false_alarms: float
     ) -> None:
@@ -104,7 +104,7 @@ class _Search:
         series_mean = (_sums(sums.totals, series) / series_rows)[series]
         deviations = sums.squares - 2 * series_mean * sums.totals + rows * series_mean**2
         self._row_variance = (_sums(deviations, series) / series_rows).clip(0)
-        # A period's own spread counts if it is larger, lest a few odd rows pass for a change.
+        # Use a period's own spread if it is larger, so that odd rows don't pass for a change.
         self._variances = np.maximum(deviations, rows * self._row_variance[series])
         self._totals = sums.totals
         self._audited = estimate.rests_on_labels
@@ -113,8 +113,8 @@ class _Search:
             self._variances = np.hstack([self._variances, audited])
             self._totals = np.hstack([self._totals, rows * estimate.shares])
 
-    def clearest(self, part: np.ndarray, cuts: np.ndarray) -> _Found:
-        """At most one in each part."""
+    def clearest(self, part: np.ndarray, cuts: np.ndarray) -> _Cuts:
+        """The clearest change in each part, if it has one."""
         first = np.searchsorted(part, part[cuts])
         end = np.searchsorted(part, part[cuts], side="right")
         lasting = self._step(first, cuts, end, _FOR_LASTING)
@@ -140,14 +140,14 @@ class _Search:
         chosen = _largest_in_each(strongest, part[cuts])
         chosen = chosen[strongest[chosen] > 0]
         test = tests.strength[:, chosen].argmax(axis=0)
-        return _Found(
+        return _Cuts(
             at=cuts[chosen],
             directions=self._directions(tests.z[test, chosen], tests.shares_moved[test, chosen]),
             gradual=((trend.strength == strongest) & (strongest > step_fit))[chosen],
         )
 
     def detectable(self) -> np.ndarray:
-        """Halfway through the median series, and in one share alone.
+        """The smallest step in one share that would be found halfway through the median series.
 
         A calibrated probability follows its share by the ratio of their variances.
         """
@@ -194,7 +194,7 @@ class _Search:
         return _Contrast(z, passing.max(axis=1), shares_moved)
 
     def _limits(self, allowance: float) -> np.ndarray:
-        """For each column's z, given a test's share of the false alarms."""
+        """The z that each column must pass, given a test's share of the false alarms."""
         chances = np.full(self._totals.shape[1], allowance * self._false_alarms)
         if self._labels > 2:  # two shares move as one with the mean rank
             is_mean_rank = np.arange(len(chances)) == self._labels
@@ -203,7 +203,7 @@ class _Search:
         return -ndtri(chances / 2)
 
     def _directions(self, z: np.ndarray, shares_moved: np.ndarray) -> np.ndarray:
-        """Of the labels whose estimated shares moved, and the same way as their evidence."""
+        """The direction of each label whose estimated share moved the same way as its evidence."""
         direction = np.sign(shares_moved)
         support = direction * z[:, : self._labels]
         if self._audited:
@@ -212,7 +212,7 @@ class _Search:
 
 
 def _sums(values: np.ndarray, runs: np.ndarray) -> np.ndarray:
-    """Within each run of equal numbers."""
+    """The sums within each run of equal numbers."""
     return np.add.reduceat(values, np.flatnonzero(np.diff(runs, prepend=-1)), axis=0)
 
 

@@ -29,7 +29,7 @@ _ICC_PRIOR_MEDIAN = 0.04
 _ICC_PRIOR_LOG_SD = 0.7
 _PLAUSIBLE_SDS = 2
 
-_NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, lest a few hits convince
+_NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, so few hits can't convince
 _HARDNESS_PRIOR_ROWS = 100  # on which each label is taken to be as hard as the others
 _UNUSUAL_PRIOR = 0.01  # the chance that a group of ordinary size is unlike the rest
 _MOST_NOISE = 2 / 3  # past it, a model says too little for its answers to be stretched further
@@ -39,7 +39,7 @@ _TINY = 1e-12
 
 
 class _Uncertainty(NamedTuple):
-    """Of the shares among unlabelled rows."""
+    """The uncertainty of the shares among unlabelled rows."""
 
     interval: Interval
     offset: np.ndarray
@@ -167,7 +167,7 @@ class Correction:
         return counts / self._sums.rows[:, None]
 
     def _fit_usual_model(self) -> tuple[ErrorModel, ErrorModel]:
-        """Its two intraclass correlations are their posterior means over a grid.
+        """Fit the error model. Its intraclass correlations are their posterior means on a grid.
 
         The second model has the largest tilt that the labels leave plausible.
         """
@@ -196,7 +196,7 @@ class Correction:
         )
 
     def _chances_unusual(self, usual: ErrorModel) -> np.ndarray:
-        """Each group's, by Bayes' rule."""
+        """Each group's chance of being unlike the rest, by Bayes' rule."""
         labels, errors = self._effective_labels, self._mean_errors
         own_errors = errors - usual.loosened(self._unusual).shared_part(labels, errors)
         unusual = usual.loosened(np.ones(len(labels)))
@@ -214,7 +214,7 @@ class Correction:
 def _skewed_margins(
     shares: np.ndarray, variance: np.ndarray, labels: float, z: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Below and above. As in Wilson's interval, the labelled rows may all miss a rare label."""
+    """The margins below and above. As in Wilson's interval, the labels may all miss a rare one."""
     unseen = z**2 * (1 - 2 * shares) / (labels + z**2)
     margin = z * np.sqrt(variance)
     return np.hypot(margin, unseen.clip(max=0)), np.hypot(margin, unseen.clip(min=0))

@@ -17,14 +17,14 @@ _UNUSUAL_ICC = 0.6
 
 
 class Posterior(NamedTuple):
-    """Of each group's mean error."""
+    """The posterior of each group's mean error."""
 
     mean: np.ndarray  # (groups, labels)
     own_covariance: np.ndarray  # (groups, labels, labels)
     shared_error: np.ndarray  # (groups, labels, causes)
 
 
-class _Evidence(NamedTuple):
+class _Precisions(NamedTuple):
     error_precision: np.ndarray  # of each group's observed mean error, given the shared causes
     cause_precision: np.ndarray  # of the shared causes, given all the groups
     cause_pull: np.ndarray  # the causes' posterior mean, times their precision
@@ -72,7 +72,7 @@ class ErrorModel:
         )
 
     def loosened(self, unusual: np.ndarray) -> Self:
-        """Given each group's chance of being one of which the model and the others say little."""
+        """The model, allowing for each group's chance of being unlike the rest."""
         chance = unusual[:, None, None]
         return replace(
             self,
@@ -81,8 +81,8 @@ class ErrorModel:
         )
 
     def log_likelihood(self, labels: np.ndarray, errors: np.ndarray) -> float:
-        """Up to a constant, with the shared causes integrated out."""
-        error_precision, cause_precision, cause_pull = self._evidence(labels, errors)
+        """The log likelihood, up to a constant, with the shared causes integrated out."""
+        error_precision, cause_precision, cause_pull = self._precisions(labels, errors)
         misfit = np.einsum("gi,gij,gj", errors, error_precision, errors)
         misfit -= cause_pull @ np.linalg.solve(cause_precision, cause_pull)
         log_determinant = np.linalg.slogdet(cause_precision).logabsdet
@@ -90,18 +90,18 @@ class ErrorModel:
         return -(misfit + log_determinant) / 2
 
     def group_log_likelihoods(self, labels: np.ndarray, own_errors: np.ndarray) -> np.ndarray:
-        """Up to a constant for each group, of its errors less the shared causes' part."""
+        """Each group's log likelihood, up to a constant, of its errors less the shared part."""
         precision = np.linalg.inv(self._scaled_covariance(labels))
         misfit = labels * np.einsum("gi,gij,gj->g", own_errors, precision, own_errors)
         return (np.linalg.slogdet(precision).logabsdet - misfit) / 2
 
     def shared_part(self, labels: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        """Of each group's mean error."""
-        evidence = self._evidence(labels, errors)
-        return self.design @ np.linalg.solve(evidence.cause_precision, evidence.cause_pull)
+        """The part of each group's mean error that comes from the shared causes."""
+        precisions = self._precisions(labels, errors)
+        return self.design @ np.linalg.solve(precisions.cause_precision, precisions.cause_pull)
 
     def posterior(self, labels: np.ndarray, errors: np.ndarray) -> Posterior:
-        error_precision, cause_precision, cause_pull = self._evidence(labels, errors)
+        error_precision, cause_precision, cause_pull = self._precisions(labels, errors)
         causes = np.linalg.solve(cause_precision, cause_pull)
         cause_deviation = np.linalg.cholesky(np.linalg.inv(cause_precision))
 
@@ -115,15 +115,15 @@ class ErrorModel:
         )
 
     def _scaled_covariance(self, labels: np.ndarray) -> np.ndarray:
-        """Of a group's mean error, times its number of labels, which may be 0."""
+        """The covariance of a group's mean error, times its number of labels, which may be 0."""
         # Errors sum to 0, so their covariance is singular. Adding 1 mends only that.
         return labels[:, None, None] * self.between + self.within + 1
 
-    def _evidence(self, labels: np.ndarray, errors: np.ndarray) -> _Evidence:
+    def _precisions(self, labels: np.ndarray, errors: np.ndarray) -> _Precisions:
         error_precision = labels[:, None, None] * np.linalg.inv(self._scaled_covariance(labels))
         weighted_design = self.design.transpose(0, 2, 1) @ error_precision
         prior_precision = np.eye(self.design.shape[2])
-        return _Evidence(
+        return _Precisions(
             error_precision,
             cause_precision=prior_precision + (weighted_design @ self.design).sum(axis=0),
             cause_pull=np.einsum("gcl,gl->c", weighted_design, errors),

@@ -78,7 +78,7 @@ class Estimate:
         return replace(self, **{name: value[:groups] for name, value in arrays.items()})
 
     def widened(self, variance: np.ndarray) -> Self:
-        """With a further error that is each group's own."""
+        """The estimate with a further error that is each group's own."""
         if not variance.any():
             return self
         margin = z_score(self.level) * np.sqrt(variance)
@@ -90,7 +90,7 @@ class Estimate:
         )
 
     def as_samples(self, comparisons: int) -> Self:
-        """With each group's rows taken as a sample, and so many intervals holding together."""
+        """The estimate with rows taken as samples, and so many intervals that hold together."""
         wider = self.widened(self.sampling_variance)
         stretch = z_score(self.level, comparisons) / z_score(self.level)
         low, high = (self.shares + stretch * (end - self.shares) for end in (wider.low, wider.high))

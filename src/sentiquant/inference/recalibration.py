@@ -117,13 +117,13 @@ class Recalibration:
 
 
 def label_counts(weights: np.ndarray) -> np.ndarray:
-    """What each counts for in a fit. They add up to the equal labels that they are worth (Kish)."""
+    """What each label counts for in a fit. Together they make the effective count (Kish)."""
     weights = _unlabelled_rows(weights)
     return weights * weights.sum() / (weights**2).sum()
 
 
 def _unlabelled_rows(weights: np.ndarray) -> np.ndarray:
-    """Those that each label stands for, as only they are estimated.
+    """The unlabelled rows that each label stands for, as only they are estimated.
 
     A fully labelled group's labels keep a little weight, by which other groups learn from them.
     """
@@ -131,5 +131,5 @@ def _unlabelled_rows(weights: np.ndarray) -> np.ndarray:
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:
-    """Up to a constant for each row, which the softmax ignores."""
+    """The log odds, up to a constant for each row, which the softmax ignores."""
     return np.log(probabilities.clip(1e-3))

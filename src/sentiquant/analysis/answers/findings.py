@@ -12,7 +12,7 @@ from sentiquant.analysis.answers.theme_figures import ThemeFigures
 
 @dataclass(frozen=True)
 class Findings:
-    """All are about the measure."""
+    """The facts about a result's measure."""
 
     result: Result
     overall: Breakdown

@@ -25,7 +25,7 @@ _FEWEST_TO_DOUBT, _MANY_ANSWERS = 20, 0.25  # labels; of the answers for their r
 
 
 class AuditBasis(Basis[AuditSums]):
-    """It must be given the same chunks as those in which the labels were found."""
+    """Shares that an audit corrects. It needs the same chunks as its labels were found in."""
 
     name = AUDIT
 

@@ -73,7 +73,7 @@ class Design(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> Self:
-        """Raises `ValueError` if it is damaged."""
+        """Read a design from an id. Raises `ValueError` if it is damaged."""
         file_rows, lottery_mark, *further = written.split("-")[1:]
         skipped, previous_file, where = [], "", Where()
         for part in further:

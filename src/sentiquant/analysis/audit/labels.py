@@ -80,7 +80,7 @@ class Labels(NamedTuple):
 
 
 class LabelSource(Collector[T]):
-    """It finds its labels' rows in the first pass, when a column's scale may still be unknown."""
+    """A collector of an audit's rows. While it collects, a column's scale is still unknown."""
 
     @abstractmethod
     def candidates(self, found: T) -> Candidates: ...

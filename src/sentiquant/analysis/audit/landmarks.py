@@ -20,7 +20,7 @@ class Landmarks:
 
     @classmethod
     def find(cls, drawn: pd.DataFrame, candidates: pd.DataFrame) -> Self:
-        """Both frames have `text_mark`, `cells_mark` and `position`."""
+        """Pair drawn rows with candidates. Both have `text_mark`, `cells_mark` and `position`."""
         marks = ["text_mark", "cells_mark", "position"]
         then = drawn[marks].rename(columns={"position": "then"})
         now = candidates[marks].rename(columns={"position": "now"})

@@ -92,7 +92,7 @@ class Sheet(NamedTuple):
         return next((s for s in on_record if 2 * s.read(labels).count() >= len(labels)), None)
 
     def codes_on(self, scale: Scale) -> list[str]:
-        """Its codes for no label, where its rows are taken as labelled data on this scale."""
+        """The sheet's codes for no label, for use as labelled data on this scale."""
         self.check_scale(scale)
         return cant_tell_codes(scale)
 
@@ -106,7 +106,7 @@ class Sheet(NamedTuple):
             )
 
     def column(self, name: str | None) -> str | None:
-        """Its own spelling of this name, if it has such a column."""
+        """The sheet's own spelling of this name, if it has such a column."""
         with suppress(InputError):
             return find_column(self.table.columns, name) if name else None
         return None

@@ -15,7 +15,7 @@ from sentiquant.analysis.report.lines import Figure
 from sentiquant.files.dates import FREQUENCIES
 
 _MOST_DATES = 5  # as many as fit on a phone
-_NARROWEST = 0.2  # of a measure's range, lest chance fill the chart
+_NARROWEST = 0.2  # of a measure's range, so that chance doesn't fill the chart
 
 
 class Tick(NamedTuple):
@@ -31,7 +31,7 @@ class Axis:
 
     @classmethod
     def around(cls, figures: Sequence[Figure], *, with_intervals: bool) -> Self:
-        """A few rows' wide interval runs off the axis, lest it squeeze the others."""
+        """An axis for these figures. A small group's wide interval may run off it."""
         view = figures[0].view
         shown = [figure.value for figure in figures]
         if with_intervals:
@@ -69,7 +69,7 @@ class TimeAxis:
             earlier_year = day.year
 
     def place(self, first_day: str) -> float:
-        """Of the period's middle."""
+        """The position of the period's middle."""
         return (self._slots[first_day] + 0.5) * self.step
 
     def runs(self, first_days: Sequence[str]) -> list[np.ndarray]:

@@ -32,8 +32,8 @@ class Figure:
         return f"{self.view.text(self.low)} to {self.view.text(self.high)}"
 
 
-class Piece(NamedTuple):
-    """One label's share. Pieces lie on an axis from -1 to 1, with the scale's middle at 0."""
+class Segment(NamedTuple):
+    """One label's share. Segments lie on an axis from -1 to 1, with the scale's middle at 0."""
 
     label: str
     colour: str
@@ -47,7 +47,7 @@ class Line:
     name: str
     rows: int
     measure: Figure
-    pieces: list[Piece]  # none on a range
+    segments: list[Segment]  # none on a range
     caveat: str  # its basis, if that is weaker than the report's
 
     @property
@@ -71,7 +71,7 @@ def lines_of(
             name=name,
             rows=int(rows[at]),
             measure=_figures(measure, at)[0],
-            pieces=_pieces(shares, at) if result.scale.ordered else [],
+            segments=_segments(shares, at) if result.scale.ordered else [],
             caveat="" if measure.bases[at] == result.basis.name else str(measure.bases[at]),
         )
         for at, own_keys, name in zip(positions, keys.to_numpy(), group_names(keys), strict=True)
@@ -89,10 +89,10 @@ def _figures(breakdown: Breakdown, at: int) -> list[Figure]:
     ]
 
 
-def _pieces(breakdown: Breakdown, at: int) -> list[Piece]:
+def _segments(breakdown: Breakdown, at: int) -> list[Segment]:
     view, sizes = breakdown.view, breakdown.estimate.shares[at]
     assert view.leans is not None
     below_middle = sizes @ (1 - np.sign(view.leans)) / 2
     starts = sizes.cumsum() - sizes - below_middle
     each = zip(legend(view.scale, view.leans), starts, _figures(breakdown, at), strict=True)
-    return [Piece(label, colour, start, share) for (label, colour), start, share in each]
+    return [Segment(label, colour, start, share) for (label, colour), start, share in each]

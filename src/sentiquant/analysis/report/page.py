@@ -27,7 +27,7 @@ _MOST_CHANGES = 100
 _SHORT_NAME = 30  # characters
 
 
-class Change(NamedTuple):
+class ChangeLine(NamedTuple):
     where: str
     direction: str  # up or down
     what: str
@@ -37,8 +37,8 @@ class Trend(NamedTuple):
     time: TimeAxis
     periods: list[Line]  # of all rows; the undated ones too
     groups: dict[str, list[Line]]  # the dated periods of some, by their names
-    changes: list[Change]  # in the measure
-    label_changes: list[Change]
+    changes: list[ChangeLine]  # in the measure
+    label_changes: list[ChangeLine]
     could_miss: list[str]
 
 
@@ -122,16 +122,16 @@ def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | 
     )
 
 
-def _change(shift: Shift) -> Change:
+def _change(shift: Shift) -> ChangeLine:
     view, keys = shift.breakdown.view, shift.breakdown.keys
     figure = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
     moved = f"{figure} {sentences.VERBS[shift.direction]}"
     start, end = view.text(shift.start), view.text(shift.end)
     if shift.gradual:
         where = span_name(keys.iloc[np.r_[shift.before, shift.after]])
-        return Change(where, shift.direction, f"{moved} gradually, from about {start} to {end}")
+        return ChangeLine(where, shift.direction, f"{moved} gradually, from about {start} to {end}")
     where = span_name(keys.iloc[shift.after[:1]])
-    return Change(where, shift.direction, f"{moved} to {end}, from {start}")
+    return ChangeLine(where, shift.direction, f"{moved} to {end}, from {start}")
 
 
 def _groups_over_time(

@@ -20,7 +20,7 @@ _PACKAGE = "sentiquant.analysis.report"
 
 
 def label_colours(leans: np.ndarray) -> list[str]:
-    """For labels that lie from -1 to 1. A short scale does without the darkest."""
+    """Colours for labels that lie from -1 to 1. A short scale does without the darkest."""
     positions = 2 + leans * (2 if len(leans) > 3 else 1.5)
     channels = [np.interp(positions, range(5), _RAMP[:, channel]) for channel in range(3)]
     return ["#" + bytes(colour).hex() for colour in np.column_stack(channels).astype(np.uint8)]

@@ -56,7 +56,7 @@ class WhereCheck(Collector[ValuesSeen]):
         return ValuesSeen(earlier.keeps_a_row or later.keeps_a_row, unmet)
 
     def run_alone(self, first_pass: Pass, table: Table) -> ValuesSeen:
-        """With no other collector, reading can stop once every value has been seen."""
+        """Make the first pass when it has no other collector, and stop once all values are seen."""
         seen = None
         with closing(table.chunks(first_pass.columns, others=False)) as chunks:
             for rows in chunks:

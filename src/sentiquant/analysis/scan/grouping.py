@@ -46,7 +46,7 @@ class Grouping:
         return pd.DataFrame(keys, index=range(len(chunk.rows))), dates
 
     def final_keys(self, keys: pd.DataFrame, rows: np.ndarray, dates: DatesSeen) -> "FinalKeys":
-        """From all the table's keys, with their numbers of rows."""
+        """Settle the groups' names and the periods, given all keys and their numbers of rows."""
         by_column = {name: _usual_spelling(values, rows) for name, values in keys.items()}
         if self.periods:
             days = keys.iloc[:, -1].drop_duplicates()

@@ -19,7 +19,7 @@ class Mention(NamedTuple):
     alias: str  # what the text calls it
 
 
-class _Found(NamedTuple):
+class _Occurrence(NamedTuple):
     start: int
     end: int
     mention: Mention
@@ -38,12 +38,12 @@ class _Trie:
             node = node.following.setdefault(piece, _Trie())
         node.aliases.setdefault(mention.name, mention.alias)
 
-    def search(self, pieces: list[str]) -> Iterator[_Found]:
+    def search(self, pieces: list[str]) -> Iterator[_Occurrence]:
         for start, piece in enumerate(pieces):
             node, end = self.following.get(piece.lstrip()), start + 1
             while node:
                 for name, alias in node.aliases.items():
-                    yield _Found(start, end, Mention(name, alias))
+                    yield _Occurrence(start, end, Mention(name, alias))
                 node = node.following.get(pieces[end]) if end < len(pieces) else None
                 end += 1
 

@@ -49,7 +49,7 @@ class RawChunk:
 
 
 class Collector(ABC, Generic[T]):
-    """It is sent to workers, so it can be pickled and keeps no state."""
+    """Something to gather in a pass. It is sent to workers, so it keeps no state."""
 
     reads_rows = True  # with the reader; if not, it needs only its own columns
     needs_every_column = False
@@ -107,7 +107,7 @@ class Pass:
         return self._total(list(map(chunk.collected_by, self.collectors)) for chunk in chunks)
 
     def _total(self, parts: Iterable[list[Any]]) -> list[Any]:
-        """Only totals of like size are added, which keeps both time and memory near linear."""
+        """Add the parts in order. Pairing those of like size keeps time and memory near linear."""
         held: list[list[Any]] = []
         for part in parts:
             while held and self._size(held[-1]) <= 2 * self._size(part):

@@ -49,7 +49,7 @@ class Where:
 
     @classmethod
     def of(cls, written: Iterable[str] | Mapping[str, Any] | None) -> Self:
-        """From conditions as `--where` spells them, or from each column's wanted values."""
+        """Read conditions as `--where` spells them, or each column's wanted values."""
         if isinstance(written, Mapping):
             written = _as_conditions(written)
         return cls(tuple(dict.fromkeys(map(Condition.parse, written or ()))))

@@ -24,7 +24,7 @@ class Done(NamedTuple, Generic[R]):
 
 @dataclass(frozen=True)
 class Workers:
-    """By default there are none, and this process does the work."""
+    """The processes that do a job. By default there are none, and this one does it."""
 
     scheduler: Any = None  # an address, or a local cluster
 
@@ -38,7 +38,7 @@ class Workers:
         whole_pieces: bool = True,
     ) -> Generator[Done[R], None, None]:
         """Yield results in the table's order. With `whole_pieces` a task may have many chunks."""
-        with pool(_Reading(job), scheduler=self.scheduler) as running:
+        with pool(_Task(job), scheduler=self.scheduler) as running:
 
             def readers(file: Place) -> int:
                 return running.workers if whole_pieces and running.all_agree(file.stamp) else 0
@@ -59,7 +59,7 @@ def start_workers(count: int | None, scheduler: str | None) -> Iterator[Workers]
 
 
 @dataclass(frozen=True)
-class _Reading(Generic[R]):
+class _Task(Generic[R]):
     job: Job[R]
 
     def __call__(self, number: int, batch: Batch) -> Done[R]:

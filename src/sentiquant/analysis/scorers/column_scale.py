@@ -44,13 +44,14 @@ def own_scale(
     rows_on_it = cells["rows"][_is_on(own, cells)].sum() if own else 0
     is_mostly_on_it = own is asked or 2 * rows_on_it > cells["rows"].sum()
     if not (own and rows_on_it and is_mostly_on_it) or (not asked and _lacks_a_degree(own, cells)):
-        commonest = cells.sort_values("rows", ascending=False, kind="stable")["cell"]
+        unknown = cells[~_is_on(own, cells)] if own else cells  # they are what needs mending
+        commonest = unknown.sort_values("rows", ascending=False, kind="stable")["cell"]
         problem = f"are not on the scale {asked}" if asked else "don't tell a scale"
         advice = "Name the column of labels, or correct --scale."
         if not asked:
             advice = 'List its labels, from the worst to the best, as in --scale "bad,ok,good".'
         raise InputError(
-            f"{where}: its cells {problem}: {shown_labels(commonest.tolist())}. "
+            f"{where}: these cells {problem}: {shown_labels(commonest.tolist())}. "
             f"{advice} A cell that gives none of them counts as no label."
         )
     return own

@@ -31,7 +31,7 @@ class LabelMap:
     learnt: np.ndarray | None = None  # from an audit
 
     def require_names(self) -> None:
-        """Without an audit, the names are all there is to go by."""
+        """Refuse to go on if the labels' names tell nothing. Only an audit could then map them."""
         if self.by_names is None:
             raise InputError(self.problem)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Scores:
-    """They are for the scorer's own labels, until a `LabelMap` puts them on the user's scale."""
+    """Answers in the scorer's own labels, until a `LabelMap` puts them on the user's scale."""
 
     labels: np.ndarray  # each row's rank or, on a range, its value; NaN leaves it to the map
     probabilities: np.ndarray  # shaped (rows, labels)

@@ -43,7 +43,7 @@ class TrainedScorer:
 
 
 def cache_for(predictor: Predictor, *, on: bool) -> ScoreCache | None:
-    """Only an encoder gets one. Other models answer about as fast as a cache would."""
+    """A cache for an encoder. Other models answer about as fast as a cache would."""
     if not _runs_an_encoder(predictor.model):
         return None
     return ScoreCache.of(fingerprint(predictor.model), on, reads_aspect=predictor.uses_aspect)

@@ -58,7 +58,7 @@ class Phrases:
 
     @property
     def counts(self) -> np.ndarray:
-        """Of the texts that have each."""
+        """How many texts have each phrase."""
         return self.present.sum(axis=0)
 
 
@@ -104,6 +104,6 @@ def _squeezed(name: str) -> str:
 
 
 def _as_written(phrase: str) -> str:
-    """With no space in a script that has none."""
+    """A phrase as it is written, with no space in a script that has none."""
     joined = phrase.replace(" ", "")
     return joined if tokenise(joined) == phrase.split() else phrase

@@ -23,7 +23,7 @@ _SPOKEN = 0.06  # a language's stop words are at least this share of the words, 
 
 
 def could_be_subjects(words: Words) -> np.ndarray:
-    """For each spelling. English stop words never can, nor those of the texts' other languages."""
+    """Whether each spelling could name a subject. A stop word of the texts' languages can't."""
     usable = np.array(list(map(_is_a_full_word, words.spellings)), dtype=bool)
     uses = np.bincount(words.ids, minlength=len(usable))
     stopped = np.zeros_like(usable)

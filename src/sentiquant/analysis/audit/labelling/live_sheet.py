@@ -29,7 +29,7 @@ from sentiquant.storage import digest
 
 
 @dataclass(frozen=True)
-class Change:
+class Edit:
     id: str
     label: str
     replaces: list[str]  # what the labeller saw in its cell, or put there
@@ -77,7 +77,7 @@ class LiveSheet:
             self._content = content
             self.outside_edits += 1
 
-    def save(self, changes: Sequence[Change]) -> list[str]:
+    def save(self, changes: Sequence[Edit]) -> list[str]:
         """Return the ids of the changes that are refused, as their rows have changed meanwhile."""
         labels = self._spelt(pd.Series([change.label for change in changes], dtype="str"))
         with self._lock:

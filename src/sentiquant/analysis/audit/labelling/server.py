@@ -17,7 +17,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from sentiquant.analysis.audit.labelling.live_sheet import Change, LiveSheet
+from sentiquant.analysis.audit.labelling.live_sheet import Edit, LiveSheet
 from sentiquant.analysis.audit.labelling.widths import Widths
 from sentiquant.analysis.audit.sheet import CANT_TELL, cant_tell_codes
 from sentiquant.console import say
@@ -41,7 +41,7 @@ _HEADERS = {
 
 class _Saving(BaseModel):
     key: str  # of the sheet that the page shows
-    changes: list[Change]
+    changes: list[Edit]
 
 
 def serve_page(sheet: LiveSheet, widths: Widths | None, next_command: str, port: int) -> None:
@@ -107,7 +107,7 @@ def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str, token:
 
     @app.post("/api/labels")
     def save(saving: _Saving) -> Response:
-        """With no changes, it only tells how things stand."""
+        """Save any changes, and say how things stand."""
         if saving.key != sheet.key:
             raise InputError("Another sheet is now served at this address. Reload the page.")
         with one_at_a_time:

@@ -49,5 +49,9 @@ class Widths:
             breakdown = self._estimate(sheet).breakdown()
         except (InputError, OSError) as error:
             return {"problem": str(error)}
-        width = np.mean(breakdown.estimate.high - breakdown.estimate.low)
-        return {"labels": labels, "width": float(width), "needed": breakdown.labels_needed}
+        return {
+            "labels": labels,
+            "width": float(np.mean(breakdown.estimate.high - breakdown.estimate.low)),
+            "needed": breakdown.labels_needed,
+            "of_shares": breakdown.view.scale.ordered,
+        }
