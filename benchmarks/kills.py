@@ -48,7 +48,7 @@ def kill_and_rerun(
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(AT_ONCE) as pool:
-        template = workspaces.make(Path(scratch, "shop"), trials=20)
+        template = workspaces.make(Path(scratch, "shop"), trials=20, in_full=True)
         whole, *roots = (Path(scratch, str(number), "shop") for number in range(KILLS + 1))
         for root in roots:
             root.parent.mkdir()

@@ -1,11 +1,16 @@
+import gc
 import os
+import sqlite3
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+from sqlalchemy import Engine, event
 
 from tests import workspaces
+from tests.preloading import preloaded_command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,6 +22,21 @@ for name in ("MLFLOW_TRACKING_URI", "SENTIQUANT_SCHEDULER", "SENTIQUANT_STUDIES"
 os.environ["SENTIQUANT_CACHE"] = "off"  # nor their cache; `score_cache` gives a test its own
 os.environ["SENTIQUANT_THEME_ENCODER"] = "none"  # which would be downloaded
 
+# Containers often turn bytecode off, and each process would then compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries' objects, which every search for garbage would go through
+
+
+@event.listens_for(Engine, "connect")
+def wait_for_no_disk(connection, _):
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
+
 
 @pytest.fixture
 def score_cache(tmp_path, monkeypatch):
@@ -25,11 +45,44 @@ def score_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
+def built_once(tmp_path_factory, worker_id):
+    """Gives a copy of the workspace that `build(root)` makes. Only the first worker builds it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base if worker_id == "master" else base.parent
+
+    def copy(name, build):
+        folder = shared / f"built-{name}"
+        with FileLock(shared / f"{name}.lock"):
+            if not (folder / "finished").exists():
+                folder.mkdir()
+                build(folder / "shop")
+                (folder / "finished").touch()
+        return workspaces.copy(folder / "shop", tmp_path_factory.mktemp(name) / "shop")
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def preloaded_path(tmp_path_factory):
+    """A PATH on which `sentiquant` is the command of `tests.preloading`."""
+    folder = tmp_path_factory.mktemp("preloaded")
+    with preloaded_command(folder):
+        yield f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture
+def preloaded(preloaded_path, monkeypatch):
+    monkeypatch.setenv("PATH", preloaded_path)
+
+
+@pytest.fixture(scope="session")
+def trained(built_once):
     """A workspace called `shop` with a champion. Tests that change it use `shop`, a copy."""
-    root = workspaces.make(tmp_path_factory.mktemp("trained") / "shop")
-    workspaces.run_stages(root)
-    return root
+
+    def build(root):
+        workspaces.run_stages(workspaces.make(root, in_full=True))
+
+    return built_once("trained", build)
 
 
 @pytest.fixture

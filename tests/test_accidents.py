@@ -11,27 +11,29 @@ from urllib.request import urlopen
 import pytest
 
 from tests import workspaces
+from tests.preloading import INSTALLED
 from tests.workspaces import background, editing, repro, reviews, shell, state
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def untouched(tmp_path_factory):
-    return workspaces.make(tmp_path_factory.mktemp("untouched") / "shop", trials=8)
+def untouched(built_once):
+    return built_once("untouched", lambda root: workspaces.make(root, trials=8, in_full=True))
 
 
 @pytest.fixture(scope="module")
-def finished(untouched, tmp_path_factory):
-    root = workspaces.copy(untouched, tmp_path_factory.mktemp("finished") / "shop")
-    repro(root)
-    shell(root, "git", "add", "--all")
-    shell(root, "git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "Run")
-    return root
+def finished(built_once, untouched, preloaded_path):
+    def build(root):
+        repro(workspaces.copy(untouched, root), env=os.environ | {"PATH": preloaded_path})
+        shell(root, "git", "add", "--all")
+        shell(root, "git", "-c", "user.name=t", "-c", "user.email=", "commit", "-m", "Run")
+
+    return built_once("finished", build)
 
 
 @pytest.fixture
-def shop(finished, tmp_path):
+def shop(finished, tmp_path, preloaded):
     return workspaces.copy(finished, tmp_path / "shop")
 
 
@@ -41,7 +43,9 @@ def predicts(root, **options):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_run_stopped_again_and_again_ends_like_a_whole_one(untouched, finished, tmp_path, stop):
+def test_a_run_stopped_again_and_again_ends_like_a_whole_one(
+    untouched, finished, tmp_path, stop, preloaded_path
+):
     root = workspaces.copy(untouched, tmp_path / "shop")
 
     def making(name):
@@ -68,7 +72,7 @@ def test_a_run_stopped_again_and_again_ends_like_a_whole_one(untouched, finished
             time.sleep(delay)
             os.killpg(dvc.pid, stop)
             assert dvc.wait() != 0
-    repro(root)
+    repro(root, env=os.environ | {"PATH": preloaded_path})
     assert state(root, "shop") == state(finished, "shop")
 
 
@@ -102,7 +106,7 @@ def test_a_moved_workspace_loads_its_models_and_shows_its_artifacts(shop, finish
     client = workspaces.client(moved)
     run = client.search_runs(["1"], "attributes.run_name = 'svm'")[0]
     assert run.info.artifact_uri.startswith(str(moved))
-    with workspaces.server(moved, "sentiquant", "ui") as (_, address):
+    with workspaces.server(moved, INSTALLED, "ui") as (_, address):
         url = f"{address}/get-artifact?run_id={run.info.run_id}&path=confusion.png"
         assert urlopen(url).read().startswith(b"\x89PNG")
 
@@ -153,7 +157,7 @@ def test_a_full_disk_is_explained_and_costs_no_training(shop):
         params["tasks"]["shop"]["shares"]["quantifiers"] = ["pcc"]
     shell(shop, "dvc", "repro", "report")
     for command in (["stage", "publish"], ["stage", "report", "shop"]):
-        failed = shell(shop, "sentiquant", *command, check=False, preexec_fn=no_room)
+        failed = shell(shop, INSTALLED, *command, check=False, preexec_fn=no_room)
         assert failed.returncode == 1
         assert "error: " in failed.stderr and "Traceback" not in failed.stderr
     assert predicts(shop) == "superb,3"

@@ -7,10 +7,13 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import get_args
+from unittest.mock import patch
 from urllib.request import urlopen
 
 import pandas as pd
@@ -18,7 +21,8 @@ from mlflow import MlflowClient
 from ruamel.yaml import YAML
 
 from sentiquant.cli.pipeline import Stage
-from sentiquant.pipeline.scaffold.create import create
+from sentiquant.pipeline.scaffold import create
+from sentiquant.pipeline.tracking.store import store_uri
 from sentiquant.pipeline.workspace.folder import Workspace, sqlite_uri
 
 ROOT = Path(__file__).parents[1]
@@ -45,16 +49,27 @@ def reviews(count, seed=0, groups=12, noise=0.1):
     return pd.DataFrame(rows, columns=["Id", "Review", "Stars", "Product"])
 
 
-def make(root, table=None, columns=COLUMNS, trials=3, **options):
-    """`sentiquant init`, cut down to one experiment."""
+def make(root, table=None, columns=COLUMNS, trials=3, *, in_full=False, **options):
+    """`sentiquant init`, cut down to one experiment. Only `in_full` does DVC track its data."""
     source = root.with_suffix(".csv")
     (reviews(240) if table is None else table).to_csv(source, index=False)
     defaults = {"scale": None, "test": None, "budget": "quick", "encoding": "utf-8"}
-    create(root, source, columns, **defaults | options)
+    with nullcontext() if in_full else without_starting_dvc():
+        create.create(root, source, columns, **defaults | options)
     with editing(root) as params:
         key, experiment = next(iter(params["experiments"].items()))
         params["experiments"] = {key: experiment | {"trials": trials}}
     return root
+
+
+def without_starting_dvc():
+    """`init` then only marks its folder as DVC's, which spares it two seconds."""
+
+    def mark(folder, *arguments):
+        (folder / ".dvc").mkdir(exist_ok=True)
+        (folder / ".dvc" / ".gitignore").write_text("/config.local\n/tmp\n/cache\n")
+
+    return patch.object(create, "dvc", mark)
 
 
 def copy(source, target):
@@ -80,8 +95,32 @@ def change(root, key, value):
         section[last] = value
 
 
-def run_stages(root, last="publish"):
-    """Every stage in this process, which is far quicker than `dvc repro`."""
+def run_stages(root, last="publish", *, in_full=False):
+    """Every stage in this process, which is far quicker than `dvc repro`.
+
+    Unless `in_full`, MLflow starts from a copy of an empty database, and gets blank figures.
+    """
+    if in_full or last != "publish":
+        return _run_stages(root, last)
+    if not (root / "mlflow.db").exists():
+        (root / "mlflow.db").write_bytes(_empty_database())
+    with patch("sentiquant.pipeline.report.figures.save", _save_blank):
+        _run_stages(root, last)
+
+
+@cache
+def _empty_database():
+    with tempfile.TemporaryDirectory() as folder:
+        store_uri(Workspace(Path(folder)))
+        return Path(folder, "mlflow.db").read_bytes()
+
+
+def _save_blank(figure, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+
+
+def _run_stages(root, last):
     workspace = Workspace(root)
     shutil.rmtree(root / "outputs", ignore_errors=True)
     keys = {"check": [None], "train": workspace.params.experiments, "publish": [None]}

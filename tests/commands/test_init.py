@@ -4,7 +4,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from sentiquant.pipeline.scaffold.create import task_name
 from sentiquant.pipeline.workspace.folder import Workspace
-from tests.workspaces import reviews, run_stages, shell
+from tests.workspaces import reviews, run_stages, shell, without_starting_dvc
 
 COLUMNS = ["--text", "review", "--label", "Stars"]
 
@@ -113,7 +113,8 @@ def chinese():
 def test_awkward_data_trains_a_model_that_beats_the_baseline(init, tmp_path, table, options, said):
     from sentiquant.metrics.leaderboard import load_boards
 
-    assert said in init(table, *options)[1]
+    with without_starting_dvc():
+        assert said in init(table, *options)[1]
     run_stages(tmp_path / "made", last="report")
     boards = load_boards(tmp_path / "made" / "outputs" / "made" / "evaluation")
     assert boards[0].beats_baseline

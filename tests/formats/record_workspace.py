@@ -27,7 +27,7 @@ def unpack(recorded, folder):
 
 
 def _train_two_versions(root):
-    make(root, reviews(150, groups=15))
+    make(root, reviews(150, groups=15), in_full=True)
     shell(root, "git", "config", "user.name", "sentiquant")
     shell(root, "git", "config", "user.email", "")
     with editing(root) as params:
@@ -68,12 +68,12 @@ def _record_answers(root):
         (RECORDED / name).write_text(run(*arguments))
 
 
-def _pack(root):
+def pack(root, recorded):
     def kept(member):
         if not member.name.endswith(_NOT_KEPT):
             return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
-    with tarfile.open(RECORDED / "shop.tar.xz", "w:xz") as archive:
+    with tarfile.open(recorded / "shop.tar.xz", "w:xz") as archive:
         archive.add(root, "shop", filter=kept)
 
 
@@ -84,4 +84,4 @@ if __name__ == "__main__" and not RECORDED.exists():
         workspace = Path(scratch, "shop")
         _train_two_versions(workspace)
         _record_answers(workspace)
-        _pack(workspace)
+        pack(workspace, RECORDED)

@@ -84,6 +84,8 @@ def test_mlflow_loads_both_versions_and_the_first_can_be_champion_again(root, cl
     assert list(map(json.loads, found)) == expected
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("preloaded")
 def test_a_plain_dvc_repro_finishes_and_loses_nothing(root, cli):
     cli("models")
     before = state(root, "shop")

@@ -10,6 +10,7 @@ from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.pipeline.training.crossval import HeldOut
 from sentiquant.pipeline.workspace.checks import check_params
 from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.predictor import Predictor
 from tests import workspaces
 from tests.workspaces import editing, reviews
 
@@ -61,14 +62,15 @@ def test_only_rows_of_groups_that_the_model_never_saw_have_scores(root):
     unseen = ~rows["group"].isin(theirs["group"][~lent.covered])
     assert held_out.covered.tolist() == unseen.tolist()
     assert {"product 1-0", "product 1-1"} < set(rows["group"][unseen])
-    lender = sentiquant.load(root / "outputs/shop/selection/shop/stars")._scorer
+    lender = Predictor.load(root / "outputs/shop/selection/shop/stars")
     assert held_out.scores[unseen] == pytest.approx(lender.scores(rows[unseen]), abs=1e-5)
 
 
 def test_the_borrower_answers_on_its_own_scale_and_knows_the_lenders_rows(root):
-    model, new = sentiquant.load(root / "outputs/polar/selection/polar/lent"), reviews(90, 7, 9, 0)
+    folder = root / "outputs/polar/selection/polar/lent"
+    model, new = sentiquant.load(folder), reviews(90, 7, 9, 0)
     assert (model.predict(polar(new))["prediction"] == polar(new)["Stars"]).mean() > 0.9
-    assert model._scorer.has_trained_on(text_keys(load(root, "shop", "stars")[0])).all()
+    assert Predictor.load(folder).has_trained_on(text_keys(load(root, "shop", "stars")[0])).all()
 
 
 def test_quantifiers_over_two_models_meet_on_the_groups_that_both_held_out(root):
@@ -100,6 +102,7 @@ def test_a_wrong_loan_names_its_key(root, tmp_path, change, message):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("preloaded")
 def test_dvc_fits_the_lender_once_and_first(root, tmp_path):
     copy = workspaces.copy(root, tmp_path / "shop")
     assert "borrow@three" in workspaces.repro(copy)

@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pytest
+
 from tests import workspaces
 from tests.workspaces import editing, repro, shell, state
 
@@ -15,8 +17,10 @@ print(model.predict({"text": ["awful", "superb"]})["prediction"].tolist())
 AFTER_TRAINING = {"select@shop", "evaluate@shop", "report@shop"}
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("preloaded")
 def test_from_dvc_repro_to_the_champion(tmp_path):
-    root = workspaces.make(tmp_path / "shop")
+    root = workspaces.make(tmp_path / "shop", in_full=True)
     assert repro(root) == {"prepare@shop", "vectors@shop", "train@shop-svm", *AFTER_TRAINING}
     assert shell(root, sys.executable, "-c", LOAD).stdout == "[1, 3]\n[1, 3]\n"
 

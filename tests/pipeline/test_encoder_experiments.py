@@ -11,6 +11,7 @@ from sentiquant.pipeline.stages import check
 from sentiquant.pipeline.training.crossval import HeldOut
 from sentiquant.pipeline.workspace.checks import check_params
 from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.predictor import Predictor
 from tests import workspaces
 from tests.encoders import save_encoder
 from tests.workspaces import editing, reviews, run_stages
@@ -65,8 +66,8 @@ def test_all_systems_are_compared_on_the_fold_that_the_fine_tune_held_out(root, 
 def test_the_shipped_fine_tune_is_the_one_that_was_validated(root):
     rows = pd.read_parquet(root / "outputs/shop/data/train.parquet")
     held_out = HeldOut.load(root / "outputs/shop/models/tuned/held_out/folds.parquet")
-    model = sentiquant.load(root / "outputs/shop/selection/shop/tuned")
-    scores = model._scorer.scores(rows[held_out.covered])
+    predictor = Predictor.load(root / "outputs/shop/selection/shop/tuned")
+    scores = predictor.scores(rows[held_out.covered])
     assert scores == pytest.approx(held_out.scores[held_out.covered], abs=1e-5)
 
 
@@ -109,13 +110,12 @@ def test_decoding_and_members_retrain_nothing_and_an_edited_folder_does(root, tm
     assert changed() == {"select/shop.json", "train/frozen.json"}
 
 
-@pytest.mark.parametrize("scale", [None, "1..3"])
-def test_the_budget_best_writes_valid_experiments(tmp_path, scale):
-    from sentiquant.pipeline.scaffold.create import create
-
+@pytest.mark.parametrize("scale", [[], ["--scale", "1..3"]])
+def test_the_budget_best_writes_valid_experiments(cli, tmp_path, scale):
     reviews(100).to_csv(tmp_path / "in.csv", index=False)
-    options = {"scale": scale, "test": None, "budget": "best", "encoding": "utf-8"}
-    lines = create(tmp_path / "shop", tmp_path / "in.csv", workspaces.COLUMNS, **options)
+    options = ["--data", tmp_path / "in.csv", "--text", "Review", "--label", "Stars"]
+    with workspaces.without_starting_dvc():
+        _, out, _ = cli("init", tmp_path / "shop", *options, "--budget", "best", *scale)
     params = Workspace(tmp_path / "shop").params
     check_params(params, tmp_path / "shop")
     assert [e.model for e in params.experiments.values()][-4:] == [
@@ -124,7 +124,7 @@ def test_the_budget_best_writes_valid_experiments(tmp_path, scale):
         "encoder",
         "ensemble",
     ]
-    assert "will train for roughly" in lines[-2]
+    assert "will train for roughly" in out
 
 
 def test_other_languages_get_a_multilingual_encoder():

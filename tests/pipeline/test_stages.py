@@ -66,7 +66,7 @@ def papers(tmp_path_factory):
         params["experiments"] = {key: params["experiments"][key] | {"trials": 2} for key in kept}
         params["experiments"]["headlines-elstm"]["settings"] = {"epochs": 2}
         del params["tasks"]["tweets-a"]
-    run_stages(root)
+    run_stages(root, in_full=True)
     return root
 
 

@@ -3,10 +3,9 @@ import pytest
 from tests import workspaces
 
 
-@pytest.fixture(scope="session")
-def three_versions(tmp_path_factory):
+def train_three_versions(root):
     """Version 1, the champion, is underfitted. Versions 2 and 3 are far better, and alike."""
-    root = workspaces.make(tmp_path_factory.mktemp("versions") / "shop")
+    workspaces.make(root)
     workspaces.change(root, "tasks.shop.decode_for_metric", False)  # which would mend version 1
     for settings in ({"C": 0.06}, {"C": 1.0}, {"C": 1.01}):
         with workspaces.editing(root) as params:
@@ -16,7 +15,11 @@ def three_versions(tmp_path_factory):
                 "settings": settings,
             }
         workspaces.run_stages(root)
-    return root
+
+
+@pytest.fixture(scope="session")
+def three_versions(built_once):
+    return built_once("three-versions", train_three_versions)
 
 
 @pytest.fixture

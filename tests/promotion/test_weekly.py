@@ -8,6 +8,7 @@ from tests import workspaces
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("preloaded")
 def test_the_weekly_job_and_its_exit_codes(shop):
     page = (workspaces.ROOT / "docs/how-to/promotion.md").read_text()
     script = re.search(r"```sh\n(#!/bin/sh.*?)```", page, re.S)[1]

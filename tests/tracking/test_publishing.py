@@ -175,7 +175,7 @@ def test_predicting_waits_for_no_promotion_and_needs_no_record(crowned_by_hand, 
 def test_a_workspace_works_in_and_moves_to_a_folder_of_any_name(tmp_path, monkeypatch, name):
     (tmp_path / name).mkdir()
     root = workspaces.make(tmp_path / name / "shop", workspaces.reviews(60), trials=1)
-    workspaces.run_stages(root)
+    workspaces.run_stages(root, in_full=True)
     for folder in ("plain", f"{name} again"):
         monkeypatch.chdir(root)
         assert "champion" in repr(sentiquant.load("shop"))
