@@ -14,7 +14,7 @@ from sentiquant.data.rows import assign_folds, split_keys
 from sentiquant.metrics.base import HIGHER
 from sentiquant.metrics.rows import score_rows
 from sentiquant.pipeline.training.crossval import CrossValidation, Watcher
-from sentiquant.pipeline.training.study import Search, distribution
+from sentiquant.pipeline.training.study import Tuner, distribution
 from sentiquant.pipeline.workspace.schema import Range
 
 TRIALS, FOLDS = 30, 5
@@ -37,7 +37,7 @@ def measure(scratch: Path) -> dict:
         recalls = [score_rows(SCALE, y[fold], predicted[fold])["macro_recall"] for fold in folds]
         return {"macro_recall": float(np.mean(recalls))}
 
-    search = Search(objective, SETTINGS, SPACES, "macro_recall", HIGHER, seed=0)
+    search = Tuner(objective, SETTINGS, SPACES, "macro_recall", HIGHER, seed=0)
     trials = list(search.run(f"sqlite:///{scratch}/studies.db", "speed", TRIALS))
     own, started, differences = time.perf_counter() - started, time.perf_counter(), []
     for trial in progress(trials, "the peer's trials"):

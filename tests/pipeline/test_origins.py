@@ -28,7 +28,7 @@ def move_main(tmp_path, monkeypatch):
 
     def move(commit):
         (repository / "refs" / "main").write_text(commit)
-        origin._commit.cache_clear()  # as in a new process
+        origin.commit_of.cache_clear()  # as in a new process
 
     move(NEW)
     return move

@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 from sentiquant.metrics.base import LOWER
-from sentiquant.pipeline.training.study import Search, distribution
+from sentiquant.pipeline.training.study import Tuner, distribution
 from sentiquant.pipeline.workspace.schema import Range
 
 SPACES = {
@@ -17,10 +17,8 @@ def study(path, trials, *, seed=0, objective=None, start=5.0, parallel=1):
     def bowl(settings, watch):
         return {"loss": (settings["x"] - 3) ** 2 + settings["n"]}
 
-    search = Search(
-        objective or bowl, {"x": start, "n": 2}, SPACES, "loss", LOWER, seed, 5, parallel
-    )
-    return ({**trial, "seconds": 0} for trial in search.run(f"sqlite:///{path}", "study", trials))
+    tuner = Tuner(objective or bowl, {"x": start, "n": 2}, SPACES, "loss", LOWER, seed, 5, parallel)
+    return ({**trial, "seconds": 0} for trial in tuner.run(f"sqlite:///{path}", "study", trials))
 
 
 @pytest.mark.parametrize("parallel", [1, 3])

@@ -138,7 +138,7 @@ def test_a_rebuilt_registry_crowns_only_the_recorded_champion(cli, shop, capsys,
     shutil.copytree(shop, rebuilt, ignore=shutil.ignore_patterns("mlflow.db*", "mlruns"))
     republish(rebuilt)
     assert champion(rebuilt) == crowned
-    assert ("is not at hand" in capsys.readouterr().err) == (not crowned)
+    assert ("is not in this registry" in capsys.readouterr().err) == (not crowned)
     assert (rebuilt / "promotions.json").read_text() == (shop / "promotions.json").read_text()
 
 
@@ -165,6 +165,7 @@ def test_a_promotion_cut_off_before_its_record_is_finished_or_undone(
     assert champion(shop) == expected
 
 
+@pytest.mark.slow
 def test_promotions_at_once_leave_one_champion_and_a_whole_history(cli, shop):
     commands = [["promote", "shop", "--version", str(n), *FORCE] for n in (2, 3)] + [
         ["stage", "publish"]

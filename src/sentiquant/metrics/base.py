@@ -1,4 +1,4 @@
-"""A metric is a function of tallies that add up over rows, which makes resampling a product."""
+"""Metrics as functions of tallies that add up over rows, so resampling is a matrix product."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -36,7 +36,7 @@ class RowAnswers:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, scale: Scale, *others: pd.DataFrame) -> "RowAnswers":
-        """`others` are further rows that may hold the same texts with other aspects."""
+        """The true answers of these rows. `others` may hold their texts with other aspects."""
         aspects = pd.concat([rows, *others]).groupby("text")["aspect"].nunique()
         grouped = count_groups(rows) >= ENOUGH_GROUPS
         return cls(
@@ -60,7 +60,7 @@ class RowAnswers:
         return tally_rows(self.scale, self.gold, self.predicted[system], self.texts, self.units)
 
     def merit(self, system: str, metric: str) -> float:
-        """The highest is chosen."""
+        """The system's score, signed so that higher is better."""
         return _signed_score(self.tallies(system), metric)
 
     def details(self, system: str) -> dict[str, Scores]:
@@ -137,7 +137,7 @@ class Leaderboard:
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        """The deciding one first."""
+        """The metrics by name, with the deciding one first."""
         known = self.splits["cv"].tallies(BASELINE).metrics
         return {name: known[name] for name in (self.metric, *known)}
 
@@ -147,7 +147,7 @@ class Leaderboard:
 
     @property
     def best(self) -> str:
-        """Chosen on validation alone."""
+        """The best system, chosen on validation alone."""
         return best_system(self.splits["cv"], self.metric)
 
     @property
@@ -170,7 +170,7 @@ class Leaderboard:
         }
 
     def deciding_scores(self, system: str) -> Scores:
-        """By split."""
+        """The system's score by the deciding metric, on each split."""
         tallies = {name: split.tallies(system) for name, split in self.splits.items()}
         return {name: each.scores()[self.metric] for name, each in tallies.items()}
 

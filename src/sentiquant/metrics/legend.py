@@ -8,6 +8,6 @@ from sentiquant.scales import Scale
 
 
 def legend(names: Iterable[str], scale: Scale) -> list[str]:
-    """Names that are no metric's are passed over."""
+    """A line for each of these names that is a metric. Other names are skipped."""
     known = row_metrics(scale) | SHARE_METRICS
     return [f"{name}: {known[name]}." for name in dict.fromkeys(names) if name in known]

@@ -79,7 +79,7 @@ _RANGE_METRICS = {
 
 
 def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.ndarray]:
-    """What each row adds to each sum. A text's rows share its part equally."""
+    """What each row adds to each sum. The rows of one text split its term equally."""
     size, gg, pp, gp = (np.bincount(texts, term)[texts] for term in (None, g * g, p * p, g * p))
     cosine, error = ratio(gp, np.sqrt(gg * pp)), np.abs(g - p)
     alone = np.where((g == 0) | (g * p > 0), 1 - error, 0)
@@ -98,7 +98,7 @@ def tally_rows(
     texts: ArrayLike | None = None,
     units: ArrayLike | None = None,
 ) -> Tallies:
-    """`texts` tells which rows share a headline, and `units` which are resampled together."""
+    """The tallies of each unit to resample. `texts` tells which rows share a headline."""
     unit = np.zeros(len(gold), dtype=int) if units is None else _codes(units)
     if scale.ordered:
         shape = (unit.max() + 1, len(scale), len(scale))

@@ -20,7 +20,7 @@ SHARE_METRICS = {
 def tally_shares(
     true: np.ndarray, estimated: np.ndarray, sizes: np.ndarray, weights: np.ndarray | None = None
 ) -> Tallies:
-    """Both shares are (groups, labels), with the labels in the scale's order."""
+    """Each group's errors. Both arrays of shares are (groups, labels), in the scale's order."""
     epsilon = 1 / (2 * sizes[:, None])
     p, q = ((shares + epsilon) / (1 + epsilon * true.shape[1]) for shares in (true, estimated))
     errors = [
@@ -34,7 +34,7 @@ def tally_shares(
 
 
 def earth_movers_distance(true: np.ndarray, estimated: np.ndarray) -> np.ndarray:
-    """For each group."""
+    """Each group's misplaced share, times the steps along the scale that it is off."""
     return np.abs(np.cumsum(true - estimated, axis=1)).sum(axis=1)
 
 

@@ -3,24 +3,18 @@
 scikit-learn takes longer to import than a small file takes to score, so only fitting imports it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from annotated_types import Ge, Lt
 
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale
 from sentiquant.text.base import Featuriser
 
 NEVER = -10.0  # the score of a label that no training row had
-
-Rate = Annotated[float, Ge(0), Lt(1)]
-Count = Annotated[int, Ge(1)]
-# Called after each epoch with its losses, and with a function that scores texts as of then.
-OnEpoch = Callable[[dict[str, float], Callable[[Any], np.ndarray]], None]
 
 
 def row_weights(class_weight: Any, y: np.ndarray) -> np.ndarray:
@@ -85,7 +79,7 @@ class TextModel:
         return np.stack([estimator.scores(X) for estimator in self.estimators])
 
     def explain(self, rows: pd.DataFrame, labels: np.ndarray) -> list[str]:
-        """For each row, the words that add most to this label."""
+        """For each row, the words that add most to its label in `labels`."""
         if not hasattr(self.features, "telling_words"):
             raise InputError(
                 "Only a linear model of n-grams can be explained by its words. Drop --explain."

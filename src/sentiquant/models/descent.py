@@ -6,11 +6,11 @@ from torch import Tensor, nn
 
 from sentiquant.errors import InputError
 
-_BATCHES_A_POOL = 8
+_BATCHES_PER_POOL = 8
 
 
 class Loss:
-    """The squared error where the targets are floats, and else the cross-entropy."""
+    """The squared error if the targets are floats, and otherwise the cross-entropy."""
 
     def __init__(self, y: np.ndarray, row_weights: np.ndarray) -> None:
         self.targets = torch.tensor(y)
@@ -26,9 +26,9 @@ class Loss:
 def batches(
     rows: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """Shuffled, but sorted by length within small pools, which spares most of the padding."""
+    """Shuffled batches of rows. Sorting small pools by length avoids most of the padding."""
     rows = rng.permutation(rows)
-    pool = np.arange(len(rows)) // (size * _BATCHES_A_POOL)
+    pool = np.arange(len(rows)) // (size * _BATCHES_PER_POOL)
     cut = np.split(rows[np.lexsort((lengths[rows], pool))], range(size, len(rows), size))
     return [cut[index] for index in rng.permutation(len(cut))]
 

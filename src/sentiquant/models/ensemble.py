@@ -14,9 +14,9 @@ HELD_OUT_PREFIX = "member_"
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MemberScores:
-    """The members, each a fitted `TextModel`, are never fitted again.
+    """The scores of several fitted `TextModel`s, which are never fitted again.
 
-    They know the training rows, so those rows must bring the members' held-out scores with them,
+    They were trained on the training rows, so those rows must bring their held-out scores,
     in columns whose names start with `HELD_OUT_PREFIX`.
     """
 
@@ -37,6 +37,6 @@ class MemberScores:
         return scores[split.train], scores[split.held]
 
     def unread(self, rows: pd.DataFrame) -> np.ndarray:
-        """One member that can read a text is enough."""
+        """The unread part of each text. A text is readable if any member can read it."""
         parts = np.array([member.features.unread(rows) for member in self.members])
         return unread_parts((parts == Unread.THE_END).any(0), (parts == Unread.MOST).all(0))

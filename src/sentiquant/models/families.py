@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from annotated_types import MinLen
 
+from sentiquant import storage
 from sentiquant.errors import InputError
 from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
@@ -56,11 +58,11 @@ class Family:
     preset: Mapping[str, Any] = field(default_factory=dict)
     folds: Literal["all", "one"] = "all"
     unpruned_epochs: int = 5
-    replaces_words: bool = False  # it has the settings of `WordReplacements`
+    replaces_words: bool = False  # whether it has the settings of `WordReplacements`
     reads_vectors: bool = False
-    needs_encoders: bool = False  # its setting `encoder` names one
-    reads_a_model: bool = False  # its setting `folder` holds one
-    stacks: bool = False  # it learns from its members' held-out scores, in `select`
+    needs_encoders: bool = False  # whether its setting `encoder` names an encoder
+    reads_a_model: bool = False  # whether its setting `folder` names a saved model
+    stacks: bool = False  # whether it learns from its members' held-out scores, in `select`
 
     def suits(self, scale: Scale) -> bool:
         return bool(self.classifier if scale.ordered else self.regressor)
@@ -93,6 +95,9 @@ class Family:
     ) -> TextModel:
         values = {**self.preset, **settings, "vectors": vectors, "members": list(members)}
         values["labels"] = list(range(len(scale.labels)))
+        if self.reads_a_model:
+            folder = Path(values.get("folder", SavedScores.folder))
+            values["members"] = [storage.load(folder, STORED_CLASSES)]
         words = _construct(WordReplacements, values)
         if vectors and words.replace_positive:
             values["positive_words"] = _neighbours(vectors, words.positive_anchor)
@@ -108,24 +113,29 @@ class Family:
         return estimator
 
 
-_of_ngrams = partial(Family, features=NgramFeatures, replaces_words=True)
-_lstm = partial(
+_ngram_family = partial(Family, features=NgramFeatures, replaces_words=True)
+_lstm_family = partial(
     Family,
     features=VectorSequences,
     classifier=LSTMClassifier,
     regressor=LSTMRegressor,
     reads_vectors=True,
 )
-_POSTER_FEATURES = {"trigrams": False, "char_ngrams": 0, "markers": False, "weighting": "binary"}
+_MOORE_RAYSON_FEATURES = {
+    "trigrams": False,
+    "char_ngrams": 0,
+    "markers": False,
+    "weighting": "binary",
+}
 
 FAMILIES = {
-    "svm": _of_ngrams(revision=2, classifier=OneVsAll),
-    "bbtor": _of_ngrams(revision=2, classifier=BBTOR),
-    "ddag": _of_ngrams(revision=2, classifier=DDAG),
-    "svorim": _of_ngrams(revision=2, classifier=SVORIM),
-    "svr": _of_ngrams(revision=2, regressor=SVR, preset=_POSTER_FEATURES),
-    "slstm": _lstm(revision=1, preset={"recurrent_dropout": 0.2}),
-    "elstm": _lstm(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
+    "svm": _ngram_family(revision=2, classifier=OneVsAll),
+    "bbtor": _ngram_family(revision=2, classifier=BBTOR),
+    "ddag": _ngram_family(revision=2, classifier=DDAG),
+    "svorim": _ngram_family(revision=2, classifier=SVORIM),
+    "svr": _ngram_family(revision=2, regressor=SVR, preset=_MOORE_RAYSON_FEATURES),
+    "slstm": _lstm_family(revision=1, preset={"recurrent_dropout": 0.2}),
+    "elstm": _lstm_family(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
     "encoder": Family(
         revision=3,
         features=Subwords,

@@ -8,14 +8,15 @@ related dataset that every fold starts with.
 import math
 from dataclasses import astuple
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
 
 from sentiquant.console import progress, say
-from sentiquant.models.base import OnEpoch
 from sentiquant.models.descent import Loss, batches, refuse_divergence
+from sentiquant.models.neural import OnEpoch
+from sentiquant.models.neural_settings import EncoderSettings
 from sentiquant.runtime.cache import Arrays, Entry
 from sentiquant.runtime.devices import device, mixed_precision
 from sentiquant.storage import array_digest, digest
@@ -23,22 +24,19 @@ from sentiquant.text.encoders import hub, transformer
 from sentiquant.text.encoders.subwords import Encoded
 from sentiquant.text.encoders.transformer import Transformer
 
-if TYPE_CHECKING:
-    from sentiquant.models.encoder import Encoder
-
 _WARM_UP = 0.1  # of the steps
 _GRADIENT_NORM = 1.0
 
 
 def fine_tune(
-    settings: "Encoder",
+    settings: EncoderSettings,
     X: Encoded,
     y: np.ndarray,
     weights: np.ndarray,
     outputs: int,
     on_epoch: OnEpoch | None,
 ) -> tuple[Transformer, list[dict[str, float]]]:
-    """The trained network, and each epoch's loss."""
+    """Fine-tune an encoder, and return it with each epoch's loss."""
     with torch.random.fork_rng():
         torch.manual_seed(settings.random_state)
         module = hub.load_with_new_head(
@@ -55,11 +53,11 @@ def fine_tune(
 
 
 class FineTune:
-    """Trains `module` in place on one dataset."""
+    """The training of `module`, in place, on one dataset."""
 
     def __init__(
         self,
-        settings: "Encoder",
+        settings: EncoderSettings,
         module: Any,
         X: Encoded,
         y: np.ndarray,
@@ -78,7 +76,7 @@ class FineTune:
             self.parameters, weight_decay=settings.weight_decay, fused=True
         )
         self.losses: list[float] = []
-        self.watched: Arrays = {}  # what `on_epoch` had scored, by epoch, to give it again
+        self.watched: Arrays = {}  # the scores that `on_epoch` asked for, to replay on resuming
 
     def run(self, on_epoch: OnEpoch | None) -> list[float]:
         self._restore()
@@ -146,6 +144,6 @@ class FineTune:
 
 
 def _schedule(step: int, steps: int) -> float:
-    """The share of the full learning rate."""
+    """The fraction of the full learning rate to use at this step."""
     warm = math.ceil(_WARM_UP * steps)
     return (step + 1) / warm if step < warm else (steps - step) / (steps - warm)

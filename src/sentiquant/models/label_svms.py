@@ -18,7 +18,10 @@ from sentiquant.models.base import NEVER, OrderedClassifier, row_weights
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CodedSVM(OrderedClassifier):
-    """`class_weight` can even out the labels (`balanced`), or each binary SVM's two `sides`."""
+    """Binary SVMs and their codes.
+
+    `class_weight` can even out the labels (`balanced`), or each binary SVM's two `sides`.
+    """
 
     C: Annotated[float, Gt(0)] = 1.0
     class_weight: Literal["balanced", "sides"] | dict[Any, float] | None = None
@@ -56,7 +59,9 @@ class CodedSVM(OrderedClassifier):
     def _fit_svms(self, X: Any, sides: np.ndarray, weights: np.ndarray) -> None:
         for index, side in enumerate(sides.T):
             rows = np.flatnonzero(side)
-            svm = self._binary_svm(X[rows], side[rows], self._even(side[rows]) * weights[rows])
+            svm = self._binary_svm(
+                X[rows], side[rows], self._side_weights(side[rows]) * weights[rows]
+            )
             self.coef_[index], self.intercept_[index] = svm.coef_[0], svm.intercept_[0]
 
     def _decode(self, margins: np.ndarray) -> np.ndarray:
@@ -65,7 +70,7 @@ class CodedSVM(OrderedClassifier):
             [(margins[:, code != 0] * code[code != 0]).min(axis=1) for code in self.codes_]
         )
 
-    def _even(self, side: np.ndarray) -> np.ndarray:
+    def _side_weights(self, side: np.ndarray) -> np.ndarray:
         return row_weights("balanced" if self.class_weight == "sides" else None, side)
 
     def _binary_svm(self, X: Any, y: np.ndarray, weights: np.ndarray, **options: Any) -> Any:
@@ -94,7 +99,7 @@ class BBTOR(CodedSVM):
     """
 
     def _codes(self, counts: np.ndarray) -> list[np.ndarray]:
-        luck = np.random.default_rng(self.random_state).random(len(counts))
+        tie_breaks = np.random.default_rng(self.random_state).random(len(counts))
 
         def grow(low: int, high: int) -> list[np.ndarray]:
             if high - low < 2:
@@ -104,7 +109,7 @@ class BBTOR(CodedSVM):
                 key=lambda at: (
                     abs(counts[low:at].sum() - counts[at:high].sum()),
                     abs((at - low) - (high - at)),
-                    luck[at],
+                    tie_breaks[at],
                 ),
             )
             code = np.zeros(len(counts))
@@ -122,7 +127,7 @@ class DDAG(CodedSVM):
         return [label[high] - label[low] for low, high in combinations(range(len(counts)), 2)]
 
     def _decode(self, margins: np.ndarray) -> np.ndarray:
-        """A loser scores minus the margin that it lost by; the winner, its last margin."""
+        """Scores by label: minus the margin by which it lost or, for the winner, its last one."""
         count, rows = len(self.codes_), np.arange(len(margins))
         svm_of = np.zeros((count, count), dtype=int)
         svm_of[np.triu_indices(count, 1)] = np.arange(margins.shape[1])
@@ -153,6 +158,6 @@ class SVORIM(CodedSVM):
         which = sparse.eye_array(thresholds, format="csr")[np.repeat(range(thresholds), rows)]
         copies = sparse.hstack([sparse.vstack([sparse.csr_array(X)] * thresholds), which], "csr")
         copies.indices, copies.indptr = sparse.safely_cast_index_arrays(copies)
-        weights = np.concatenate([self._even(side) * weights for side in sides.T])
+        weights = np.concatenate([self._side_weights(side) * weights for side in sides.T])
         svm = self._binary_svm(copies, sides.T.ravel(), weights, fit_intercept=False)
         self.coef_[:], self.intercept_[:] = np.split(svm.coef_[0], [X.shape[1]])

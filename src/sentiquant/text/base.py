@@ -41,14 +41,14 @@ class Corpus:
 
 
 class Featuriser(Protocol):
-    """Takes frames with the columns `text` and `aspect`."""
+    """Turns frames with the columns `text` and `aspect` into a model's input."""
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> Any: ...
 
     def transform(self, rows: pd.DataFrame) -> Any: ...
 
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
-        """The same as `fit_transform` on one side and `transform` on the other, but sooner."""
+        """The features of the training rows and the held-out rows, reusing earlier work."""
 
     def unread(self, rows: pd.DataFrame) -> np.ndarray:
         """For each row, the part of its text that can't be read: see `Unread`."""

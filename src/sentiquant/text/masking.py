@@ -42,12 +42,12 @@ def masked(text: str) -> str:
 
 
 def without_addresses(text: str) -> str:
-    """Lest the parts of an e-mail address that many texts hold become a theme's name."""
+    """The text without e-mail addresses, whose parts could otherwise name a theme."""
     return _EMAIL.sub(" ", text)
 
 
 def quotation(text: str) -> str:
-    """Masked before it is cut, as half a number could not be recognised."""
+    """The text masked and then shortened: half a phone number would not be recognised."""
     return shortened(masked(text), _LONGEST_QUOTATION)
 
 

@@ -18,8 +18,8 @@ from sentiquant.text.ngrams import Batch, Ngrams, Vocabulary, count_all, count_k
 from sentiquant.text.stop_words import stop_words
 from sentiquant.text.unread import Alphabet, Unread
 
-_BATCH_CHARACTERS = 4_000_000  # a word is tokenised once in each
-_CACHED_CHARACTERS = 100_000  # whose arrays fit in the processor's cache
+_BATCH_CHARACTERS = 4_000_000  # each distinct word is tokenised once per batch
+_CACHED_CHARACTERS = 100_000  # so few that their arrays fit in the processor's cache
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ class NgramFeatures:
         return self._weigh(self.count(rows), self.idf_)
 
     def count(self, rows: pd.DataFrame) -> sparse.csr_array:
-        # A model that was saved without its list was fitted with all of them removed.
+        # Models from older releases store no list, and were fitted with negations removed too.
         removed = getattr(self, "stop_words_", None)
         if removed is None:
             removed = self._stop_words(with_negations=True)
@@ -74,28 +74,30 @@ class NgramFeatures:
     def telling_words(
         self, rows: pd.DataFrame, directions: np.ndarray, answers: np.ndarray
     ) -> list[str]:
-        return explanation.telling_words(self, rows, directions, answers)
+        weights = directions * self.idf_ if self.weighting == "tfidf" else directions
+        names = self.get_feature_names_out()
+        return explanation.telling_words(rows, answers, self.count, names, weights)
 
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         return np.array(self.names_, dtype=object)
 
     def split(self, corpus: Corpus, split: Split) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Tokenises the corpus once, and ranks each fold's n-grams once for any `n_features`."""
-        counting = repr(astuple(replace(self, n_features=None)))
+        count_settings = repr(astuple(replace(self, n_features=None)))
 
         def count_corpus() -> sparse.csr_array:
             removed = self._stop_words(with_negations=self.remove_negations)
             counts, _ = count_all(self._batches(corpus.rows, removed))
             return counts
 
-        counts = corpus.remember(counting, count_corpus, _size)
+        counts = corpus.remember(count_settings, count_corpus, _size)
 
         def rank_fold() -> tuple[sparse.csc_array, sparse.csc_array, np.ndarray]:
             train = counts[split.train]
             columns, idf = self._rank(train, corpus.y[split.train])
             return train[:, columns].tocsc(), counts[split.held][:, columns].tocsc(), idf
 
-        key = (counting, self.n_features is None, split)
+        key = (count_settings, self.n_features is None, split)
         train, held, idf = corpus.remember(key, rank_fold, lambda fold: _size(*fold[:2]))
         best = slice(self.n_features)
         return self._weigh(train[:, best], idf[best]), self._weigh(held[:, best], idf[best])
@@ -137,8 +139,8 @@ class NgramFeatures:
         return stop_words(with_negations=with_negations) if self.remove_stop_words else []
 
     def _batches(self, rows: pd.DataFrame, removed: Sequence[str]) -> Iterator[Batch]:
-        """Cut by characters, not rows, so that long texts can't raise the memory used."""
-        for start, stop in _runs(rows["text"].str.len().to_numpy(int), _BATCH_CHARACTERS):
+        """Batches of n-grams, sized in characters so that long texts need no more memory."""
+        for start, stop in _slices(rows["text"].str.len().to_numpy(int), _BATCH_CHARACTERS):
             yield stop - start, self._ngrams(rows.iloc[start:stop], removed)
 
     def _ngrams(self, rows: pd.DataFrame, removed: Sequence[str]) -> list[Ngrams]:
@@ -155,7 +157,7 @@ class NgramFeatures:
         wanted = (self.unigrams, self.bigrams, self.trigrams)
         kinds = [Ngrams(words, n) for n, on in enumerate(wanted, start=1) if on]
         if self.char_ngrams:
-            for start, stop in _runs(list(map(len, texts)), _CACHED_CHARACTERS):
+            for start, stop in _slices(list(map(len, texts)), _CACHED_CHARACTERS):
                 characters = tokens.split_characters(texts[start:stop], start)
                 kinds.append(Ngrams(characters, self.char_ngrams, "chars:", ""))
         if self.markers:
@@ -169,14 +171,14 @@ class NgramFeatures:
         return kinds
 
 
-def _runs(lengths: np.ndarray | list[int], characters: int) -> Iterator[tuple[int, int]]:
-    """Where each run of texts, of about this many characters, starts and stops."""
-    run = np.cumsum(lengths) // characters
-    return pairwise([0, *np.flatnonzero(np.diff(run)) + 1, len(lengths)])
+def _slices(lengths: np.ndarray | list[int], characters: int) -> Iterator[tuple[int, int]]:
+    """The start and stop of each slice of texts that has about this many characters."""
+    numbers = np.cumsum(lengths) // characters
+    return pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(lengths)])
 
 
 def _marker(token: str) -> str:
-    if token.isalnum() and token.isascii():  # as most are
+    if token.isalnum() and token.isascii():  # a shortcut for most tokens
         return ""
     if token == tokens.URL:
         return "url"

@@ -19,12 +19,12 @@ from scipy import sparse
 from sentiquant.text.tokens import Tokens, code_points
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_SLOTS_A_KEY, _MOST_BITS = 8, 24
+_SLOTS_PER_KEY, _MOST_BITS = 8, 24
 _EMPTY, _SHARED = -1, -2
 
 
 class _Hashes(NamedTuple):
-    """Of some names. Both parts wrap at 2**64."""
+    """The hashes of some names. Both parts wrap at 2**64."""
 
     value: np.ndarray
     shift: np.ndarray  # the factor that moves another hash past the name
@@ -43,7 +43,7 @@ class Ngrams:
     joiner: str = " "
 
     def keys(self) -> np.ndarray:
-        """Of the run that starts at each position, even if it goes on into the next text."""
+        """The key of the n-gram at each position, even if it runs on into the next text."""
         count = max(len(self.tokens.ids) - self.n + 1, 0)
         prefix, joiner = _hash([self.prefix]), _hash([self.joiner])
         token = _hashes_of(self.tokens)
@@ -56,7 +56,7 @@ class Ngrams:
         return keys
 
     def within_a_text(self) -> np.ndarray:
-        """For each of `keys`."""
+        """Whether each n-gram of `keys` lies within one text."""
         rows = self.tokens.rows
         return rows[: max(len(rows) - self.n + 1, 0)] == rows[self.n - 1 :]
 
@@ -71,14 +71,14 @@ Batch = tuple[int, list[Ngrams]]  # the number of texts, and their n-grams of ea
 
 
 class Vocabulary:
-    """Finds keys in a table with a slot for each, which is quicker than pandas' own.
+    """A hash table from n-grams' keys to their columns, which is quicker than pandas' own.
 
     The few keys that share a slot are left to pandas.
     """
 
     def __init__(self, names: Sequence[str]) -> None:
         self.size, self._keys = len(names), _hash(names).value
-        self._bits = min((_SLOTS_A_KEY * self.size).bit_length(), _MOST_BITS)
+        self._bits = min((_SLOTS_PER_KEY * self.size).bit_length(), _MOST_BITS)
         slots = self._slots(self._keys)
         shared = np.bincount(slots)[slots] > 1
         self._table = np.full(2**self._bits, _EMPTY, dtype=np.int32)

@@ -44,7 +44,7 @@ class Tokens:
     rows: np.ndarray  # for each position, the text that it is in
 
     def renamed(self, names: Iterable[str]) -> "Tokens":
-        """With a new name for each of `names`. The tokens named "" are dropped."""
+        """A copy with a new name for each token. The tokens named "" are dropped."""
         names = list(names)
         kept = np.fromiter(map(bool, names), bool, len(names))
         positions = np.flatnonzero(kept[self.ids])
@@ -53,7 +53,7 @@ class Tokens:
 
 
 def normalise(text: str, *, keep_case: bool = False) -> str:
-    """Lower case on one line, with HTML entities resolved and links made alike."""
+    """The text in lower case on one line, with HTML entities resolved and one token for links."""
     if "&" in text:  # these tests are far quicker than a search that finds nothing
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
@@ -94,7 +94,7 @@ _remembered = ContextVar[dict[tuple[str, ...], SplitTexts]]("remembered")
 
 @contextmanager
 def splitting_once() -> Iterator[None]:
-    """For a block in which a model and then its quantifier read the same texts."""
+    """Within this block, tokenise the same texts only once."""
     earlier = _remembered.set({})
     try:
         yield
@@ -139,7 +139,7 @@ def prepare_texts(texts: Iterable[str], aspects: Iterable[str] | None = None) ->
 
 @lru_cache(maxsize=4096)
 def name_pattern(name: str) -> re.Pattern[str]:
-    """Matches a name in normalised text, as whole words. `\\b` would fail on `Yahoo!`."""
+    """A pattern for a name in normalised text, as whole words. `\\b` would fail on `Yahoo!`."""
     name = normalise(name)
     before = f"(?<!{LETTER})" if re.match(LETTER, name[:1]) else ""
     after = f"(?!{LETTER})" if re.match(LETTER, name[-1:]) else ""

@@ -32,7 +32,7 @@ def mostly_lost(texts: Sequence[str], as_read: Sequence[str]) -> np.ndarray:
 
 
 class Alphabet:
-    """The letters of a model's words. One of English words can't read Thai."""
+    """The letters in a model's words. A model of English words, say, can't read Thai."""
 
     def __init__(self, words: Iterable[str]) -> None:
         known = re.escape("".join(sorted(set("".join(words)))))
@@ -51,4 +51,4 @@ class Alphabet:
 
 
 def _is_symbol(character: str) -> bool:
-    return unicodedata.category(character) in ("So", "Cn")  # a new emoji may be unassigned here
+    return unicodedata.category(character) in ("So", "Cn")  # Cn: an emoji newer than Python

@@ -20,7 +20,7 @@ _SPREAD = 0.6
 
 @dataclass
 class _Sentences:
-    """Streams the corpus files afresh for each pass that gensim makes."""
+    """Tokenised sentences, read again from the files for each pass that gensim makes."""
 
     texts: Sequence[str]
     files: Sequence[Path]
@@ -110,7 +110,7 @@ def coverage(vectors: WordVectors, texts: Sequence[str]) -> dict[str, float]:
 
 
 def _words_and_rows(keyed: object) -> tuple[list[str], np.ndarray]:
-    """Gensim has renamed both attributes since files such as the poster's were saved."""
+    """The words and their vectors. Files from older versions of gensim use other names."""
     found = vars(keyed)
     words = found.get("index_to_key") or found["index2word"]
     matrix = found["vectors"] if "vectors" in found else found["syn0"]
@@ -119,7 +119,7 @@ def _words_and_rows(keyed: object) -> tuple[list[str], np.ndarray]:
 
 
 def _standardised(words: Sequence[str], matrix: np.ndarray) -> WordVectors:
-    """Texts are lower-cased, so of `Apple` and `apple` keep the first, the more frequent."""
+    """Vectors for lower-case words. Of `Apple` and `apple`, the more frequent is kept."""
     rows: dict[str, int] = {}
     for row, word in enumerate(words):
         rows.setdefault(word.lower(), row)
@@ -127,6 +127,6 @@ def _standardised(words: Sequence[str], matrix: np.ndarray) -> WordVectors:
 
 
 def _standardise(matrix: np.ndarray) -> np.ndarray:
-    """One centre and spread for every source, so that one learning rate suits them all."""
+    """Give every source the same centre and spread, so that one learning rate suits all."""
     centred = matrix - matrix.mean(axis=0)
     return (centred * (_SPREAD / centred.std())).astype(np.float16)

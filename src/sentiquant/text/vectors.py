@@ -130,5 +130,5 @@ class VectorSequences:
 
     @cached_property
     def _mark(self) -> float:
-        """In every dimension, so that dropout can't hide it, and as large as a typical entry."""
+        """Each entry of the aspect's vector. It fills every dimension, so dropout can't hide it."""
         return float(self.vectors.matrix.std(dtype=np.float32))

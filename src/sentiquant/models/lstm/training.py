@@ -2,34 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import nn
 
-from sentiquant.models.base import OnEpoch
 from sentiquant.models.descent import Loss, batches, refuse_divergence
 from sentiquant.models.lstm.network import Network
+from sentiquant.models.neural import OnEpoch
+from sentiquant.models.neural_settings import LSTMSettings
 from sentiquant.runtime.devices import device
 from sentiquant.text.vectors import Sequences
-
-if TYPE_CHECKING:
-    from sentiquant.models.lstm.estimators import LSTM
 
 _STOPPING_SHARE = 0.1
 _GRADIENT_CLIP = 5.0
 
 
 def train(
-    lstm: "LSTM",
+    lstm: LSTMSettings,
     X: Sequences,
     y: np.ndarray,
     row_weights: np.ndarray,
     outputs: int,
     on_epoch: OnEpoch | None,
 ) -> tuple[dict[str, np.ndarray], list[dict[str, float]]]:
-    """Returns the weights to keep, and each epoch's losses."""
+    """Train an LSTM, and return the weights to keep, and each epoch's losses."""
     rng = np.random.default_rng(lstm.random_state)
     held_count = int(len(X) * _STOPPING_SHARE) if lstm.patience else 0
     held, fitting = np.split(rng.permutation(len(X)), [held_count])
@@ -72,7 +69,7 @@ def train(
 
 @contextmanager
 def _reproducible(seed: int) -> Iterator[None]:
-    """Seeded, and on one thread, so that the result doesn't depend on the number of cores."""
+    """Seed torch and use one thread, so that the number of cores changes no result."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -29,8 +29,8 @@ from sentiquant.pipeline.workspace.folder import Workspace
 _SEEN, _PENDING, _NOBODY = "sentiquant.champion", "sentiquant.pending", "none"
 
 
-class Standing(NamedTuple):
-    words: str
+class ChampionStatus(NamedTuple):
+    sentence: str
     next_command: str
 
 
@@ -40,9 +40,9 @@ class Champions:
 
     @contextmanager
     def locked(self, timeout: float = -1) -> Iterator[None]:
-        """Everything below is called inside this block."""
+        """Hold the lock on promotions, which every method that changes something needs."""
         with FileLock(self.home / "mlflow.db.promoting", timeout), explained():
-            self._catch_up()
+            self._reconcile()
             yield
 
     @property
@@ -59,7 +59,7 @@ class Champions:
         return line[-1] if line else None
 
     def notice(self) -> None:
-        """Record a move by hand, for a command that only reads, and so must not wait or fail."""
+        """Record an alias that was moved by hand, without waiting for the lock or failing."""
         registered = self.versions.registered(self.name)
         if not registered or _PENDING in registered.tags:
             return
@@ -72,8 +72,8 @@ class Champions:
         except (InputError, OSError) as error:
             say(f"The champion of {self.name} was moved by hand, which is not recorded: {error}")
 
-    def settle(self, challenger: Version, beats_baseline: bool) -> Standing:
-        """What `dvc repro` may do: name a first champion, and never replace one."""
+    def settle(self, challenger: Version, beats_baseline: bool) -> ChampionStatus:
+        """Name a first champion if there is none. `dvc repro` never replaces one."""
         name, recorded = self.name, self.recorded
         was_judged = any(event.model == challenger.model for event in self.events)
         if not self.current:
@@ -81,19 +81,21 @@ class Champions:
                 self._point_at(version)
                 say(f"{name}: {version} is champion again, as {FILE} records")
             elif recorded:
-                return Standing(
+                return ChampionStatus(
                     f"no champion. {self.not_at_hand(recorded)}", f"sentiquant history {name}"
                 )
             elif succession(self.events) or was_judged:
-                return Standing("no champion; its history shows why", f"sentiquant history {name}")
+                return ChampionStatus(
+                    "no champion; its history shows why", f"sentiquant history {name}"
+                )
             elif beats_baseline:
                 basis = {"basis": "beat the baseline in validation"}
                 self.change("first", challenger, evidence=basis)
                 say(f"{name}: {challenger} is the first champion")
             else:
                 why = "no champion, because no model beats the baseline in validation"
-                return Standing(why, "sentiquant add FILE, with more labelled rows")
-        return self._beside_champion(challenger, was_judged)
+                return ChampionStatus(why, "sentiquant add FILE, with more labelled rows")
+        return self._status_with_champion(challenger, was_judged)
 
     def change(self, action: Action, version: Version, **more: Any) -> None:
         event = self._event(action, version, **more)
@@ -104,7 +106,7 @@ class Champions:
         except (OSError, InputError):
             self._undo(event.previous)
             raise
-        self._catch_up()
+        self._reconcile()
 
     def refuse(self, version: Version, **more: Any) -> None:
         append_event(self.home / FILE, self.name, self._event("refused", version, **more))
@@ -130,31 +132,33 @@ class Champions:
         if event and event.commit:
             origin = f", a {event.system} from commit {event.commit[:12]},"
         return (
-            f"The recorded model {model}{origin} is not at hand here. To bring it back, "
+            f"The recorded model {model}{origin} is not in this registry. To bring it back, "
             "restore the params.yaml, dvc.lock and data that made it, and run `dvc checkout` and "
-            "`dvc repro`. Or crown another with `sentiquant promote --force --reason TEXT`."
+            "`dvc repro`. Or choose another with `sentiquant promote --force --reason TEXT`."
         )
 
-    def _beside_champion(self, challenger: Version, was_judged: bool) -> Standing:
+    def _status_with_champion(self, challenger: Version, was_judged: bool) -> ChampionStatus:
         name, champion, recorded = self.name, self.current, self.recorded
         assert champion
         if champion.model != recorded:
-            return Standing(
+            return ChampionStatus(
                 f"{FILE} names another champion, {recorded}, but {champion} stays",
                 f"sentiquant promote {name} --version N --force --reason TEXT, to follow the file",
             )
         if champion.model == challenger.model:
-            return Standing(
+            return ChampionStatus(
                 f"the challenger is the champion, {name}/{champion.number}",
                 f"sentiquant quantify FILE --model {name}",
             )
         command = f"sentiquant promote {name}"
         if was_judged:
             command += " --on FILE, with freshly labelled rows"
-        words = f"the champion is {name}/{champion.number}"
-        return Standing(f"{words}, and the challenger is {name}/{challenger.number}", command)
+        sentence = f"the champion is {name}/{champion.number}"
+        return ChampionStatus(
+            f"{sentence}, and the challenger is {name}/{challenger.number}", command
+        )
 
-    def _catch_up(self) -> None:
+    def _reconcile(self) -> None:
         if not (registered := self.versions.registered(self.name)):
             return
         tags, current = dict(registered.tags), self.current

@@ -30,7 +30,7 @@ class Evidence:
 
 
 def write_held_out(rows: Path, scores: Path, by: Literal["group", "text"], path: Path) -> None:
-    """What a version keeps of its training rows: hashes, folds and scores, but no text."""
+    """Write what a version keeps of its training rows: hashes, folds and scores, but no text."""
     table, held_out = pd.read_parquet(rows), HeldOut.load(scores)
     folds = table["fold"].where(held_out.covered, -1)
     kept = {"id": table["id"], "by": by, "unit": hashed(split_keys(table, by)), "fold": folds}
@@ -57,7 +57,7 @@ def on_fresh_rows(
 def on_held_out_rows(
     rows: pd.DataFrame, predictors: Mapping[str, Predictor], tables: Mapping[str, pd.DataFrame]
 ) -> Evidence:
-    """Today's training rows and labels, as each version scored them without having seen them.
+    """The current training rows, as each version scored them without having seen them.
 
     A row that a version's cross-validation covered has its out-of-fold score. One added since is
     scored now, unless the version trained on its group or its text: that would be an advantage
@@ -106,7 +106,7 @@ def _unseen_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataF
 
 
 def _held_out_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> Outputs:
-    """The version's own calibration was fitted to these rows, so each fold gets the others'."""
+    """Held-out outputs, calibrated on the other folds: the version's own calibration saw all."""
     scores, folds = held_out.filter(like="score_").to_numpy(), held_out["fold"].to_numpy()
     if len(np.unique(folds)) < 2:
         folds = pd.factorize(split_keys(rows, "text"))[0] % _INNER_FOLDS

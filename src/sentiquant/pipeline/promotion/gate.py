@@ -50,7 +50,7 @@ def refusal(deciding: Verdict, shares: Verdict | None) -> str | None:
 
 
 def judge(tallies: Mapping[str, Tallies], metric: str, rows: int, unit: str, seed: int) -> Verdict:
-    """Between the systems `challenger` and `holder`."""
+    """Compare the systems `challenger` and `holder` by a paired bootstrap."""
     found = next(each for each in compare(tallies, seed) if each.metric == metric)
     lead, low, high = found.lead, found.low, found.high
     if found.better != "challenger":
@@ -96,7 +96,11 @@ class Gate:
         return judge(tallies, metric, len(self._groups.rows), "groups", self._seed)
 
     def on_any_shares(self) -> Verdict:
-        """Too few groups to redraw have their rows redrawn. With none, similar texts stand in."""
+        """Compare the errors in shares, however few groups there are.
+
+        With too few to resample, the rows within them are resampled. With none, clusters of
+        similar texts stand in for groups.
+        """
         if len(self._groups) >= ENOUGH_GROUPS:
             return self.on_groups(_SHARE_METRIC)
         groups, unit = self._groups, "rows within groups"

@@ -16,7 +16,7 @@ Action = Literal["first", "promoted", "forced", "rolled back", "moved by hand", 
 
 
 class Event(BaseModel):
-    """Models go by the hash of their files: a rebuilt registry numbers its versions afresh."""
+    """One decision. It names a model by its files' hash, as a rebuilt registry renumbers."""
 
     time: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     who: str

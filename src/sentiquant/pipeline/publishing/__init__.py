@@ -1,1 +1,1 @@
-"""The end of `dvc repro`: runs, versions and aliases in MLflow, and the verdict."""
+"""The end of `dvc repro`: runs, versions and aliases in MLflow, and the summary."""

@@ -11,9 +11,9 @@ from sentiquant.metrics.leaderboard import Leaderboard, load_boards
 from sentiquant.models.families import STORED_CLASSES
 from sentiquant.pipeline.promotion.champions import Champions
 from sentiquant.pipeline.promotion.evidence import HELD_OUT, write_held_out
-from sentiquant.pipeline.publishing.verdict import Verdict
+from sentiquant.pipeline.publishing.summary import Summary
 from sentiquant.pipeline.tracking.card import model_card
-from sentiquant.pipeline.tracking.experiment import Presentation, open_experiment
+from sentiquant.pipeline.tracking.experiment import ExperimentPage, open_experiment
 from sentiquant.pipeline.tracking.logged_model import log_model
 from sentiquant.pipeline.tracking.records import Records
 from sentiquant.pipeline.tracking.runs import Run, RunLog
@@ -24,16 +24,18 @@ from sentiquant.predictor import Predictor
 
 
 def publish(workspace: Workspace, tasks: list[str]) -> str:
-    """Returns the verdicts."""
-    versions, verdicts = Versions(workspace), []
+    """Publish these tasks, and return the summary to print."""
+    versions, summaries = Versions(workspace), []
     with explained():
         for name in tasks:
             boards = load_boards(workspace.output(name, "evaluation"))
             for board in boards:
                 if board.name in workspace.params.registered:
                     records = Records(workspace, name, board, boards)
-                    verdicts.append(_Publisher(workspace, versions, name, board, records).publish())
-    return "".join(f"\n{verdict}\n" for verdict in verdicts)
+                    summaries.append(
+                        _Publisher(workspace, versions, name, board, records).publish()
+                    )
+    return "".join(f"\n{summary}\n" for summary in summaries)
 
 
 class _Publisher:
@@ -52,18 +54,18 @@ class _Publisher:
         self._experiment = open_experiment(versions.client, workspace.home, board.name)
         self._runs = RunLog(versions.client, self._experiment.experiment_id)
 
-    def publish(self) -> Verdict:
+    def publish(self) -> Summary:
         board, records = self._board, self._records
         runs = {system: self._system_run(system) for system in board.experiments}
         self._runs.retire_others()
-        Presentation(self._experiment, board, records).write(self._versions.client)
+        ExperimentPage(self._experiment, board, records).write(self._versions.client)
         version = self._register(runs[board.best])
         champions = Champions(self._workspace, self._versions, board.name)
         with champions.locked():
             self._versions.set_alias(version, CHALLENGER)
-            standing = champions.settle(version, board.beats_baseline)
-            return Verdict(
-                standing=standing,
+            status = champions.settle(version, board.beats_baseline)
+            return Summary(
+                status=status,
                 challenger=version,
                 champion=champions.current,
                 records=records,
@@ -99,7 +101,7 @@ class _Publisher:
             log_model(folder, predictor, name)
 
     def _log_predictor(self, system: str) -> None:
-        """With its held-out scores, by which `promote` can judge it later."""
+        """Log a system's predictor, with the held-out scores by which `promote` judges it."""
         saved = self._records.saved(system)
         with tempfile.TemporaryDirectory() as scratch:
             folder = shutil.copytree(saved, Path(scratch, "predictor"))

@@ -12,23 +12,23 @@ _STORES = ("mlflow.db", "mlflow.db-wal", "promotions.json")
 
 
 class Receipt:
-    """It holds while no file that publishing reads or writes has changed, in the UI either."""
+    """The last summary. It is valid until a file that publishing reads or writes changes."""
 
     def __init__(self, workspace: Workspace, tasks: list[str]) -> None:
         self._workspace, self._tasks = workspace, tasks
         self._path = workspace.home / "mlflow.db.published"
 
     def read(self) -> str | None:
-        """The verdict, if it still stands. A team's server can change unseen."""
+        """The summary, if it is still valid. A team's server may have changed, so it has none."""
         if team_uri() or not self._path.exists():
             return None
-        state, _, verdict = self._path.read_text(encoding="utf-8").partition("\n")
-        return verdict if state == self._state() else None
+        state, _, summary = self._path.read_text(encoding="utf-8").partition("\n")
+        return summary if state == self._state() else None
 
-    def write(self, verdict: str) -> None:
+    def write(self, summary: str) -> None:
         if not team_uri():
             with atomic(self._path) as draft:
-                draft.write_text(f"{self._state()}\n{verdict}", encoding="utf-8")
+                draft.write_text(f"{self._state()}\n{summary}", encoding="utf-8")
 
     def _state(self) -> str:
         workspace = self._workspace

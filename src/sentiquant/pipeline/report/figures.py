@@ -29,7 +29,7 @@ matplotlib.rcParams.update(
 )
 _WIDTH = 4.2  # inches, at which the words can still be read on a phone
 _CALIBRATION_BINS = 10
-_ROWS_A_BIN = 10
+_FEWEST_ROWS_PER_BIN = 10
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -124,7 +124,7 @@ def calibration(answers: RowAnswers, scale: OrderedScale, system: str, title: st
         given = answers.probabilities[system][:, step]
         bins = (given * _CALIBRATION_BINS).astype(int).clip(max=_CALIBRATION_BINS - 1)
         rows = np.bincount(bins)
-        enough = rows >= _ROWS_A_BIN
+        enough = rows >= _FEWEST_ROWS_PER_BIN
         x, y = (np.bincount(bins, v)[enough] / rows[enough] for v in (given, answers.gold == step))
         axes.plot(x, y, "o-", color=colour, markersize=4, label=str(scale.labels[step]))
     axes.legend()

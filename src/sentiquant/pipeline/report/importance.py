@@ -26,9 +26,9 @@ def importances(trials: list[dict[str, Any]], metric: str) -> dict[str, float]:
 
 
 def _terms(values: list[Any]) -> np.ndarray:
-    """A column for each choice or, for numbers, a parabola, as the best may lie in the middle.
+    """A setting's regression terms: a column for each choice or, for numbers, a parabola.
 
-    Ranks suit any scale. Beside numbers, None is no limit, and so the largest.
+    The best number may lie in the middle. Numbers are ranked, with None, no limit, as the largest.
     """
     if all(value is None or type(value) in (int, float) for value in values):
         ranks = pd.Series(values, dtype=float).rank(na_option="bottom")

@@ -33,7 +33,7 @@ class Rankings:
         return [d.worse for d in surviving if (d.metric, d.better) == (metric, system)]
 
     def place(self, metric: str, system: str) -> int:
-        """From 1. Scores that are shown as equal share a place."""
+        """The system's place, from 1. Scores that are shown as equal share a place."""
         shown = [round(self.scores[each][metric], _DECIMALS) for each in self.orders[metric]]
         return shown.index(round(self.scores[system][metric], _DECIMALS)) + 1
 

@@ -1,4 +1,4 @@
-"""`sentiquant add`."""
+"""Adding labelled rows to a workspace, for `sentiquant add`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ def append(
         files = [*task.data.train, *task.data.test]
         stored = {file: _read(workspace.root / file, task) for file in files}
         for file, table in stored.items():
-            if (known := already_in(table, _like(table, new))).any():
+            if (known := already_in(table, _in_columns_of(table, new))).any():
                 lines.append(describe(known, f"already in {file}"))
                 new = new[~known]
         if len(new):
@@ -55,7 +55,7 @@ def append(
             y = pd.concat([_labels(table, task, where, placeholders) for where, table in tables])
             lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
             target = task.data.train[-1]
-            joined = pd.concat([stored[target], _like(stored[target], new)]).fillna("")
+            joined = pd.concat([stored[target], _in_columns_of(stored[target], new)]).fillna("")
             write_table([joined], workspace.root / target)
             if (workspace.root / "data.dvc").exists():
                 dvc(workspace.root, "add", "data")
@@ -86,8 +86,8 @@ def _labels(table: pd.DataFrame, task: Task, where: str, placeholders: Placehold
     return rows["y"]
 
 
-def _like(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """The new rows in those of the stored columns that they have."""
+def _in_columns_of(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The new rows, with only the columns that the stored table has too."""
     shared = {}
     for column in stored:
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""`sentiquant init`."""
+"""Making a workspace, for `sentiquant init`."""
 
 import json
 import re
@@ -24,12 +24,12 @@ from sentiquant.loading import Choice
 from sentiquant.pipeline.scaffold.encoders import TRIALS, EncoderPlan
 from sentiquant.pipeline.scaffold.labelled import LabelledFile, label_counts
 from sentiquant.pipeline.scaffold.starting import starting_experiment
+from sentiquant.pipeline.scaffold.upgrade import PIPELINE_TEMPLATE
 from sentiquant.pipeline.semeval.sample import write_sample
 from sentiquant.pipeline.workspace import git
 from sentiquant.scales import Label, make_scale, scale_spec
 
 _TEMPLATES = Path(__file__).with_name("templates")
-PIPELINE_TEMPLATE = _TEMPLATES / "pipeline.yaml"
 _FOLDS = 5
 _FEWEST_TEXTS = 10
 _FEWEST_GROUPS = 5
@@ -109,7 +109,7 @@ def create(
 
 
 def task_name(folder_name: str) -> str:
-    """`dvc exp run -S` takes only keys in ASCII that start with a letter."""
+    """A name for the task that `dvc exp run -S` accepts: ASCII, and starting with a letter."""
     letters = unicodedata.normalize("NFKD", folder_name)
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     name = re.sub(r"[^\w-]+", "-", unaccented, flags=re.ASCII).strip("-_")

@@ -7,16 +7,16 @@ import pandas as pd
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from sentiquant.errors import require
-from sentiquant.models.encoder import Encoder
+from sentiquant.models.neural_settings import EncoderSettings
 from sentiquant.text import tokens
 from sentiquant.text.encoders.subwords import Subwords
 
 TRIALS = 4
 _SAMPLED_TEXTS = 2000
-_ENGLISH_STOP_WORDS = 0.12  # of tokens; English has a fifth in headlines, and half in prose
+_ENGLISH_STOP_WORDS = 0.12  # share of tokens; it is a fifth in headlines, and half in prose
 _WEIGHTS = 85e6  # of either fine-tuned encoder, without its embeddings
-_OPERATIONS_A_WEIGHT = 6
-_BYTES_A_TOKEN = 4
+_OPERATIONS_PER_WEIGHT = 6
+_BYTES_PER_TOKEN = 4
 _EFFICIENCY = 0.5  # of a fine-tune, against plain matrix products
 
 
@@ -30,11 +30,13 @@ class EncoderPlan:
         require("transformers", "encoders")
         sample = texts.sample(min(len(texts), _SAMPLED_TEXTS), random_state=0)
         words = pd.Series([word for text in sample for word in tokens.tokenise(text)])
-        length = (sample.str.encode("utf-8").str.len() / _BYTES_A_TOKEN).clip(
+        length = (sample.str.encode("utf-8").str.len() / _BYTES_PER_TOKEN).clip(
             8, Subwords.max_tokens
         )
-        read = length.mean() * len(texts) * (1 - 1 / folds) * Encoder.epochs * TRIALS
-        seconds = read * _WEIGHTS * _OPERATIONS_A_WEIGHT / (_EFFICIENCY * _operations_a_second())
+        read = length.mean() * len(texts) * (1 - 1 / folds) * EncoderSettings.epochs * TRIALS
+        seconds = (
+            read * _WEIGHTS * _OPERATIONS_PER_WEIGHT / (_EFFICIENCY * _operations_per_second())
+        )
         return cls(words.isin(ENGLISH_STOP_WORDS).mean() > _ENGLISH_STOP_WORDS, seconds / 60)
 
     @property
@@ -56,8 +58,8 @@ class EncoderPlan:
         ]
 
 
-def _operations_a_second() -> float:
-    """The best of a few matrix products the size of an encoder's."""
+def _operations_per_second() -> float:
+    """This machine's speed, from the fastest of a few matrix products of an encoder's size."""
     import torch
 
     from sentiquant.runtime.devices import device, mixed_precision

@@ -50,7 +50,7 @@ class LabelledFile:
         return pick_columns(self.table, self.columns)
 
     def stored(self, scale: Scale, names: Mapping[str, str]) -> pd.DataFrame:
-        """With each label checked and spelt one way, and each role's column called by `names`."""
+        """The table to store, with labels checked and spelt one way, and columns as in `names`."""
         y = parse_labels(self.picked["label"], scale, str(self.path))
         labels = as_text(pd.Series(scale.display(y), self.table.index))
         used = {names[role]: self.table[column] for role, column in self.columns.items()}

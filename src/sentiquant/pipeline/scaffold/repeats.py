@@ -13,13 +13,13 @@ _CLOCK = re.compile(r"(\d\d?):(\d\d)[\d:.]*\s*(?:([ap])\.?m\b)?", re.IGNORECASE)
 _SHORTENED = r"\d(?:[.,]\d{1,5})?E\+\d\d"  # how Excel writes a long id in a CSV
 _LONG_ID = r"\d{16,30}"
 _DIGITS_SHOWN, _DIGITS_KEPT = 6, 15
-_DIGITS_SAFE = 10  # some programs cut a long id and some round it, which these rarely notice
+_DIGITS_SAFE = 10  # so few digits are alike whether a long id was cut or rounded
 _LONGEST_DATE = 40
 _DATE_ORDERS = ("day-first", "month-first")
 
 
 def already_in(stored: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
-    """Rows are equal when all their columns are, so a date or an id tells two `Great!` apart."""
+    """Whether each new row is stored. All columns count, so an id tells equal texts apart."""
     values = {name: _values(stored[name], new[name]) for name in new}
 
     def ids(table: pd.DataFrame, date_order: str) -> list[str]:

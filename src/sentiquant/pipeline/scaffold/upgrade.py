@@ -1,16 +1,26 @@
-"""`sentiquant upgrade`."""
+"""Recognising a `dvc.yaml` that an earlier release wrote, and replacing it."""
+
+from pathlib import Path
 
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
-from sentiquant.pipeline.scaffold.create import PIPELINE_TEMPLATE
 from sentiquant.pipeline.workspace.folder import Workspace
-from sentiquant.pipeline.workspace.pipeline import is_outdated, read_pipeline
+from sentiquant.storage import digest
+
+PIPELINE_TEMPLATE = Path(__file__).with_name("templates") / "pipeline.yaml"
+# When the template changes, add the `digest` of its released text.
+_EARLIER_RELEASES = {"29128bfd6ff08291"}
+
+
+def is_outdated(pipeline: Path) -> bool:
+    """Whether an earlier release wrote this file, and the user has not edited it."""
+    return pipeline.is_file() and digest(_read(pipeline)) in _EARLIER_RELEASES
 
 
 def upgrade_pipeline(workspace: Workspace) -> bool:
-    """Returns whether `dvc.yaml` changed. One with a user's edits is never overwritten."""
-    pipeline, current = workspace.root / "dvc.yaml", read_pipeline(PIPELINE_TEMPLATE)
-    if read_pipeline(pipeline) == current:
+    """Replace `dvc.yaml` unless the user has edited it, and return whether it changed."""
+    pipeline, current = workspace.root / "dvc.yaml", _read(PIPELINE_TEMPLATE)
+    if _read(pipeline) == current:
         return False
     edited = not is_outdated(pipeline)
     target = pipeline.with_name("dvc.yaml.new") if edited else pipeline
@@ -22,3 +32,8 @@ def upgrade_pipeline(workspace: Workspace) -> bool:
             f"release's is in {target}: copy your changes into it, and rename it to dvc.yaml."
         )
     return True
+
+
+def _read(pipeline: Path) -> str:
+    """The file's text, with the same line endings on every system."""
+    return pipeline.read_text(encoding="utf-8", errors="replace")

@@ -44,7 +44,7 @@ def run(workspace: Workspace, key: str) -> None:
     held_out.save(rows["id"], folder / "held_out" / f"{FOLDS}.parquet")
     shutil.copytree(source / "model", folder / "model", dirs_exist_ok=True)
     storage.save(known_keys(pd.concat([lenders_rows, *extra])), folder / TRAINED_ON)
-    say(f"{key}: {loan.experiment} scored {len(usable):,} rows of {loan.task} without knowing them")
+    say(f"{key}: {loan.experiment} scored {len(usable):,} rows of {loan.task} that it never saw")
 
 
 def _held_out_positions(rows: pd.DataFrame, theirs: pd.DataFrame, lent: HeldOut) -> np.ndarray:

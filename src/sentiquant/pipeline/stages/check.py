@@ -3,9 +3,9 @@
 import json
 
 from sentiquant.console import say
+from sentiquant.pipeline.scaffold.upgrade import is_outdated
 from sentiquant.pipeline.workspace.checks import check_params
 from sentiquant.pipeline.workspace.folder import Workspace
-from sentiquant.pipeline.workspace.pipeline import is_outdated
 from sentiquant.pipeline.workspace.recipes import recipes
 
 

@@ -70,7 +70,7 @@ def run(workspace: Workspace, name: str) -> None:
 def _figures(
     board: Leaderboard, system: str, logs: Path, note: str
 ) -> Iterator[tuple[str, figures.Figure]]:
-    """On the test rows if there are any, and else on the held-out training rows."""
+    """A system's figures, on the test rows if there are any, or else the held-out rows."""
     split = "test" if "test" in board.splits else "cv"
     answers = board.splits[split]
     title = f"{system} ({split}{note})"

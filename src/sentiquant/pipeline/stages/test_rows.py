@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.data.rows import fold_case
-from sentiquant.metrics.leaderboard import (
-    Leaderboard,
-    RowAnswers,
-    ShareAnswers,
-)
+from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, ShareAnswers
 from sentiquant.pipeline.semeval import formats
 from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor

@@ -92,7 +92,7 @@ def _fit_trial_models(job: Job, trials: list[Record]) -> None:
 
 
 def _write_log(job: Job, log: Record) -> None:
-    """Last of all, as it marks the outputs as finished."""
+    """Write the log. This comes last, because the log marks the outputs as finished."""
     origin = {
         "identity": job.identity,
         "libraries": library_versions(),

@@ -79,5 +79,5 @@ def _limits(board: Leaderboard, task: Task) -> Iterator[str]:
 
 
 def _code(text: str) -> str:
-    """In a code span, a user's labels and file names can't turn into links or images."""
+    """A code span, in which a user's labels and file names can't become links or images."""
     return "`" + re.sub(r"[`\s]", " ", text) + "`"

@@ -6,7 +6,7 @@ Epochs = list[dict[str, float]]
 
 
 def with_shown_losses(epoch: dict[str, float]) -> dict[str, float]:
-    """Also under the names that put them first among a run's charts."""
+    """An epoch's figures, plus its losses under names that the UI charts first."""
     return epoch | {shown: epoch[loss] for loss, shown in LOSSES.items() if loss in epoch}
 
 
@@ -18,7 +18,7 @@ def on_first_fold(epoch: dict[str, float]) -> dict[str, float]:
 
 
 def seeds_together(histories: list[Epochs]) -> Epochs:
-    """One record an epoch. The first seed's losses keep their names; the others get a suffix."""
+    """Merge the seeds' losses by epoch. The names of all but the first seed's get a suffix."""
     longest = max(map(len, histories), default=0)
     epochs: Epochs = [{} for _ in range(longest)]
     for seed, history in enumerate(histories):

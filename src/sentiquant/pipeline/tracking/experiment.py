@@ -29,8 +29,8 @@ def open_experiment(client: MlflowClient, home: Path, name: str) -> Experiment:
     return found
 
 
-class Presentation:
-    """What the UI shows around the runs."""
+class ExperimentPage:
+    """The description and the saved views that the UI shows around an experiment's runs."""
 
     def __init__(self, experiment: Experiment, board: Leaderboard, records: Records) -> None:
         self._experiment, self._board = experiment, board
@@ -58,7 +58,7 @@ class Presentation:
             client.delete_experiment_tag(experiment_id, key)
 
     def _summary(self) -> str:
-        """The UI shows one line until it is unfolded, so the answer and the link come first."""
+        """The description. The UI shows only its first line at first, so the answer leads."""
         board, best = self._board, self._board.best
         ranking = self._link("ranking", self._views.systems())
         scores = [f"{split} {score:z.4f}" for split, score in board.deciding_scores(best).items()]
@@ -81,6 +81,6 @@ class Presentation:
 
 
 def _with_users_text(summary: str, old: str) -> str:
-    """The summary is the first paragraph. What a user wrote stays under it."""
+    """A description with the new summary first, and whatever a user wrote under it."""
     kept = [part for part in old.split("\n\n") if part and not part.startswith(_OPENING)]
     return "\n\n".join([summary, *kept])

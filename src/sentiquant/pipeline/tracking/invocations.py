@@ -38,12 +38,12 @@ def refusal(status: int, message: str) -> Response:
 
 
 def _csv_as_json(body: bytes) -> bytes:
-    """Every cell as text. MLflow would take `N/A` for null, and shift a row that is too long."""
+    """The CSV as JSON strings. MLflow would read `N/A` as null, and shift a long row."""
     try:
         header, *rows = _rows(body.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise InputError("The CSV is not UTF-8. Encode it so.") from None
-    header = [one_spelling(name) for name in header]  # or `Aspect` would be passed over
+        raise InputError("The CSV is not UTF-8. Send it as UTF-8.") from None
+    header = [one_spelling(name) for name in header]  # or `Aspect` would be ignored
     if repeated := [name for name in ("text", "aspect", "group") if header.count(name) > 1]:
         raise InputError(f"The CSV has two columns called {repeated[0]}. Send one.")
     return json.dumps({"dataframe_split": {"columns": header, "data": rows}}).encode()

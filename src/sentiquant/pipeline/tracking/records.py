@@ -1,4 +1,4 @@
-"""What the runs of one leaderboard say, read from DVC's outputs."""
+"""The contents of one leaderboard's MLflow runs, read from DVC's outputs."""
 
 import json
 from functools import cache, cached_property
@@ -65,7 +65,7 @@ class Records:
             params=params,
             metrics=metrics,
             tags=tags,
-            standing=self._standing(system, won=system == self._best),
+            status_tags=self._status_tags(system, won=system == self._best),
             dataset=self._dataset,
             epochs=list(map(with_shown_losses, seeds_together(log.get("epochs", [])))),
             files=files,
@@ -75,16 +75,16 @@ class Records:
         return self._training_log(system).get("study")
 
     def tuned(self, system: str) -> list[str]:
-        """The settings that its trials varied."""
+        """The settings that a system's trials varied."""
         return list(self._params.experiments[str(self._board.experiments[system])].search)
 
     def losses(self, system: str) -> list[str]:
-        """The names of those that were recorded in each epoch."""
+        """The names of the losses that were recorded in each epoch."""
         epochs = seeds_together(self._training_log(system).get("epochs", []))
         return list(epochs[0]) if epochs else []
 
     def trials(self, system: str) -> dict[int, RunRecord]:
-        """By their numbers."""
+        """A system's trials, by their numbers."""
         log = self._training_log(system)
         return {trial["number"]: self._trial(system, log, trial) for trial in log.get("trials", [])}
 
@@ -141,17 +141,18 @@ class Records:
             params={"model": self._params.experiments[key].model, **trial["settings"]},
             metrics=metrics | {"seconds": trial["seconds"]},
             tags=tags | {"state": "pruned" if trial["pruned"] else "complete"},
-            standing=self._standing(system, won=number == log["best"]) | {STUDY: log["study"]},
+            status_tags=self._status_tags(system, won=number == log["best"])
+            | {STUDY: log["study"]},
             dataset=self._dataset,
             epochs=[with_shown_losses(on_first_fold(epoch)) for epoch in trial["epochs"]],
         )
 
-    def _standing(self, system: str, *, won: bool) -> dict[str, str]:
+    def _status_tags(self, system: str, *, won: bool) -> dict[str, str]:
         tags = {SYSTEM: system, ROWS: str(self._rows)}
         return tags | {WINNER: "true"} if won else tags
 
     def _share_facts(self, system: str) -> dict[str, Any] | None:
-        """Of the best quantifier over this system, if any were compared."""
+        """The scores of the best quantifier over this system, if any were compared."""
         if not (board := self._shares):
             return None
         key = self._board.experiments[system]
@@ -191,7 +192,7 @@ class Records:
     def _tags(
         self, kind: str, libraries: dict[str, str] | None, hub_models: list[str]
     ) -> dict[str, str]:
-        """The libraries are those that trained it or, for the baseline, the installed ones."""
+        """A run's tags. The baseline was not trained, so it names the installed libraries."""
         tags = self._common_tags | {KIND: kind}
         for name, version in (libraries or library_versions()).items():
             tags[f"version.{name}"] = version
@@ -227,7 +228,7 @@ class Records:
         )
 
     def _training_log(self, system: str) -> Log:
-        """Trials and times belong to a model's run, and not to those of its quantifiers."""
+        """The log of a model's training. It is empty for a quantifier and for the baseline."""
         key = self._board.experiments[system]
         return self._log(key) if key and self.ranks_models else {}
 
@@ -242,6 +243,6 @@ class Records:
         return self._read(key, "vectors", "summary.json")[vectors] if vectors else {}
 
     def _read(self, key: str, *parts: str) -> Any:
-        """Among the outputs of this experiment's task."""
+        """Read a JSON file among the outputs of this experiment's task."""
         task = self._params.experiments[key].task
         return self._read_json(self._workspace.output(task, *parts))

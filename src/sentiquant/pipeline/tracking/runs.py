@@ -21,12 +21,12 @@ CURRENT, WINNER = "current", "winner"
 
 @dataclass(frozen=True)
 class RunRecord:
-    key: str  # a hash of all that the run says
+    key: str  # a hash of the run's contents
     name: str
     params: Mapping[str, Any]
     metrics: Mapping[str, float]
     tags: Mapping[str, str]
-    standing: Mapping[str, str]  # tags that may change after it is logged, such as `WINNER`
+    status_tags: Mapping[str, str]  # tags that may change after it is logged, such as `WINNER`
     dataset: Dataset
     epochs: list[dict[str, float]] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
@@ -52,19 +52,19 @@ class RunLog:
         self, record: RunRecord, log_model: Callable[[], None] | None, parent: Run | None = None
     ) -> Run:
         """Log the run if it is missing, and make it a current one."""
-        standing = {**record.standing, CURRENT: "true"}
+        status_tags = {**record.status_tags, CURRENT: "true"}
         if parent:
-            standing[MLFLOW_PARENT_RUN_ID] = parent.info.run_id
+            status_tags[MLFLOW_PARENT_RUN_ID] = parent.info.run_id
         if run := self._by_key.get(record.key):
-            self._update(run, record, standing)
+            self._update(run, record, status_tags)
         else:
-            run = self._log(record, standing, log_model)
+            run = self._log(record, status_tags, log_model)
         self._by_key[record.key] = run
         self._published.add(run.info.run_id)
         return run
 
     def retire_others(self) -> None:
-        """Runs that were not just published stay, and leave the default views."""
+        """Take the runs that were not just published out of the default views."""
         for run in self._earlier:
             if run.info.run_id not in self._published:
                 for tag in {CURRENT, WINNER} & run.data.tags.keys():
@@ -82,14 +82,14 @@ class RunLog:
         return self.client.search_logged_models([self.id], f"source_run_id = '{run.info.run_id}'")
 
     def _log(
-        self, record: RunRecord, standing: dict[str, str], log_model: Callable[[], None] | None
+        self, record: RunRecord, status_tags: dict[str, str], log_model: Callable[[], None] | None
     ) -> Run:
-        """The run counts as logged only once it is finished."""
+        """Log a new run. It counts as logged only once it is marked as finished."""
         self._discard_unfinished(record.key)
         # The work ended just now, so that MLflow's Duration is the time that it took.
         now = int(time.time() * 1000)
         started = now - round(record.metrics.get("seconds", 0) * 1000)
-        tags = {**record.tags, **standing, _KEY: record.key}
+        tags = {**record.tags, **status_tags, _KEY: record.key}
         run = self.client.create_run(self.id, started, tags, record.name)
         run_id = run.info.run_id
         metrics = [Metric(key, value, now, 0) for key, value in record.metrics.items()] + [
@@ -108,21 +108,23 @@ class RunLog:
         self.client.set_terminated(run_id, "FINISHED", now)
         return run
 
-    def _update(self, run: Run, record: RunRecord, standing: dict[str, str]) -> None:
+    def _update(self, run: Run, record: RunRecord, status_tags: dict[str, str]) -> None:
         run_id, tags = run.info.run_id, run.data.tags
-        changed = [RunTag(key, value) for key, value in standing.items() if tags.get(key) != value]
+        changed = [
+            RunTag(key, value) for key, value in status_tags.items() if tags.get(key) != value
+        ]
         if changed:
             self.client.log_batch(run_id, tags=changed)
-        if WINNER in tags and WINNER not in standing:
+        if WINNER in tags and WINNER not in status_tags:
             self.client.delete_tag(run_id, WINNER)
-        if not (run.inputs and run.inputs.dataset_inputs):
+        if not (run.inputs and run.inputs.dataset_inputs):  # a run from an older release
             self._log_dataset(run_id, record.dataset)
         # A trial follows its experiment's name. A name given in the UI stays otherwise.
-        if tags.get(MLFLOW_PARENT_RUN_ID) != standing.get(MLFLOW_PARENT_RUN_ID):
+        if tags.get(MLFLOW_PARENT_RUN_ID) != status_tags.get(MLFLOW_PARENT_RUN_ID):
             self.client.update_run(run_id, name=record.name)
         # Experiments that share a study publish its trials in turn.
         tags.pop(WINNER, None)
-        tags.update(standing)
+        tags.update(status_tags)
 
     def _log_dataset(self, run_id: str, dataset: Dataset) -> None:
         use = InputTag(MLFLOW_DATASET_CONTEXT, "training")

@@ -36,7 +36,7 @@ def serve_predictor(predictor: Predictor, description: str, port: int) -> None:
 async def _invoke(
     model: PyFuncModel, request: Request, proceed: Callable[..., Awaitable[Response]]
 ) -> Response:
-    """Ahead of MLflow's own route, which gives up after a minute: too soon for an encoder."""
+    """Answer `/invocations` in place of MLflow's route, which times out on an encoder."""
     if (request.method, request.url.path) != ("POST", "/invocations"):
         return await proceed(request)
     if "content-type" not in request.headers:

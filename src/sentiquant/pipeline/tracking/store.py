@@ -36,7 +36,7 @@ os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")
 
 
 def artifact_root(home: Path) -> str:
-    """MLflow reads even a plain path as a URI, in which some characters must be escaped."""
+    """The artifacts' folder, escaped if need be, as MLflow reads even a plain path as a URI."""
     folder = home / ARTIFACTS
     return folder.as_uri() if set(str(folder)) & set("%?#;") else str(folder)
 
@@ -70,7 +70,7 @@ def connect(workspace: Workspace | None) -> MlflowClient:
 
 @contextmanager
 def as_default(client: MlflowClient) -> Iterator[None]:
-    """For MLflow's functions that take no client. They also export the URI, so it is put back."""
+    """Make the client's store the default in a block, for functions that take no client."""
     before = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
     mlflow.set_tracking_uri(client.tracking_uri)
     try:
@@ -97,7 +97,7 @@ def explained() -> Iterator[None]:
 
 @contextmanager
 def _without_syncing() -> Iterator[None]:
-    """For a draft, whose many migrations would each wait for the disk."""
+    """Don't wait for the disk after each of the many migrations that make a new database."""
 
     def on_connect(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA synchronous = OFF")
@@ -110,7 +110,7 @@ def _without_syncing() -> Iterator[None]:
 
 
 def _how_to_migrate(workspace: Workspace | None, uri: str) -> str:
-    """Left to the user, as the MLflow that made the database can't open it afterwards."""
+    """Instructions to migrate. It isn't automatic, as the older MLflow can't open the result."""
     if workspace and not team_uri():
         database = str(workspace.home / DATABASE)
         backup = shlex.join(["cp", database, f"{database}.backup"])
@@ -125,7 +125,7 @@ def _how_to_migrate(workspace: Workspace | None, uri: str) -> str:
 
 
 def _follow_move(database: Path, artifacts: str) -> None:
-    """MLflow stores absolute paths, which are wrong once the workspace has moved."""
+    """Correct the absolute paths that MLflow stores, if the workspace has moved."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
         query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
         old = os.path.dirname(connection.execute(query).fetchone()[0])  # noqa: PTH120

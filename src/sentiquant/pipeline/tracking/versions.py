@@ -37,7 +37,7 @@ class Version:
         return self.facts.get("model", f"version-{self.number}")
 
     def matches(self, *, number: str, alias: str) -> bool:
-        """By its number if one is given, and else by the alias."""
+        """Whether it has this number or, if none is given, this alias."""
         if number:
             return number == str(self.number)
         return alias in self.aliases
@@ -54,7 +54,7 @@ class Versions:
 
     @classmethod
     def nearby(cls) -> "Versions":
-        """With a team's server, reading the registry needs no workspace."""
+        """The current workspace's registry, or a team's server, which needs no workspace."""
         try:
             return cls(Workspace.find())
         except InputError:
@@ -122,7 +122,7 @@ class Versions:
         self.client.set_registered_model_alias(version.name, alias, str(version.number))
 
     def resolve(self, reference: str | None) -> Version:
-        """`NAME`, `NAME@alias` or `NAME/3`. A name alone, or nothing, means the champion."""
+        """The version `NAME@alias` or `NAME/3`. A name alone, or nothing, means the champion."""
         names = self.workspace.params.registered if self.workspace else []
         if not reference and len(names) != 1:
             raise InputError(f"Say which model to use with --model. There are: {', '.join(names)}.")
@@ -167,7 +167,7 @@ class Versions:
                 raise InputError(str(error).replace(str(saved), str(version))) from error
 
     def _facts_of_its_run(self, version: ModelVersion) -> dict[str, Any]:
-        """For a version that was registered in the UI. With no `model`, it goes by its number."""
+        """The facts of a version that was registered in the UI, which lack the `model` hash."""
         try:
             if not (run_id := version.run_id):
                 run_id = self.client.get_logged_model(_model_id(version)).source_run_id
@@ -188,14 +188,14 @@ class Versions:
 
 
 def _model_id(version: ModelVersion) -> str:
-    """A SQL registry keeps it only in the version's source."""
+    """The id of a version's logged model, which a SQL registry keeps only in its source."""
     return version.model_id or (version.source or "").removeprefix("models:/")
 
 
 def _why_no_champion(name: str, versions: list[Version]) -> str:
     if any(version.facts.get("beats_baseline") for version in versions):
         return (
-            f"{name} has no champion; `sentiquant history {name}` shows why. Crown one with "
+            f"{name} has no champion; `sentiquant history {name}` shows why. Choose one with "
             f"`sentiquant promote {name}`, or use --model {name}@challenger."
         )
     return (

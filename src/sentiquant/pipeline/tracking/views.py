@@ -37,7 +37,7 @@ class View:
 
 
 def page(experiment_id: str, view_id: str = SYSTEM, *, charts: bool = False) -> str:
-    """From the UI's own address."""
+    """A view's address, relative to the UI's."""
     query = f"workflowType=machine_learning&viewStateShareKey={view_id}"
     if charts:
         query += "&compareRunsMode=CHART"
@@ -46,7 +46,7 @@ def page(experiment_id: str, view_id: str = SYSTEM, *, charts: bool = False) -> 
 
 @dataclass(frozen=True)
 class Views:
-    """Each ranks its runs by the deciding metric in cross-validation."""
+    """An experiment's views. Each ranks its runs by the deciding metric in cross-validation."""
 
     metric: str
     lower_is_better: bool
@@ -58,16 +58,16 @@ class Views:
 
     def all_systems(self) -> View:
         columns = [*self._scores, _tag(ROWS), _tag(DATA_HASH), _tag(CURRENT)]
-        found = f"tags.{KIND} = '{SYSTEM}'"
+        run_filter = f"tags.{KIND} = '{SYSTEM}'"
         charts = [_bars(f"cv_{self.metric}")]
-        return self._view(f"{SYSTEM}-all", "Systems, earlier ones too", found, columns, charts)
+        return self._view(f"{SYSTEM}-all", "Systems, earlier ones too", run_filter, columns, charts)
 
     def trials(self, system: str, study: str, tuned: Sequence[str]) -> View:
         columns = [self._scores[0], _tag(WINNER), *(f"params.`{name}`" for name in tuned)]
-        found = f"tags.{STUDY} = '{study}' and tags.{CURRENT} = 'true'"
+        run_filter = f"tags.{STUDY} = '{study}' and tags.{CURRENT} = 'true'"
         charts = [_bars(f"cv_{self.metric}")]
         view_id = f"{TRIAL}-{digest(system)}"  # a name can hold what a tag's key can't
-        return self._view(view_id, f"Trials of {system}", found, columns, charts)
+        return self._view(view_id, f"Trials of {system}", run_filter, columns, charts)
 
     def losses(self, system: str, recorded: Sequence[str]) -> View:
         curves = [shown for loss, shown in LOSSES.items() if loss in recorded]
@@ -81,20 +81,25 @@ class Views:
             "xAxisScaleType": "linear",
             "lineSmoothness": 0,
         }
-        found = f"{_CURRENT_SYSTEMS} and tags.{SYSTEM} = '{system}'"
+        run_filter = f"{_CURRENT_SYSTEMS} and tags.{SYSTEM} = '{system}'"
         view_id = f"loss-{digest(system)}"
-        return self._view(view_id, f"Loss of {system}", found, self._scores, [chart])
+        return self._view(view_id, f"Loss of {system}", run_filter, self._scores, [chart])
 
     @property
     def _scores(self) -> list[str]:
         return [f"metrics.`{split}_{self.metric}`" for split in ("cv", "test")]
 
     def _view(
-        self, view_id: str, name: str, found: str, columns: list[str], charts: list[dict[str, Any]]
+        self,
+        view_id: str,
+        name: str,
+        run_filter: str,
+        columns: list[str],
+        charts: list[dict[str, Any]],
     ) -> View:
         section = {"uuid": _CHARTS, "name": name, "display": True, "isReordered": True}
         state = {
-            "searchFilter": found,
+            "searchFilter": run_filter,
             "orderByKey": self._scores[0],
             "orderByAsc": self.lower_is_better,
             "selectedColumns": columns,
@@ -112,7 +117,7 @@ class Views:
 
 
 def is_ours(tag: str) -> bool:
-    """Views that users save have ids that the UI draws."""
+    """Whether a tag holds one of these views. Those that users save have random ids."""
     return tag.startswith(tuple(TAG_PREFIX + start for start in (SYSTEM, TRIAL, "loss-")))
 
 
@@ -125,6 +130,6 @@ def _bars(metric: str) -> dict[str, Any]:
 
 
 def _width(column: str) -> int:
-    """In pixels: enough for its name and the arrow that marks the order."""
+    """A column's width in pixels: enough for its name and the arrow that marks the order."""
     name = column.split("`")[1]
     return min(max(80, 40 + 7 * len(name)), 140)

@@ -35,7 +35,7 @@ class HeldOut:
 
     @classmethod
     def of_some(cls, folds: np.ndarray, rows: np.ndarray, seed_scores: np.ndarray) -> "HeldOut":
-        """From the scores of the rows at these positions."""
+        """Held-out scores for only the rows at the positions `rows`."""
         every = np.full((len(seed_scores), len(folds), seed_scores.shape[2]), np.nan)
         every[:, rows] = seed_scores
         return cls(np.where(np.isin(np.arange(len(folds)), rows), folds, -1), every)
@@ -69,7 +69,7 @@ class _Scheme(NamedTuple):
 
 
 class CrossValidation:
-    """Fits everything inside the fold. `extra` rows join the training side only.
+    """Cross-validation that fits the features in each fold too. `extra` rows only train.
 
     With `one_fold`, only one is held out, and the final model doesn't see it either. Of ten or
     more folds, the first few make up that one, so that it holds about a fifth of the rows.

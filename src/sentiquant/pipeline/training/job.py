@@ -30,7 +30,7 @@ class Job:
 
     @property
     def sign(self) -> int:
-        """Whether the deciding metric is better higher or lower."""
+        """1 if higher is better by the deciding metric, and -1 if lower is."""
         return row_metrics(self.task.scale)[self.task.metric].sign
 
     @property
@@ -54,12 +54,12 @@ class Job:
 
     @cached_property
     def identity(self) -> str:
-        """Equal for two experiments that differ only in what they are called."""
+        """A hash that is equal for two experiments that differ only in their names."""
         return storage.digest(self._recipe, self._input_checksums)
 
     @cached_property
     def study_name(self) -> str:
-        """Names all that a trial's score depends on, so that a stale study is never resumed."""
+        """A name that hashes all that a trial depends on, so a stale study is never resumed."""
         recipe = {key: value for key, value in self._recipe.items() if key not in _NOT_FOR_TRIALS}
         digest = storage.digest(recipe, self._input_checksums, self.hub_models)
         return f"{self.experiment.model}-r{self.family.revision}-{digest}"

@@ -1,4 +1,4 @@
-"""To DVC a renamed experiment is a new stage. It takes over what the old one left."""
+"""Reusing the outputs of an experiment that was renamed, which DVC takes for a new stage."""
 
 import shutil
 from contextlib import suppress
@@ -9,7 +9,7 @@ from sentiquant.pipeline.training.job import Job
 
 
 def take_over_renamed(job: Job) -> str | None:
-    """Move here the outputs of the same experiment under a key that is gone. Returns that key."""
+    """Take the outputs that this experiment left under an earlier key, and return that key."""
     listed = {(each.task, key) for key, each in job.workspace.params.experiments.items()}
     for log in sorted(job.workspace.root.glob("outputs/*/logs/*/log.json")):
         task, key = log.parents[2].name, log.parent.name
@@ -22,7 +22,7 @@ def take_over_renamed(job: Job) -> str | None:
 
 
 def _identity(log: Path) -> str | None:
-    """A log is written last, so only finished outputs have one that can be read."""
+    """The identity in a log, or None if the training was cut off while writing it."""
     with suppress(ValueError):
         return storage.read_json(log).get("identity")
     return None

@@ -35,7 +35,7 @@ def store_uri(workspace: Workspace) -> str:
 
 
 class StoredStudy:
-    """Runs that share a study draw the same trials, so it is no matter who stores one first."""
+    """A study's finished trials. Runs that share it draw the same ones, so they can't clash."""
 
     def __init__(self, uri: str, name: str, direction: Literal["maximize", "minimize"]) -> None:
         with _explained():
@@ -51,7 +51,7 @@ class StoredStudy:
         return {trial.user_attrs["number"]: trial for trial in reversed(stored)}
 
     def add(self, number: int, trial: FrozenTrial) -> dict[int, FrozenTrial]:
-        """Returns all the trials."""
+        """Store a trial unless another run has, and return all the trials."""
         if number not in self.trials():
             trial.set_user_attr("number", number)
             with _explained():

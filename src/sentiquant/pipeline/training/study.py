@@ -47,7 +47,7 @@ def distribution(space: Range | list[Any], annotation: Any) -> BaseDistribution:
 
 
 @dataclass(frozen=True)
-class Search:
+class Tuner:
     objective: Objective
     start: Settings  # the first trial, whether or not it lies inside the spaces
     spaces: Mapping[str, BaseDistribution]

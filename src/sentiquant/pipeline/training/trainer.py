@@ -1,4 +1,4 @@
-"""All that a trial needs, so that a worker needs no copy of the workspace."""
+"""Building and validating a trial's model, on a worker that has no copy of the workspace."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -6,7 +6,7 @@ from typing import Any
 from sentiquant.console import say
 from sentiquant.pipeline.training.job import Job
 from sentiquant.pipeline.training.store import store_uri
-from sentiquant.pipeline.training.study import Search, distribution
+from sentiquant.pipeline.training.study import Tuner, distribution
 
 
 def tune(job: Job) -> list[dict[str, Any]]:
@@ -16,7 +16,7 @@ def tune(job: Job) -> list[dict[str, Any]]:
         name: distribution(space, known[name].annotation)
         for name, space in experiment.search.items()
     }
-    search = Search(
+    tuner = Tuner(
         objective=job.trainer.validate,
         start=job.first_settings,
         spaces=spaces,
@@ -28,7 +28,7 @@ def tune(job: Job) -> list[dict[str, Any]]:
     )
     uri, scheduler = store_uri(job.workspace), os.environ.get("SENTIQUANT_SCHEDULER")
     trials = []
-    for trial in search.run(uri, job.study_name, experiment.trials, scheduler):
+    for trial in tuner.run(uri, job.study_name, experiment.trials, scheduler):
         trials.append(trial)
         result = "pruned" if trial["pruned"] else f"{metric} {trial['scores'][metric]:z.4f}"
         tried = ", ".join(f"{name}={_short(trial['settings'][name])}" for name in spaces)

@@ -50,7 +50,7 @@ class Workspace:
 
     @property
     def cache(self) -> Path:
-        """What encoders computed is reused only by the code and libraries that computed it."""
+        """The folder for encoders' outputs. Other revisions or libraries get another folder."""
         from sentiquant.models.families import FAMILIES  # slow to import
 
         revisions = {name: each.revision for name, each in FAMILIES.items() if each.needs_encoders}
@@ -70,7 +70,7 @@ class Workspace:
         return self.output("_recipes", stage, f"{key}.json")
 
     def database(self, name: str, create: Callable[[str], None]) -> str:
-        """The URI of a SQLite store. A kill or a race while one is being made would ruin it."""
+        """The URI of a SQLite store. A missing one is made under a lock, and then renamed."""
         path = self.home / name
         with FileLock(f"{path}.lock"):
             if not path.exists():

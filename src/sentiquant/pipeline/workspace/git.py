@@ -1,4 +1,4 @@
-"""The little that is asked of git."""
+"""Asking git for the commit, the user and whether files have changed."""
 
 import getpass
 import subprocess

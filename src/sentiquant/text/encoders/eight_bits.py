@@ -13,7 +13,7 @@ from torch import Tensor, nn
 _LARGEST = 127
 _ZERO = 128  # inputs are bytes from 1 to 255
 
-Product = Callable[[Tensor], Tensor]  # of such inputs and a layer's whole weights
+Product = Callable[[Tensor], Tensor]  # multiplies such inputs by a layer's integer weights
 
 
 class _Rounded(NamedTuple):
@@ -22,7 +22,7 @@ class _Rounded(NamedTuple):
 
 
 class Rounding:
-    """Layers that are given one input in turn can share this, and have it rounded once."""
+    """Rounds an input to bytes once, for several layers that are given it in turn."""
 
     def __init__(self) -> None:
         self._last: tuple[Tensor, _Rounded] | None = None
@@ -35,7 +35,7 @@ class Rounding:
 
 
 class Int8Linear(nn.Module):
-    """Its weights take about 7 bits, as AVX2 adds each pair of products in 16."""
+    """A linear layer with weights of about 7 bits, as AVX2 adds each pair of products in 16."""
 
     def __init__(self, layer: nn.Linear, rounding: Rounding | None = None) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class Int8Linear(nn.Module):
 
 
 class FullInt8Linear(nn.Module):
-    """For models that were saved with weights of 8 bits. Each step is as when they were tested."""
+    """The layer of older saved models, with weights of 8 bits, which keeps their scores exact."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -78,7 +78,7 @@ def _steps(rows: Tensor) -> Tensor:
 
 
 def _rounded_in_pairs(weight: Tensor) -> _Rounded:
-    """Neither a weight nor the sum of two neighbours is over the largest."""
+    """The weights, rounded so that neither one nor the sum of two neighbours exceeds 127."""
     pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(dim=2)
     return _rounded(weight, torch.maximum(_steps(weight), _steps(pairs)))
 
@@ -88,9 +88,9 @@ def _rounded(rows: Tensor, steps: Tensor) -> _Rounded:
 
 
 def _as_bytes(inputs: Tensor) -> _Rounded:
-    """Beside 2²³ a float has no fraction, so the sum rounds it, and its last byte is the result.
+    """The inputs rounded to bytes, in two passes over them instead of four.
 
-    That is two passes over the inputs in place of four.
+    A float near 2²³ has no fraction, so adding 2²³ rounds it, and its last byte is the result.
     """
     rows = inputs.flatten(end_dim=-2)
     steps = _steps(rows)
@@ -100,12 +100,12 @@ def _as_bytes(inputs: Tensor) -> _Rounded:
 
 
 def _product(weight: Tensor, factors: Tensor) -> Product:
-    """Each output's sum is then multiplied by its factor."""
+    """The fastest exact product on this machine. Each output is multiplied by its factor."""
     return (_byte_product if _bytes_are_exact(weight) else _float_product)(weight, factors)
 
 
 def _float_product(weight: Tensor, factors: Tensor) -> Product:
-    """No faster than 32 bits."""
+    """The same sums in floats, which is no faster than `float32`."""
     columns = weight.T.float()
     return lambda inputs: (inputs.float().sub_(_ZERO) @ columns).mul_(factors)
 
@@ -132,7 +132,7 @@ def _byte_product(weight: Tensor, factors: Tensor) -> Product:
 
 
 def _bytes_are_exact(weight: Tensor) -> bool:
-    """It tries the largest inputs, as an overflow depends on the processor and on oneDNN."""
+    """Whether the largest inputs give no overflow, which depends on the processor and oneDNN."""
     on_x86 = weight.device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
     if not (on_x86 and torch.backends.mkldnn.is_available()):
         return False

@@ -22,11 +22,13 @@ class SentenceVectors(Subwords):
     classifier: ClassVar[bool] = False
 
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None = None) -> np.ndarray:
-        module, made_up = hub.load_model(
+        module, untrained = hub.load_model(
             self.encoder, classifier=self.classifier, allow_pickle=self.allow_pickle
         )
         self.transformer_ = Transformer.of(module, self.precision, classifier=self.classifier)
-        for name in made_up:  # an unused pooler, whose random weights would change the model's hash
+        for (
+            name
+        ) in untrained:  # an unused pooler, whose random weights would change the model's hash
             self.transformer_.weights[name] = np.zeros_like(self.transformer_.weights[name])
         return self.fit(rows).transform(rows)
 

@@ -12,12 +12,12 @@ _USUAL_POSITIONS = 512
 
 class LoadedTokenizer(NamedTuple):
     tokenizer: Any
-    most_tokens: int  # that the model takes
+    most_tokens: int  # the longest input that the model takes
 
 
 class LoadedModel(NamedTuple):
     module: Any
-    made_up: set[str]  # the names of the weights that its files lack: a head's or a pooler's
+    untrained: set[str]  # the names of the weights that its files lack: a head's or a pooler's
 
 
 def quiet_transformers() -> ModuleType:
@@ -33,7 +33,7 @@ def model_class(*, classifier: bool) -> Any:
 
 
 def load_own_tokenizer(name: str) -> LoadedTokenizer:
-    """As transformers has it."""
+    """The tokeniser, as an object of the transformers library."""
     transformers, origin = quiet_transformers(), Origin.of(name)
     with explained(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -67,27 +67,27 @@ def load_tokenizer(name: str) -> LoadedTokenizer:
 def load_model(
     name: str, *, classifier: bool = False, allow_pickle: bool = False, **options: Any
 ) -> LoadedModel:
-    """With `classifier`, a trained one."""
+    """A pretrained encoder or, with `classifier`, a trained classifier."""
     origin = Origin.of(name)
     loaded = _load(origin, _config(origin), classifier, allow_pickle, **options)
-    if classifier and loaded.made_up:
+    if classifier and loaded.untrained:
         raise InputError(
-            f"{name!r} is no trained classifier: it lacks {min(loaded.made_up)}. Name a sentiment "
-            "classifier, or train on it with the model `embedding` or `encoder`."
+            f"{name!r} is no trained classifier: it lacks {min(loaded.untrained)}. Name a "
+            "sentiment classifier, or train on it with the model `embedding` or `encoder`."
         )
     return loaded
 
 
 def load_with_new_head(name: str, outputs: int, *, allow_pickle: bool = False) -> Any:
-    """If it is a classifier already, its head and its labels are left behind."""
+    """An encoder with a new output layer, which replaces any that it had."""
     origin = Origin.of(name)
     config = _config(origin)
     config.id2label = {output: f"LABEL_{output}" for output in range(outputs)}
     config.label2id = {label: output for output, label in config.id2label.items()}
     config.problem_type = None
-    module, made_up = _load(origin, config, True, allow_pickle, ignore_mismatched_sizes=True)
+    module, untrained = _load(origin, config, True, allow_pickle, ignore_mismatched_sizes=True)
     head = {key for key in module.state_dict() if not key.startswith(_body_prefix(module))}
-    if head - made_up:
+    if head - untrained:
         new = model_class(classifier=True).from_config(config, dtype=module.dtype).state_dict()
         module.load_state_dict({key: new[key] for key in head}, strict=False)
     return module
@@ -124,17 +124,19 @@ def _load(
                 f"The encoder {origin.name!r} has a pickle that is damaged or holds more than "
                 "tensors, so it was not loaded. Ask its publisher for safetensors weights."
             ) from error
-    made_up = {*loading["missing_keys"], *(key for key, *_ in loading["mismatched_keys"])}
-    body = {key for key in made_up if key.startswith(_body_prefix(module)) and "pooler" not in key}
+    untrained = {*loading["missing_keys"], *(key for key, *_ in loading["mismatched_keys"])}
+    body = {
+        key for key in untrained if key.startswith(_body_prefix(module)) and "pooler" not in key
+    }
     if body:
         raise InputError(
             f"The weights of {origin.name!r} don't match its config.json: {len(body):,} are "
             f"missing or of another size, such as {min(body)}. Save it again with "
             "`save_pretrained`, from the model itself and not from a wrapper around it."
         )
-    return LoadedModel(module, made_up)
+    return LoadedModel(module, untrained)
 
 
 def _body_prefix(module: Any) -> str:
-    """Of the names of all weights but the head's."""
+    """The prefix that the names of all weights share, except the output layer's."""
     return "" if module.base_model is module else f"{module.base_model_prefix}."

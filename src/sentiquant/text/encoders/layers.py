@@ -15,7 +15,7 @@ _ATTENTION_INPUT = re.compile("(query|key|value|[qkv])(_lin|_proj)?")
 
 
 class _OneDnnLinear(nn.Module):
-    """torch's default library leaves AVX-512 unused on AMD's processors. Without it, it wins."""
+    """A linear layer that uses AVX-512, which torch's default leaves unused on AMD's processors."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ def _first_token(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]
 
 
 def accelerate(module: Any, *, classifier: bool, weight_bits: int | None) -> nn.Module:
-    """In place, on the device where it will run. With `weight_bits`, it multiplies bytes."""
+    """Move the module to its device and swap in faster layers: of bytes, with `weight_bits`."""
     module.to(device())
     if classifier and module.config.model_type in _CLASSIFY_BY_FIRST_TOKEN:
         finish_first_token_only(module)
@@ -47,7 +47,7 @@ def accelerate(module: Any, *, classifier: bool, weight_bits: int | None) -> nn.
 
 
 def finish_first_token_only(classifier: Any) -> None:
-    """After the last attention, nothing reads the other tokens."""
+    """Drop all tokens but the first after the last attention, as nothing reads them."""
     last_layer = classifier.base_model.encoder.layer[-1]
     last_layer.attention.output.register_forward_pre_hook(_first_token)
 

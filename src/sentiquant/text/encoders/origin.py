@@ -14,10 +14,10 @@ from sentiquant.console import say
 from sentiquant.errors import InputError, require
 from sentiquant.storage import checksum, digest, read_json
 
-_INDEX = ".index.json"  # lists the files of weights that are in several
+_INDEX = ".index.json"  # lists the files, if the weights are split over several
 _SAFE = ("model.safetensors", f"model.safetensors{_INDEX}")
 _PICKLED = ("pytorch_model.bin", f"pytorch_model.bin{_INDEX}")
-_OF_A_MODEL = (".safetensors", ".bin", ".json", ".txt", ".model", ".codes")
+_MODEL_SUFFIXES = (".safetensors", ".bin", ".json", ".txt", ".model", ".codes")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Origin:
         repository, _, revision = name.partition("@")
         require("huggingface_hub", "encoders")  # a missing extra is no fault of the name
         with explained(name):
-            return cls(name, repository, _commit(repository, revision or None))
+            return cls(name, repository, commit_of(repository, revision or None))
 
     @property
     def pinned(self) -> str | None:
@@ -41,20 +41,20 @@ class Origin:
         return f"{self.location}@{self.commit}" if self.commit else None
 
     def identity(self) -> str:
-        """Differs if any of its files does."""
+        """A string that changes whenever any of the model's files does."""
         if self.pinned:
             return self.pinned
         paths = sorted(Path(self.location).iterdir())
-        return digest({p.name: checksum(p) for p in paths if p.suffix in _OF_A_MODEL})
+        return digest({p.name: checksum(p) for p in paths if p.suffix in _MODEL_SUFFIXES})
 
     def config(self) -> dict[str, Any]:
         with explained(self.name):
             return dict(read_json(self._fetch("config.json")))
 
     def weights(self, *, allow_pickle: bool) -> Path:
-        """Their file, or their index, on this machine.
+        """The local path of the weights' file or index, which is downloaded if need be.
 
-        Left to find them, transformers may have a third party convert a pickle, and load that.
+        On its own, transformers might have a third party convert a pickle, and load the result.
         """
         with explained(self.name):
             usable = _SAFE + _PICKLED if allow_pickle else _SAFE
@@ -81,12 +81,12 @@ class Origin:
         )
 
     def _first_of(self, files: tuple[str, ...]) -> str | None:
-        """One that is already here spares asking the Hub."""
-        here = next(filter(self._is_here, files), None)
+        """The first of these files that exists. Local ones come first, which saves a request."""
+        here = next(filter(self._is_local, files), None)
         return here or next((file for file in files if self._size(file) is not None), None)
 
     def _download(self, files: list[str]) -> None:
-        if absent := [file for file in files if not self._is_here(file)]:
+        if absent := [file for file in files if not self._is_local(file)]:
             if not self.commit:
                 raise FileNotFoundError(f"it has no {absent[0]}.")
             megabytes = sum(self._size(file) or 0 for file in absent) / 1e6
@@ -94,7 +94,7 @@ class Origin:
         for file in absent:
             self._fetch(file)
 
-    def _is_here(self, file: str) -> bool:
+    def _is_local(self, file: str) -> bool:
         if not self.commit:
             return Path(self.location, file).is_file()
         from huggingface_hub import try_to_load_from_cache
@@ -102,7 +102,7 @@ class Origin:
         return isinstance(try_to_load_from_cache(self.location, file, revision=self.commit), str)
 
     def _size(self, file: str) -> int | None:
-        """In bytes, if the Hub has it."""
+        """The file's size in bytes, or None if the Hub lacks it."""
         if self.commit:
             from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
@@ -120,8 +120,8 @@ class Origin:
 
 
 @cache
-def _commit(repository: str, revision: str | None) -> str:
-    """Asked once a process, so that the commit on record is the one that every fit loads."""
+def commit_of(repository: str, revision: str | None) -> str:
+    """The revision's commit. It is looked up once, so that every fit loads the recorded one."""
     from huggingface_hub import hf_hub_download
 
     # The client keeps each commit's files in a folder of its name, and so answers offline too.

@@ -18,7 +18,7 @@ from sentiquant.text.tokens import LINK
 from sentiquant.text.unread import Alphabet, mostly_lost, unread_parts
 
 EncoderName = Annotated[str, MinLen(1)]
-CHARACTERS_A_TOKEN = 40  # far above any real mean; it spares tokenising the whole of a huge text
+CHARACTERS_A_TOKEN = 40  # far above any real mean; it avoids tokenising all of a huge text
 
 # Emoji and other pictures, with the marks that join them.
 _PICTURES = re.compile(
@@ -52,14 +52,14 @@ class TextPreparer:
 
 
 def _is_a_word_part(piece: str) -> bool:
-    """Several letters, or a Chinese character, which has a meaning by itself."""
+    """Whether a piece is several letters or a Chinese character, and so has a meaning."""
     letters = piece.removeprefix("##")
     return len(letters) > 1 or "\u3400" <= letters <= "\u9fff"
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """A row for each text, padded with zeros."""
+    """Token ids, with a row for each text, padded with zeros."""
 
     ids: np.ndarray
     segments: np.ndarray  # which of the pair each token belongs to
@@ -113,7 +113,7 @@ class Subwords:
         return replace(encoded, extra=rows["extra"].to_numpy(bool)) if "extra" in rows else encoded
 
     def split(self, corpus: Corpus, split: Split) -> tuple[Any, Any]:
-        """Nothing here is learnt from the rows, so all folds share one pass."""
+        """The features of both sides. Nothing is learnt from the rows, so folds share them."""
         key = (type(self).__name__, *astuple(self))
         every = corpus.remember(key, lambda: replace(self).fit_transform(corpus.rows), lambda _: 0)
         return every[split.train], every[split.held]
@@ -128,7 +128,7 @@ class Subwords:
         return [self._preparer.prepare(text[: self._most_characters]) for text in texts]
 
     def _encode(self, texts: list[str], rows: pd.DataFrame) -> list[Any]:
-        """The prepared texts, each with its row's aspect."""
+        """Tokenise the prepared texts, each with its row's aspect."""
         aspects = self._prepared(rows["aspect"]) if self.paired_ else [""] * len(texts)
         inputs = [(a, text) if a else text for a, text in zip(aspects, texts, strict=True)]
         return self._tokenizer.encode_batch(inputs)

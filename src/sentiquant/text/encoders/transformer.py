@@ -17,28 +17,27 @@ from sentiquant.text.encoders import hub
 from sentiquant.text.encoders.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
-WEIGHT_BITS = (
-    7  # roughly, under `int8`; with all 8, only processors that have VNNI can multiply bytes
-)
+# Under `int8`. With all 8 bits, only processors that have VNNI could multiply bytes.
+WEIGHT_BITS = 7
 
-_TOKENS_A_BATCH = {"cpu": 320, "cuda": 16_384}  # on a CPU, more brings page faults
-_TOKENS_IN_BYTES = 640  # each batch has oneDNN pack the weights again
-_BATCHES_WORTH_A_BAR = 50
+_TOKENS_PER_BATCH = {"cpu": 320, "cuda": 16_384}  # on a CPU, more brings page faults
+_TOKENS_PER_INT8_BATCH = 640  # each batch has oneDNN pack the weights again
+_BATCHES_FOR_PROGRESS_BAR = 50
 
 
 @dataclass(eq=False, repr=False)
 class Transformer:
-    """A classifier's outputs are its logits; an encoder's, the mean of its last states."""
+    """A stored network. It outputs a classifier's logits, or an encoder's mean last state."""
 
     config: str
     weights: dict[str, np.ndarray]
     classifier: bool
     precision: Precision = "float32"
-    weight_bits: int = 8  # as in the models that were saved without it
+    weight_bits: int = 8  # the default is for older saved models, which lack this field
 
     @classmethod
     def of(cls, module: Any, precision: Precision, *, classifier: bool) -> Self:
-        """Weights are kept in 16 bits, which halves the size. Every score is computed from them."""
+        """Store a module. Its weights are cut to 16 bits, from which every score is computed."""
         weights = {
             name: (value.half() if value.is_floating_point() else value).cpu().numpy()
             for name, value in module.state_dict().items()
@@ -47,11 +46,11 @@ class Transformer:
         return cls(config, weights, classifier, precision, WEIGHT_BITS)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker builds its own module, for its own hardware."""
+        """Pickle it without the torch module, which a worker builds for its own hardware."""
         return {name: value for name, value in vars(self).items() if name != "_module"}
 
     def run(self, texts: Encoded) -> np.ndarray:
-        """Within a pipeline, each text goes through these weights only once."""
+        """The outputs for these texts. Within a pipeline they are cached."""
         keys = _keys(texts)
         kept = self._entry.read()
         distinct, first = np.unique(keys, return_index=True)
@@ -116,7 +115,7 @@ def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
 
 @contextmanager
 def _padding_id(config: Any, batch: Encoded) -> Iterator[int]:
-    """GPT-2 and its kind classify by the last token that isn't this one, and may name none."""
+    """The id to pad with. Models like GPT-2 may name none, yet use it to find a text's end."""
     named = getattr(config, "pad_token_id", None)
     if named is not None and named >= 0:
         yield named
@@ -144,21 +143,21 @@ def _inputs(config: Any, batch: Encoded, padding_id: int) -> dict[str, np.ndarra
 def run(
     module: Any, texts: Encoded, *, classifier: bool, weight_bits: int | None = None
 ) -> np.ndarray:
-    """In batches of like length, which spares the padding, and so about half of the work."""
+    """A module's outputs. Batching texts of similar length avoids about half of the work."""
     import torch
 
     module.eval()
     width = module.config.num_labels if classifier else module.config.hidden_size
     outputs = np.empty((len(texts), width), dtype=np.float32)
     order = np.argsort(texts.lengths, kind="stable")
-    tokens = _TOKENS_A_BATCH[module.device.type]
+    tokens = _TOKENS_PER_BATCH[module.device.type]
     if weight_bits == WEIGHT_BITS:
-        tokens = max(tokens, _TOKENS_IN_BYTES)
+        tokens = max(tokens, _TOKENS_PER_INT8_BATCH)
     batch = np.cumsum(texts.lengths[order]) // tokens
     batches = np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(texts) else []
     with torch.inference_mode():
         for rows in (
-            progress(batches, "encoding") if len(batches) > _BATCHES_WORTH_A_BAR else batches
+            progress(batches, "encoding") if len(batches) > _BATCHES_FOR_PROGRESS_BAR else batches
         ):
             outputs[rows] = forward(module, texts[rows], classifier=classifier).cpu().numpy()
     return outputs

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sentiquant.metrics.leaderboard import BASELINE, Leaderboard
 from sentiquant.metrics.legend import legend
-from sentiquant.pipeline.promotion.champions import Standing
+from sentiquant.pipeline.promotion.champions import ChampionStatus
 from sentiquant.pipeline.tracking.records import Records
 from sentiquant.pipeline.tracking.versions import Version
 from sentiquant.scales import Scale
@@ -21,8 +21,8 @@ class _Column(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
-    standing: Standing
+class Summary:
+    status: ChampionStatus
     challenger: Version
     champion: Version | None
     records: Records
@@ -47,8 +47,8 @@ class Verdict:
             lines.append("The champion's cv scores are from other rows, so they don't compare.")
         if ours["synthetic"]:
             lines.append("The data is synthetic.")
-        lines += [f"Report: {self.report}", f"Next: {self.standing.next_command}"]
-        return "\n  ".join([f"{self.board.name}: {self.standing.words}", *lines])
+        lines += [f"Report: {self.report}", f"Next: {self.status.next_command}"]
+        return "\n  ".join([f"{self.board.name}: {self.status.sentence}", *lines])
 
     def _contenders(self) -> dict[str, Facts]:
         challenger, champion = self.challenger, self.champion
