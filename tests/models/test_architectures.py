@@ -46,7 +46,11 @@ def test_an_answer_is_that_of_the_text_alone(kind, tmp_path):
     expected = each_alone(folder).softmax(dim=1).numpy()
     assert expected.std(axis=0).max() > 0.01
     assert probabilities(folder) == pytest.approx(expected, abs=1e-4)
-    assert probabilities(folder, precision="int8") == pytest.approx(expected, abs=0.2)
+
+    # One answer for every text would be off by the whole spread, and 32 bits by under 1e-4.
+    spread = np.abs(expected - expected.mean(axis=0)).mean()
+    error = np.abs(probabilities(folder, precision="int8") - expected).mean()
+    assert 1e-4 < error < spread / 3
 
 
 @pytest.mark.parametrize("kind", STORABLE)
@@ -127,9 +131,11 @@ def test_a_config_cannot_point_to_a_pickle(tmp_path):
     assert probabilities(folder) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_without_vnni_8_bits_give_the_same_sums():
     """oneDNN reads its limit once, so this takes a process of its own."""
     program = """
+from unittest.mock import patch
 import torch
 from sentiquant.text.encoders import eight_bits
 torch.manual_seed(0)
@@ -142,7 +148,10 @@ for kind, reach in ((eight_bits.FullInt8Linear, largest), (eight_bits.Int8Linear
     x, w = (inputs / x_step).round() * x_step, (layer.weight / w_step).round() * w_step
     assert torch.allclose(kind(layer)(inputs), x @ w.T + layer.bias, atol=1e-5), kind
 if torch.cpu.get_capabilities().get("avx2"):
-    assert eight_bits._bytes_are_exact(eight_bits.Int8Linear(layer).weight)
+    rounded, onednn = eight_bits.Int8Linear(layer), torch.ops.onednn
+    with patch.object(onednn, "qlinear_pointwise", wraps=onednn.qlinear_pointwise) as in_bytes:
+        rounded(inputs)
+    assert in_bytes.called
 """
     for instructions in ("AVX2", "ALL"):
         limited = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}

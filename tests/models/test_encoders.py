@@ -1,4 +1,6 @@
 import pickle
+import re
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,10 +13,9 @@ from sentiquant import InputError
 from sentiquant.data.rows import make_rows
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
 from sentiquant.models.families import FAMILIES
-from sentiquant.models.finetuning import FineTune
 from sentiquant.runtime.cache import caching
 from sentiquant.scales import OrderedScale
-from sentiquant.text.encoders import eight_bits, layers, transformer
+from sentiquant.text.encoders import transformer
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.encoders.subwords import Subwords
 from sentiquant.text.unread import Unread
@@ -60,12 +61,14 @@ def test_8_bits_answer_nearly_alike_and_whatever_the_batch(encoder, encode, monk
     assert 0 < np.abs(rounded - exact).mean() < 0.02 * np.abs(exact).mean()
     assert model.scores(X[np.arange(3)]) == pytest.approx(rounded[:3], abs=1e-5)
 
-    monkeypatch.setattr(eight_bits, "_bytes_are_exact", lambda weight: False)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     elsewhere = pickle.loads(pickle.dumps(model))  # as a worker on other hardware gets it
     assert elsewhere.scores(X) == pytest.approx(rounded, abs=1e-5)
 
 
-@pytest.mark.parametrize("kind", [*layers._CLASSIFY_BY_FIRST_TOKEN, "distilbert"])
+@pytest.mark.parametrize(
+    "kind", ["bert", "camembert", "electra", "roberta", "xlm-roberta", "distilbert"]
+)
 def test_a_classifier_s_shortcuts_leave_its_scores_alone(kind, encode):
     X = encode(NEW)
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
@@ -89,26 +92,24 @@ def test_the_cache_keeps_precisions_apart(encoder, tmp_path):
     assert 0 < np.abs(rounded - exact).max() < 0.05
 
 
-def test_an_interrupted_fine_tune_resumes_to_the_same_weights(
-    encoder, encode, tmp_path, monkeypatch
-):
-    def fit():
-        return EncoderClassifier(encoder=encoder, **QUICK).fit(encode(TRAIN), TRAIN["y"])
+def trained(capsys):
+    """The number and the rows of each epoch that was trained since this was last called."""
+    reports = re.findall(r"epoch (\d+)/\d+ on (\d+) rows", capsys.readouterr().err)
+    return [(int(epoch), int(rows)) for epoch, rows in reports]
 
-    whole, trained, train = fit(), [], FineTune._train
 
-    def stop_once(self, epoch):
-        trained.append(epoch)
-        if trained == [0, 1, 2]:
-            raise KeyboardInterrupt
-        return train(self, epoch)
+def test_an_interrupted_fine_tune_resumes_to_the_same_weights(encoder, encode, tmp_path, capsys):
+    def fit(on_epoch=None):
+        model = EncoderClassifier(encoder=encoder, **QUICK | {"epochs": 5})
+        return model.fit(encode(TRAIN), TRAIN["y"], on_epoch)
 
-    monkeypatch.setattr(FineTune, "_train", stop_once)
+    whole = fit()
+    trained(capsys)
     with pytest.raises(KeyboardInterrupt), caching(tmp_path, "job"):
-        fit()
+        fit(on_epoch=Mock(side_effect=[None, None, KeyboardInterrupt]))
     with caching(tmp_path, "job"):
         resumed = fit()
-    assert trained == [0, 1, 2, *range(2, QUICK["epochs"])]
+    assert [epoch for epoch, _ in trained(capsys)] == [1, 2, 3, 3, 4, 5]
     np.testing.assert_equal(resumed.transformer_.weights, whole.transformer_.weights)
     assert not [*tmp_path.rglob("*.safetensors")]
 
@@ -121,16 +122,16 @@ def test_a_related_dataset_comes_first_and_the_tasks_own_rows_last(encoder, enco
     assert accuracy_score(NEW["y"], model.predict(encode(NEW))) > 0.9
 
 
-def test_folds_share_the_training_on_a_related_dataset(encoder, encode, tmp_path, monkeypatch):
+def test_folds_share_the_training_on_a_related_dataset(encoder, encode, tmp_path, capsys):
     def fit(fold):
         both = pd.concat([TRAIN[fold::2].assign(extra=False), NEW.assign(extra=True)])
         return EncoderClassifier(encoder=encoder, epochs=1).fit(encode(both), both["y"])
 
-    alone, sizes, train = fit(1), [], FineTune._train
-    monkeypatch.setattr(FineTune, "_train", lambda s, e: sizes.append(len(s.X)) or train(s, e))
+    alone = fit(1)
+    trained(capsys)
     with caching(tmp_path, "job"):
         _, second = fit(0), fit(1)
-    assert sizes == [50, 100, 100]
+    assert [rows for _, rows in trained(capsys)] == [50, 100, 100]
     np.testing.assert_equal(second.transformer_.weights, alone.transformer_.weights)
 
 

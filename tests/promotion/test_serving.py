@@ -4,6 +4,7 @@ import os
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import mlflow
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from mlflow.pyfunc.scoring_server import predictions_to_json
 
 import sentiquant
 from sentiquant.pipeline.tracking.serving import MAX_BYTES
-from sentiquant.tracking.pyfunc import MAX_ROWS, _with_nulls
+from sentiquant.tracking.pyfunc import MAX_ROWS
 from tests import workspaces
 
 JSON = "application/json"
@@ -99,14 +100,18 @@ def test_shares_of_blank_texts_are_null(address):
     assert shares["share"].isna().tolist() == [True] * 3 + [False] * 3
 
 
-def test_a_blank_row_among_worded_labels_is_null():
-    answers = pd.DataFrame({"prediction": ["good", None], "p_good": [1.0, np.nan]})
+def test_a_blank_row_among_worded_labels_is_null(tmp_path):
+    table = workspaces.reviews(90, noise=0).replace({1: "bad", 2: "ok", 3: "good"})
+    root = workspaces.make(tmp_path / "shop", table, trials=1, scale="bad,ok,good")
+    workspaces.run_stages(root)
+    model = mlflow.pyfunc.load_model(
+        workspaces.client(root).get_model_version_download_uri("shop", "1")
+    )
     reply = io.StringIO()
-    predictions_to_json(_with_nulls(answers), reply)
-    assert json.loads(reply.getvalue())["predictions"] == [
-        {"prediction": "good", "p_good": 1.0},
-        {"prediction": None, "p_good": None},
-    ]
+    predictions_to_json(model.predict(pd.DataFrame({"text": ["superb", ""]})), reply)
+    answered, blank = json.loads(reply.getvalue(), parse_constant=pytest.fail)["predictions"]
+    assert answered["prediction"] == "good" and answered["p_good"] > 0.5
+    assert (blank["prediction"], blank["p_good"]) == (None, None)
 
 
 @ours_only
