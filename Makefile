@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers scores trust speed scaling reliability sample
+.PHONY: all test type-check test-quick test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers scores trust speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -13,8 +13,13 @@ all: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(MAKE) --jobs 2 type-check test-quick
+
+type-check: .venv/.installed-dev
+	$(BIN)/mypy
+
+test-quick: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 test-slow: .venv/.installed-dev

@@ -28,6 +28,11 @@ sys.dont_write_bytecode = False
 gc.set_threshold(100_000)
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the longest test, or one worker would be left to finish it alone."""
+    items.sort(key=lambda item: item.name != "test_the_tutorial_as_it_is_printed")
+
+
 def pytest_collection_finish():
     gc.freeze()  # the libraries' objects, which every search for garbage would go through
 

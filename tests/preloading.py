@@ -10,6 +10,7 @@ import importlib
 import json
 import os
 import select
+import signal
 import socket
 import subprocess
 import sys
@@ -35,7 +36,7 @@ with socket.socket(socket.AF_UNIX) as server:
     server.connect({_SOCKET!r})
     socket.send_fds(server, [b"."], [0, 1, 2])
     server.sendall(request + b"\\n")
-    sys.exit(server.recv(1)[0])
+    sys.exit(status[0] if (status := server.recv(1)) else "The preloaded command died.")
 """
 
 
@@ -58,19 +59,19 @@ def _serve():
         importlib.import_module(module)
     gc.freeze()
     gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no fork needs waiting for
     with socket.create_server(_SOCKET, family=socket.AF_UNIX) as listener:
         print("ready", flush=True)
         while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
             with listener.accept()[0] as caller:
-                if not (child := os.fork()):
+                if not os.fork():
                     _run_for(caller)
-                status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-                caller.send(bytes([status % 256]))
 
 
 def _run_for(caller):
     from sentiquant.cli import main
 
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for number, stream in enumerate(socket.recv_fds(caller, 1, 3)[1]):
         os.dup2(stream, number)
     sys.argv, folder, environment = json.loads(caller.makefile().readline())
@@ -84,7 +85,8 @@ def _run_for(caller):
     except BaseException:
         traceback.print_exc()
     sys.stdout.flush()
-    os._exit(status)
+    caller.send(bytes([status]))
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
 
 @pytest.mark.slow
 @pytest.mark.skipif("SENTIQUANT_DATA" not in os.environ, reason="needs the airline tweets")
-def test_the_tutorial_as_it_is_printed(tmp_path, score_cache):
+def test_the_tutorial_as_it_is_printed(tmp_path, score_cache, preloaded):
     try:
         Origin.of(OFF_THE_SHELF).weights(allow_pickle=False)
     except InputError:

@@ -37,6 +37,7 @@ def test_every_pair_allows_for_their_number(stars):
     assert widths[0] / widths[1] == pytest.approx(stats.norm.isf(0.05 / 6) / stats.norm.isf(0.05))
 
 
+@pytest.mark.slow
 def test_random_parts_seldom_differ(stars):
     def any_differs(seed):
         labels = np.random.default_rng(seed).integers(1, 6, 900)

@@ -19,6 +19,7 @@ def trials_of(storage):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("preloaded")
 def test_a_cluster_tunes_like_one_process_although_a_worker_dies(cluster, postgres, tmp_path):
     root = workspaces.make(tmp_path / "shop", reviews(3000), trials=TRIALS)
     with editing(root) as params:

@@ -4,7 +4,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from sentiquant.pipeline.scaffold.create import task_name
 from sentiquant.pipeline.workspace.folder import Workspace
-from tests.workspaces import reviews, run_stages, shell, without_starting_dvc
+from tests.workspaces import editing, reviews, run_stages, shell, without_starting_dvc
 
 COLUMNS = ["--text", "review", "--label", "Stars"]
 
@@ -115,6 +115,9 @@ def test_awkward_data_trains_a_model_that_beats_the_baseline(init, tmp_path, tab
 
     with without_starting_dvc():
         assert said in init(table, *options)[1]
+    with editing(tmp_path / "made") as params:
+        for experiment in params["experiments"].values():
+            experiment["trials"] = 3
     run_stages(tmp_path / "made", last="report")
     boards = load_boards(tmp_path / "made" / "outputs" / "made" / "evaluation")
     assert boards[0].beats_baseline

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from tests.formats.record_release import ANSWERS, RECORDED, WEB
+from tests.formats.record_user_files import ANSWERS, RECORDED, WEB
 from tests.formats.record_workspace import unpack
 from tests.workspaces import background, free_port, repro, reviews, state
 

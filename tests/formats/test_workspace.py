@@ -77,6 +77,7 @@ def test_its_sheet_lasts_as_the_file_grows(root, cli, tmp_path):
     assert pd.read_csv(io.StringIO(drawn))["Id"].tolist() == ["later"] * 5
 
 
+@pytest.mark.slow
 def test_mlflow_loads_both_versions_and_the_first_can_be_champion_again(root, cli):
     assert cli("rollback", "shop")[1] == "Rolled back: shop/1 is champion.\n"
     found = shell(root, sys.executable, "-c", LOAD, NEW).stdout.splitlines()

@@ -52,6 +52,7 @@ def board(root):
     return load_boards(root / "outputs/shop/evaluation")[0]
 
 
+@pytest.mark.slow
 def test_all_systems_are_compared_on_the_fold_that_the_fine_tune_held_out(root, board):
     rows = pd.read_parquet(root / "outputs/shop/data/train.parquet")
     assert board.splits["cv"].positions.tolist() == rows.index[rows["fold"] == 0].tolist()
@@ -63,6 +64,7 @@ def test_all_systems_are_compared_on_the_fold_that_the_fine_tune_held_out(root, 
     ]
 
 
+@pytest.mark.slow
 def test_the_shipped_fine_tune_is_the_one_that_was_validated(root):
     rows = pd.read_parquet(root / "outputs/shop/data/train.parquet")
     held_out = HeldOut.load(root / "outputs/shop/models/tuned/held_out/folds.parquet")
@@ -71,6 +73,7 @@ def test_the_shipped_fine_tune_is_the_one_that_was_validated(root):
     assert scores == pytest.approx(held_out.scores[held_out.covered], abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["tuned", "stack"])
 def test_a_saved_model_needs_no_encoder_and_marks_what_it_cut(root, system, tmp_path):
     new = reviews(60, seed=9, noise=0)
@@ -84,6 +87,7 @@ def test_a_saved_model_needs_no_encoder_and_marks_what_it_cut(root, system, tmp_
     assert (answers["prediction"] == new["Stars"]).mean() > 0.85
 
 
+@pytest.mark.slow
 def test_promotion_compares_only_on_rows_that_both_held_out(root, board, cli, monkeypatch):
     monkeypatch.chdir(root)
     code, out, _ = cli("promote", "shop")
@@ -91,6 +95,7 @@ def test_promotion_compares_only_on_rows_that_both_held_out(root, board, cli, mo
     assert json.loads(cli("models", "--json")[1])["shop"][1]["system"] == board.best
 
 
+@pytest.mark.slow
 def test_decoding_and_members_retrain_nothing_and_an_edited_folder_does(root, tmp_path):
     def recipes():
         check.run(Workspace(copy))

@@ -27,11 +27,11 @@ def edit(path, pattern, replacement):
 
 
 @pytest.mark.slow
-def test_only_a_raised_revision_retrains_and_only_its_family(tmp_path):
+def test_only_a_raised_revision_retrains_and_only_its_family(tmp_path, preloaded_path):
     root = workspaces.make(tmp_path / "shop")
     search = {"trials": 2, "search": {"C": [0.5, 1]}}
     change(root, "experiments.shop-ddag", {"task": "shop", "model": "ddag", **search})
-    repro(root)
+    repro(root, env=os.environ | {"PATH": preloaded_path})
     before = state(root, "shop")
 
     source = shutil.copytree(workspaces.ROOT / "src" / "sentiquant", tmp_path / "later/sentiquant")

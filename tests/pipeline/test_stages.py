@@ -70,6 +70,7 @@ def papers(tmp_path_factory):
     return root
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "owner", "system", "gold"),
     [
@@ -89,6 +90,7 @@ def test_submissions_score_as_the_pipeline_reports(papers, task, owner, system, 
     assert scores[reported["metric"]] == pytest.approx(reported["test"])
 
 
+@pytest.mark.slow
 def test_every_run_has_its_facts_and_a_model_with_a_signature(papers):
     client = workspaces.client(papers)
     experiment = client.get_experiment_by_name("headlines").experiment_id
@@ -125,6 +127,7 @@ def test_every_run_has_its_facts_and_a_model_with_a_signature(papers):
     assert {model.source_run_id for model in models} == {run.info.run_id for run in runs.values()}
 
 
+@pytest.mark.slow
 def test_a_share_task_registers_its_best_quantifier(papers, monkeypatch):
     monkeypatch.chdir(papers)
     errors = {

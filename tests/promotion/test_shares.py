@@ -38,6 +38,7 @@ def shop(brands, tmp_path, monkeypatch, cli):
     cli("promote", "shop", "--version", 1, "--force", "--reason", "a start")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on", [[], ["--on", "fresh.csv"]])
 def test_better_rows_do_not_excuse_far_worse_shares(cli, shop, on):
     code, out, _ = cli("promote", "shop", "--version", 2, *on)
@@ -50,6 +51,7 @@ def test_better_rows_do_not_excuse_far_worse_shares(cli, shop, on):
     assert cli("promote", "shop", "--version", 3, *on)[0] == 0
 
 
+@pytest.mark.slow
 def test_equal_rows_with_far_better_shares_win_also_without_groups(cli, shop):
     cli("promote", "shop", "--version", 2, "--force", "--reason", "a trial")
     code, out, _ = cli("promote", "shop", "--on", "ungrouped.csv")

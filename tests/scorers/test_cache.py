@@ -88,6 +88,7 @@ def test_a_damaged_cache_costs_only_time(score_cache, capsys):
     assert capsys.readouterr().err.count("Delete it") == 1
 
 
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_scores_and_a_repeat_loads_no_model(stars, score_cache, encoded):
     def kept():
         with suppress(sqlite3.Error), closing(sqlite3.connect(score_cache)) as database:

@@ -51,6 +51,7 @@ def hub(tmp_path):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_pickle_is_fetched_only_with_leave_and_never_converted(hub, tmp_path):
     address, requests = hub
     reviews(5).to_csv("in.csv", index=False)

@@ -73,6 +73,7 @@ def test_intervals_allow_for_the_sample(basis, exported):
     assert not draws[0]["share"].equals(draws[1]["share"])
 
 
+@pytest.mark.slow
 def test_a_sample_marks_no_change_by_chance():
     rng = np.random.default_rng(0)
     days = np.repeat(pd.date_range("2024-03-01", periods=10), 2000)

@@ -171,6 +171,7 @@ def test_predicting_waits_for_no_promotion_and_needs_no_record(crowned_by_hand, 
     assert code == 0 and "not recorded" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Q4%20reviews", "why?", "C# 100%"])
 def test_a_workspace_works_in_and_moves_to_a_folder_of_any_name(tmp_path, monkeypatch, name):
     (tmp_path / name).mkdir()

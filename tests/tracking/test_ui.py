@@ -15,11 +15,15 @@ LSTM = {"task": "shop", "model": "elstm", "vectors": "own", "settings": {"epochs
 
 
 @pytest.fixture(scope="module")
-def unpublished(tmp_path_factory):
-    """Two months of data, the second not yet published. The metric has the longest name."""
-    folder = tmp_path_factory.mktemp("ui")
+def unpublished(built_once):
+    return built_once("unpublished", train_two_months)
+
+
+def train_two_months(root):
+    """The second month is not yet published. The metric has the longest name."""
+    folder = root.parent
     workspaces.reviews(60, seed=1).to_csv(folder / "test.csv", index=False)
-    root = workspaces.make(folder / "shop", test=folder / "test.csv")
+    workspaces.make(root, test=folder / "test.csv")
     with workspaces.editing(root) as params:
         params["tasks"]["shop"]["metric"] = "macro_recall"
     workspaces.run_stages(root)
@@ -29,11 +33,10 @@ def unpublished(tmp_path_factory):
         params["tasks"]["shop"]["vectors"] = {"own": {"source": "train", "size": 8}}
         params["experiments"]["shop-elstm"] = LSTM
     workspaces.run_stages(root, last="report")
-    return root
 
 
 @pytest.fixture(scope="module", params=["sentiquant ui", "mlflow server"])
-def address(request, unpublished, tmp_path_factory):
+def address(request, unpublished, tmp_path_factory, preloaded_path):
     folder, environment = unpublished, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     command = request.param.split()
     if on_team := command[0] == "mlflow":
@@ -41,7 +44,8 @@ def address(request, unpublished, tmp_path_factory):
         command += ["--workers", 1, "--backend-store-uri", "sqlite:///team.db"]
     with workspaces.server(folder, *command, env=environment) as (_, address):
         team = {"MLFLOW_TRACKING_URI": address} if on_team else {}
-        workspaces.shell(unpublished, "sentiquant", "stage", "publish", env=environment | team)
+        publishing = environment | team | {"PATH": preloaded_path}
+        workspaces.shell(unpublished, "sentiquant", "stage", "publish", env=publishing)
         yield address
 
 

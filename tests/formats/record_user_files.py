@@ -2,7 +2,7 @@
 
 That is a workspace, audit sheets with their options files, and a file of themes. To record them:
 
-    python -m tests.formats.record_release PATH/TO/THE/RELEASE/src
+    python -m tests.formats.record_user_files PATH/TO/THE/RELEASE/src
 
 It never touches what is already recorded.
 """
