@@ -14,6 +14,8 @@ from sentiquant.predictor import Predictor
 from tests import workspaces
 from tests.workspaces import editing, reviews
 
+pytestmark = pytest.mark.slow
+
 
 def polar(table):
     table = table[table["Stars"] != 2]
@@ -101,7 +103,6 @@ def test_a_wrong_loan_names_its_key(root, tmp_path, change, message):
         check_params(Workspace(tmp_path).params, root)
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("preloaded")
 def test_dvc_fits_the_lender_once_and_first(root, tmp_path):
     copy = workspaces.copy(root, tmp_path / "shop")
