@@ -17,7 +17,7 @@ from sentiquant.pipeline.selection.validation import GROUPS, Validation
 from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor
 from sentiquant.quantify.counting import Outputs
-from sentiquant.quantify.guarded import GuardedEM
+from sentiquant.text.word_counts import WordCounts
 
 LEVEL = 0.9
 
@@ -97,11 +97,12 @@ class Model:
 
     def estimate(self, topics: Topics) -> Estimate:
         """As `quantify` does, for texts that are all different."""
-        errors, sizes = self.predictor.errors, topics.sizes
-        outputs = topics.outputs.with_texts(topics.texts)  # afresh, so that they are read again
-        votes = group_means(errors.guarded.votes(outputs), topics.groups)
-        if isinstance(counting := self.predictor.counting, GuardedEM):
-            shares = counting.from_means(votes, sizes)
-        else:
-            shares = counting.quantify(outputs, topics.groups)
-        return errors.estimate(shares, errors.guarded.read(votes, sizes), sizes, sizes, LEVEL)
+        errors, groups = self.predictor.errors, topics.groups
+        return errors.estimate(
+            self.predictor.counting.quantify(topics.outputs, groups),
+            answers=group_means(topics.outputs.probabilities, groups),
+            word_marks=group_means(errors.word_marks(WordCounts.of(topics.texts)), groups),
+            rows=topics.sizes,
+            distinct_texts=topics.sizes,
+            level=LEVEL,
+        )

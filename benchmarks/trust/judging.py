@@ -31,19 +31,17 @@ class Situation:
     audit: Audit | None = None
     only_group: str | None = None  # these two are also judged alone
     only_label: str | None = None
-    real_groups: bool = True  # as the corpus has them, and not made up for the situation
+    widest: float = 0.6  # the target for the intervals' mean width
 
     @property
     def kind(self) -> str:
-        if self.audit:
-            return "audit"
-        return "real" if self.real_groups else "made up"
+        return "audit" if self.audit else "no audit"
 
 
 def try_situations(
     training: Training, situations: list[Situation], seed: int, scratch: Path
 ) -> pd.DataFrame:
-    """A row for each draw of each, on one split."""
+    """The figures on one split, with a row for each draw of each situation."""
     halves = training.halves(seed)
     model = training.model(halves.training, scratch / "trusted")
     return pd.DataFrame(
@@ -122,7 +120,7 @@ class _Draw:
             self._by_label(table, by, column).reindex_like(true)
             for column in ("mean" if self._range else "share", "low", "high")
         )
-        figures = judged(true, shares, low, high)
+        figures = judged(true, shares, low, high) | {"widest": situation.widest}
         figures["peer_emd"] = emd(peer.reindex_like(true), true)
         figures |= judged_measures(
             self._model, self._file, [by], self._ranks, self._scale, audit=sheet

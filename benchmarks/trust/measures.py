@@ -29,8 +29,6 @@ def judged_measures(
     **options: Any,
 ) -> dict[str, float]:
     """`ranks` are the true labels' of the rows that are judged; with no `scale`, their values."""
-    if not hasattr(model, "compare"):  # an earlier release is being measured
-        return {}
     values = {"mean": ranks}
     if scale:
         values = {"net": np.sign(ranks - (len(scale) - 1) / 2)}

@@ -3,6 +3,7 @@
 import io
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _tweets = partial(Training, sources.tweets, "-2,-1,0,1,2")
 
 
 def few_positive(rows: pd.DataFrame) -> pd.DataFrame:
-    """One in fifty, spread evenly."""
+    """The rows with only one in fifty positive, spread evenly."""
     positive = rows["label"] == "positive"
     wanted = (~positive).sum() // 49
     return rows[~positive | (positive.cumsum() % (positive.sum() // wanted) == 0)]
@@ -42,17 +43,17 @@ _whole = Situation("the whole file", files.whole)
 _by_category = Situation("by category", by("group"))
 _seen = Situation("seen groups", files.seen_groups)
 _new = Situation("new groups", files.new_groups)
-_made_up = partial(Situation, real_groups=False)
-_copies = _made_up("a third are copies", files.with_copies, draws=8)
+_copies = Situation("a third are copies", files.with_copies, draws=8)
 
+_UNKNOWN = 0.8  # the width allowed where drift or an unseen label makes some shares unknown
 _SWINGS = (0.2, 0.4, 0.6, 0.8)
-_airlines_swing = _made_up(
+_airlines_swing = Situation(
     "shares swing in each airline", swinging(["negative"], _SWINGS, within_groups=True), draws=2
 )
 
 
 def _swing(*labels: object) -> Situation:
-    return _made_up("shares swing", swinging(list(labels), _SWINGS, within_groups=False), draws=6)
+    return Situation("shares swing", swinging(list(labels), _SWINGS, within_groups=False), draws=6)
 
 
 def _audited(name: str, file: files.MakeFile, total: int, draws: int = 10, **more) -> Situation:
@@ -109,11 +110,14 @@ SITUATIONS: dict[str, tuple[Training, list[Situation]]] = {
         _airlines(splits=4, labels=1500),
         [_by_airline, _by_airline_and_day, _whole, _airlines_swing, _copies, *_AIRLINE_AUDITS],
     ),
-    "Airlines, three of them": (_airlines(splits=4, halve_by="group", labels=1500), [_seen, _new]),
+    "Airlines, three of them": (
+        _airlines(splits=4, halve_by="group", labels=1500),
+        [_seen, replace(_new, widest=_UNKNOWN)],
+    ),
     "Airlines, 2% positive in training": (
         _airlines(splits=3, labels=2000, change=few_positive),
         [
-            _made_up(
+            Situation(
                 "positive becomes common",
                 swinging(["positive"], (0.1, 0.2, 0.4), within_groups=False),
                 draws=4,
@@ -124,7 +128,7 @@ SITUATIONS: dict[str, tuple[Training, list[Situation]]] = {
     ),
     "Airlines, no neutral in training": (
         _airlines(splits=2, labels=1000, change=no_neutral),
-        [_by_airline, _audited("by airline", _sample, 200)],
+        [replace(_by_airline, widest=_UNKNOWN), _audited("by airline", _sample, 200)],
     ),
     "Airlines, 400 labels": (_airlines(splits=5, labels=400), [_by_airline, _whole, _by_day]),
     "PRDECT-ID, 400 labels": (_reviews(splits=3, labels=400), [_by_category]),
@@ -140,7 +144,7 @@ SITUATIONS: dict[str, tuple[Training, list[Situation]]] = {
 
 
 def try_split(name: str, seed: int) -> pd.DataFrame:
-    """What a worker does, without the stages' messages."""
+    """Train on one split and try its situations, without the stages' messages."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         redirect_stdout(io.StringIO()),

@@ -5,10 +5,8 @@ import pandas as pd
 from benchmarks.publishing import BENCHMARKS, fill, table
 from sentiquant.storage import read_json
 
-RELEASE = "de4ffd3"
 COVERAGE, COVERAGE_ALONE = 0.85, 0.80
-ERROR_RATIO = 1.3  # to the better of PCC and the release
-WIDTH_RATIO = 4 / 3  # to the release, where its intervals held
+ERROR_RATIO = {"no audit": 1.1, "audit": 1}  # the most, to the peer's
 
 
 def summarise(draws: pd.DataFrame) -> list[dict]:
@@ -20,55 +18,39 @@ def summarise(draws: pd.DataFrame) -> list[dict]:
     return [row.dropna().to_dict() for _, row in means.reset_index().iterrows()]
 
 
-def misses(ours: dict, released: dict | None = None) -> list[str]:
-    best_peer = ours["peer_emd"]
-    if released and ours["kind"] == "real":
-        best_peer = min(best_peer, released["emd"])
-    allowed_ratio = {"real": ERROR_RATIO, "audit": 1, "made up": float("inf")}[ours["kind"]]
-    held_before = released and released["coverage"] >= COVERAGE
+def misses(figures: dict) -> list[str]:
+    """The names of the targets that a situation's figures miss."""
+    coverage, alone = figures["coverage"], figures.get("coverage_alone", 1)
     missed = {
-        "coverage": ours["coverage"] < COVERAGE or ours.get("coverage_alone", 1) < COVERAGE_ALONE,
-        "error": ours["emd"] > allowed_ratio * best_peer,
-        "width": held_before and ours["width"] > WIDTH_RATIO * released["width"],
+        "coverage": coverage < COVERAGE or alone < COVERAGE_ALONE,
+        "error": figures["emd"] > ERROR_RATIO[figures["kind"]] * figures["peer_emd"],
+        "width": figures["width"] > figures["widest"],
     }
     return [target for target, is_missed in missed.items() if is_missed]
 
 
 def publish() -> str | None:
-    """Writes the table. Returns what to say if any intervals don't hold."""
-    results = read_json(BENCHMARKS / "trust.json")
-    released = {
-        _name(each): each for each in read_json(BENCHMARKS / f"trust-{RELEASE}.json")["situations"]
-    }
-    missed = {_name(each): misses(each, released[_name(each)]) for each in results["situations"]}
+    """Write the table, and return what to say if any situation misses a target."""
+    situations = read_json(BENCHMARKS / "trust.json")["situations"]
 
     def worst_first(each: dict) -> tuple[bool, float]:
-        return not missed[_name(each)], min(each["coverage"], each.get("coverage_alone", 1))
+        return not misses(each), min(each["coverage"], each.get("coverage_alone", 1))
 
-    rows = []
-    for ours in sorted(results["situations"], key=worst_first):
-        before = released[_name(ours)]
-        rows.append(
-            [
-                _name(ours),
-                *(ours["emd"], ours["peer_emd"], _coverage(ours), ours["width"]),
-                f"{before['emd']:.3f}, {_coverage(before)}, {before['width']:.3f}",
-                ", ".join(missed[_name(ours)]),
-            ]
-        )
-    header = [
-        "Situation",
-        "`emd`",
-        "Peer's",
-        "Coverage",
-        "Width",
-        f"All three at {RELEASE}",
-        "Misses",
+    header = ["Situation", "`emd`", "Peer's", "Coverage", "Width", "Misses"]
+    rows = [
+        [
+            _name(each),
+            each["emd"],
+            each["peer_emd"],
+            _coverage(each),
+            each["width"],
+            ", ".join(misses(each)),
+        ]
+        for each in sorted(situations, key=worst_first)
     ]
-    took = f"It took {results['minutes']} minutes on {results['machine']}."
-    fill("docs/results/trust.md", "trust", f"{table(header, rows)}\n\n{took}")
-    failing = [name for name, targets in missed.items() if "coverage" in targets]
-    return f"The intervals hold too seldom in: {'; '.join(failing)}" if failing else None
+    fill("docs/results/trust.md", "trust", table(header, rows))
+    failing = [_name(each) for each in situations if misses(each)]
+    return f"A target is missed in: {'; '.join(failing)}" if failing else None
 
 
 def _name(situation: dict) -> str:

@@ -1,4 +1,4 @@
-"""What is shipped. Evaluation, the command line, the Python API and MLflow all load this."""
+"""The model that is shipped, which the command line, the Python API and MLflow all load."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,22 +9,21 @@ import pandas as pd
 
 from sentiquant import storage
 from sentiquant.errors import InputError
+from sentiquant.inference.brands import Brands
 from sentiquant.inference.drift import DriftCheck
-from sentiquant.inference.intervals import HeldOutErrors
-from sentiquant.inference.scenarios import Scenarios
+from sentiquant.inference.intervals import ValidationErrors
 from sentiquant.models.base import TextModel
 from sentiquant.models.families import STORED_CLASSES
 from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import CC, PCC, Outputs, TrainingShares
 from sentiquant.quantify.names import QUANTIFIERS
-from sentiquant.quantify.signatures import Signatures
 from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import Scale
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictor:
-    """A trained scorer: see `analysis.scorer.Scorer`."""
+    """A trained model with its calibration, its quantifier and the record of its errors."""
 
     task: str
     system: str
@@ -32,13 +31,13 @@ class Predictor:
     columns: dict[str, str]  # the training file's name for `text`, `label`, `aspect` and `group`
     calibration: Calibration | None = None
     quantifier: CC | None = None
-    errors: Scenarios | HeldOutErrors | None = None  # the first release kept `HeldOutErrors`
+    errors: ValidationErrors | None = None
     drift: DriftCheck | None = None
     answers_shares: bool = False  # whether its task asks for shares, and not for each row's label
     baseline: "Predictor | None" = None
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
     non_answers: list[str] | None = None  # if its task lists its own
-    synthetic: bool = False  # whether its training data was
+    synthetic: bool = False  # whether its training data was synthetic
 
     validated: ClassVar[bool] = True
     answer_column: ClassVar[None] = None
@@ -53,9 +52,8 @@ class Predictor:
 
     @property
     def counting(self) -> CC:
-        """Without a quantifier that was tested well, shares are the mean probabilities."""
-        is_untested = isinstance(self.errors, HeldOutErrors)
-        return PCC() if is_untested else self.quantifier or PCC()
+        """The quantifier in force. Without one, shares are the mean probabilities."""
+        return self.quantifier or PCC()
 
     @property
     def uses_aspect(self) -> bool:
@@ -66,7 +64,7 @@ class Predictor:
         return self.calibration is not None
 
     def answer(self, rows: pd.DataFrame) -> Outputs:
-        return self.outputs(self.scores(rows)).with_texts(rows["text"])
+        return self.outputs(self.scores(rows))
 
     def taught(self, rows: pd.DataFrame, truth: np.ndarray, counts: np.ndarray) -> Self:
         """Its labels are the user's own already."""
@@ -105,9 +103,8 @@ LOADABLE = {
     Predictor,
     Calibration,
     DriftCheck,
-    HeldOutErrors,
-    Scenarios,
-    Signatures,
+    ValidationErrors,
+    Brands,
     TrainingShares,
     *QUANTIFIERS.values(),
     *STORED_CLASSES,

@@ -1,7 +1,8 @@
 """Components on disk, as JSON and safetensors, so that loading one runs no code.
 
 A component is a dataclass. Its fields and its fitted attributes (`coef_`) are stored under their
-names, and its class under the class's name: all three are part of the format.
+names, and its class under the class's name: all three are part of the format. To change one,
+add a migration to `migrations.py`.
 """
 
 import dataclasses
@@ -15,6 +16,7 @@ import numpy as np
 import safetensors.numpy
 
 from sentiquant.errors import InputError
+from sentiquant.migrations import Stored, migrate
 
 FORMAT_VERSION = 1
 MANIFEST, STRUCTURE, ARRAYS = "manifest.json", "structure.json", "arrays.safetensors"
@@ -30,29 +32,11 @@ def save(component: Any, folder: Path) -> None:
 
 
 def load(folder: Path, classes: Iterable[type]) -> Any:
-    """Rebuild a component from `classes` alone."""
+    """Rebuild a component from `classes` alone, after migrating what an earlier release stored."""
     _verify(folder)
     arrays = safetensors.numpy.load_file(folder / ARRAYS)
-    known = {cls.__name__: cls for cls in classes}
-
-    def rebuild(node: Any) -> Any:
-        match node:
-            case {"array": key}:
-                return arrays[key]
-            case {"items": items}:
-                return {name: rebuild(value) for name, value in items.items()}
-            case {"class": name} if name not in known:
-                raise InputError(f"{folder} holds a {name}, which is unknown. Upgrade sentiquant.")
-            case {"class": name, "fields": fields, "fitted": fitted}:
-                _refuse_unknown_fields(known[name], fields["items"], folder)
-                component = known[name](**rebuild(fields))
-                vars(component).update(rebuild(fitted))
-                return component
-            case list():
-                return [rebuild(item) if isinstance(item, dict | list) else item for item in node]
-        return node
-
-    return rebuild(read_json(folder / STRUCTURE))
+    stored = _unflatten(read_json(folder / STRUCTURE), arrays)
+    return _build(stored, {cls.__name__: cls for cls in classes}, folder)
 
 
 def checksum(path: Path) -> str:
@@ -66,7 +50,7 @@ def digest(*values: Any) -> str:
 
 
 def fingerprint(component: Any) -> str:
-    """Equal for two components that would be saved alike."""
+    """A hash that is equal for two components that would be saved alike."""
     arrays: dict[str, np.ndarray] = {}
     return digest(_flatten(component, arrays), array_digest(*arrays.values()))
 
@@ -106,6 +90,38 @@ def _flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
             "fields": _flatten(fields, arrays),
             "fitted": _flatten(fitted, arrays),
         }
+    return value
+
+
+def _unflatten(node: Any, arrays: dict[str, np.ndarray]) -> Any:
+    """Plain values, with a migrated `Stored` for each component."""
+    match node:
+        case {"array": key}:
+            return arrays[key]
+        case {"items": items}:
+            return {name: _unflatten(value, arrays) for name, value in items.items()}
+        case {"class": name, "fields": fields, "fitted": fitted}:
+            return migrate(Stored(name, _unflatten(fields, arrays), _unflatten(fitted, arrays)))
+        case list():
+            return [item if isinstance(item, str) else _unflatten(item, arrays) for item in node]
+    return node
+
+
+def _build(value: Any, known: dict[str, type], folder: Path) -> Any:
+    match value:
+        case Stored(name) if name not in known:
+            raise InputError(f"{folder} holds a {name}, which is unknown. Upgrade sentiquant.")
+        case Stored(name, fields, fitted):
+            _refuse_unknown_fields(known[name], fields, folder)
+            component = known[name](**_build(fields, known, folder))
+            vars(component).update(_build(fitted, known, folder))
+            return component
+        case dict():
+            return {name: _build(item, known, folder) for name, item in value.items()}
+        case list():
+            return [
+                item if isinstance(item, str) else _build(item, known, folder) for item in value
+            ]
     return value
 
 

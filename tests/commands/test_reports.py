@@ -57,7 +57,7 @@ def test_reports_are_one_file_in_which_text_stays_text(report, trained):
         "svm: confusion",
         "svm: tuning",
         "shop-shares: leaderboard",
-        "gem: shares",
+        "pcc: shares",
     ]
 
 

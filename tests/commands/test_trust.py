@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from benchmarks.trust import files, tables
 from benchmarks.trust.judging import Audit, Situation, judge
 from benchmarks.trust.situations import WORDS, no_neutral
 from benchmarks.trust.training import Training
+from sentiquant.metrics.leaderboard import load_boards
 from tests import workspaces
 from tests.formats.test_surface import MODELS
 
@@ -42,23 +44,24 @@ TRAININGS = {
     "no groups": Training(posts, WORDS, splits=1, labels=1000, with_group=False),
     "no neutral": Training(posts, WORDS, splits=1, labels=500, change=no_neutral),
 }
-_by_brand = Situation("by brand", files.by("group"))
+_situation = partial(Situation, widest=0.35)
+_by_brand = _situation("by brand", files.by("group"))
 _swings = files.swinging(["negative"], (0.2, 0.5, 0.8), within_groups=True)
 _large, _rare = files.large_among_small(), files.with_rare("positive", 0.02, 1500)
-_made_up = partial(Situation, draws=5, real_groups=False)
+_made_up = partial(_situation, draws=5)
 SITUATIONS = [
     ("groups", _by_brand),
-    ("groups", Situation("by brand and day", files.by("group", "day"))),
+    ("groups", _situation("by brand and day", files.by("group", "day"))),
     ("groups", _made_up("swings", _swings)),
-    ("groups", _made_up("copies", files.with_copies)),
+    ("groups", _made_up("copies", files.with_copies, widest=0.6)),
     ("no groups", _by_brand),
     ("no groups", _made_up("swings", _swings)),
-    ("no neutral", _by_brand),
-    ("no neutral", Situation("audited", files.sampled(1500), 12, Audit(200))),
-    ("groups", Situation("audited", files.sampled(1500), 12, Audit(60))),
-    ("groups", Situation("large", _large, 12, Audit(410), only_group=files.LARGE)),
-    ("groups", Situation("rare", _rare, 12, Audit(50, lacking="positive"), only_label="positive")),
-    ("groups", Situation("half filled", _large, 20, Audit(1000, filled=0.5, reported_by="all"))),
+    ("no neutral", replace(_by_brand, widest=0.85)),
+    ("no neutral", _situation("audited", files.sampled(1500), 12, Audit(200))),
+    ("groups", _situation("audited", files.sampled(1500), 12, Audit(60))),
+    ("groups", _situation("large", _large, 12, Audit(410), only_group=files.LARGE)),
+    ("groups", _situation("rare", _rare, 12, Audit(50, lacking="positive"), only_label="positive")),
+    ("groups", _situation("half filled", _large, 20, Audit(1000, filled=0.5, reported_by="all"))),
 ]
 
 
@@ -68,38 +71,58 @@ def trained_on(tmp_path_factory):
     def train(name):
         training, root = TRAININGS[name], tmp_path_factory.mktemp("trust") / "posts"
         halves = training.halves(0)
-        return training.model(halves.training, root), halves.new, root
+        roles = ["text", "label", "group"] if training.with_group else ["text", "label"]
+        columns = {role: role for role in roles}
+        workspaces.make(root, halves.training, columns, trials=1, scale=WORDS)
+        workspaces.run_stages(root, last="select")
+        return sentiquant.load(root / "outputs/posts/selection/posts/svm"), halves.new, root
 
     return train
 
 
 @pytest.mark.parametrize(
-    ("name", "situation"), SITUATIONS, ids=[f"{name}: {each.name}" for name, each in SITUATIONS]
+    ("name", "situation"),
+    [
+        pytest.param(
+            name, each, id=f"{name}: {each.name}", marks=[pytest.mark.slow] if each.audit else []
+        )
+        for name, each in SITUATIONS
+    ],
 )
 def test_each_situation_meets_the_targets(trained_on, name, situation):
     model, new, _ = trained_on(name)
     figures = pd.DataFrame(judge(situation, model, new, WORDS, seed=0)).mean().to_dict()
     assert tables.misses(figures | {"kind": situation.kind}) == [], figures
-    assert figures["width"] < 0.35 or name == "no neutral" or situation.name == "copies"
 
 
-def test_the_check_catches_a_brand_that_is_counted_twice(trained_on, monkeypatch):
-    model, new, _ = trained_on("no groups")
-    monkeypatch.setattr("sentiquant.quantify.signatures._SIGNATURE_EXCESS", 1)
+@pytest.fixture
+def listing(trained_on, tmp_path, cli, monkeypatch):
+    """Selects again with another list of quantifiers, and gives the model and the systems."""
+
+    def select(*quantifiers):
+        root = workspaces.copy(trained_on("groups")[2], tmp_path / "posts")
+        workspaces.change(root, "tasks.posts.shares.quantifiers", list(quantifiers))
+        monkeypatch.chdir(root)
+        assert cli("stage", "select", "posts")[0] == 0
+        selection = root / "outputs/posts/selection"
+        return sentiquant.load(selection / "posts/svm"), list(load_boards(selection)[1].experiments)
+
+    return select
+
+
+def test_the_check_catches_a_brand_that_em_counts_twice(trained_on, listing):
+    model, systems = listing("pacc", "em")
+    (figures,) = judge(_by_brand, model, trained_on("groups")[1], WORDS, seed=0)
+    assert systems == ["baseline", "pacc", "em"]
+    assert "error" in tables.misses(figures | {"kind": "no audit"})
+    assert figures["coverage"] >= tables.COVERAGE
+
+
+def test_gem_gives_the_plain_mean_where_groups_are_few(trained_on, listing):
+    (model, systems), new = listing("gem"), trained_on("groups")[1]
     (figures,) = judge(_by_brand, model, new, WORDS, seed=0)
-    assert "error" in tables.misses(figures | {"kind": "real"})
-
-
-def test_an_older_list_of_quantifiers_gives_right_shares_too(trained_on, tmp_path):
-    root = workspaces.copy(trained_on("groups")[2], tmp_path / "posts")
-    workspaces.change(root, "tasks.posts.shares.quantifiers", ["pacc", "em", "pcc"])
-    workspaces.shell(root, "sentiquant", "stage", "select", "posts")
-    model, new = (
-        sentiquant.load(root / "outputs/posts/selection/posts/svm"),
-        trained_on("groups")[1],
-    )
-    (figures,) = judge(_by_brand, model, new, WORDS, seed=0)
-    assert tables.misses(figures | {"kind": "real"}) == [], figures
+    assert systems == ["baseline", "pcc", "em"]
+    assert figures["emd"] == pytest.approx(figures["peer_emd"])
     assert "in the 6 training groups" in model.quantify(new).attrs["notes"][0]
 
 

@@ -7,6 +7,7 @@ touches a model that is already recorded: those stand for what users have saved.
 import shutil
 import tempfile
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -57,6 +58,7 @@ _MODELS = {
     "svm-parc": ("svm", _NGRAMS, "parc"),
     "svm-poly": ("svm", _NGRAMS, "poly"),
     "svm-gem": ("svm", _NGRAMS | {"remove_stop_words": True}, "gem"),
+    "svm-brands": ("svm", _NGRAMS, "pcc"),
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
     "saved": ("saved", {}, "pcc"),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
@@ -64,7 +66,8 @@ _MODELS = {
 
 
 def answers(folder):
-    model = sentiquant.load(folder)
+    """Its rows and shares, without the drift check, which would hide the intervals."""
+    model = sentiquant.Model(replace(Predictor.load(folder), drift=None), "")
     return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS)
 
 

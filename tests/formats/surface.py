@@ -18,7 +18,7 @@ from sentiquant.metrics.rows import row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.families import FAMILIES
 from sentiquant.pipeline.workspace.schema import Params
-from sentiquant.quantify.names import QUANTIFIERS
+from sentiquant.quantify.names import QUANTIFIER_NAMES
 from sentiquant.scales import ContinuousScale, OrderedScale
 
 RELEASED = Path(__file__).with_name("surface.txt")
@@ -73,7 +73,7 @@ def _keys(annotation, path):
 
 
 def _values():
-    yield from (f"quantifier {name}" for name in QUANTIFIERS)
+    yield from (f"quantifier {name}" for name in QUANTIFIER_NAMES)
     yield from (f"metric for shares: {name}" for name in SHARE_METRICS)
     for kind, scale in _SCALES.items():
         yield from (f"metric for {kind}: {name}" for name in row_metrics(scale))

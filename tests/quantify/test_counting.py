@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sentiquant.estimators import ACC, ARC, CC, EM, OACC, OPACC, PACC, PCC, Outputs, Polynomial
 from sentiquant.quantify.calibration import Calibration
 from sentiquant.quantify.crossfit import validate_quantifiers
-from sentiquant.quantify.names import GUARDED, QUANTIFIERS
+from sentiquant.quantify.names import QUANTIFIERS
 from sentiquant.quantify.samples import Samples
 
 
@@ -70,9 +70,7 @@ def test_arc_by_hand():
     np.testing.assert_allclose(arc.adjust(np.array([[0.2, 0.6, 0.2]])), [[3 / 9, 4 / 9, 2 / 9]])
 
 
-@pytest.mark.parametrize(
-    "quantifier", dict.fromkeys(q for name, q in QUANTIFIERS.items() if name != GUARDED)
-)
+@pytest.mark.parametrize("quantifier", dict.fromkeys(QUANTIFIERS.values()))
 @given(seed=st.integers(0, 1000), labels=st.integers(2, 6), size=st.integers(1, 30))
 def test_shares_are_a_distribution_whatever_the_rows(quantifier, seed, labels, size):
     rng = np.random.default_rng(seed)
@@ -104,7 +102,7 @@ def test_a_groups_own_labels_never_reach_its_estimate(quantifier):
         def fit(name, outputs, known):
             return quantifier().fit(outputs[known], labels[known], pd.factorize(groups[known])[0])
 
-        rows = {"scores": scores, "texts": [""] * 600, "y": labels, "folds": groups}
+        rows = {"scores": scores, "y": labels, "folds": groups}
         return validate_quantifiers(["q"], fit, samples, **rows)["q"]
 
     before, after = validated(y), validated(changed)

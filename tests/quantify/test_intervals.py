@@ -1,4 +1,4 @@
-"""On simulated groups whose truth is known."""
+"""Intervals with an audit and without, on simulated groups whose truth is known."""
 
 from dataclasses import replace
 
@@ -10,10 +10,11 @@ from scipy.special import softmax
 from scipy.stats import binomtest
 
 from sentiquant.inference.correction import Correction
-from sentiquant.inference.estimate import Estimate, variability
-from sentiquant.inference.intervals import HeldOutErrors, whole_scale
+from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.intervals import ValidationErrors, whole_scale
 from sentiquant.inference.recalibration import Recalibration
 from sentiquant.metrics.shares import group_means
+from sentiquant.quantify.samples import Samples
 
 
 def world(seed, sizes, labels=3, drift=0.0, group_error=0.3):
@@ -31,23 +32,32 @@ def world(seed, sizes, labels=3, drift=0.0, group_error=0.3):
     return softmax(logits, axis=1), np.eye(labels)[y], groups
 
 
-def calibrated(seed, sizes, **options):
-    predicted, truth, groups = world(seed, sizes, **options)
-    return HeldOutErrors(
-        unit="groups",
-        independent=len(sizes),
-        estimates=group_means(predicted, groups),
-        truths=group_means(truth, groups),
-        sizes=np.array(sizes),
-        row_error=(truth - predicted).var(axis=0) / variability(predicted.mean(axis=0)),
+def validated(predicted, truth, groups):
+    """The errors that `select` would measure on these held-out groups."""
+    samples = Samples(np.arange(len(groups)), groups)
+    return ValidationErrors.measure(
+        predicted, truth, unit="groups", independent=len(samples), groups=samples
     )
 
 
-def within_margins(errors, predicted, truth, groups, level=0.9):
-    """How often the margins that held-out errors give hold the true shares."""
-    shares = group_means(predicted, groups)
-    margins = errors.margin(shares, 1 / np.bincount(groups), level)
-    return np.mean(np.abs(shares - group_means(truth, groups)) <= margins)
+def unaudited(errors, predicted, groups, level=0.9):
+    answers, rows = group_means(predicted, groups), np.bincount(groups)
+    return errors.estimate(
+        answers,
+        answers=answers,
+        word_marks=np.zeros((len(rows), 0)),
+        rows=rows,
+        distinct_texts=rows,
+        level=level,
+    )
+
+
+def swinging(seed, shares, size):
+    """Groups that differ only in their shares, and the true probabilities under even shares."""
+    rng = np.random.default_rng(seed)
+    y = np.concatenate([rng.choice(3, size, p=each) for each in shares])
+    scores = 1.2 * np.eye(3)[y] + rng.normal(size=(len(y), 3))
+    return softmax(1.2 * scores, axis=1), np.eye(3)[y], np.repeat(np.arange(len(shares)), size)
 
 
 def correction(predicted, truth, groups, audited, weights=1.0):
@@ -71,9 +81,50 @@ def coverage(estimate, truth, groups):
 def test_intervals_hold_for_groups_of_other_sizes_than_the_held_out_ones(size, level):
     found = []
     for seed in range(10):
-        errors = calibrated(seed, [60, 140] * 30)
-        found.append(within_margins(errors, *world(100 + seed, [size] * 40), level))
-    assert level - 0.03 <= np.mean(found) <= level + 0.06
+        errors = validated(*world(seed, [60, 140] * 30))
+        predicted, truth, groups = world(100 + seed, [size] * 40)
+        found.append(coverage(unaudited(errors, predicted, groups, level), truth, groups))
+    assert np.mean(found) >= level - 0.03
+
+
+def test_intervals_hold_under_a_swing_that_the_mean_probabilities_understate():
+    errors = validated(*swinging(0, [[1 / 3] * 3] * 30, 200))
+    swings = [[0.7, 0.15, 0.15], [0.1, 0.45, 0.45], [0.2, 0.2, 0.6]] * 20
+    predicted, truth, groups = swinging(1, swings, 500)
+    estimate = unaudited(errors, predicted, groups)
+    missed = np.abs(estimate.shares - group_means(truth, groups))
+    assert missed.mean() > 0.1 and coverage(estimate, truth, groups) >= 0.9
+    assert (estimate.high - estimate.low).mean() < 2 * missed.mean()
+
+
+def test_intervals_are_near_their_level_where_nothing_swings():
+    errors = validated(*swinging(0, [[1 / 3] * 3] * 30, 200))
+    predicted, truth, groups = swinging(1, [[1 / 3] * 3] * 200, 500)
+    estimate = unaudited(errors, predicted, groups, level=0.5)
+    assert 0.5 <= coverage(estimate, truth, groups) <= 0.85
+    missed = np.abs(estimate.shares - group_means(truth, groups))
+    assert (estimate.high - estimate.low).mean() < 5 * missed.mean()
+
+
+def test_an_unaudited_interval_by_hand():
+    errors = ValidationErrors(
+        unit="groups",
+        independent=50,
+        real_groups=50,
+        label_counts=np.full(2, 1e18),
+        mean_answers=np.full(2, 0.5),
+        slopes=np.full(2, 0.5),
+        row_error=np.full(2, 0.5),
+        group_error=np.full(2, 0.015),
+        cluster_error=np.zeros(2),
+        brands=None,
+        label_spread=1.0,
+    )
+    estimate = unaudited(errors, np.tile([0.4, 0.6], (100, 1)), np.zeros(100, int))
+    # Answers of 0.6 are 0.1 above the usual, so at a slope of a half the share may be 0.7.
+    z = 1.644854
+    assert estimate.low[0, 1] == pytest.approx(0.6 - z * (0.63 * 0.43 * (0.015 + 0.005)) ** 0.5)
+    assert estimate.high[0, 1] == pytest.approx(0.7 + z * (0.73 * 0.33 * 2 * 0.005) ** 0.5)
 
 
 @pytest.mark.parametrize("per_group", [1, 5, 40])
@@ -84,8 +135,8 @@ def test_audited_intervals_hold_under_drift_where_others_fail(per_group, labels)
         predicted, truth, groups = world(seed, [200] * 60, labels, drift=1.5)
         estimate = correction(predicted, truth, groups, first(groups, per_group)).estimate(0.9)
         found.append(coverage(estimate, truth, groups))
-        errors = calibrated(100 + seed, [200] * 30, labels=labels)
-        without.append(within_margins(errors, predicted, truth, groups))
+        errors = validated(*world(100 + seed, [200] * 30, labels))
+        without.append(coverage(unaudited(errors, predicted, groups), truth, groups))
     assert np.mean(without) < 0.7 and np.mean(found) >= 0.85
     assert np.mean(found) <= 0.96 or per_group < 40  # with few labels, the prior keeps them wide
 

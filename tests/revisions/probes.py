@@ -182,9 +182,8 @@ def _predictors(outputs):
             yield f"{name} quantifier", type(predictor.counting).__name__
             if predictor.calibration:
                 yield f"{name} calibration", _numbers(predictor.calibration.coef_[-1])
-            for kind in filter(None, [errors.groups, errors.similar_texts, errors.drawn]):
-                spreads = [kind.independent, *kind.row_error, *kind.estimates.std(axis=0)]
-                yield f"{name} errors on {kind.unit}", _numbers(spreads)
+            for part in ("slopes", "row_error", "group_error", "cluster_error"):
+                yield f"{name} {part}", _numbers(getattr(errors, part))
             yield f"{name} drift", _numbers([*drift.mean_, *np.sqrt(drift.between_)])
 
 

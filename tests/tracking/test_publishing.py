@@ -30,7 +30,7 @@ def score(root, board, system):
 
 
 def test_new_rows_give_new_current_runs_and_a_verdict(shop, cli):
-    first = [score(shop, "shop", "svm"), score(shop, "shop-shares", "gem")]
+    first = [score(shop, "shop", "svm"), score(shop, "shop-shares", "pcc")]
     workspaces.reviews(9, seed=5).to_csv(shop.parent / "more.csv", index=False)
     _, added, _ = cli("add", shop.parent / "more.csv")
     assert "in all: 249" in added and "too few" not in added
@@ -60,7 +60,7 @@ def test_new_rows_give_new_current_runs_and_a_verdict(shop, cli):
     def figures(*scores):
         return tuple(f"{each:.4f}" for each in scores)
 
-    now = [score(shop, "shop", "svm"), score(shop, "shop-shares", "gem")]
+    now = [score(shop, "shop", "svm"), score(shop, "shop-shares", "pcc")]
     trivial = [score(shop, board, "baseline") for board in ("shop", "shop-shares")]
     assert shown("challenger: svm, version 2") == figures(*now)
     assert shown("champion: svm, version 1") == figures(*first)

@@ -9,12 +9,13 @@ import pandas as pd
 
 
 def copy_signs(texts: np.ndarray) -> np.ndarray:
-    """32 for each text."""
+    """32 random signs for each text, which are the same for its copies."""
     hashes = pd.util.hash_array(texts, categorize=False).astype("<u4")
     return 2.0 * np.unpackbits(hashes[:, None].view(np.uint8), axis=1) - 1
 
 
-def distinct_worth(signs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def distinct_texts(signs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each group's effective number of texts, from the totals of its signs."""
     # With no copies the mean square is about `rows`, and hardly ever twice that.
     squared_counts = np.maximum((signs**2).mean(axis=1) - rows, rows)
     return rows**2 / squared_counts

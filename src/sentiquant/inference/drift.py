@@ -71,7 +71,7 @@ class DriftCheck:
         return _with_certainty(_text_signs(found, self.words), probabilities)
 
     def differences(self, means: np.ndarray, rows: int) -> list[str]:
-        """In words, the signs whose means lie outside a t prediction interval."""
+        """A phrase for each sign whose mean lies outside a t prediction interval."""
         variance = (self.between_ + self.within_ / rows) * (1 + 1 / self.independent)
         t_values = (means - self.mean_) / np.sqrt(variance)
         tests = SIGN_COUNT + sum(sign.if_high is not None for sign in _SIGNS)

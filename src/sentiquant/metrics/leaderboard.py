@@ -17,7 +17,6 @@ from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 Scores = dict[str, float]
 BASELINE = "baseline"
 ENOUGH_GROUPS = 10  # fewer can't be resampled
-_FAVOUR = 0.75  # a small lead on a few groups is often luck
 
 
 @dataclass(eq=False)
@@ -87,7 +86,7 @@ class ShareAnswers:
     predicted: dict[str, np.ndarray] = field(default_factory=dict)
     on_all_folds: dict[str, Scores] = field(default_factory=dict)  # if it held out more groups
     weights: np.ndarray | None = None  # unless the groups count equally
-    favoured: list[str] = field(default_factory=list)  # only a far smaller error beats these
+    chosen: list[str] = field(default_factory=list)  # if any are listed, only these can be best
 
     def only(self, groups: list[int]) -> "ShareAnswers":
         return replace(
@@ -103,8 +102,9 @@ class ShareAnswers:
         return tally_shares(self.gold, self.predicted[system], self.sizes, self.weights)
 
     def merit(self, system: str, metric: str) -> float:
-        error = self.tallies(system).scores()[metric]
-        return -error * (_FAVOUR if system in self.favoured else 1)
+        if self.chosen and system not in self.chosen:
+            return -np.inf
+        return _signed_score(self.tallies(system), metric)
 
     def details(self, system: str) -> dict[str, Scores]:
         return {"folds": self.on_all_folds[system]} if system in self.on_all_folds else {}
@@ -161,7 +161,7 @@ class Leaderboard:
         ranked = [system for system in rank(self.splits["cv"], self.metric) if system != BASELINE]
         if ranked[0] == self.best:
             return f"validates best by {self.metric}"
-        return f"is chosen, as no other's {self.metric} is a quarter lower"
+        return f"is chosen, as held-out groups show no clear gain in {self.metric} from another"
 
     def scores(self) -> dict[str, dict[str, Scores]]:
         return {

@@ -51,7 +51,7 @@ class Calibration:
 
 
 def outputs_of(scores: np.ndarray, scale: Scale, calibration: Calibration | None) -> Outputs:
-    """On a range, or uncalibrated, the answer itself stands in for the probabilities."""
+    """Labels and probabilities. With no calibration, the answer stands in for the latter."""
     if calibration:
         return calibration.outputs(scores)
     answers = scale.decode(scores)

@@ -4,18 +4,15 @@ Each takes a vote from every row, averages the votes within a group, and adjusts
 sums are needed, so a file can be quantified a chunk at a time.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import scipy
 
 from sentiquant.metrics.shares import group_means
-from sentiquant.text.word_counts import WordCounts
 
-_HEAVY = 1e4
+_SUM_WEIGHT = 1e4  # of the equation that makes the shares add up to 1
 
 
 @dataclass(frozen=True)
@@ -24,19 +21,9 @@ class Outputs:
 
     labels: np.ndarray
     probabilities: np.ndarray
-    texts: np.ndarray | None = None  # for a quantifier that reads them
 
     def __getitem__(self, rows: np.ndarray) -> "Outputs":
-        texts = None if self.texts is None else self.texts[rows]
-        return Outputs(self.labels[rows], self.probabilities[rows], texts)
-
-    @cached_property
-    def words(self) -> WordCounts:
-        assert self.texts is not None, "a predictor's outputs come with their texts"
-        return WordCounts.of(self.texts)
-
-    def with_texts(self, texts: Iterable[str]) -> "Outputs":
-        return replace(self, texts=np.asarray(texts, dtype=object))
+        return Outputs(self.labels[rows], self.probabilities[rows])
 
 
 @dataclass(eq=False)
@@ -86,10 +73,10 @@ class ACC(CC):
             return mean_votes
         # Least squares over the simplex: a heavy last equation holds the sum at 1.
         penalty = self._penalty()
-        equations = np.vstack([self.rates_, penalty, np.full(len(self.seen_), _HEAVY)])
+        equations = np.vstack([self.rates_, penalty, np.full(len(self.seen_), _SUM_WEIGHT)])
         shares = np.zeros(mean_votes.shape)
         for group, votes in enumerate(mean_votes):
-            targets = np.concatenate([votes, np.zeros(len(penalty)), [_HEAVY]])
+            targets = np.concatenate([votes, np.zeros(len(penalty)), [_SUM_WEIGHT]])
             shares[group, self.seen_], _ = scipy.optimize.nnls(equations, targets)
         return shares / shares.sum(axis=1, keepdims=True)
 
@@ -132,6 +119,6 @@ class TrainingShares(CC):
 
 
 def normalised(weights: np.ndarray, *, if_empty: np.ndarray) -> np.ndarray:
-    """Each row over its sum."""
+    """Divide each row by its sum."""
     total = weights.sum(axis=1, keepdims=True)
     return np.divide(weights, total, out=if_empty.astype(float), where=total > 0)

@@ -1,4 +1,4 @@
-"""Scoring what is learnt from held-out outputs, so that no fold helps to estimate itself."""
+"""Cross-fitting of calibrations and quantifiers, so that no fold helps to estimate itself."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -15,7 +15,7 @@ FitQuantifier = Callable[[str, Outputs, np.ndarray], CC]
 def cross_fitted_outputs(
     scores: np.ndarray, y: np.ndarray, folds: np.ndarray, metric: str | None
 ) -> Outputs:
-    """Each row's, with the calibration fitted on the other folds."""
+    """Each row's outputs, with the calibration fitted on the other folds."""
     labels, probabilities = np.zeros(len(y), dtype=int), np.zeros(scores.shape)
     for held, calibration in _calibrations(scores, y, folds, metric):
         outputs = calibration.outputs(scores[held])
@@ -29,7 +29,6 @@ def validate_quantifiers(
     samples: Samples,
     *,
     scores: np.ndarray,
-    texts: np.ndarray,
     y: np.ndarray,
     folds: np.ndarray,
     decode_for: str | None = None,
@@ -44,7 +43,7 @@ def validate_quantifiers(
         touched = part_held.ravel() > 0
         if not touched.any():
             continue
-        outputs = calibration.outputs(scores).with_texts(texts)
+        outputs = calibration.outputs(scores)
         estimated = samples.only(touched[samples.sample])
         for name in names:
             quantifier = fit(name, outputs, ~held)

@@ -1,10 +1,11 @@
 """The quantifiers, by their names in params.yaml."""
 
+from collections.abc import Iterable
+
 from sentiquant.quantify.counting import ACC, ARC, CC, PACC, PARC, PCC
-from sentiquant.quantify.guarded import GuardedEM
 from sentiquant.quantify.tuned import EM, OACC, OPACC, Polynomial
 
-GUARDED = "gem"
+PLAIN_MEAN = "pcc"
 QUANTIFIERS: dict[str, type[CC]] = {
     "cc": CC,
     "acc": ACC,
@@ -17,5 +18,12 @@ QUANTIFIERS: dict[str, type[CC]] = {
     "oacc": OACC,
     "opacc": OPACC,
     "em": EM,
-    GUARDED: GuardedEM,
 }
+# Guarded EM is EM where held-out groups show a clear gain from it, and else the plain mean.
+_SHORTHANDS = {"gem": [PLAIN_MEAN, "em"]}
+QUANTIFIER_NAMES = [*QUANTIFIERS, *_SHORTHANDS]
+
+
+def expand_names(names: Iterable[str]) -> list[str]:
+    """The quantifiers that these names stand for, each once."""
+    return list(dict.fromkeys(kind for name in names for kind in _SHORTHANDS.get(name, [name])))

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from sentiquant.text.word_counts import WordCounts
 
-SMALL_SAMPLE = 20  # rows
 _DRAWS = 200
 _ROWS_A_CLUSTER, _FEWEST_CLUSTERS, _MOST_CLUSTERS = 100, 4, 20
 _CLUSTERED_WORDS, _CLUSTERED_ROWS = 2000, 20_000
@@ -24,7 +23,7 @@ class Samples:
 
     @classmethod
     def of_groups(cls, groups: pd.Series) -> Self:
-        """Rows with no group are left out."""
+        """A sample for each group. Rows with no group are left out."""
         rows = np.flatnonzero(groups != "")
         return cls(rows, pd.factorize(groups.iloc[rows])[0])
 
@@ -46,7 +45,7 @@ class Samples:
 
     @classmethod
     def drawn(cls, classes: np.ndarray, size: int, seed: int) -> Self:
-        """Their shares vary around those of all the rows, and nothing else about them does."""
+        """Random samples whose shares vary around those of all the rows."""
         rng = np.random.default_rng(seed)
         _, label, counts = np.unique(classes, return_inverse=True, return_counts=True)
         concentration = 2 * len(counts) * counts / len(classes)
@@ -55,11 +54,6 @@ class Samples:
             for shares in rng.dirichlet(concentration.clip(0.1), _DRAWS)
         ]
         return cls(np.concatenate(drawn), np.repeat(np.arange(_DRAWS), size))
-
-    @classmethod
-    def at_random(cls, rows: int, size: int, count: int) -> Self:
-        drawn = np.random.default_rng(0).choice(rows, size * count)
-        return cls(drawn, np.repeat(np.arange(count), size))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -74,12 +68,8 @@ class Samples:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.sample)
 
-    @property
-    def reliability(self) -> np.ndarray:
-        return reliability(self.sizes)
-
     def means(self, values: np.ndarray) -> np.ndarray:
-        """Of each column, from values for all the rows. Of labels as shares, the true shares."""
+        """Each sample's mean of each column, from values for all the rows."""
         rows_used = self._members.shape[1]
         return self._members @ values[:rows_used] / self.sizes[:, None]
 
@@ -91,12 +81,12 @@ class Samples:
         return by_row.tocsr()
 
     def only(self, kept: np.ndarray) -> Self:
-        """`kept` marks some of `rows`. The samples that remain are numbered afresh, in order."""
+        """The samples with only the `kept` ones of `rows`, numbered afresh in the same order."""
         _, numbers = np.unique(self.sample[kept], return_inverse=True)
         return type(self)(self.rows[kept], numbers)
 
     def redrawn(self, rng: np.random.Generator) -> Self:
-        """Each sample's rows, with replacement."""
+        """A bootstrap draw: each sample's rows, drawn with replacement."""
         order = np.argsort(self.sample, kind="stable")
         firsts = np.cumsum(self.sizes) - self.sizes
         picks = firsts[self.sample] + rng.integers(self.sizes[self.sample])
@@ -104,8 +94,3 @@ class Samples:
 
     def at_least(self, rows: int) -> Self:
         return self.only(self.sizes[self.sample] >= rows)
-
-
-def reliability(sizes: np.ndarray) -> np.ndarray:
-    """How much each sample's error says about a group as a whole, and not about its few rows."""
-    return (sizes / (sizes + SMALL_SAMPLE)) ** 2

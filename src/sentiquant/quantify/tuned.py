@@ -1,4 +1,4 @@
-"""Quantifiers with a strength that held-out groups set: of a correction, a smoothing or a pull."""
+"""Quantifiers whose strength of correction is tuned on held-out groups."""
 
 from typing import ClassVar, Self
 
@@ -83,40 +83,30 @@ class EM(_Tuned):
     strengths = (1.0, 0.8, 0.6, 0.4, 0.2, 0.1, 0.0)
 
     def fit(self, held_out: Outputs, y: np.ndarray, groups: np.ndarray) -> Self:
-        self.cells_ = typical_rows(held_out.probabilities)
+        self.cells_ = _typical_rows(held_out.probabilities)
         self.prior_ = held_out.probabilities.mean(axis=0).clip(1e-9)
         return self._tune(held_out, y, groups)
 
     def votes(self, outputs: Outputs) -> np.ndarray:
-        return cell_votes(outputs.probabilities, self.cells_)
+        # The squared distance, less the row's own squared length, which is the same for every cell.
+        distances = (self.cells_**2).sum(axis=1) - 2 * outputs.probabilities @ self.cells_.T
+        return np.eye(len(self.cells_))[distances.argmin(axis=1)]
 
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
-        return expectation_maximisation(mean_votes, self.cells_, self.prior_, self.strength_)
+        shares, pull = mean_votes @ self.cells_, self.strength_
+        for _ in range(_EM_ROUNDS):
+            weights = pull + (1 - pull) * shares / self.prior_
+            cell_totals = np.maximum(weights @ self.cells_.T, 1e-12)
+            before, shares = shares, weights * (mean_votes / cell_totals @ self.cells_)
+            if np.abs(shares - before).max(initial=0) < _EM_SETTLED:
+                break
+        return shares
 
 
-def typical_rows(probabilities: np.ndarray) -> np.ndarray:
+def _typical_rows(probabilities: np.ndarray) -> np.ndarray:
     distinct = np.unique(probabilities, axis=0)
     start = np.random.default_rng(0).permutation(distinct)[:_EM_CELLS]
     return scipy.cluster.vq.kmeans(probabilities, start, thresh=1e-3)[0]
-
-
-def cell_votes(probabilities: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    # The squared distance, less the row's own squared length, which is the same for every cell.
-    distances = (cells**2).sum(axis=1) - 2 * probabilities @ cells.T
-    return np.eye(len(cells))[distances.argmin(axis=1)]
-
-
-def expectation_maximisation(
-    mean_votes: np.ndarray, cells: np.ndarray, prior: np.ndarray, pull: float
-) -> np.ndarray:
-    shares = mean_votes @ cells
-    for _ in range(_EM_ROUNDS):
-        weights = pull + (1 - pull) * shares / prior
-        cell_totals = np.maximum(weights @ cells.T, 1e-12)
-        before, shares = shares, weights * (mean_votes / cell_totals @ cells)
-        if np.abs(shares - before).max(initial=0) < _EM_SETTLED:
-            break
-    return shares
 
 
 def _powers(shares: np.ndarray) -> np.ndarray:

@@ -9,41 +9,38 @@ from sentiquant.analysis.bases.counted import AnswerSums, UncorrectedBasis
 from sentiquant.analysis.scan.reader import Chunk
 from sentiquant.analysis.scorers.base import ScoredChunk, Scorer
 from sentiquant.console import listed
-from sentiquant.inference.copies import copy_signs, distinct_worth
+from sentiquant.inference.copies import copy_signs, distinct_texts
 from sentiquant.inference.estimate import Estimate, sampling_error
-from sentiquant.inference.intervals import HeldOutErrors, groups_needed, whole_scale
-from sentiquant.inference.scenarios import Scenarios
-from sentiquant.quantify.guarded import GuardedEM
+from sentiquant.inference.intervals import ValidationErrors, groups_needed, whole_scale
+from sentiquant.text.word_counts import WordCounts
 
 _HOW_TO_AUDIT = "Label a sample with `sentiquant audit`, and pass it as --audit."
-_FROM_THE_FIRST_RELEASE = (
-    "This model is from the first release, which tested it too little to trust its intervals. "
-    "To renew it, run `dvc repro` and promote the result."
+_UNTESTED = (
+    "This model was tested too little to trust its intervals. To renew it, run `dvc repro` and "
+    "promote the result."
 )
 
 
 @dataclass(frozen=True)
 class VoteSums(AnswerSums):
     votes: np.ndarray
-    guarded_votes: np.ndarray  # unless `votes` are those already
+    word_marks: np.ndarray
     copy_signs: np.ndarray
     drift_signs: np.ndarray
 
 
 def trained_basis(scorer: Scorer, level: float) -> Basis:
-    if isinstance(scorer.errors, HeldOutErrors):
-        return UncorrectedBasis(scorer, level, _FROM_THE_FIRST_RELEASE)
+    if scorer.errors and not scorer.errors.independent:
+        return UncorrectedBasis(scorer, level, _UNTESTED)
     return ValidationBasis(scorer, scorer.errors, level)
 
 
 class ValidationBasis:
     columns = ()
 
-    def __init__(self, scorer: Scorer, errors: Scenarios | None, level: float) -> None:
+    def __init__(self, scorer: Scorer, errors: ValidationErrors | None, level: float) -> None:
         self.scorer, self._level = scorer, level
         self._errors = errors if errors and errors.independent >= groups_needed(level) else None
-        # A model's guarded quantifiers differ in their pull alone, so one set of votes serves both.
-        self._votes_are_guarded = isinstance(scorer.counting, GuardedEM)
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self.quantifier = type(scorer.counting).__name__ if scorer.gives_probabilities else None
 
@@ -52,20 +49,16 @@ class ValidationBasis:
 
     def row_sums(self, chunk: ScoredChunk) -> VoteSums:
         texts = chunk.answered_rows["text"].to_numpy(object)
-        outputs = chunk.outputs.with_texts(texts)
-        guarded_votes = drift_signs = np.zeros((len(texts), 0))
-        if self._errors and not self._votes_are_guarded:
-            guarded_votes = self._errors.guarded.votes(outputs)
-        if drift := self.scorer.drift:
-            drift_signs = drift.signs(outputs.words, outputs.probabilities)
+        words, answers = WordCounts.of(texts), chunk.outputs.probabilities
+        drift, none = self.scorer.drift, np.zeros((len(texts), 0))
         return VoteSums(
             rows=np.ones(len(texts)),
-            answers=outputs.probabilities,
-            squares=outputs.probabilities**2,
-            votes=self.scorer.counting.votes(outputs),
-            guarded_votes=guarded_votes,
+            answers=answers,
+            squares=answers**2,
+            votes=self.scorer.counting.votes(chunk.outputs),
+            word_marks=self._errors.word_marks(words) if self._errors else none,
             copy_signs=copy_signs(texts),
-            drift_signs=drift_signs,
+            drift_signs=drift.signs(words, answers) if drift else none,
         )
 
     def given(self, whole: VoteSums) -> Basis:
@@ -96,11 +89,15 @@ class ValidationBasis:
         chance = sampling_error(shares, rows, effective_rows, estimate.label_spread)
         return Finding(estimate.widened(chance), [note])
 
-    def _intervals(self, errors: Scenarios, shares: np.ndarray, sums: VoteSums) -> Estimate:
-        votes = sums.votes if self._votes_are_guarded else sums.guarded_votes
-        reading = errors.guarded.read(votes / sums.rows[:, None], sums.rows)
-        worth = distinct_worth(sums.copy_signs, sums.rows)
-        return errors.estimate(shares, reading, sums.rows, worth, self._level)
+    def _intervals(self, errors: ValidationErrors, shares: np.ndarray, sums: VoteSums) -> Estimate:
+        return errors.estimate(
+            shares,
+            answers=sums.answers / sums.rows[:, None],
+            word_marks=sums.word_marks / sums.rows[:, None],
+            rows=sums.rows,
+            distinct_texts=distinct_texts(sums.copy_signs, sums.rows),
+            level=self._level,
+        )
 
     @property
     def warning(self) -> str | None:
@@ -123,9 +120,8 @@ class ValidationBasis:
         )
 
 
-def _tested_on(errors: Scenarios) -> str:
-    groups = errors.groups
-    if groups and errors.unit == "groups":
-        return f"{len(groups.sizes):,} held-out groups"
-    real = f"in the {len(groups.sizes):,} training groups, " if groups else ""
-    return f"held-out rows: {real}in groups of similar texts, and in samples of varied shares"
+def _tested_on(errors: ValidationErrors) -> str:
+    if errors.unit == "groups":
+        return f"{errors.real_groups:,} held-out groups"
+    real = f"in the {errors.real_groups:,} training groups and " if errors.real_groups else ""
+    return f"held-out rows, {real}in groups of similar texts"

@@ -13,8 +13,7 @@ from sentiquant.analysis.scan.reader import CUT, NO_LABEL, UNREADABLE, Chunk, Ta
 from sentiquant.analysis.scorers.answer_column import AnswerColumn
 from sentiquant.errors import InputError
 from sentiquant.inference.drift import DriftCheck
-from sentiquant.inference.intervals import HeldOutErrors
-from sentiquant.inference.scenarios import Scenarios
+from sentiquant.inference.intervals import ValidationErrors
 from sentiquant.quantify.counting import CC, Outputs
 from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.scales import OFF_THE_SCALE, Scale
@@ -78,7 +77,7 @@ class Scorer(Protocol):
     # What validation showed of it:
 
     @property
-    def errors(self) -> Scenarios | HeldOutErrors | None: ...
+    def errors(self) -> ValidationErrors | None: ...
 
     @property
     def drift(self) -> DriftCheck | None: ...

@@ -95,14 +95,11 @@ def _unseen_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataF
         return predictor.answer(rows)
     fresh = predictor.answer(rows[~known])
     held = _held_out_outputs(rows[known], predictor, held_out.loc[rows.index[known]])
-    # Scores that knew nothing of a held-out group may not be helped by its words either.
-    groups_were_new = held_out["by"].iloc[0] == "group"
-    texts = rows["text"].mask(known & groups_were_new, "")
     in_order = np.argsort(np.concatenate([np.flatnonzero(~known), np.flatnonzero(known)]))
     return Outputs(
         labels=np.concatenate([fresh.labels, held.labels]),
         probabilities=np.vstack([fresh.probabilities, held.probabilities]),
-    )[in_order].with_texts(texts)
+    )[in_order]
 
 
 def _held_out_outputs(rows: pd.DataFrame, predictor: Predictor, held_out: pd.DataFrame) -> Outputs:

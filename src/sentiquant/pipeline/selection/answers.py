@@ -18,7 +18,7 @@ from sentiquant.quantify.crossfit import cross_fitted_outputs
 def row_answers(
     task: Task, rows: pd.DataFrame, validations: Mapping[str, Validation]
 ) -> RowAnswers:
-    """On the rows that every system held out. A system that held out more is scored there too."""
+    """The answers on rows that all systems held out, with scores for any that held out more."""
     covered = [each.candidate.held_out[FOLDS].covered for each in validations.values()]
     common = np.all(covered, axis=0)
     if not common.any():

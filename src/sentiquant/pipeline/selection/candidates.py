@@ -39,7 +39,7 @@ class Candidate:
 
     @property
     def finest(self) -> HeldOut:
-        """Leaving one group out gives the models that are most like the final one."""
+        """The scores of the models most like the final one: those that left one group out."""
         return self.held_out.get(LEAVE_ONE_GROUP_OUT, self.held_out[FOLDS])
 
 
@@ -49,7 +49,7 @@ class _Fitted(NamedTuple):
 
 
 def load_candidates(workspace: Workspace, name: str, rows: pd.DataFrame) -> dict[str, Candidate]:
-    """By their names in results, the baseline first."""
+    """A task's candidates by their names in results, the baseline first."""
     task, models = workspace.params.tasks[name], FittedModels(workspace, name, rows)
     candidates = {BASELINE: baseline(task, rows)}
     for system, key in workspace.params.systems(name).items():
@@ -127,7 +127,7 @@ def _ensemble(
     members: Sequence[_Fitted],
     settings: Mapping[str, Any],
 ) -> _Fitted:
-    """Learns from the rows that all its members held out."""
+    """Fit an ensemble to the rows that all its members held out."""
     theirs = [member.held_out[FOLDS] for member in members]
     scores = pd.DataFrame(np.hstack([each.scores for each in theirs])).add_prefix(HELD_OUT_PREFIX)
     held_by_all = np.all([each.covered for each in theirs], axis=0)

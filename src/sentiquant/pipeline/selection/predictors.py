@@ -6,16 +6,15 @@ import pandas as pd
 
 from sentiquant.inference.drift import common_words
 from sentiquant.metrics.leaderboard import BASELINE
-from sentiquant.pipeline.selection.errors import ModelErrors
-from sentiquant.pipeline.selection.quantifiers import FittedQuantifier, ModelQuantifiers
+from sentiquant.pipeline.selection.quantifiers import ModelQuantifiers
 from sentiquant.pipeline.selection.validation import Validation
 from sentiquant.pipeline.workspace.schema import Task
 from sentiquant.predictor import Predictor
-from sentiquant.quantify.counting import PCC
+from sentiquant.quantify.counting import CC
 
 
 class Predictors:
-    """Models go by their systems' names."""
+    """Builds a task's predictors. A `model` is a system's name in the results."""
 
     def __init__(
         self, name: str, task: Task, rows: pd.DataFrame, validations: dict[str, Validation]
@@ -30,11 +29,9 @@ class Predictors:
                 self.quantifiers[model] = ModelQuantifiers(validation, scale, task.shares)
 
     def for_rows(self, model: str) -> Predictor:
-        """With the quantifier that validated best."""
-        if quantifiers := self.quantifiers.get(model):
-            fitted = quantifiers.fit(quantifiers.best)
-        else:
-            fitted = FittedQuantifier(None, ModelErrors(self._validations[model]).scenarios(PCC()))
+        """The model with its chosen quantifier. A range has none."""
+        quantifiers = self.quantifiers.get(model)
+        fitted = quantifiers.fit(quantifiers.chosen) if quantifiers else None
         return self._build(model, fitted, task=self._name, system=model, answers_shares=False)
 
     def for_shares(self, model: str, quantifier: str, *, task: str, system: str) -> Predictor:
@@ -46,7 +43,7 @@ class Predictors:
         return self.for_rows(BASELINE)
 
     def _build(
-        self, model: str, fitted: FittedQuantifier, *, task: str, system: str, answers_shares: bool
+        self, model: str, quantifier: CC | None, *, task: str, system: str, answers_shares: bool
     ) -> Predictor:
         validation = self._validations[model]
         return Predictor(
@@ -55,8 +52,8 @@ class Predictors:
             model=validation.candidate.model,
             columns=self._task.columns,
             calibration=validation.calibration,
-            quantifier=fitted.quantifier,
-            errors=fitted.errors,
+            quantifier=quantifier,
+            errors=validation.errors,
             drift=self._drift[model],
             answers_shares=answers_shares,
             baseline=None if model == BASELINE else self.baseline,

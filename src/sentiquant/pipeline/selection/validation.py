@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.data.rows import fold_case
+from sentiquant.inference.brands import Brands
 from sentiquant.inference.drift import DriftCheck, Vocabulary
+from sentiquant.inference.intervals import ValidationErrors
 from sentiquant.metrics.leaderboard import ENOUGH_GROUPS
 from sentiquant.pipeline.selection.candidates import Candidate, held_rows
 from sentiquant.pipeline.workspace.schema import Task
 from sentiquant.quantify.calibration import Calibration, outputs_of
 from sentiquant.quantify.counting import Outputs
 from sentiquant.quantify.samples import Samples
+from sentiquant.text.word_counts import WordCounts
 
 GROUPS, SIMILAR_TEXTS, DRAWN = "groups", "groups of similar texts", "drawn samples"
 _ROWS_A_DRAW = 500
-_TINY_GROUP, _TELLING_GROUP = 5, 10  # rows
+_TINY_GROUP, _USEFUL_GROUP = 5, 10  # rows
 _ROWS_FOR_A_SAMPLE = 10  # drawn samples overlap, so it is the rows that limit what they show
 
 
@@ -37,18 +40,17 @@ class Validation:
 
     @cached_property
     def samples(self) -> dict[str, Samples]:
-        """Each kind of which there are two or more."""
-        kinds = {
-            GROUPS: _real_groups(self.rows),
-            SIMILAR_TEXTS: Samples.of_similar_texts(self.rows["text"], self.seed),
-            DRAWN: Samples.drawn(self.classes, _ROWS_A_DRAW, self.seed),
-        }
+        """The samples by kind: real groups if they are enough, else each kind with two or more."""
+        kinds = {GROUPS: self._groups}
+        if not self.enough_groups:
+            kinds[SIMILAR_TEXTS] = Samples.of_similar_texts(self.rows["text"], self.seed)
+            kinds[DRAWN] = Samples.drawn(self.classes, _ROWS_A_DRAW, self.seed)
         return {kind: samples for kind, samples in kinds.items() if len(samples) > 1}
 
     @property
     def enough_groups(self) -> bool:
         """Whether real groups that the model never saw can judge it alone."""
-        return self.groups_were_new and len(self.samples.get(GROUPS, ())) >= ENOUGH_GROUPS
+        return self.groups_were_new and len(self._groups) >= ENOUGH_GROUPS
 
     @property
     def independent(self) -> int:
@@ -84,8 +86,23 @@ class Validation:
 
     @cached_property
     def outputs(self) -> Outputs:
-        outputs = outputs_of(self.scores, self.candidate.model.scale, self.calibration)
-        return outputs.with_texts(self.rows["text"])
+        return outputs_of(self.scores, self.candidate.model.scale, self.calibration)
+
+    @cached_property
+    def errors(self) -> ValidationErrors:
+        # The errors on enough held-out groups already include those of an unfamiliar brand.
+        brands = None
+        if not self.enough_groups:
+            brands = Brands().fit(WordCounts.of(self.rows["text"]), self.truth, self.classes)
+        return ValidationErrors.measure(
+            self.outputs.probabilities,
+            self.truth,
+            unit=GROUPS if self.enough_groups else "rows",
+            independent=self.independent,
+            groups=self.samples.get(GROUPS),
+            clusters=self.samples.get(SIMILAR_TEXTS),
+            brands=brands,
+        )
 
     def drift(self, vocabulary: Vocabulary) -> DriftCheck:
         samples = self.samples[GROUPS if self.enough_groups else DRAWN]
@@ -94,11 +111,11 @@ class Validation:
         check = DriftCheck(vocabulary.words, self.independent)
         return check.fit(text_signs, probabilities, samples.sample)
 
-
-def _real_groups(rows: pd.DataFrame) -> Samples:
-    """Where most are tiny, their rows' noise would drown what the larger ones tell."""
-    groups = Samples.of_groups(fold_case(rows["group"]))
-    larger = groups.at_least(_TELLING_GROUP)
-    if len(larger) >= ENOUGH_GROUPS and np.median(groups.sizes) < _TINY_GROUP:
-        return larger
-    return groups
+    @cached_property
+    def _groups(self) -> Samples:
+        """The real groups. Where most are tiny, only the others, lest noise drown what they say."""
+        groups = Samples.of_groups(fold_case(self.rows["group"]))
+        larger = groups.at_least(_USEFUL_GROUP)
+        if len(larger) >= ENOUGH_GROUPS and np.median(groups.sizes) < _TINY_GROUP:
+            return larger
+        return groups

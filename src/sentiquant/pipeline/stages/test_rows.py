@@ -34,8 +34,7 @@ class TestRows:
             predictor = self._load(board, system)
             seed_scores = predictor.model.seed_scores(self.rows)
             answers.add(system, seed_scores, predictor.decode)
-            outputs = predictor.outputs(seed_scores.mean(axis=0))
-            self.outputs[key] = outputs.with_texts(self.rows["text"])
+            self.outputs[key] = predictor.outputs(seed_scores.mean(axis=0))
             if predictor.calibration:
                 answers.probabilities[system] = self.outputs[key].probabilities
             self._submit_rows(board, system, answers.predicted[system])

@@ -16,7 +16,7 @@ from sentiquant.metrics.shares import SHARE_METRICS
 from sentiquant.models.families import FAMILIES
 from sentiquant.pipeline.workspace import schema
 from sentiquant.pipeline.workspace.schema import Experiment, Params, Task
-from sentiquant.quantify.names import QUANTIFIERS
+from sentiquant.quantify.names import QUANTIFIER_NAMES
 from sentiquant.scales.labels import canonical
 
 Problems = Iterator[str]
@@ -63,7 +63,7 @@ def _task(params: Params, name: str) -> Problems:
         yield "shares: a continuous scale has a mean and no shares; remove this section"
     yield from _one_of("shares.metric", task.shares.metric, SHARE_METRICS)
     for quantifier in task.shares.quantifiers:
-        yield from _one_of("shares.quantifiers", quantifier, QUANTIFIERS)
+        yield from _one_of("shares.quantifiers", quantifier, QUANTIFIER_NAMES)
     for key in task.shares.experiments:
         yield from _one_of("shares.over", key, params.systems(name).values())
     taken = Counter([*params.tasks, *map(params.shares_name, params.tasks)])

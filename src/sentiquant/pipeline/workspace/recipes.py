@@ -19,7 +19,7 @@ STAGE_REVISIONS = {
     "vectors": 1,
     "train": 1,
     "borrow": 2,
-    "select": 2,
+    "select": 3,
     "evaluate": 2,
     "report": 4,
 }

@@ -125,7 +125,7 @@ class Shares(Section):
     metric: str = "emd"
     quantifiers: Annotated[list[str], Field(min_length=1)] = [
         *("cc", "acc", "pcc", "pacc", "arc"),
-        *("parc", "poly", "oacc", "opacc", "em", "gem"),
+        *("parc", "poly", "oacc", "opacc", "em"),
     ]
     over: Key | list[Key] | None = None
     as_task: Key | None = None
