@@ -69,7 +69,7 @@ class _Answers:
         self._votes: list[pd.DataFrame] = []
 
     def add(self, rows: pd.DataFrame, scores: Scores) -> None:
-        outputs = Outputs(scores.labels, scores.probabilities).with_texts(rows["text"])
+        outputs = Outputs(scores.labels, scores.probabilities)
         votes = pd.DataFrame(self._quantifier.votes(outputs))
         self._labels.append(scores.labels)
         self._votes.append(votes.groupby(rows["group"].to_numpy()).sum())
