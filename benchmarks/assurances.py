@@ -6,7 +6,7 @@ import pandas as pd
 from benchmarks.topics import LEVEL, Model, Topics
 from sentiquant.inference.changes import ProbabilitySums, find_changes
 from sentiquant.inference.drift import DriftCheck, common_words
-from sentiquant.inference.intervals import whole_scale
+from sentiquant.inference.estimate import Estimate
 from sentiquant.metrics.shares import group_means
 from sentiquant.text.word_counts import WordCounts
 
@@ -63,7 +63,11 @@ def _changes_found(model: Model, size: int) -> dict[str, float]:
 
 def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
     """Whether each period of each series has one."""
-    topics, quantifier, rng = model.held_out, model.predictor.counting, np.random.default_rng(0)
+    topics, quantifier, rng = (
+        model.held_out,
+        model.predictor.quantifier_in_use,
+        np.random.default_rng(0),
+    )
     negative = topics.y < 2
     chances = [(1 - part) / len(negative) + part * negative / negative.sum() for part in replaced]
     votes, sums = (
@@ -74,8 +78,8 @@ def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
     marked = []
     for _ in range(SERIES):
         rows = np.concatenate([rng.choice(len(negative), size, p=each) for each in chances])
-        shares = quantifier.from_means(group_means(votes[rows], period), np.bincount(period))
-        estimate = whole_scale(shares, LEVEL)  # the marks don't depend on the intervals
+        shares = quantifier.adjust(group_means(votes[rows], period))
+        estimate = Estimate.unbounded(shares, LEVEL)  # the marks don't depend on the intervals
         found = find_changes(sums[rows].by_group(period), estimate, one_series, 1 - LEVEL)
         marked.append(found.marks.any(axis=1))
     return np.array(marked)

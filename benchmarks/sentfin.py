@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.corpora import read_sentfin
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.pipeline.semeval.formats import read_headlines
 from sentiquant.scales import make_scale
 
@@ -17,5 +17,5 @@ def convert(folder: Path) -> None:
     """Leaves out the headlines that the task itself has, so that no held-out one is trained on."""
     rows = read_sentfin(folder / "SEntFiN.csv")
     theirs = pd.concat(read_headlines(folder / name, make_scale("-1..1")) for name in HEADLINES)
-    rows = rows[~fold_case(rows["text"]).isin(fold_case(theirs["text"]))]
+    rows = rows[~one_spelling_each(rows["text"]).isin(one_spelling_each(theirs["text"]))]
     rows.assign(label=rows["label"].map(SCORES)).to_csv(folder / "sentfin-rows.csv", index=False)

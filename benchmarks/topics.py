@@ -99,7 +99,7 @@ class Model:
         """As `quantify` does, for texts that are all different."""
         errors, groups = self.predictor.errors, topics.groups
         return errors.estimate(
-            self.predictor.counting.quantify(topics.outputs, groups),
+            self.predictor.quantifier_in_use.quantify(topics.outputs, groups),
             answers=group_means(topics.outputs.probabilities, groups),
             word_marks=group_means(errors.word_marks(WordCounts.of(topics.texts)), groups),
             rows=topics.sizes,

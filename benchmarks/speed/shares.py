@@ -27,5 +27,6 @@ def measure(scratch: Path) -> dict:
     peer, rows = quapy_peer.fitted(PCC, known), quapy_peer.by_group(new)
     found = in_turns(ours, lambda: quapy_peer.intervals(peer, known, rows), 1)
     return {
-        "shares": found | {"rows": len(groups), "quantifier": type(predictor.counting).__name__}
+        "shares": found
+        | {"rows": len(groups), "quantifier": type(predictor.quantifier_in_use).__name__}
     }

@@ -42,8 +42,8 @@ class Predictor:
         return self.model.scale
 
     @property
-    def counting(self) -> CC:
-        """The quantifier in force. Without one, shares are the mean probabilities."""
+    def quantifier_in_use(self) -> CC:
+        """Its quantifier. Without one, shares are the mean probabilities."""
         return self.quantifier or PCC()
 
     @property
@@ -73,8 +73,8 @@ class Predictor:
         storage.save(self, folder)
 
     @classmethod
-    def load(cls, folder: Path) -> "Predictor":
-        loaded = storage.load(folder, LOADABLE)
+    def load(cls, folder: Path, name: str = "") -> "Predictor":
+        loaded = storage.load(folder, LOADABLE, name)
         if not isinstance(loaded, cls):
             raise InputError(f"{folder} holds only a part of a model. Use a folder in selection/.")
         return loaded

@@ -31,12 +31,16 @@ def save(component: Any, folder: Path) -> None:
     write_json({"format": FORMAT_VERSION, "sha256": checksums}, folder / MANIFEST)
 
 
-def load(folder: Path, classes: Iterable[type]) -> Any:
-    """Rebuild a component from `classes` alone, after migrating what an earlier release stored."""
-    _verify(folder)
+def load(folder: Path, classes: Iterable[type], name: str = "") -> Any:
+    """Rebuild a component from `classes` alone, after migrating what an earlier release stored.
+
+    An error calls it by `name`, or else by its folder.
+    """
+    where = name or str(folder)
+    _verify(folder, where)
     arrays = safetensors.numpy.load_file(folder / ARRAYS)
     stored = _unflatten(read_json(folder / STRUCTURE), arrays)
-    return _build(stored, {cls.__name__: cls for cls in classes}, folder)
+    return _build(stored, {cls.__name__: cls for cls in classes}, where)
 
 
 def checksum(path: Path) -> str:
@@ -107,33 +111,31 @@ def _unflatten(node: Any, arrays: dict[str, np.ndarray]) -> Any:
     return node
 
 
-def _build(value: Any, known: dict[str, type], folder: Path) -> Any:
+def _build(value: Any, known: dict[str, type], where: str) -> Any:
     match value:
         case Stored(name) if name not in known:
-            raise InputError(f"{folder} holds a {name}, which is unknown. Upgrade sentiquant.")
+            raise InputError(f"{where} holds a {name}, which is unknown. Upgrade sentiquant.")
         case Stored(name, fields, fitted):
-            _refuse_unknown_fields(known[name], fields, folder)
-            component = known[name](**_build(fields, known, folder))
-            vars(component).update(_build(fitted, known, folder))
+            _refuse_unknown_fields(known[name], fields, where)
+            component = known[name](**_build(fields, known, where))
+            vars(component).update(_build(fitted, known, where))
             return component
         case dict():
-            return {name: _build(item, known, folder) for name, item in value.items()}
+            return {name: _build(item, known, where) for name, item in value.items()}
         case list():
-            return [
-                item if isinstance(item, str) else _build(item, known, folder) for item in value
-            ]
+            return [item if isinstance(item, str) else _build(item, known, where) for item in value]
     return value
 
 
-def _refuse_unknown_fields(cls: type, stored: Iterable[str], folder: Path) -> None:
+def _refuse_unknown_fields(cls: type, stored: Iterable[str], where: str) -> None:
     if unknown := set(stored) - {field.name for field in dataclasses.fields(cls)}:
         raise InputError(
-            f"{folder} holds a {cls.__name__} with `{min(unknown)}`, which only a newer release "
+            f"{where} holds a {cls.__name__} with `{min(unknown)}`, which only a newer release "
             "knows. Upgrade sentiquant."
         )
 
 
-def _verify(folder: Path) -> None:
+def _verify(folder: Path, where: str) -> None:
     try:
         manifest = read_json(folder / MANIFEST)
         if manifest["format"] <= FORMAT_VERSION:
@@ -143,9 +145,9 @@ def _verify(folder: Path) -> None:
             return
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{folder} is not a saved model, or is damaged ({error}). Restore it or train it again."
+            f"{where} is not a saved model, or is damaged ({error}). Restore it or train it again."
         ) from error
     raise InputError(
-        f"{folder} has format {manifest['format']}, from a newer release; this one reads up to "
+        f"{where} has format {manifest['format']}, from a newer release; this one reads up to "
         f"format {FORMAT_VERSION}. Upgrade sentiquant."
     )

@@ -22,7 +22,7 @@ LABELS = WORDS.split(",")
 _SAID = ["late rude broken lost", "seat when maybe gate", "great lovely thanks kind"]
 _NEGATIVE = {"alder": 0.8, "birch": 0.7, "cedar": 0.55, "elm": 0.35, "fir": 0.2, "oak": 0.6}
 
-pytestmark = pytest.mark.filterwarnings("ignore:Drift")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:Drift")]
 
 
 @cache
@@ -82,12 +82,7 @@ def trained_on(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("name", "situation"),
-    [
-        pytest.param(
-            name, each, id=f"{name}: {each.name}", marks=[pytest.mark.slow] if each.audit else []
-        )
-        for name, each in SITUATIONS
-    ],
+    [pytest.param(name, each, id=f"{name}: {each.name}") for name, each in SITUATIONS],
 )
 def test_each_situation_meets_the_targets(trained_on, name, situation):
     model, new, _ = trained_on(name)

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import softmax
 
 from sentiquant.inference.changes import ProbabilitySums, find_changes
-from sentiquant.inference.intervals import whole_scale
+from sentiquant.inference.estimate import Estimate
 from sentiquant.metrics.shares import group_means
 
 EVEN, WORSE = [1 / 3] * 3, [0.5, 0.3, 0.2]
@@ -19,7 +19,7 @@ def changes(seed, shares, rows=200, signal=1.5, series=None, audited=False):
     y = np.concatenate([rng.choice(3, rows, p=each) for each in shares])
     probabilities = softmax(signal * (signal * np.eye(3)[y] + rng.normal(size=(len(y), 3))), axis=1)
     period = np.repeat(np.arange(len(shares)), rows)
-    estimate = whole_scale(group_means(probabilities, period), 0.9)
+    estimate = Estimate.unbounded(group_means(probabilities, period), 0.9)
     if audited:  # in full
         true = group_means(np.eye(3)[y], period)
         variances = {"own_variance": 0 * true, "sampling_variance": true * (1 - true) / rows}

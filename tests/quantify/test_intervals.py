@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 
 from sentiquant.inference.correction import Correction
 from sentiquant.inference.estimate import Estimate
-from sentiquant.inference.intervals import ValidationErrors, whole_scale
+from sentiquant.inference.intervals import ValidationErrors
 from sentiquant.inference.recalibration import Recalibration
 from sentiquant.metrics.shares import group_means
 from sentiquant.quantify.samples import Samples
@@ -283,7 +283,9 @@ def test_error_that_two_groups_share_cancels_in_their_difference():
 
 def test_opposed_sides_add_their_errors():
     shares = np.array([[0.5, 0.2, 0.3]])
-    estimate = replace(whole_scale(shares, 0.9), own_variance=np.array([[0.03, 0.1, 0.04]]) ** 2)
+    estimate = replace(
+        Estimate.unbounded(shares, 0.9), own_variance=np.array([[0.03, 0.1, 0.04]]) ** 2
+    )
     net, z = np.array([-1, 0, 1]), 1.644854
     assert estimate.measure(net).high == pytest.approx([-0.2 + z * 0.05])
     assert replace(estimate, sides_opposed=True).measure(net).high == pytest.approx(

@@ -179,7 +179,7 @@ def _predictors(outputs):
         for folder in (outputs / task / "selection" / task).iterdir():
             predictor, name = Predictor.load(folder), f"{task} {folder.name}"
             errors, drift = predictor.errors, predictor.drift
-            yield f"{name} quantifier", type(predictor.counting).__name__
+            yield f"{name} quantifier", type(predictor.quantifier_in_use).__name__
             if predictor.calibration:
                 yield f"{name} calibration", _numbers(predictor.calibration.coef_[-1])
             for part in ("slopes", "row_error", "group_error", "cluster_error"):

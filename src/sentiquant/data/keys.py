@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 
 TRAINED_ON = "trained_on"  # the folder that holds the keys of a borrowed or saved model
 
@@ -16,7 +16,7 @@ def hashed(texts: pd.Series) -> np.ndarray:
 
 
 def text_keys(rows: pd.DataFrame) -> np.ndarray:
-    return hashed(fold_case(rows["text"]) + "\x1f" + fold_case(rows["aspect"]))
+    return hashed(one_spelling_each(rows["text"]) + "\x1f" + one_spelling_each(rows["aspect"]))
 
 
 def known_keys(rows: pd.DataFrame) -> np.ndarray:

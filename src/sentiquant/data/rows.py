@@ -26,13 +26,13 @@ def is_blank(texts: pd.Series) -> pd.Series:
     return texts.str.strip().str.strip("\u200b\u200c\u200d\ufeff ") == ""
 
 
-def fold_case(texts: pd.Series) -> pd.Series:
+def one_spelling_each(texts: pd.Series) -> pd.Series:
     return texts.map({text: one_spelling(text) for text in texts.unique()})
 
 
 def count_groups(rows: pd.DataFrame) -> int:
     """The number of named groups, ignoring letter case and spacing."""
-    return fold_case(rows.loc[rows["group"] != "", "group"]).nunique()
+    return one_spelling_each(rows.loc[rows["group"] != "", "group"]).nunique()
 
 
 def row_ids(rows: pd.DataFrame) -> list[str]:
@@ -57,8 +57,12 @@ def merge_duplicates(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
 
 def split_keys(rows: pd.DataFrame, by: Literal["group", "text"]) -> pd.Series:
     """Keys whose rows must stay on one side of a split. A row with no group uses its text."""
-    texts = fold_case(rows["text"])
-    return texts if by == "text" else fold_case(rows["group"]).where(rows["group"] != "", texts)
+    texts = one_spelling_each(rows["text"])
+    return (
+        texts
+        if by == "text"
+        else one_spelling_each(rows["group"]).where(rows["group"] != "", texts)
+    )
 
 
 def assign_folds(keys: pd.Series, count: int) -> np.ndarray:

@@ -24,7 +24,6 @@ from sentiquant.text.word_counts import WordCounts
 _FEWEST_GROUPS = 3
 _SMALL_GROUP = 20  # rows
 _LEAST_SLOPE = 0.1  # a label that the model hardly sees would otherwise swing without limit
-_UNKNOWN_VARIANCE = 1e12  # finite, so that a weight of 0 still takes it away
 
 
 @dataclass(eq=False, kw_only=True)
@@ -177,19 +176,3 @@ def _error_beyond_rows(
 def groups_needed(level: float) -> int:
     """The fewest independent groups that support this level."""
     return max(int(np.ceil(level / (1 - level) - 1e-9)), _FEWEST_GROUPS)
-
-
-def whole_scale(shares: np.ndarray, level: float) -> Estimate:
-    """The intervals where there is nothing to calibrate on."""
-    unknown = np.full_like(shares, _UNKNOWN_VARIANCE)
-    return Estimate(
-        level=level,
-        shares=shares,
-        low=np.zeros_like(shares),
-        high=np.ones_like(shares),
-        offset=np.zeros_like(shares),
-        own_variance=unknown,
-        own_correlation=np.eye(shares.shape[1]),
-        shared_error=no_shared_error(shares),
-        sampling_variance=unknown,
-    )

@@ -40,13 +40,9 @@ class CC:
     def adjust(self, mean_votes: np.ndarray) -> np.ndarray:
         return mean_votes
 
-    def from_means(self, mean_votes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The shares of groups with these mean votes and numbers of rows."""
-        return self.adjust(mean_votes)
-
     def quantify(self, outputs: Outputs, groups: np.ndarray) -> np.ndarray:
         """The shares, shaped (groups, labels)."""
-        return self.from_means(group_means(self.votes(outputs), groups), np.bincount(groups))
+        return self.adjust(group_means(self.votes(outputs), groups))
 
 
 class PCC(CC):

@@ -48,7 +48,7 @@ def validate_quantifiers(
         for name in names:
             quantifier = fit(name, outputs, ~held)
             votes = estimated.means(quantifier.votes(outputs))
-            shares = quantifier.from_means(votes, estimated.sizes)
+            shares = quantifier.adjust(votes)
             estimates[name][touched] += part_held[touched] * shares
     return estimates
 

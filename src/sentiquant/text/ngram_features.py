@@ -62,7 +62,7 @@ class NgramFeatures:
         return self._weigh(self.count(rows), self.idf_)
 
     def count(self, rows: pd.DataFrame) -> sparse.csr_array:
-        # Models from older releases store no list, and were fitted with negations removed too.
+        # An older model has no list, and removed negations too. No migration reaches a pickle.
         removed = getattr(self, "stop_words_", None)
         if removed is None:
             removed = self._stop_words(with_negations=True)

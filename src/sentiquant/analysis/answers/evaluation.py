@@ -11,7 +11,7 @@ from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.scorers.base import Description, Scorer, score_on_the_scale
 from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.analysis.scorers.trained import TrainedScorer
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.metrics.rows import score_rows
 from sentiquant.metrics.shares import group_means, tally_shares
@@ -44,7 +44,7 @@ def evaluate(labelled: LabelledRows, scorer: Scorer, notes: list[Note]) -> Evalu
             set_aside["unreadable"] = int(unreadable.sum())
         trained_on = int(described.has_trained_on(rows).sum())
         counts.update({"rows": len(rows), **set_aside, "trained_on": trained_on})
-        rows = rows.assign(group=fold_case(rows["group"]))
+        rows = rows.assign(group=one_spelling_each(rows["group"]))
         answers["model"].add(rows, scores)
         if baseline:
             answers["baseline"].add(rows, baseline.score(rows))
@@ -64,7 +64,7 @@ class _Answers:
 
     def __init__(self, scorer: Description) -> None:
         self._scale = scorer.scale
-        self._quantifier: CC = scorer.predictor.counting if scorer.predictor else PCC()
+        self._quantifier: CC = scorer.predictor.quantifier_in_use if scorer.predictor else PCC()
         self._labels: list[np.ndarray] = []
         self._votes: list[pd.DataFrame] = []
 
@@ -83,7 +83,7 @@ class _Answers:
             sizes = np.bincount(groups)
             true = group_means(self._scale.as_shares(y), groups)
             votes = pd.concat(self._votes).groupby(level=0).sum().loc[names].to_numpy()
-            estimated = self._quantifier.from_means(votes / sizes[:, None], sizes)
+            estimated = self._quantifier.adjust(votes / sizes[:, None])
             metrics |= tally_shares(true, estimated, sizes).scores()
         return metrics
 

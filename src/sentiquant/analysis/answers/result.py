@@ -14,7 +14,7 @@ from sentiquant.analysis.scan.scoring_pass import Scored
 from sentiquant.analysis.scan.theme_totals import ThemeTotals
 from sentiquant.analysis.scan.totals import Totals
 from sentiquant.analysis.scan.views import View, Views
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.inference.changes import find_changes
 from sentiquant.inference.estimate import Estimate
 
@@ -134,7 +134,9 @@ def _summary(scored: Scored, group_columns: list[str]) -> str:
     for name, values in totals.keys.items():
         if empty := int(totals.row_counts.read[values == ""].sum()):
             parts.append(f"{empty:,} with no {name}, grouped apart")
-        if name in group_columns and (joined := values.nunique() - fold_case(values).nunique()):
+        if name in group_columns and (
+            joined := values.nunique() - one_spelling_each(values).nunique()
+        ):
             parts.append(f"{joined:,} spellings of {name} joined to another")
     if scored.dates.bad:
         parts.append(f"{scored.dates.bad:,} of those have a date that can't be read")

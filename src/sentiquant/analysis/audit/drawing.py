@@ -18,7 +18,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.reader import Chunk, Reader, free_name
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -76,7 +76,7 @@ def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
     """For each answered row, its values in the group columns as one text."""
     groups = np.full(len(chunk.answered), "", dtype=object)
     for values in reader.group_keys(chunk, by).values():
-        groups += "\x1f" + fold_case(values).to_numpy(object)[chunk.answered]
+        groups += "\x1f" + one_spelling_each(values).to_numpy(object)[chunk.answered]
     return groups
 
 

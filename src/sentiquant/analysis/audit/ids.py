@@ -14,7 +14,7 @@ import pandas as pd
 from sentiquant.analysis.scan.where import Where
 from sentiquant.data.guess import numbers_if_all_are
 from sentiquant.data.keys import hashed
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.files.cells import as_text
 from sentiquant.scales import Scale, make_scale
 
@@ -39,7 +39,7 @@ class TextCount:
 
     def add(self, texts: pd.Series) -> pd.DataFrame:
         """Each text's `position` in the file, and its `hash`."""
-        hashes = hashed(fold_case(texts))
+        hashes = hashed(one_spelling_each(texts))
         positions = range(self.rows, self.rows + len(texts))
         self.rows += len(texts)
         self.total += int(hashes.sum())
@@ -99,7 +99,7 @@ def as_numbers(marks: pd.Series) -> np.ndarray:
 
 def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
     """What finds these rows again: their `position`, and hashes of the text and of all cells."""
-    columns = [fold_case(as_text(cells)) for _, cells in table.items()]
+    columns = [one_spelling_each(as_text(cells)) for _, cells in table.items()]
     # Sorted, so that the order of the columns doesn't matter.
     joined = ["\x1f".join(sorted(row)) for row in zip(*columns, strict=True)]
     marks = {

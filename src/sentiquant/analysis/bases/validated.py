@@ -45,7 +45,7 @@ class ValidationBasis(Basis[VoteSums]):
         self.name = f"held-out {self._errors.unit}" if self._errors else "too little to calibrate"
         self.warning = _about_unseen_labels(predictor)
         if predictor.gives_probabilities:
-            self.quantifier = type(predictor.counting).__name__
+            self.quantifier = type(predictor.quantifier_in_use).__name__
 
     def row_sums(self, chunk: ScoredChunk) -> VoteSums:
         texts = chunk.answered_rows["text"].to_numpy(object)
@@ -54,7 +54,7 @@ class ValidationBasis(Basis[VoteSums]):
         return VoteSums(
             rows=np.ones(len(texts)),
             answers=answers,
-            votes=self._predictor.counting.votes(Outputs(chunk.scores.labels, answers)),
+            votes=self._predictor.quantifier_in_use.votes(Outputs(chunk.scores.labels, answers)),
             word_marks=self._errors.word_marks(words) if self._errors else none,
             copy_signs=copy_signs(texts),
             drift_signs=drift.signs(words, answers) if drift else none,
@@ -75,7 +75,7 @@ class ValidationBasis(Basis[VoteSums]):
     def estimate(self, sums: VoteSums, sizes: Sizes) -> GroupEstimates:
         """Estimate a sample as a group of its own, from which all the rows differ by chance."""
         sums = sums.scaled(sizes.effective_count / sums.rows)
-        shares = self._predictor.counting.from_means(sums.votes / sums.rows[:, None], sums.rows)
+        shares = self._predictor.quantifier_in_use.adjust(sums.votes / sums.rows[:, None])
         intervals = f"{100 * self.level:g}% intervals"
         if not self._errors:
             note = f"The {intervals} span the whole scale, because {self._lack()}. {_HOW_TO_AUDIT}"

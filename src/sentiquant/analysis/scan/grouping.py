@@ -10,7 +10,7 @@ import pandas as pd
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.periods import DatesSeen, Periods
 from sentiquant.analysis.scan.reader import Chunk, Reader, free_name
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 
 _RESULT_COLUMNS = ("label", "share", "mean", "low", "high", "rows", "blank", "change", "basis")
 _GROUP_COLUMN = "{} (group)"
@@ -71,7 +71,7 @@ def _usual_spelling(values: pd.Series, rows: np.ndarray) -> pd.Series:
     """`Phone` and `phone ` are one group, under the spelling that most rows have."""
     uses = pd.Series(rows).groupby(values).sum()
     spellings = uses.sort_values(ascending=False, kind="stable").index.to_series()
-    return spellings.groupby(fold_case(spellings)).transform("first")
+    return spellings.groupby(one_spelling_each(spellings)).transform("first")
 
 
 def beside_keys(keys: pd.DataFrame, figures: dict[str, object]) -> pd.DataFrame:

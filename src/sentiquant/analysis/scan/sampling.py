@@ -10,7 +10,7 @@ import pandas as pd
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.periods import DatesSeen, Periods
 from sentiquant.analysis.scan.reader import Chunk
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Sampler(Collector[Lots]):
         """The sample, and its rows. `is_audited` is for each of `lots.perhaps_audited`."""
         rows = pd.concat([lots.leading, lots.perhaps_audited[~is_audited]], ignore_index=True)
         # Only now is it known which spellings are one group, and what the dates mean.
-        keys = {name: fold_case(cells) for name, cells in rows.filter(like="key_").items()}
+        keys = {name: one_spelling_each(cells) for name, cells in rows.filter(like="key_").items()}
         if periods:
             last = list(keys)[-1]
             keys[last] = periods.resolve(rows[last], dates)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentiquant.analysis.option import as_list
 from sentiquant.console import listed
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
@@ -80,8 +80,8 @@ class Where:
 
 def spellings(cells: pd.Series) -> pd.Series:
     """One spelling for all cells that hold the same value, however it was saved."""
-    folded = fold_case(as_text(cells)).astype("str")
-    unpadded = folded.str.replace(_PADDING, r"\1\2", regex=True)
+    spelt = one_spelling_each(as_text(cells)).astype("str")
+    unpadded = spelt.str.replace(_PADDING, r"\1\2", regex=True)
     return unpadded.str.replace(_DECIMAL_COMMA, r"\1.\2", regex=True)
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.metrics.base import Tallies
 from sentiquant.metrics.bootstrap import LEVEL, compare
@@ -73,7 +73,7 @@ class Gate:
         self._rows, self._outputs = found.rows, found.outputs
         self._predictors, self._seed = predictors, seed
         self._scale = predictors["challenger"].scale
-        self._groups = Samples.of_groups(fold_case(self._rows["group"]))
+        self._groups = Samples.of_groups(one_spelling_each(self._rows["group"]))
 
     def on_rows(self, metric: str) -> Verdict:
         if (texts := self._rows["text"].nunique()) < _ENOUGH_TEXTS:
@@ -130,7 +130,9 @@ class Gate:
     def _share_tallies(self, draws: Iterable[Samples]) -> dict[str, Tallies]:
         """Each contender's errors on the samples of all these draws."""
         truth = self._scale.as_shares(self._rows["y"].to_numpy())
-        quantifiers = {role: predictor.counting for role, predictor in self._predictors.items()}
+        quantifiers = {
+            role: predictor.quantifier_in_use for role, predictor in self._predictors.items()
+        }
         votes = {role: each.votes(self._outputs[role]) for role, each in quantifiers.items()}
         true, sizes = [], []
         mean_votes: dict[str, list[np.ndarray]] = {role: [] for role in votes}
@@ -142,7 +144,7 @@ class Gate:
         rows = np.concatenate(sizes)
         return {
             role: tally_shares(
-                np.vstack(true), quantifier.from_means(np.vstack(mean_votes[role]), rows), rows
+                np.vstack(true), quantifier.adjust(np.vstack(mean_votes[role])), rows
             )
             for role, quantifier in quantifiers.items()
         }

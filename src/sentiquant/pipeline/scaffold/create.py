@@ -15,7 +15,7 @@ from jinja2 import Environment, StrictUndefined
 from sentiquant.analysis.request import Request
 from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.data.placeholders import USUAL, Placeholders
-from sentiquant.data.rows import assign_folds, count_groups, fold_case, split_keys
+from sentiquant.data.rows import assign_folds, count_groups, one_spelling_each, split_keys
 from sentiquant.data.tables import labelled_rows
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
@@ -63,7 +63,7 @@ def create(
         spec = scale_option(scale) if scale else _guessed_spec(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
-        if fold_case(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
+        if one_spelling_each(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
             raise InputError(
                 f"{data}: a model needs {_FEWEST_TEXTS} different texts and two different labels "
                 "at the very least, and a few hundred to be of use. Label more rows."
@@ -78,7 +78,11 @@ def create(
             held = LabelledFile.read(Place.of(test), columns, encoding, placeholders)
             write_table([held.stored(parsed, names)], draft / "data" / "test.jsonl")
             lines += [f"Test rows: {len(held.table):,}", *held.set_aside]
-            if both := fold_case(held.picked["text"]).isin(fold_case(rows["text"])).sum():
+            if (
+                both := one_spelling_each(held.picked["text"])
+                .isin(one_spelling_each(rows["text"]))
+                .sum()
+            ):
                 lines.append(f"{both:,} test texts are training texts too, which flatters a model.")
 
         encoders = EncoderPlan.of(rows["text"], _FOLDS) if budget == "best" else None

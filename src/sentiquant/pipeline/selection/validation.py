@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.inference.brands import Brands
 from sentiquant.inference.drift import DriftCheck, Vocabulary
 from sentiquant.inference.intervals import ValidationErrors
@@ -114,7 +114,7 @@ class Validation:
     @cached_property
     def _groups(self) -> Samples:
         """The real groups. Where most are tiny, only the others, lest noise drown what they say."""
-        groups = Samples.of_groups(fold_case(self.rows["group"]))
+        groups = Samples.of_groups(one_spelling_each(self.rows["group"]))
         larger = groups.at_least(_USEFUL_GROUP)
         if len(larger) >= ENOUGH_GROUPS and np.median(groups.sizes) < _TINY_GROUP:
             return larger

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.metrics.legend import legend
 from sentiquant.metrics.rows import score_rows
@@ -68,7 +68,7 @@ def _shares(rows: pd.DataFrame, path: Path, scale: OrderedScale) -> dict[str, fl
     estimated = np.column_stack(columns)[:, np.argsort(formats.share_order(scale))]
     if (off := np.abs(estimated.sum(axis=1) - 1) > _SUM_TOLERANCE).any():
         raise InputError(f"{path}, row {answers.index[off][0]}: the shares don't sum to 1.")
-    topics = fold_case(rows["group"])
+    topics = one_spelling_each(rows["group"])
     order = _match(topics.drop_duplicates().to_frame(), answers[["topic"]], path)
     samples = Samples.of_groups(topics)
     true = samples.means(scale.as_shares(rows["y"].to_numpy()))
@@ -101,5 +101,5 @@ def _match(gold: pd.DataFrame, answers: pd.DataFrame, path: Path) -> np.ndarray:
 
 
 def _keys(table: pd.DataFrame) -> pd.MultiIndex:
-    keys = table.apply(fold_case).agg(", ".join, axis=1)
+    keys = table.apply(one_spelling_each).agg(", ".join, axis=1)
     return pd.MultiIndex.from_arrays([keys, keys.groupby(keys).cumcount()])

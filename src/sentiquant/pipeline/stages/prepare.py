@@ -11,9 +11,9 @@ from sentiquant.data.rows import (
     CONTENT,
     assign_folds,
     count_groups,
-    fold_case,
     make_rows,
     merge_duplicates,
+    one_spelling_each,
     row_ids,
     split_keys,
 )
@@ -50,10 +50,10 @@ def run(workspace: Workspace, name: str) -> None:
     _write(test, workspace.output(name, "test", "test.parquet"))
 
     # Extra rows train in every fold, so they must hold no text that is ever scored.
-    scored_texts = fold_case(pd.concat([rows["text"], test["text"]]))
+    scored_texts = one_spelling_each(pd.concat([rows["text"], test["text"]]))
     for key, extra in task.data.extra.items():
         extra_rows = _read_extra(extra, task, root)
-        repeated = fold_case(extra_rows["text"]).isin(scored_texts).to_numpy()
+        repeated = one_spelling_each(extra_rows["text"]).isin(scored_texts).to_numpy()
         if repeated.any():
             say(f"{name}: left out {repeated.sum():,} rows of {key}, as the task has their texts")
         _write(extra_rows[~repeated], folder / f"extra-{key}.parquet")

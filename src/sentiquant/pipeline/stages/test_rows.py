@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.data.rows import fold_case
+from sentiquant.data.rows import one_spelling_each
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, ShareAnswers
 from sentiquant.pipeline.semeval import formats
 from sentiquant.pipeline.workspace.folder import Workspace
@@ -43,14 +43,14 @@ class TestRows:
         y, groups = self.rows["y"].to_numpy(), self.rows["group"]
         grouped = (groups != "").any()
         if grouped:
-            samples, unit = Samples.of_groups(fold_case(groups)), "groups"
+            samples, unit = Samples.of_groups(one_spelling_each(groups)), "groups"
         else:
             samples, unit = Samples.drawn(y, _ROWS_A_DRAW, self.seed), "drawn samples"
         answers = ShareAnswers(scale, samples.means(scale.as_shares(y)), samples.sizes, unit)
         for system, key in board.experiments.items():
-            quantifier = self._load(board, system).counting
+            quantifier = self._load(board, system).quantifier_in_use
             votes = samples.means(quantifier.votes(self.outputs[key]))
-            shares = quantifier.from_means(votes, samples.sizes)
+            shares = quantifier.adjust(votes)
             answers.predicted[system] = shares
             if grouped and self.task.data.format == "semeval-tweets":
                 topics = groups.iloc[samples.rows].groupby(samples.sample).first().tolist()

@@ -160,11 +160,7 @@ class Versions:
 
     def load(self, version: Version) -> Predictor:
         with self.files(version) as folder:
-            saved = folder / "artifacts" / "predictor"
-            try:
-                return Predictor.load(saved)
-            except InputError as error:
-                raise InputError(str(error).replace(str(saved), str(version))) from error
+            return Predictor.load(folder / "artifacts" / "predictor", str(version))
 
     def _facts_of_its_run(self, version: ModelVersion) -> dict[str, Any]:
         """The facts of a version that was registered in the UI, which lack the `model` hash."""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.console import progress
-from sentiquant.data.rows import assign_folds, fold_case
+from sentiquant.data.rows import assign_folds, one_spelling_each
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.base import TextModel
 from sentiquant.text.base import Corpus, Split
@@ -137,7 +137,7 @@ class CrossValidation:
     def _folds(self, scheme: str) -> np.ndarray:
         if scheme == LEAVE_ONE_GROUP_OUT:
             # Rows with no group are held out together, not one at a time.
-            return pd.factorize(fold_case(self.rows["group"]))[0]
+            return pd.factorize(one_spelling_each(self.rows["group"]))[0]
         if scheme == MIXED:
             return assign_folds(self.rows["id"], _MIXED_FOLDS)
         folds = self.rows["fold"].to_numpy()
