@@ -12,6 +12,7 @@ import pytest
 
 import sentiquant
 from sentiquant import storage
+from sentiquant.analysis.scorers.trained import TrainedScorer
 from sentiquant.metrics.leaderboard import ShareAnswers
 from sentiquant.predictor import Predictor
 from sentiquant.scales import OrderedScale, make_scale
@@ -41,7 +42,7 @@ def test_a_model_of_e9e5733_predicts_and_is_audited_as_it_was(name):
 
 @each_of_e9e5733
 def test_a_model_of_e9e5733_gives_the_plain_mean_with_sound_intervals(name):
-    model = sentiquant.Model(replace(Predictor.load(SECOND / name), drift=None), "")
+    model = sentiquant.Model(TrainedScorer.of(replace(Predictor.load(SECOND / name), drift=None)))
     found, before = model.quantify(FILE, "topic"), recorded(name, "shares")
     by_topic = model.predict(FILE).groupby("topic")
     if name == "range":
