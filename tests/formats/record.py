@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 
 import sentiquant
 from sentiquant import storage
+from sentiquant.analysis.scorers.trained import TrainedScorer
 from sentiquant.models.saved import STARTING_MODEL
 from sentiquant.pipeline.semeval.sample import write_sample
 from sentiquant.predictor import Predictor
@@ -67,7 +68,7 @@ _MODELS = {
 
 def answers(folder):
     """Its rows and shares, without the drift check, which would hide the intervals."""
-    model = sentiquant.Model(replace(Predictor.load(folder), drift=None), "")
+    model = sentiquant.Model(TrainedScorer.of(replace(Predictor.load(folder), drift=None)))
     return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS)
 
 
