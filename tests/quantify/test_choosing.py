@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
-from sentiquant.metrics.leaderboard import ShareAnswers
+from sentiquant.estimators import PCC
+from sentiquant.metrics.leaderboard import ShareAnswers, load_boards
 from sentiquant.pipeline.selection.quantifiers import choose_quantifier
+from sentiquant.predictor import Predictor
 from sentiquant.quantify.names import expand_names
 from sentiquant.scales import make_scale
+from tests import workspaces
 
 
 def erring(**errors):
@@ -44,3 +47,22 @@ def test_a_list_without_the_plain_mean_gets_its_best():
 def test_gem_stands_for_the_plain_mean_and_em():
     assert expand_names(["em", "acc", "gem"]) == ["em", "acc", "pcc"]
     assert expand_names(["em", "acc"]) == ["em", "acc"]
+
+
+def test_only_a_task_of_its_own_goes_to_the_least_error(tmp_path, cli, monkeypatch):
+    """The gain over the plain mean on these twelve groups is not a clear one."""
+    root = workspaces.make(tmp_path / "shop", workspaces.reviews(240, noise=0.4), trials=1)
+    workspaces.run_stages(root, last="select")
+    selection = root / "outputs/shop/selection"
+    board = load_boards(selection)[1]
+    least = min(
+        board.experiments.keys() - {"baseline"},
+        key=lambda system: board.deciding_scores(system)["cv"],
+    )
+    assert board.best == "pcc" != least and "no clear gain" in board.why_best
+
+    workspaces.change(root, "tasks.shop.shares.as_task", "contest")
+    monkeypatch.chdir(root)
+    cli("stage", "select", "shop")
+    assert load_boards(selection)[1].best == least
+    assert type(Predictor.load(selection / "shop/svm").counting) is PCC
