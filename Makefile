@@ -74,6 +74,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[encoders]'
 	@touch $@
 
+# Compiling every module of every library would take a minute. The tests compile what they import.
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev,encoders,cluster]'
+	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev,encoders,cluster]'
 	@touch $@ .venv/.installed

@@ -154,7 +154,7 @@ def test_a_full_disk_is_explained_and_costs_no_training(shop):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     with editing(shop) as params:
-        params["tasks"]["shop"]["shares"]["quantifiers"] = ["pcc"]
+        params["tasks"]["shop"]["shares"]["quantifiers"] = ["cc"]
     shell(shop, "dvc", "repro", "report")
     for command in (["stage", "publish"], ["stage", "report", "shop"]):
         failed = shell(shop, INSTALLED, *command, check=False, preexec_fn=no_room)

@@ -31,7 +31,7 @@ def test_from_dvc_repro_to_the_champion(tmp_path):
 
     with editing(root) as params:
         params["experiments"]["shop-ddag"] = {"task": "shop", "model": "ddag"}
-        params["tasks"]["shop"]["shares"]["quantifiers"] = ["pcc"]
+        params["tasks"]["shop"]["shares"]["quantifiers"] = ["cc"]
     assert repro(root) == {"train@shop-ddag", *AFTER_TRAINING}
     later = state(root, "shop")
     assert [aliases for _, _, aliases in later["versions"]] == [["champion"], ["challenger"]]
