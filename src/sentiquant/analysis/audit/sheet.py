@@ -22,7 +22,6 @@ from sentiquant.analysis.audit.ids import (
     read_ids,
     text_marks,
 )
-from sentiquant.analysis.audit.options import recall
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
@@ -83,6 +82,8 @@ class Sheet(NamedTuple):
     @property
     def scale(self) -> Scale | None:
         """The scale that it was drawn or labelled for, unless its labels are plainly on another."""
+        from sentiquant.analysis.audit.options import recall  # slow to import
+
         cells = self.labels
         filled = cells[~is_blank(cells)]
         labels = filled[~is_coded(filled, _CANT_TELL_SPELLINGS)]
