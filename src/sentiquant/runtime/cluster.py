@@ -23,7 +23,9 @@ _SECONDS_WITHOUT_WORKERS = 60
 _DASK_SETTINGS = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
-    "distributed.admin.tick.interval": "500ms",
+    # No dashboard shows these checks, and by default they take much of the command's own time.
+    "distributed.admin.system-monitor.interval": "30s",
+    "distributed.admin.tick.interval": "2s",
     "distributed.admin.large-graph-warning-threshold": "1GB",  # a task carries its rows
     # By default a worker hands freed memory back at once, and spends a third of its time asking
     # for it again.
