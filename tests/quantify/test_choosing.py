@@ -65,4 +65,4 @@ def test_only_a_task_of_its_own_goes_to_the_least_error(tmp_path, cli, monkeypat
     monkeypatch.chdir(root)
     cli("stage", "select", "shop")
     assert load_boards(selection)[1].best == least
-    assert type(Predictor.load(selection / "shop/svm").counting) is PCC
+    assert type(Predictor.load(selection / "shop/svm").quantifier_in_use) is PCC
