@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 from unittest.mock import patch
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pandas as pd
@@ -192,12 +193,20 @@ def server(root, *command, **options):
     """Starts a server on a free port of loopback, and yields its process and its address."""
     port = free_port()
     with background(root, *command, "--port", port, **options) as process:
-        for _ in range(600):
+        address, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 120
+        while not _replies(f"{address}/health"):
             assert process.poll() is None, "the server stopped"
-            with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
-                break
+            assert time.monotonic() < deadline, "the server never replied"
             time.sleep(0.2)
-        yield process, f"http://127.0.0.1:{port}"
+        yield process, address
+
+
+def _replies(url):
+    try:
+        urlopen(url).close()
+    except OSError as error:
+        return isinstance(error, HTTPError)  # a refusal shows that it is up, too
+    return True
 
 
 def free_port():
