@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -41,7 +41,7 @@ class Option:
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
         return any(get_origin(each) is list for each in get_args(self.flag_type))
 
@@ -57,7 +57,7 @@ class Option:
         takes_a_list = self.repeats or self.commas
         return as_list(value) if takes_a_list and not isinstance(value, Mapping) else value
 
-    @property
+    @cached_property
     def _choices(self) -> list[str]:
         kinds = (self.flag_type, *get_args(self.flag_type))
         literals = [kind for kind in kinds if get_origin(kind) is Literal]

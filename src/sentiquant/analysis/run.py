@@ -70,8 +70,8 @@ class Run:
     def estimate(self) -> Result:
         """The shares, and their intervals, for `quantify`, `compare` and `themes`."""
         audit = self._label_source()
-        if self.model:  # its scale is known, so these mistakes needn't wait for a pass
-            self._checked_views(self.model.description, audit)
+        # A model's scale is known, so these mistakes needn't wait for a pass.
+        views = self._checked_views(self.model.description, audit) if self.model else None
         own_themes, finder = self._choose_themes()
         sampler = self._sampler(audit)
         counter = None if sampler else self._text_counter()
@@ -79,7 +79,7 @@ class Run:
 
         first = self._prepare(self.reader, audit, finder, sampler, counter, dates)
         scorer, reader, collected, notes = first
-        views = self._checked_views(scorer.description, audit)
+        views = views or self._checked_views(scorer.description, audit)
         dates_seen = collected[dates] if dates else DatesSeen()
         if periods := self._grouping.periods:
             periods.check(dates_seen)

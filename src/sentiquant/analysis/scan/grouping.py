@@ -47,7 +47,8 @@ class Grouping:
 
     def final_keys(self, keys: pd.DataFrame, rows: np.ndarray, dates: DatesSeen) -> "FinalKeys":
         """Settle the groups' names and the periods, given all keys and their numbers of rows."""
-        by_column = {name: _usual_spelling(values, rows) for name, values in keys.items()}
+        groups = keys.iloc[:, :-1] if self.periods else keys
+        by_column = {name: _usual_spelling(values, rows) for name, values in groups.items()}
         if self.periods:
             days = keys.iloc[:, -1].drop_duplicates()
             by_column[days.name] = self.periods.resolve(days, dates).set_axis(days)

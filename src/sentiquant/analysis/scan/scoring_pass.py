@@ -73,7 +73,7 @@ class Scoring(Collector[Scored]):
             texts = scored.answered_rows["text"]
             by_theme = self.themes.collect(rows[scored.answered], texts, weights[scored.answered])
         if chunk.reader.names:  # a row that names nothing belongs to no group
-            rows = rows[np.flatnonzero(~scored.rows["status"].isin([Status.NO_NAME, Status.BLANK]))]
+            rows = rows[np.flatnonzero(scored.has_an_opinion)]
         return Scored(rows.merged(), by_theme, self._examples(scored), dates, Tally.of(scored))
 
     def add(self, earlier: Scored, later: Scored) -> Scored:
