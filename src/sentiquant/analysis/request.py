@@ -6,6 +6,7 @@ the commands that are suggested next. This module imports no slow library, so `-
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date as Day
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -24,6 +25,7 @@ _ALL = _SCORES | {"audit"}
 SCORER = Panel("What gives the answers", _SCORES)  # in Python, the options of `load`
 _FILE = Panel("Reading the file", _ALL)
 _GROUPS = Panel("Groups and periods", _INTERVALS)
+_SURVEY = Panel("What the rows stand for", _INTERVALS | {"audit"})
 _FIGURES = Panel("Figures", _ESTIMATES)
 _AUDIT = Panel("Correcting by an audit", _INTERVALS)
 _DRAW = Panel("Drawing the sheet", {"audit"})
@@ -106,6 +108,9 @@ class Request:
     every: Literal["day", "week", "month", "quarter", "year"] | None = _GROUPS.option(
         "The length of a period."
     )
+    split_at: str | Day | None = _GROUPS.option(
+        "Or two periods: before this day, and from it on.", flag_type=_TEXT
+    )
     date_format: str | None = _GROUPS.option("Such as %d/%m/%Y, or unix, unix-ms or excel.")
     bad_dates: Literal["stop", "skip"] = _GROUPS.option(
         "skip counts a row as undated if its date can't be read.", default="stop"
@@ -117,7 +122,17 @@ class Request:
         flag_type=_TEXTS,
     )
 
-    measure: str | None = _FIGURES.option("One number a group: mean, net, or a label's share.")
+    weight: str | None = _SURVEY.option("The column with each row's survey weight.")
+    respondent: str | None = _SURVEY.option(
+        "The column that names the person or household, if some have several rows."
+    )
+    census: bool = _SURVEY.option(
+        "Give intervals for the file's own rows. By default they are taken as a sample.",
+        default=False,
+        commands=_INTERVALS,
+    )
+
+    measure: str | None = _FIGURES.option("One number a group: mean, net, nps, or a label's share.")
     combine: Sequence[str] | Mapping[str, Sequence[_Label]] = _FIGURES.option(
         "Join labels, as in unhappy=1,2. Can repeat.", default=(), flag_type=_TEXTS
     )
@@ -230,9 +245,12 @@ class Request:
             raise InputError("Give only one of --model, --predicted and --label.")
         if self.aspect and self.aspects is not None:
             raise InputError("Give an aspect column or a list of aspects, not both.")
-        if bool(self.date) != bool(self.every):
+        if self.every and self.split_at:
+            raise InputError("Give only one of --every and --split-at.")
+        if bool(self.date) != bool(self.every or self.split_at):
             raise InputError(
-                "--date COLUMN and --every day, week, month, quarter or year go together."
+                "--date COLUMN and --every day, week, month, quarter or year go together. In place "
+                "of --every, --split-at DATE sets before against after."
             )
         if self.audit and self.audit_column:
             raise InputError("Give only one of --audit and --audit-column.")

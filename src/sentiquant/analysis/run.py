@@ -95,7 +95,8 @@ class Run:
         scored = Pass([scoring], reader, self._grouping).run(self.table, self.workers)[scoring]
         if self.request.sample and not sample:
             notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
-        return Result(scored, views, self._grouping, basis, [*scored.tally.notes(reader), *notes])
+        notes = [*scored.tally.notes(reader), *notes]
+        return Result(self.request, scored, views, self._grouping, basis, notes)
 
     def predict(self, parts: Parts | None = None) -> Predictions:
         """Each row's answer. The rows are scored as they are asked for."""

@@ -50,7 +50,7 @@ class Model:
         `where` keeps some rows: `"Product=kettle"`, `["Stars!=5"]` or `{"Product": "kettle"}`.
         """
         predictions = self._run("predict", frame, **options).predict()
-        (rows,) = predictions.chunks()
+        rows = pd.concat(predictions.chunks())
         return _with_notes(rows, predictions.notes)
 
     @takes(keywords_of("quantify"))
@@ -61,9 +61,11 @@ class Model:
         instead names a column that is filled in for rows that you chose at random. The result's
         `attrs["notes"]` say what the intervals rest on, and `attrs["labels_needed"]` how many more
         labels would narrow them to `width`.
+        The rows are taken as a sample, unless `census` is set. `weight` and `respondent` name a
+        survey's columns. With groups and dates, `attrs["change"]` splits a change in all rows.
         `sample` scores only so many random rows of each group and period.
-        `measure` gives one number a group: `mean`, `net`, or a label's share. `combine` joins
-        labels, as in `{"unhappy": [1, 2]}`.
+        `measure` gives one number a group: `mean`, `net`, `nps`, or a label's share. `combine`
+        joins labels, as in `{"unhappy": [1, 2]}`.
         `report` is an HTML file to write as well.
         """
         request, result = self._estimate("quantify", frame, by=by, **options)
@@ -72,9 +74,9 @@ class Model:
 
             with atomic(Path(request.report)) as draft:
                 draft.write_text(report_page(result, request.title, "the table"), "utf-8")
-        table, notes, _ = answer_to(request, result)
-        if request.is_audited:
-            table.attrs["labels_needed"] = result.breakdown().labels_needed
+        table, notes = _answered(request, result)
+        if advice := result.breakdown().advice:
+            table.attrs["labels_needed"] = advice.labels_needed
         return _with_notes(table, notes)
 
     @takes(keywords_of("compare"))
@@ -83,7 +85,7 @@ class Model:
 
         The `measure` is `net` by default.
         """
-        table, notes, _ = answer_to(*self._estimate("compare", frame, by=by, **options))
+        table, notes = _answered(*self._estimate("compare", frame, by=by, **options))
         return _with_notes(table, notes)
 
     @takes(keywords_of("themes"))
@@ -94,7 +96,7 @@ class Model:
         With `explain` or a `pair`, the result is instead the parts of a change or a gap.
         """
         request, result = self._estimate("themes", frame, by=by, **options)
-        table, notes, _ = answer_to(request, result)
+        table, notes = _answered(request, result)
         assert result.by_theme
         table.attrs["themes"] = result.by_theme.themes.phrases
         if request.save:
@@ -139,6 +141,13 @@ class Model:
     def _estimate(self, command: str, frame: pd.DataFrame, **given: Any) -> tuple[Request, Result]:
         run = self._run(command, frame, **given)
         return run.request, run.estimate()
+
+
+def _answered(request: Request, result: Result) -> tuple[pd.DataFrame, list[Note]]:
+    answer = answer_to(request, result)
+    if answer.parts:
+        answer.table.attrs["change"] = answer.parts.as_record()
+    return answer.table, answer.notes
 
 
 def _with_notes(table: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:

@@ -23,6 +23,7 @@ _VERSIONED = {
     "Iceberg": re.compile(r"(^|/)metadata/.*\.metadata\.json$"),
 }
 _WORTH_SPLITTING = 2**25  # bytes; smaller files in a folder aren't opened to find their row groups
+_FRAME_ROWS = 50_000  # in a chunk of a DataFrame
 _UNEVEN = 1.5  # times a worker's fair share; a larger piece is read here and sent in chunks
 
 Readers = Callable[[Place], int]  # how many workers can read this file for themselves
@@ -70,7 +71,10 @@ class InMemory(Table):
     def batches(
         self, columns: Sequence[str], *, others: bool, readers: Readers | None
     ) -> Iterator[Batch]:
-        yield Batch(0, self.frame)
+        # A chunk is known by its first row's name, so a frame that repeats names stays whole.
+        step = _FRAME_ROWS if self.frame.index.is_unique else len(self.frame)
+        for start in range(0, max(len(self.frame), 1), step):
+            yield Batch(0, self.frame.iloc[start : start + step])
 
 
 class Source(Table):

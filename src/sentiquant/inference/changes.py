@@ -5,15 +5,15 @@ changed, they didn't either.
 """
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from sentiquant.inference.estimate import Estimate, variability
-from sentiquant.inference.sums import Sums
+from sentiquant.inference.estimate import Estimate, sampling_variance, variability
+from sentiquant.inference.evidence import Evidence
+from sentiquant.inference.repeats import Repeats
 
 # How the chance of a false mark is shared out: among the kinds of test, and within each.
 _FOR_LASTING, _FOR_BRIEF, _FOR_TRENDS = 0.5, 0.25, 0.25
@@ -22,20 +22,6 @@ _WIDTH_FACTOR = 4  # brief changes are looked for over 1, 4, 16 and more periods
 _LABEL_Z = 2  # once a change is found, the labels that moved this far are named
 _POWER = 0.8
 _TINY = 1e-12
-
-
-@dataclass(frozen=True)
-class ProbabilitySums(Sums):
-    """The columns are each label's probability, and then the expected rank, from 0 to 1."""
-
-    totals: np.ndarray
-    squares: np.ndarray
-
-    @classmethod
-    def of_rows(cls, probabilities: np.ndarray) -> Self:
-        ranks = np.linspace(0, 1, probabilities.shape[1])
-        values = np.column_stack([probabilities, probabilities @ ranks])
-        return cls(rows=np.ones(len(values)), totals=values, squares=values**2)
 
 
 class Changes(NamedTuple):
@@ -47,7 +33,7 @@ class Changes(NamedTuple):
 
 
 def find_changes(
-    sums: ProbabilitySums, estimate: Estimate, series: np.ndarray, false_alarms: float
+    evidence: Evidence, estimate: Estimate, series: np.ndarray, false_alarms: float
 ) -> Changes:
     """`series` numbers the runs of periods. Where nothing changed, `false_alarms` is the most that
     the chance of any mark can be (Bonferroni).
@@ -57,7 +43,7 @@ def find_changes(
     marks, trends = np.zeros((2, *estimate.shares.shape), dtype=int)
     if len(np.unique(series)) == len(series):
         return Changes(marks, trends, None)
-    finder = _ChangeFinder(sums, estimate, series, false_alarms)
+    finder = _ChangeFinder(evidence, estimate, series, false_alarms)
     starts = np.diff(series, prepend=-1) != 0
     searched, whole_series = np.ones(len(series), dtype=bool), True
     while searched.any():
@@ -89,9 +75,10 @@ class _Contrast(NamedTuple):
 
 class _ChangeFinder:
     def __init__(
-        self, sums: ProbabilitySums, estimate: Estimate, series: np.ndarray, false_alarms: float
+        self, evidence: Evidence, estimate: Estimate, series: np.ndarray, false_alarms: float
     ) -> None:
-        self._series, self._shares, self._rows = series, estimate.shares, sums.rows
+        # A period counts by its effective rows, so one that is mostly copies sways no other.
+        self._series, self._shares, self._rows = series, estimate.shares, evidence.effective_units
         self._labels = estimate.shares.shape[1]
         self._false_alarms = false_alarms
         self._label_variance = estimate.label_spread * variability(estimate.shares)
@@ -100,18 +87,24 @@ class _ChangeFinder:
         powers = np.arange(math.ceil(math.log(self._lengths.max() / 2, _WIDTH_FACTOR)))
         self._widths = _WIDTH_FACTOR**powers
 
-        rows, series_rows = sums.rows[:, None], _sums(sums.rows[:, None], series)
-        series_mean = (_sums(sums.totals, series) / series_rows)[series]
-        deviations = sums.squares - 2 * series_mean * sums.totals + rows * series_mean**2
-        self._row_variance = (_sums(deviations, series) / series_rows).clip(0)
+        rows, scale = self._rows[:, None], self._rows / evidence.sums.rows
+        self._totals, series_rows = rows * evidence.means, _sums(rows, series)
+        series_mean = (_sums(self._totals, series) / series_rows)[series]
+        deviations = scale[:, None] ** 2 * evidence.deviations(series_mean)
+        self._row_variance = _sums(deviations, series) / series_rows
+        self._repeats = Repeats(evidence, series, scale, series_mean)
         # Use a period's own spread if it is larger, so that odd rows don't pass for a change.
-        self._variances = np.maximum(deviations, rows * self._row_variance[series])
-        self._totals = sums.totals
+        variances = np.maximum(deviations, rows * self._row_variance[series])
+        self._variances = (variances - self._repeats.within_periods).clip(0)
+
         self._audited = estimate.rests_on_labels
         if self._audited:  # an audit may show what the model can't see
-            audited = rows**2 * (estimate.own_variance + estimate.sampling_variance)
-            self._variances = np.hstack([self._variances, audited])
+            chance = sampling_variance(estimate.shares, self._rows, estimate.label_spread)
+            self._variances = np.hstack(
+                [self._variances, rows**2 * (estimate.own_variance + chance)]
+            )
             self._totals = np.hstack([self._totals, rows * estimate.shares])
+            self._repeats.add_unseen(self._label_variance)
 
     def clearest(self, part: np.ndarray, cuts: np.ndarray) -> _Cuts:
         """The clearest change in each part, if it has one."""
@@ -170,6 +163,7 @@ class _ChangeFinder:
         rows = both_sides(self._rows[:, None])
         before, after = both_sides(self._totals) / rows
         variance = (both_sides(self._variances) / rows**2).sum(axis=0)
+        variance += self._repeats.variance(lambda each: np.subtract(*both_sides(each) / rows))
         shares_before, shares_after = both_sides(self._rows[:, None] * self._shares) / rows
         return self._contrast(
             after - before, variance, shares_after - shares_before, allowance / self._cuts
@@ -180,7 +174,8 @@ class _ChangeFinder:
         rows, time = self._rows[:, None], np.arange(len(part))[:, None]
         time = time - (_sums(rows * time, part) / _sums(rows, part))[part]
         slope = _sums(time * self._totals, part)[asked]
-        variance = _sums(time**2 * self._variances, part)[asked]
+        variance = _sums(time**2 * self._variances, part)
+        variance = (variance + self._repeats.variance(lambda each: _sums(time * each, part)))[asked]
         shares_moved = _sums(time * rows * self._shares, part)[asked]
         return self._contrast(
             slope, variance, shares_moved, _FOR_TRENDS / (self._lengths > 1).sum()

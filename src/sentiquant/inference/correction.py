@@ -17,7 +17,6 @@ from sentiquant.inference.estimate import (
     Estimate,
     Interval,
     correlation_of,
-    sampling_variance,
     share_interval,
     z_score,
 )
@@ -35,7 +34,7 @@ _UNUSUAL_PRIOR = 0.01  # the chance that a group of ordinary size is unlike the 
 _MOST_NOISE = 2 / 3  # past it, a model says too little for its answers to be stretched further
 _SMOOTHING = 0.05
 _ROUNDS = 2  # how far errors go depends on the shares, so the two are found in turns
-_TINY = 1e-12
+_ROUNDING, _TINY = 1e-9, 1e-12
 
 
 class _Uncertainty(NamedTuple):
@@ -51,8 +50,12 @@ class Correction:
     def __init__(self, sums: AuditSums, others: AuditSums | None = None) -> None:
         """`others` are groups that are learnt from, and not reported."""
         self._reported = len(sums.rows)
-        sums = self._sums = sums.concatenate([sums, others]) if others else sums
-        self._unlabelled = sums.rows - sums.labelled
+        sums = sums.concatenate([sums, others]) if others else sums
+        sums = self._sums = sums.with_mean_weight_one()
+        self._unlabelled = (sums.rows - sums.labelled).clip(0)
+        # Unequal weights make the unlabelled rows worth so many times fewer (Kish).
+        some = self._unlabelled > _ROUNDING
+        self._row_weight = np.where(some, sums.squared_unlabelled / self._unlabelled.clip(_TINY), 1)
 
         weights, squared_weights = sums.weights.clip(_TINY), sums.squared_weights.clip(_TINY)
         self._effective_labels = sums.weights**2 / squared_weights  # Kish's
@@ -68,7 +71,7 @@ class Correction:
         self._unusual_prior = excess_size.clip(_UNUSUAL_PRIOR)
         self._unusual = self._unusual_prior
 
-        predicted = sums.predicted_unlabelled / self._unlabelled.clip(1)[:, None]
+        predicted = sums.predicted_unlabelled / self._unlabelled.clip(_TINY)[:, None]
         self._unlabelled_shares = predicted
         for _ in range(_ROUNDS):
             usual, most_tilted = self._fit_usual_model()
@@ -96,7 +99,6 @@ class Correction:
             own_variance=unlabelled_part**2 * uncertainty.own_variance,
             own_correlation=self._own_correlation(),
             shared_error=unlabelled_part[..., None] * uncertainty.shared_error,
-            sampling_variance=sampling_variance(shares, rows, label_spread),
             label_spread=label_spread,
             rests_on_labels=True,
         ).first(self._reported)
@@ -130,7 +132,8 @@ class Correction:
     def _uncertainty(self, level: float, more_labels: np.ndarray) -> _Uncertainty:
         posterior = self._model.posterior(self._effective_labels + more_labels, self._mean_errors)
         unlabelled = self._unlabelled - more_labels
-        from_rows = self._model.within / unlabelled.clip(1)[:, None, None]
+        effective_rows = (unlabelled / self._row_weight).clip(1)
+        from_rows = self._model.within / effective_rows[:, None, None]
         own_covariance = posterior.own_covariance + from_rows
 
         drift = self._blind_spots.drift / unlabelled.clip(1)[:, None, None] ** 2
@@ -143,7 +146,7 @@ class Correction:
         below, above = _skewed_margins(self._unlabelled_shares, variance, labels, z)
         below += self._blind_spots.fewer / unlabelled.clip(1)[:, None]
         above += self._blind_spots.more / unlabelled.clip(1)[:, None]
-        interval = share_interval(self._unlabelled_shares, below, above, unlabelled)
+        interval = share_interval(self._unlabelled_shares, below, above, effective_rows)
         own_variance += ((below + above) / 2 / z) ** 2 - variance
         offset = (above - below) / 2
         return _Uncertainty(interval, offset, own_variance, shared_error)
@@ -153,7 +156,8 @@ class Correction:
         model, unlabelled = self._most_tilted, self._unlabelled.clip(1)[:, None, None]
         of_the_mean = model.posterior(self._effective_labels, self._mean_errors).own_covariance
         unseen = self._blind_spots.drift + self._blind_spots.between_the_ends
-        return correlation_of(of_the_mean + model.within / unlabelled + unseen / unlabelled**2)
+        from_rows = model.within * self._row_weight[:, None, None] / unlabelled
+        return correlation_of(of_the_mean + from_rows + unseen / unlabelled**2)
 
     @cached_property
     def _hardness(self) -> np.ndarray:

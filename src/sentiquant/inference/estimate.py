@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
+from sentiquant.inference.chance import Chance, Margins
 from sentiquant.inference.sums import Sizes
 
 _UNKNOWN_VARIANCE = 1e12  # finite, so that a weight of 0 still takes it away
@@ -22,6 +23,12 @@ class Interval(NamedTuple):
     def excludes_zero(self) -> np.ndarray:
         return (self.low > 0) | (self.high < 0)
 
+    def widened(self, margins: Margins, lowest: float, highest: float) -> "Interval":
+        """The interval with a further error that is independent of its own."""
+        low = self.value - np.hypot(self.value - self.low, margins.below)
+        high = self.value + np.hypot(self.high - self.value, margins.above)
+        return Interval(self.value, low.clip(lowest, highest), high.clip(lowest, highest))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
@@ -29,6 +36,8 @@ class Estimate:
 
     The covariance of all shares is kept in those parts, so it grows with the groups and not with
     their pairs. Arrays are shaped (groups, labels) unless they say otherwise.
+
+    It is of the file's own rows until `as_sample` adds the third part, which is chance.
     """
 
     level: float
@@ -39,7 +48,7 @@ class Estimate:
     own_variance: np.ndarray
     own_correlation: np.ndarray  # (groups, labels, labels), or one (labels, labels) for all
     shared_error: np.ndarray  # (groups, labels, causes): the effect of each independent cause
-    sampling_variance: np.ndarray  # further, if a group's rows are taken as a sample
+    chance: Chance | None = None  # in which rows the file has
     label_spread: float = 1.0  # below 1 on a range, where rows differ less than labels do
     rests_on_labels: bool = False  # and not on the model's answers alone
     # Whether a measure takes the own errors of the scale's two sides to go fully against each
@@ -47,10 +56,8 @@ class Estimate:
     sides_opposed: bool = False
 
     @classmethod
-    def counted(
-        cls, shares: np.ndarray, level: float, sampling_variance: np.ndarray, spread: float = 1.0
-    ) -> Self:
-        """Shares that are exact for their own rows, and uncertain only as a sample."""
+    def counted(cls, shares: np.ndarray, level: float, spread: float = 1.0) -> Self:
+        """Shares that are exact for their own rows."""
         return cls(
             level=level,
             shares=shares,
@@ -60,7 +67,6 @@ class Estimate:
             own_variance=np.zeros_like(shares),
             own_correlation=np.eye(shares.shape[1]),
             shared_error=no_shared_error(shares),
-            sampling_variance=sampling_variance,
             label_spread=spread,
         )
 
@@ -68,7 +74,7 @@ class Estimate:
     def unbounded(cls, shares: np.ndarray, level: float) -> Self:
         """Shares of which the error is unknown, so that every interval spans the whole scale."""
         unknown = np.full_like(shares, _UNKNOWN_VARIANCE)
-        counted = cls.counted(shares, level, sampling_variance=unknown)
+        counted = cls.counted(shares, level)
         low, high = np.zeros_like(shares), np.ones_like(shares)
         return replace(counted, low=low, high=high, own_variance=unknown)
 
@@ -82,19 +88,30 @@ class Estimate:
         if not variance.any():
             return self
         margin = z_score(self.level) * np.sqrt(variance)
-        return replace(
-            self,
-            low=(self.shares - np.hypot(self.shares - self.low, margin)).clip(0, 1),
-            high=(self.shares + np.hypot(self.high - self.shares, margin)).clip(0, 1),
-            own_variance=self.own_variance + variance,
-        )
+        wider = self._with_margins(Margins(margin, margin))
+        return replace(wider, own_variance=self.own_variance + variance)
 
-    def as_samples(self, comparisons: int) -> Self:
-        """The estimate with rows taken as samples, and so many intervals that hold together."""
-        wider = self.widened(self.sampling_variance)
-        stretch = z_score(self.level, comparisons) / z_score(self.level)
-        low, high = (self.shares + stretch * (end - self.shares) for end in (wider.low, wider.high))
-        return replace(wider, low=low, high=high)
+    def as_sample(self, chance: Chance) -> Self:
+        """The estimate for the population that the rows are a sample of."""
+        wider = self._with_margins(chance.margins(self.shares, 1 - self.level))
+        return replace(wider, chance=chance)
+
+    def holding_together(self, intervals: int) -> Self:
+        """The estimate with intervals so wide that this many all hold (Bonferroni)."""
+        stretch = z_score(self.level, intervals) / z_score(self.level)
+        low, high = (self.shares + stretch * (end - self.shares) for end in (self.low, self.high))
+        return replace(self, low=low, high=high)
+
+    def standard_errors(self, units_in_all: float) -> np.ndarray:
+        """NaN where the error is unknown. Chance counts as survey packages count it."""
+        variance = self.own_variance + (self.shared_error**2).sum(axis=2)
+        if self.chance:
+            variance = variance + self.chance.variance * units_in_all / max(units_in_all - 1, 1)
+        return np.sqrt(np.where(variance < 1, variance, np.nan))
+
+    def label_variance(self, matrix: np.ndarray) -> np.ndarray:
+        """The variance of one row's label, in the shares that `matrix` makes of these."""
+        return (self.shares @ matrix**2 - (self.shares @ matrix) ** 2).clip(0)
 
     def measure(self, weights: np.ndarray) -> Interval:
         """A weighted sum of each group's shares, such as the mean label or the net score."""
@@ -106,11 +123,11 @@ class Estimate:
 
     def projected(self, matrix: np.ndarray) -> Self:
         """The estimate of other shares. Row i of `matrix` says how share i counts toward them."""
+        assert not self.chance
         shares, low, high = np.stack([self._interval(weights) for weights in matrix.T], axis=-1)
         centred = _centred(matrix)
         own = centred.T @ _covariance(self.own_variance, self.own_correlation) @ centred
-        sampling = centred.T @ self._sampling_covariance() @ centred
-        among_rows = (self.shares @ matrix**2 - shares**2).sum()
+        among_rows = self.label_variance(matrix).sum()
         among_labels = (shares * (1 - shares)).sum()
         return replace(
             self,
@@ -121,25 +138,37 @@ class Estimate:
             own_variance=np.column_stack([self._own_variance_of(each) for each in centred.T]),
             own_correlation=correlation_of(own),
             shared_error=centred.T @ self.shared_error,
-            sampling_variance=np.linalg.diagonal(sampling).clip(0),
             label_spread=self.label_spread * (among_rows + _TINY) / (among_labels + _TINY),
         )
 
     def difference(
         self, weights: np.ndarray, first: np.ndarray, second: np.ndarray, comparisons: int = 1
     ) -> Interval:
-        """By how much a measure is higher in `first`, with each group's rows taken as a sample."""
+        """By how much a measure is higher in `first`. A sample's must be in the measure's view."""
         centred = _centred(weights)
-        alone = self._own_variance_of(centred) + _variance(centred, self._sampling_covariance())
-        shared = centred @ self.shared_error
+        alone, shared = self._own_variance_of(centred), centred @ self.shared_error
         variance = (
             alone[first] + alone[second] + ((shared[first] - shared[second]) ** 2).sum(axis=1)
         )
         margin = z_score(self.level, comparisons) * np.sqrt(variance)
         values, offsets = self.shares @ weights, self.offset @ centred
         value, offset = values[first] - values[second], offsets[first] - offsets[second]
-        largest = np.ptp(weights)
-        return _around(value, offset, margin, -largest, largest)
+        span = np.ptp(weights)
+        interval = _around(value, offset, margin, -span, span)
+        if not self.chance:
+            return interval
+        miss = (1 - self.level) / max(comparisons, 1)
+        below, above = self.chance.margins_between(self.shares, first, second, miss)
+        return interval.widened(Margins(span * below, span * above), -span, span)
+
+    def variance_of_sum(self, multiples: np.ndarray) -> float:
+        """The variance, apart from chance, of a sum of multiples of the groups' last shares."""
+        shared = multiples @ self.shared_error[:, -1]
+        return multiples**2 @ self.own_variance[:, -1] + shared @ shared
+
+    def _with_margins(self, margins: Margins) -> Self:
+        _, low, high = Interval(self.shares, self.low, self.high).widened(margins, 0, 1)
+        return replace(self, low=low, high=high)
 
     def _interval(self, weights: np.ndarray) -> Interval:
         """The interval of a weighted sum. A single label keeps the one that it has."""
@@ -155,11 +184,6 @@ class Estimate:
         sides = centred.clip(max=0), centred.clip(min=0)
         below, above = (np.sqrt(_variance(side, covariance)) for side in sides)
         return (below + above) ** 2
-
-    def _sampling_covariance(self) -> np.ndarray:
-        shares = self.shares + _RAREST
-        shares /= shares.sum(axis=1, keepdims=True)
-        return _covariance(self.sampling_variance, correlation_of(multinomial_covariance(shares)))
 
 
 def z_score(level: float, comparisons: int = 1) -> float:
@@ -186,7 +210,7 @@ def sampling_variance(
 
 def sampling_error(shares: np.ndarray, sizes: Sizes, spread: np.ndarray | float) -> np.ndarray:
     """The variance of the scored rows' shares around those of all their group's rows."""
-    unsampled = (1 - sizes.effective_count / sizes.weight).clip(0)
+    unsampled = (1 - sizes.file_squares / sizes.squared_weights).clip(0)
     return unsampled[:, None] * sampling_variance(shares, sizes.effective_count, spread)
 
 

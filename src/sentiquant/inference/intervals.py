@@ -13,7 +13,6 @@ from sentiquant.inference.brands import BrandEffect, Brands
 from sentiquant.inference.estimate import (
     Estimate,
     no_shared_error,
-    sampling_variance,
     share_interval,
     variability,
     z_score,
@@ -128,7 +127,6 @@ class ValidationErrors:
             own_variance=((high - low) / 2 / z) ** 2,
             own_correlation=np.eye(shares.shape[1]),
             shared_error=no_shared_error(shares),
-            sampling_variance=sampling_variance(shares, rows, self.label_spread),
             label_spread=self.label_spread,
             sides_opposed=True,
         )

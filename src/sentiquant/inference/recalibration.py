@@ -1,6 +1,7 @@
 """An audit's first step: its labels refit the model's probabilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import scipy
@@ -16,7 +17,10 @@ _MOST_LEVERAGE = 0.25
 
 @dataclass(frozen=True)
 class AuditSums(Sums):
-    """A row's error is its label, one-hot, less its recalibrated probabilities."""
+    """A row's error is its label, one-hot, less its recalibrated probabilities.
+
+    Rows count by their survey weights, except in `count` and `unaudited_count`.
+    """
 
     # Shaped (groups, labels):
     predicted: np.ndarray
@@ -28,7 +32,10 @@ class AuditSums(Sums):
     predicted_unaudited: np.ndarray
     predicted_undecided: np.ndarray
     # Shaped (groups,):
+    count: np.ndarray
+    unaudited_count: np.ndarray
     labelled: np.ndarray
+    squared_unlabelled: np.ndarray  # the squares of the other rows' survey weights
     weights: np.ndarray
     squared_weights: np.ndarray
     unaudited: np.ndarray  # the rows that no sample was drawn from
@@ -38,10 +45,27 @@ class AuditSums(Sums):
     @property
     def prediction_spread(self) -> np.ndarray:
         """How much rows' predictions vary, beside labels with the same shares."""
-        rows = max(self.rows.sum(), 1)
+        rows = self.rows.sum() or 1
         mean = self.predicted.sum(axis=0) / rows
         variance = self.squared_predicted.sum(axis=0) / rows - mean**2
         return (variance / (mean * (1 - mean)).clip(1e-12)).clip(0, 1)
+
+    def weighted(self, factors: np.ndarray) -> Self:
+        """The sums as if each group's survey weights were so many times as large."""
+        once = self.scaled(factors)
+        twice = once.scaled(factors)
+        return replace(
+            once,
+            count=self.count,
+            unaudited_count=self.unaudited_count,
+            squared_unlabelled=twice.squared_unlabelled,
+            squared_weights=twice.squared_weights,
+            squared_weighted_errors=twice.squared_weighted_errors,
+        )
+
+    def with_mean_weight_one(self) -> Self:
+        """The same shares, in sums that can be read as numbers of rows."""
+        return self.weighted(self.count / self.rows)
 
 
 @dataclass(frozen=True)
@@ -54,10 +78,15 @@ class Recalibration:
 
     @classmethod
     def fit(
-        cls, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray
+        cls,
+        probabilities: np.ndarray,
+        truth: np.ndarray,
+        weights: np.ndarray,
+        survey_weights: np.ndarray | float = 1.0,
     ) -> "Recalibration":
         """The posterior mode, given the audited rows. A label stands for `weights` rows."""
-        counts, total_weight = label_counts(weights)[:, None], _unlabelled_rows(weights).sum()
+        counts = label_counts(weights, survey_weights)[:, None]
+        total_weight = (survey_weights * _unlabelled_rows(weights)).sum()
         logits = _log_odds(probabilities)
         prior_variance = np.array([_SHARPNESS_PRIOR_SD] + [BIAS_PRIOR_SD] * truth.shape[1]) ** 2
 
@@ -82,6 +111,7 @@ class Recalibration:
         truth: np.ndarray,
         weights: np.ndarray,
         unaudited: np.ndarray | bool = False,
+        survey_weights: np.ndarray | float = 1.0,
     ) -> AuditSums:
         """A drawn row stands for `weights` rows. `truth` is all 0 for a row with no label."""
         predicted = softmax(self._shift(_log_odds(probabilities)), axis=1)
@@ -93,9 +123,14 @@ class Recalibration:
         weights = _unlabelled_rows(weights * labelled)
         weighted_errors = weights[:, None] * errors
         # A heavy label draws the fit toward itself, so its error looks small (as in HC2).
-        leverage = (truth.shape[1] * weights / self.total_weight).clip(max=_MOST_LEVERAGE)
-        return AuditSums(
-            rows=np.ones(len(truth)),
+        pull = survey_weights * weights / self.total_weight
+        leverage = (truth.shape[1] * pull).clip(max=_MOST_LEVERAGE)
+        ones = np.ones(len(truth))
+        unweighted = AuditSums(
+            rows=ones,
+            count=ones,
+            unaudited_count=unaudited.astype(float),
+            squared_unlabelled=ones - labelled,
             predicted=predicted,
             squared_predicted=predicted**2,
             predicted_unlabelled=predicted * ~labelled[:, None],
@@ -111,14 +146,15 @@ class Recalibration:
             undecided_weights=undecided_weights,
             predicted_undecided=predicted * undecided[:, None],
         )
+        return unweighted.weighted(ones * survey_weights)
 
     def _shift(self, logits: np.ndarray) -> np.ndarray:
         return (1 + self.sharpness) * logits + self.bias
 
 
-def label_counts(weights: np.ndarray) -> np.ndarray:
+def label_counts(weights: np.ndarray, survey_weights: np.ndarray | float) -> np.ndarray:
     """What each label counts for in a fit. Together they make the effective count (Kish)."""
-    weights = _unlabelled_rows(weights)
+    weights = survey_weights * _unlabelled_rows(weights)
     return weights * weights.sum() / (weights**2).sum()
 
 

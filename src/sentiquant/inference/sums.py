@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+_TINY = 1e-100
+
 
 @dataclass(frozen=True)
 class Additive:
@@ -25,10 +27,8 @@ class Additive:
 
     def by_group(self, groups: np.ndarray) -> Self:
         """The sums within larger groups, which are numbered from 0."""
-        lines = len(groups)
-        shape = (groups.max(initial=-1) + 1, lines)
-        members = sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)
-        return self._map(lambda values: members @ values)
+        in_group = members(groups)
+        return self._map(lambda values: in_group @ values)
 
     def scaled(self, factors: np.ndarray) -> Self:
         """The sums as if each group had so many times its rows."""
@@ -60,18 +60,43 @@ class Sums(Additive):
 
 @dataclass(frozen=True)
 class Sizes(Additive):
-    """How large each group is. How many rows were scored is kept apart from what they stand for."""
+    """How large each group is. How many rows were scored is kept apart from what they stand for.
+
+    A scored row's weight is its survey weight, times the rows that it stands for under `--sample`.
+    """
 
     count: np.ndarray  # the scored rows
-    weight: np.ndarray  # the rows that they stand for, which the shares are among
+    rows: np.ndarray  # the rows that they stand for, which the shares are among
+    weight: np.ndarray
     squared_weights: np.ndarray
+    file_squares: np.ndarray  # what that would be if all the rows were scored
+    stock_squares: np.ndarray  # its part from rows with a stock answer or no text
+
+    @classmethod
+    def of_rows(cls, stands_for: np.ndarray, survey_weights: np.ndarray, texts: np.ndarray) -> Self:
+        weights = stands_for * survey_weights
+        return cls(
+            count=np.ones(len(weights)),
+            rows=stands_for,
+            weight=weights,
+            squared_weights=weights**2,
+            file_squares=weights * survey_weights,
+            stock_squares=(texts == 0) * weights**2,
+        )
 
     @property
     def effective_count(self) -> np.ndarray:
         """The size of a simple random sample that is worth as much as the scored rows (Kish)."""
-        return self.weight**2 / self.squared_weights.clip(1)
+        return self.weight * self.effective_fraction
 
     @property
     def effective_fraction(self) -> np.ndarray:
         """Weighted sums, scaled by this, are those of such a sample."""
-        return self.effective_count / self.weight.clip(1)
+        return self.weight / self.squared_weights.clip(_TINY)
+
+
+def members(groups: np.ndarray) -> sparse.csc_array:
+    """The matrix that adds up lines within their groups, which are numbered from 0."""
+    lines = len(groups)
+    shape = (groups.max(initial=-1) + 1, lines)
+    return sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)

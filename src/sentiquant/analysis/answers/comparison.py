@@ -18,11 +18,16 @@ _NAMES_SHOWN = 12
 
 
 def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
-    """A row for the pair, or for every pair. A `difference` is `a` less `b`."""
+    """A row for the pair, for every pair, or for each group's two sides of `--split-at`.
+
+    A `difference` is `a` less `b`.
+    """
     breakdown = result.breakdown(result.views.measure)
     names = np.array(group_names(breakdown.keys), dtype=object)
     if pair:
         first, second = find_pair(breakdown.keys, pair)[:, None]
+    elif result.periods and result.periods.split_at:
+        first, second = _before_and_after(breakdown)
     else:
         _check_count(len(names))
         first, second = np.triu_indices(len(names), k=1)
@@ -74,6 +79,15 @@ def find_pair(keys: pd.DataFrame, pair: Sequence[object]) -> np.ndarray:
     if found[0] == found[1]:
         raise InputError(f"--pair names {names[found[0]]!r} twice. Name two different groups.")
     return found
+
+
+def _before_and_after(breakdown: Breakdown) -> tuple[np.ndarray, np.ndarray]:
+    before = np.flatnonzero(np.diff(breakdown.series) == 0)
+    if not len(before):
+        raise InputError(
+            "No group has answered rows on both sides of --split-at. Give another day."
+        )
+    return before, before + 1
 
 
 def _check_count(groups: int) -> None:

@@ -19,7 +19,7 @@ from sentiquant.analysis.scan.grouping import span_name
 from sentiquant.analysis.scan.theme_totals import THEME, ThemeTotals
 from sentiquant.analysis.themes.matching import OTHER
 from sentiquant.errors import InputError
-from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.estimate import z_score
 
 _FEWEST_ROWS = 5  # of a theme on each side, to say that its sentiment differs
 _TINY = 1e-12
@@ -116,7 +116,7 @@ def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
 def explain(result: Result, by_theme: ThemeTotals, sides: Sides) -> Explanation | None:
     """Split the sides' difference among the themes, unless a side has no text."""
     view, names = result.views.measure, by_theme.themes.names
-    a, b = _side(by_theme, sides.a), _side(by_theme, sides.b)
+    a, b = _side(result, by_theme, sides.a), _side(result, by_theme, sides.b)
     if not (a.rows.any() and b.rows.any()):
         return None
     # A theme that one side lacks is taken to feel there as it does on the other.
@@ -179,11 +179,12 @@ def _named_sides(result: Result, pair: Sequence[object]) -> Sides:
     raise refusals[0]
 
 
-def _side(by_theme: ThemeTotals, keys: pd.DataFrame) -> _Side:
+def _side(result: Result, by_theme: ThemeTotals, keys: pd.DataFrame) -> _Side:
     totals, theme_count = by_theme.totals, len(by_theme.themes.names)
     every = pd.MultiIndex.from_frame(totals.keys[list(keys.columns)])
     own = totals[np.flatnonzero(every.isin(pd.MultiIndex.from_frame(keys)))]
-    fraction = own.merged([]).sizes.effective_fraction.sum()
+    whole = result.evidence(result.views.measure, own.merged([]))
+    fraction = (whole.effective_units / whole.sums.rows).sum()
     sums = own.measure_sums
     columns = (sums.rows, sums.totals[:, -1], sums.squares[:, -1])
     return _Side(*(fraction * np.bincount(own.keys[THEME], each, theme_count) for each in columns))
@@ -193,8 +194,5 @@ def _differ(a: _Side, b: _Side, level: float, comparisons: int) -> np.ndarray:
     """Whether each theme's means differ. The variance is pooled, as if they didn't."""
     both = _Side(*map(np.add, a, b))
     row_variance = (both.squares / both.rows.clip(_TINY) - both.means**2).clip(_TINY)
-    means = np.r_[a.means, b.means]
-    variances = np.tile(row_variance, 2) / np.r_[a.rows, b.rows].clip(_TINY)
-    estimate = Estimate.counted(np.c_[1 - means, means], level, np.c_[variances, variances])
-    first, second = np.arange(len(means)).reshape(2, -1)
-    return estimate.difference(np.array([0, 1]), first, second, comparisons).excludes_zero
+    variance = row_variance * (1 / a.rows.clip(_TINY) + 1 / b.rows.clip(_TINY))
+    return np.abs(a.means - b.means) > z_score(level, comparisons) * np.sqrt(variance)

@@ -30,7 +30,7 @@ class Ranking:
         values = view.values(breakdown.estimate.shares)
         rows, is_large = breakdown.rows, breakdown.rows >= FEW_ROWS
         # One bad review says less than twenty, so a small group is drawn toward the whole.
-        whole = rows @ values / max(rows.sum(), 1)
+        whole = np.average(values, weights=breakdown.weights) if len(values) else 0
         drawn_in = (rows * values + _PRIOR_ROWS * whole) / (rows + _PRIOR_ROWS)
         merit = np.where(is_large, values, drawn_in) * (1 if view.higher_is_better else -1)
         order = np.argsort(merit, kind="stable")

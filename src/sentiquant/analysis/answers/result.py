@@ -1,22 +1,28 @@
 """A run's totals, from which each way of grouping is estimated when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.answers.large_units import about_large_units
+from sentiquant.analysis.answers.margins import for_the_population, width_from_chance
 from sentiquant.analysis.notes import Kind, Note
-from sentiquant.analysis.scan.basis import Basis, GroupEstimates
+from sentiquant.analysis.request import Request
+from sentiquant.analysis.scan.basis import Advice, Basis, GroupEstimates
 from sentiquant.analysis.scan.grouping import Grouping
 from sentiquant.analysis.scan.scoring_pass import Scored
+from sentiquant.analysis.scan.survey import Survey
 from sentiquant.analysis.scan.theme_totals import ThemeTotals
 from sentiquant.analysis.scan.totals import Totals
 from sentiquant.analysis.scan.views import View, Views
 from sentiquant.data.rows import one_spelling_each
 from sentiquant.inference.changes import find_changes
 from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.evidence import Evidence
 
 _CHANGE_WORDS = np.array(["down", "", "up"])
 
@@ -29,9 +35,10 @@ class Breakdown:
     totals: Totals  # sorted by their keys
     estimated: np.ndarray  # the positions of the groups that the fields below describe
     estimate: Estimate
+    evidence: Evidence
     bases: np.ndarray  # what each estimate rests on
-    notes: Sequence[str]  # the same in words
-    labels_needed: int | None
+    about_bases: Sequence[str]  # the same in words
+    advise: Callable[[], Advice | None]
     series: np.ndarray  # the same number for all of a group's dated periods
     changes: np.ndarray  # for each share, `up` or `down` from the periods before, or empty
     trends: np.ndarray  # the same, in every period of a series that moved gradually
@@ -43,23 +50,47 @@ class Breakdown:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return self.totals.sizes.weight[self.estimated].round()
+        return self.evidence.sizes.rows.round()
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.evidence.sizes.weight
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        """On more labels, if there is an audit."""
+        return self.advise()
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.about_bases, *([self.advice.text] if self.advice else [])]
+
+
+class _Grouped(NamedTuple):
+    totals: Totals  # sorted by their keys
+    estimated: np.ndarray  # the positions of the groups that have a scored row
+    scored: Totals  # those groups
 
 
 class Result:
     def __init__(
-        self, scored: Scored, views: Views, grouping: Grouping, basis: Basis, notes: list[Note]
+        self,
+        request: Request,
+        scored: Scored,
+        views: Views,
+        grouping: Grouping,
+        basis: Basis,
+        notes: list[Note],
     ) -> None:
-        totals, whole = scored.totals, scored.totals.merged([])
-        self.basis = basis.reconsidered(whole.basis_sums.scaled(whole.sizes.effective_fraction))
+        totals = scored.totals
         self.scorer = basis.scorer.description
         self.scale, self.views, self.level = self.scorer.scale, views, basis.level
-        self.every = grouping.periods.every if grouping.periods else None
+        self.census, self.survey = request.census, Survey(request.weight, request.respondent)
+        self.periods = grouping.periods
         self.group_columns = list(totals.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None
         self.examples = scored.examples
         self.summary = _summary(scored, self.group_columns)
-        self.notes = [*notes, *Kind.DOUBT.notes(self.basis.warning)]  # for any of its tables
 
         final = grouping.final_keys(totals.keys, totals.row_counts.read, scored.dates)
         self._totals = replace(totals, keys=final(totals.keys))
@@ -67,58 +98,99 @@ class Result:
         if themed := scored.by_theme:
             theme_totals = replace(themed.totals, keys=final(themed.totals.keys))
             self.by_theme = ThemeTotals(themed.themes, theme_totals, final(themed.texts))
-        self._estimates: dict[tuple[str, ...], tuple[Totals, GroupEstimates]] = {}
+        self._groupings: dict[tuple[str, ...], _Grouped] = {}
+        self._estimates: dict[tuple[str, ...], GroupEstimates] = {}
         self._breakdowns: dict[tuple[tuple[str, ...], View], Breakdown] = {}
+
+        self.whole = whole = self._grouped_by(()).scored  # it has no line if no row was scored
+        self.basis = basis.reconsidered(whole.basis_sums.scaled(whole.sizes.effective_fraction))
+        large_units = about_large_units(
+            *(
+                self._grouped_by(self._columns(True, by_period)).scored
+                for by_period in (False, True)
+            )
+        )
+        # For any of its tables:
+        self.notes = [
+            *notes,
+            *Kind.READING.notes(*large_units),
+            *Kind.DOUBT.notes(self.basis.warning),
+        ]
 
     @property
     def whole_shares(self) -> np.ndarray:
         """The shares of the scale's own labels among all rows."""
-        return self._grouped_by(())[1].estimate.shares[0]
+        return self._estimated_by(()).estimate.shares[0]
 
     def breakdown(
         self, view: View | None = None, *, by_group: bool = True, by_period: bool = True
     ) -> Breakdown:
         """The figures in a view; by default, in the one that was asked for."""
-        view = view or self.views.asked
-        columns = tuple(self.group_columns) if by_group else ()
-        if by_period and self.period_column:
-            columns += (self.period_column,)
+        view, columns = view or self.views.asked, self._columns(by_group, by_period)
         if (columns, view) not in self._breakdowns:
-            self._breakdowns[columns, view] = self._break_down(view, *self._grouped_by(columns))
+            self._breakdowns[columns, view] = self._break_down(view, columns)
         return self._breakdowns[columns, view]
 
     def estimate(self, totals: Totals) -> GroupEstimates:
         """The shares of any groups that each have a scored row."""
-        # A sample's weights add up to its group's size only to within rounding.
-        sums = replace(totals.basis_sums, rows=totals.sizes.weight)
-        return self.basis.estimate(sums, totals.sizes)
+        return self.basis.estimate(totals.basis_sums, totals.sizes)
 
-    def _grouped_by(self, columns: tuple[str, ...]) -> tuple[Totals, GroupEstimates]:
-        if columns not in self._estimates:
+    def evidence(self, view: View, totals: Totals) -> Evidence:
+        sums = totals.share_sums if view is self.views.shares else totals.measure_sums
+        matrix = view.of_rows(np.eye(self.scale.share_count))
+        return Evidence(sums, totals.sizes, totals.unit_sums, matrix)
+
+    def in_view(
+        self, view: View, found: GroupEstimates, evidence: Evidence, *, census: bool | None = None
+    ) -> Estimate:
+        """The figures to report: for the population, unless a census was asked for."""
+        if self.census if census is None else census:
+            return view.of_estimate(found.estimate)
+        return for_the_population(found, view, evidence, on_a_range=not self.scale.ordered)
+
+    def _columns(self, by_group: bool, by_period: bool) -> tuple[str, ...]:
+        columns = tuple(self.group_columns) if by_group else ()
+        return (*columns, self.period_column) if by_period and self.period_column else columns
+
+    def _grouped_by(self, columns: tuple[str, ...]) -> _Grouped:
+        if columns not in self._groupings:
             totals = self._totals.merged(columns, sort=True)
-            scored = totals[np.flatnonzero(totals.sizes.count)]
-            self._estimates[columns] = totals, self.estimate(scored)
+            estimated = np.flatnonzero(totals.sizes.count)
+            self._groupings[columns] = _Grouped(totals, estimated, totals[estimated])
+        return self._groupings[columns]
+
+    def _estimated_by(self, columns: tuple[str, ...]) -> GroupEstimates:
+        if columns not in self._estimates:
+            self._estimates[columns] = self.estimate(self._grouped_by(columns).scored)
         return self._estimates[columns]
 
-    def _break_down(self, view: View, totals: Totals, found: GroupEstimates) -> Breakdown:
-        estimated = np.flatnonzero(totals.sizes.count)
-        estimate = view.of_estimate(found.estimate)
+    def _break_down(self, view: View, columns: tuple[str, ...]) -> Breakdown:
+        (totals, estimated, scored), found = self._grouped_by(columns), self._estimated_by(columns)
+        evidence = self.evidence(view, scored)
+        estimate = self.in_view(view, found, evidence)
+
+        def advise() -> Advice | None:
+            if not found.advice:
+                return None
+            shares = self.views.shares
+            least = width_from_chance(self.in_view(shares, found, self.evidence(shares, scored)))
+            return found.advice(least)
+
         series = np.arange(len(estimated))  # without periods, each line stands alone
         if self.period_column and self.period_column in totals.keys:
             series = _series(totals.keys.iloc[estimated], self.period_column)
         tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
         false_alarms = (1 - self.level) / tables_over_time
-        sums = totals.share_sums if view is self.views.shares else totals.measure_sums
-        as_samples = sums[estimated].scaled(totals.sizes.effective_fraction[estimated])
-        changes = find_changes(as_samples, estimate, series, false_alarms)
+        changes = find_changes(evidence, estimate, series, false_alarms)
         return Breakdown(
             view,
             totals,
             estimated,
             estimate,
+            evidence,
             bases=found.bases,
-            notes=found.notes,
-            labels_needed=found.labels_needed,
+            about_bases=found.notes,
+            advise=advise,
             series=series,
             changes=_CHANGE_WORDS[changes.marks + 1],
             trends=_CHANGE_WORDS[changes.trends + 1],
@@ -128,7 +200,7 @@ class Result:
 
 def _summary(scored: Scored, group_columns: list[str]) -> str:
     totals, parts = scored.totals, [scored.tally.summary()]
-    rows, sampled = totals.sizes.weight.sum(), totals.sizes.count.sum()
+    rows, sampled = totals.sizes.rows.sum(), totals.sizes.count.sum()
     if sampled < rows.round():
         parts.append(f"a random sample of {sampled:,.0f} was scored, in place of {rows:,.0f}")
     for name, values in totals.keys.items():

@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.scan.grouping import beside_keys
 from sentiquant.console import listed
+
+_NEARLY_ALL = 0.9
 
 
 def share_table(result: Result) -> pd.DataFrame:
@@ -26,7 +29,12 @@ def share_table(result: Result) -> pd.DataFrame:
     table[breakdown.view.name] = column(scale.figures(estimate.shares))
     table["low"] = column(scale.figures(estimate.low))
     table["high"] = column(scale.figures(estimate.high))
-    table["rows"] = totals.sizes.weight[group].round().astype(int)
+    if result.survey.columns:
+        errors = estimate.standard_errors(result.whole.respondents)[:, scale.reported_shares]
+        table["standard_error"] = column(errors * np.ptp(breakdown.view.ends))
+    table["rows"] = totals.sizes.rows[group].round().astype(int)
+    if result.survey.columns:
+        table["effective_rows"] = column(breakdown.evidence.units_in_the_file[:, None], missing=0)
     table["blank"] = totals.row_counts.blank[group].astype(int)
     if result.scorer.inputs.answer_column:
         table["no_label"] = totals.row_counts.no_label[group].astype(int)
@@ -38,6 +46,31 @@ def share_table(result: Result) -> pd.DataFrame:
     bases[breakdown.estimated] = breakdown.bases
     table["basis"] = pd.Series(bases[group], dtype="str")
     return beside_keys(totals.keys.iloc[group], table)
+
+
+def about_chance(result: Result) -> list[str]:
+    """Notes on whom the intervals are for, and on how many rows they rest on."""
+    if result.basis.name == UNCORRECTED or not len(result.whole):
+        return []
+    if result.census:
+        return ["With --census, the figures are for the file's own rows, and allow for no chance."]
+    note = (
+        "The rows are taken as a sample, so the intervals allow for chance. If no other rows "
+        "matter, add --census."
+    )
+    whole = result.evidence(result.views.measure, result.whole)
+    causes = {
+        "their weights": result.survey.weight,
+        "rows from one respondent": result.survey.respondent,
+        "rows with one text": whole.effective_texts < _NEARLY_ALL * whole.sizes.effective_count,
+    }
+    if not (named := [cause for cause, holds in causes.items() if holds]):
+        return [note]
+    return [
+        note,
+        f"Allowing for {listed(named)}, the {whole.sizes.rows.item():,.0f} rows count as "
+        f"{whole.units_in_the_file.item():,.0f} independent ones.",
+    ]
 
 
 def could_miss(breakdown: Breakdown) -> str | None:

@@ -48,7 +48,7 @@ class Shift(NamedTuple):
     @property
     def strength(self) -> float:
         """Its size relative to the sampling error of its rows."""
-        rows = self.breakdown.rows
+        rows = self.breakdown.evidence.units_in_the_file
         inverse_rows = 1 / rows[self.before].sum() + 1 / rows[self.after].sum()
         return abs(self.end - self.start) / np.sqrt(inverse_rows)
 
@@ -65,7 +65,8 @@ def _marked(breakdown: Breakdown) -> Iterator[Shift]:
 
     A trend has the ends of a straight line through its rows, which no thin period can tilt.
     """
-    scale, rows = breakdown.view.scale, breakdown.rows
+    scale, weights = breakdown.view.scale, breakdown.weights
+    rows = breakdown.evidence.units_in_the_file
     figures = scale.figures(breakdown.estimate.shares)
     marks = breakdown.changes[:, scale.reported_shares]
     trends = breakdown.trends[:, scale.reported_shares]
@@ -82,7 +83,9 @@ def _marked(breakdown: Breakdown) -> Iterator[Shift]:
             spells = np.split(periods, np.flatnonzero(marks[periods, figure] != ""))
             for before, after in pairwise(spells):
                 if (direction := marks[after[0], figure]) != trend:
-                    start, end = (np.average(values[s], weights=rows[s]) for s in (before, after))
+                    start, end = (
+                        np.average(values[s], weights=weights[s]) for s in (before, after)
+                    )
                     yield Shift(breakdown, figure, direction, False, before, after, start, end)
 
 
@@ -96,9 +99,11 @@ def clearest_shift(result: Result) -> Shift | None:
     """The clearest change in the measure of all rows or, failing that, of one group."""
     if not result.period_column:
         return None
-    return _clearest(_in_the_measure(result, by_group=False)) or _clearest(
-        _in_the_measure(result, by_group=True)
-    )
+    return overall_shift(result) or _clearest(_in_the_measure(result, by_group=True))
+
+
+def overall_shift(result: Result) -> Shift | None:
+    return _clearest(_in_the_measure(result, by_group=False)) if result.period_column else None
 
 
 def clearest_group_in(result: Result, overall: Shift) -> Shift | None:

@@ -39,11 +39,11 @@ class ThemeFigures:
         view, by = result.views.measure, [*columns, THEME]
         totals = by_theme.totals.merged(by, sort=True)
         found = result.estimate(totals)
-        estimate = view.of_estimate(found.estimate)
-        rows, values = totals.sizes.weight, view.values(estimate.shares)
+        estimate = result.in_view(view, found, result.evidence(view, totals))
+        weights, values = totals.sizes.weight, view.values(estimate.shares)
 
         group = np.cumsum(~totals.keys[list(columns)].assign(one=1).duplicated().to_numpy()) - 1
-        shares = rows / np.bincount(group, rows)[group]
+        shares = weights / np.bincount(group, weights)[group]
         pulls = shares * (values - np.bincount(group, shares * values)[group])
         typical = most_typical(by_theme.texts, by, TYPICAL_TEXTS)
         texts = totals.keys.join(typical.groupby(by)[TEXT].agg(list).astype(object), on=by)[TEXT]
@@ -55,18 +55,18 @@ class ThemeFigures:
                 "low": view.values(estimate.low),
                 "high": view.values(estimate.high),
                 "pull": pulls,
-                "rows": rows.round().astype(int),
+                "rows": totals.sizes.rows.round().astype(int),
                 "basis": pd.array(found.bases, "str"),
                 "texts": [own if isinstance(own, list) else [] for own in texts],
             }
         )
         harm = pulls if view.higher_is_better else -pulls
         order = np.lexsort((-shares, harm.round(9), lines["theme"] == OTHER, group))
-        as_samples, of_the_group = estimate.as_samples(len(totals)), values - pulls / shares
+        together, of_the_group = estimate.holding_together(len(totals)), values - pulls / shares
         if view.higher_is_better:
-            clearly_worse = view.values(as_samples.high) < of_the_group
+            clearly_worse = view.values(together.high) < of_the_group
         else:
-            clearly_worse = view.values(as_samples.low) > of_the_group
+            clearly_worse = view.values(together.low) > of_the_group
         keys = totals.keys[list(columns)]
         return cls(view, keys.iloc[order], lines.iloc[order], clearly_worse[order], found.notes)
 
@@ -80,7 +80,7 @@ def rows_without_text(result: Result) -> int:
     """Ratings with no review, which are in the overall figures but have no theme."""
     if result.basis.name != TRUE_LABELS or not result.by_theme:
         return 0
-    return round(result.breakdown().rows.sum() - result.by_theme.totals.sizes.weight.sum())
+    return round(result.breakdown().rows.sum() - result.by_theme.totals.sizes.rows.sum())
 
 
 def about_themes(result: Result, by_theme: ThemeTotals) -> list[str]:
@@ -96,6 +96,6 @@ def about_themes(result: Result, by_theme: ThemeTotals) -> list[str]:
         notes.append(
             f"The themes leave out the {without_text:,} rows that have a label and no text."
         )
-    if (totals.sizes.count < totals.sizes.weight).any():
+    if (totals.sizes.count < totals.sizes.rows).any():
         notes.append("The themes' shares are those of the sample that was scored.")
     return notes

@@ -1,16 +1,19 @@
 """Shares that rest on an audit."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.audit.advice import on_more_labels
 from sentiquant.analysis.audit.labels import Labels
-from sentiquant.analysis.audit.notes import AuditNotes, how_to_narrow
+from sentiquant.analysis.audit.notes import AuditNotes
 from sentiquant.analysis.scan.basis import Basis, GroupEstimates, ScoredChunk
 from sentiquant.analysis.scan.reader import Chunk, Reader
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.scores import Scores
+from sentiquant.data.copies import question_keys
 from sentiquant.errors import InputError
 from sentiquant.inference.correction import Correction
 from sentiquant.inference.estimate import sampling_error, z_score
@@ -34,7 +37,10 @@ class AuditBasis(Basis[AuditSums]):
     ) -> None:
         """`width` is the mean width of intervals for which further labels are counted."""
         super().__init__(scorer, level)
+        labels = labels._replace(rows=labels.rows[labels.rows["survey_weight"] > 0])
         described, rows = scorer.description, labels.rows
+        if rows["y"].isna().all():
+            raise InputError(f"{labels.name}: every labelled row has a weight of 0. Label others.")
         if reader.answers:  # the first pass didn't know the column's scale
             rows = reader.answers.parse(rows.set_index("row_number"))
         decided = rows["y"].notna().to_numpy()
@@ -51,20 +57,23 @@ class AuditBasis(Basis[AuditSums]):
         self._truth = scale.as_shares(y) * decided[:, None]
         self._weights = np.where(fresh, rows["weight"], 0.0)
         truth, weights = self._truth[teaching], self._weights[teaching]
+        survey_weights = rows["survey_weight"].to_numpy()[teaching]
+        self._copied = _copied_texts(rows)
 
-        own = scorer.score(rows)
+        own, counts = scorer.score(rows), label_counts(weights, survey_weights)
         self._label_map = described.label_map and described.label_map.learn(
-            own.probabilities[teaching], truth, label_counts(weights)
+            own.probabilities[teaching], truth, counts
         )
         self._scores = scores = self._on_the_scale(own)
         if isinstance(scale, GuessedScale) and not labels.has_a_known_scale:
             _refuse_a_shorter_scale(labels.name, scale, y[teaching], scores.labels[teaching])
-        self._recalibration = Recalibration.fit(scores.probabilities[teaching], truth, weights)
+        self._recalibration = Recalibration.fit(
+            scores.probabilities[teaching], truth, weights, survey_weights
+        )
         self._outside = self._sums_outside(rows, scores.probabilities, fresh)
 
         self._labels, self._width, self.warning = labels, width, labels.warning
-        errors = described.predictor.errors if described.predictor else None
-        self._label_spread = errors.label_spread if errors else 1.0
+        self._label_spread = 1.0 if scale.ordered else _spread(truth[:, -1], counts)
         where_columns = [name for each in labels.populations for name in each.where.columns]
         self.columns = reader.needed_columns(where_columns)
         has_an_answer = rows["answer"].notna().to_numpy() if reader.answers else True
@@ -87,28 +96,36 @@ class AuditBasis(Basis[AuditSums]):
         positions = self._positions(chunk)
         numbers = self._labels.numbers(positions)
         drawn = numbers >= 0
-        truth = self._truth[numbers] * drawn[:, None]
         weights = self._weights[numbers] * drawn
+        if len(self._copied):
+            # A label holds for its text's copies, which teach nothing more.
+            copied = self._copied.index.get_indexer(question_keys(chunk.answered_rows))
+            is_copy = (copied >= 0) & ~drawn
+            numbers[is_copy] = self._copied.to_numpy()[copied[is_copy]]
+            weights[is_copy] = ~self._truth[numbers[is_copy]].any(axis=1)  # "can't tell"
+        truth = self._truth[numbers] * (numbers >= 0)[:, None]
 
         cells = chunk.table.iloc[chunk.answered]
         spoken_for = [each.holds(positions, cells) for each in self._labels.populations]
         unaudited = ~np.any(spoken_for, axis=0)
-        return self._recalibration.row_sums(chunk.scores.probabilities, truth, weights, unaudited)
+        return self._recalibration.row_sums(
+            chunk.scores.probabilities, truth, weights, unaudited, chunk.survey_weights
+        )
 
     def estimate(self, sums: AuditSums, sizes: Sizes) -> GroupEstimates:
+        sums = sums.with_mean_weight_one()
         allowed_for = self._with_mixed_in(sums)
         correction = Correction(allowed_for, self._outside)
         estimate = correction.estimate(self.level, self._label_spread)
         # The labels stand for all the rows, so a sample adds only the chance in its predictions.
         chance = sampling_error(estimate.shares, sizes, sums.prediction_spread)
         of_the_sample = 2 * z_score(self.level) * np.sqrt(chance).mean()
-        needed = None
-        if of_the_sample < self._width:
-            width = np.sqrt(self._width**2 - of_the_sample**2)
-            needed = correction.labels_needed(width, self.level)
-        advice = how_to_narrow(allowed_for, self._width, needed, of_the_sample)
-        notes = self._notes.about(sums, advice)
-        return GroupEstimates(estimate.widened(chance), _bases(sums, allowed_for), notes, needed)
+        seen = min(sums.prediction_spread.mean() / self._label_spread, 1)
+        advice = partial(
+            on_more_labels, correction, allowed_for, self.level, self._width, of_the_sample
+        )
+        bases, notes = _bases(sums, allowed_for), self._notes.about(sums)
+        return GroupEstimates(estimate.widened(chance), bases, notes, seen, advice)
 
     def _on_the_scale(self, own: Scores) -> Scores:
         return self._label_map.apply(own) if self._label_map else own
@@ -125,9 +142,10 @@ class AuditBasis(Basis[AuditSums]):
         if not outside.any():
             return None
         probabilities, truth = probabilities[outside], self._truth[outside]
-        weights = self._weights[outside]
-        drawn = self._recalibration.row_sums(probabilities, truth, weights)
-        undrawn = self._recalibration.row_sums(probabilities, 0 * truth, 0 * weights)
+        weights, survey_weights = self._weights[outside], rows["survey_weight"].to_numpy()[outside]
+        row_sums = partial(self._recalibration.row_sums, survey_weights=survey_weights)
+        drawn = row_sums(probabilities, truth, weights)
+        undrawn = row_sums(probabilities, 0 * truth, 0 * weights)
         both = AuditSums.concatenate([drawn, undrawn.scaled((weights - 1).clip(0))])
         return both.by_group(np.tile(pd.factorize(rows["stratum"][outside])[0], 2))
 
@@ -141,6 +159,20 @@ class AuditBasis(Basis[AuditSums]):
             unaudited=sums.unaudited + mixed_in,
             predicted_unaudited=sums.predicted_unaudited + predicted,
         )
+
+
+def _copied_texts(rows: pd.DataFrame) -> pd.Series:
+    """The numbers of the labels that were asked for once for several copies, by their keys."""
+    numbers = np.flatnonzero(rows["has_copies"])
+    copied = pd.Series(numbers, question_keys(rows.iloc[numbers]))
+    return copied[~copied.index.duplicated() & (copied.index != 0)]
+
+
+def _spread(values: np.ndarray, counts: np.ndarray) -> float:
+    """How much labels on a range vary, beside labels at its ends. One more row varies fully."""
+    mean = np.average(values, weights=counts)
+    most = max(mean * (1 - mean), 1e-12)
+    return (counts @ (values - mean) ** 2 / most + 1) / (counts.sum() + 1)
 
 
 def _refuse_a_shorter_scale(name: str, scale: Scale, y: np.ndarray, answers: np.ndarray) -> None:

@@ -102,7 +102,7 @@ class AuditColumn(LabelSource[FilledCells]):
         doubt = f"The labelled rows in {self.name!r} don't look chosen at random: {judged.doubt}"
         return Labels(
             source,
-            rows.assign(weight=judged.weights),
+            rows.assign(weight=judged.weights, has_copies=False),
             found.candidates.chunk_starts,
             [judged.population],
             notes=[claim],

@@ -1,24 +1,23 @@
 """A seeded random sample of a file's rows, for a person to label."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.audit.ids import Design, TextCount, row_marks, write_ids
-from sentiquant.analysis.audit.labels import within
+from sentiquant.analysis.audit.ids import Design, row_marks, write_ids
 from sentiquant.analysis.audit.lottery import Lottery
 from sentiquant.analysis.audit.matching import match_all, without
+from sentiquant.analysis.audit.pool import Pool
 from sentiquant.analysis.audit.searching import SameTexts
 from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_draws
+from sentiquant.analysis.audit.strata import Strata
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
-from sentiquant.analysis.scan.reader import Chunk, Reader, free_name
+from sentiquant.analysis.scan.reader import Reader, free_name
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -46,10 +45,36 @@ def draw_sheet(
     request: Request, table: Table, reader: Reader, model: Description | None, seen: Seen
 ) -> Drawn:
     """Draw among the rows that no earlier sheet has seen, and that the model didn't train on."""
-    draw = _Drawing(Lottery.of(request), model, reader, request.by, seen)
-    for part in table.chunks([*reader.needed_columns(request.by), *filter(None, [request.column])]):
-        draw.add(reader.without_where.read(part))
-    return draw.sheet(request.column, model.scale if model else asked_scale(request))
+    lottery, pool = Lottery.of(request), Pool(request, table, reader, model, seen.spans)
+    all_texts, groups, contenders, trained_on = pool.draw_lots(lottery)
+    answered = int(groups["rows"].sum()) + trained_on
+    if contenders.empty:
+        raise InputError(
+            f"No row can be audited: {answered:,} have a text, and the model trained "
+            f"on {trained_on:,} of them. Use a file of new texts."
+        )
+    strata = lottery.strata(groups)
+    winners = lottery.winners(contenders, strata)
+    cells, copies = pool.fetch(winners)
+
+    # Sheets that share this mark are one draw, so it has whatever the chances depend on.
+    sizes = [(name, int(rows)) for name, rows in sorted(groups["rows"].items())]
+    lottery_mark = digest(lottery.stream, lottery.focus, sizes, *_further_marks(request, strata))
+    design = Design(all_texts.rows, lottery_mark[:6], *seen, reader.where)
+    marks = row_marks(cells, winners).assign(**_chances(winners, copies, strata))
+    scale = model.scale if model else asked_scale(request)
+    sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), request.column)
+    sheet.insert(0, ID, write_ids(all_texts, design, marks, scale))
+
+    summary = f"Drew {len(winners):,} of {answered:,} {'new rows' if seen.spans else 'rows'}"
+    if reader.where:
+        summary += f" with {reader.where}"
+    if len(groups) > 1:
+        summary += f", from {winners['group'].nunique():,} of {len(groups):,} groups"
+    if trained_on:
+        summary += f"; skipped {trained_on:,} that the model trained on"
+    notes = Kind.READING.notes(summary, *_about_the_draw(request, winners, copies, strata))
+    return Drawn(sheet.assign(**{LABEL: None}), scale, notes)
 
 
 def seen_by(sheets: Sequence[Sheet], found: SameTexts, table_name: str) -> Seen:
@@ -72,93 +97,42 @@ def seen_by(sheets: Sequence[Sheet], found: SameTexts, table_name: str) -> Seen:
     return Seen(tuple(without(whole, new)), latest.draw.file_mark)
 
 
-def _groups(chunk: Chunk, reader: Reader, by: Sequence[str]) -> np.ndarray:
-    """For each answered row, its values in the group columns as one text."""
-    groups = np.full(len(chunk.answered), "", dtype=object)
-    for values in reader.group_keys(chunk, by).values():
-        groups += "\x1f" + one_spelling_each(values).to_numpy(object)[chunk.answered]
-    return groups
+def _further_marks(request: Request, strata: Strata) -> list[str]:
+    return [*filter(None, [request.weight]), *sorted(strata.minor_groups)]
 
 
-class _Drawing:
-    def __init__(
-        self,
-        lottery: Lottery,
-        model: Description | None,
-        reader: Reader,
-        by: Sequence[str],
-        seen: Seen,
-    ) -> None:
-        self._lottery, self._model, self._reader = lottery, model, reader
-        self._by, self._seen = by, seen
-        self._rng = np.random.default_rng(lottery.stream)
-        self._all_texts = TextCount()
-        self._group_sizes = Counter[str]()
-        self._trained_on = 0
-        # The rows that lead so far, indexed by their positions.
-        self._lots = pd.DataFrame()
-        self._cells = pd.DataFrame()
+def _chances(winners: pd.DataFrame, copies: pd.DataFrame, strata: Strata) -> dict[str, np.ndarray]:
+    """What `write_ids` needs to know of how each row was drawn."""
+    copies = copies.join(strata.of_groups, on="group")
+    home = winners[winners["question"] != 0].set_index("question")["stratum"]
+    is_at_home = copies["stratum"] == copies["question"].map(home)
+    sizes = copies["weight"] / copies["mean_weight"]
+    has_copies = winners["question"].map(copies.groupby("question")["rows"].sum()) > 1
+    with_copies = winners["question"].map(sizes[is_at_home].groupby(copies["question"]).sum())
+    # A stratum's labels needn't speak for the copies of texts that are asked about in another.
+    known = winners["stratum"].map(sizes[~is_at_home].groupby(copies["stratum"]).sum()).fillna(0)
+    chances = {
+        "group": pd.Series(pd.factorize(winners["stratum"])[0]),
+        "drawn": winners["stratum"].map(winners["stratum"].value_counts()),
+        "among": (winners["among"] - known).round().clip(lower=1).astype(int),
+        "size": winners["weight"] / winners["mean_weight"],
+        "with_copies": with_copies.where(has_copies),
+    }
+    return {name: values.to_numpy() for name, values in chances.items()}
 
-    def add(self, chunk: Chunk) -> None:
-        lots = self._all_texts.add(chunk.written_texts)
-        lots = lots.assign(lot=self._rng.random(len(lots)))
-        lots = lots[np.isin(chunk.written, chunk.answered)]
-        lots = lots.assign(group=_groups(chunk, self._reader, self._by))
-        lots.index = pd.Index(lots["position"].to_numpy())
-        cells = chunk.table.iloc[chunk.answered].set_axis(lots.index)
 
-        wanted = self._reader.where.keeps(cells) & ~within(self._seen.spans, lots.index.to_numpy())
-        if self._model:
-            trained_on = wanted & self._model.has_trained_on(chunk.answered_rows)
-            self._trained_on += int(trained_on.sum())
-            wanted &= ~trained_on
-        self._group_sizes.update(lots["group"][wanted])
-
-        self._lots = self._lottery.contenders(pd.concat([self._lots, lots[wanted]]))
-        cells = cells[cells.index.isin(self._lots.index)]
-        # As objects, so that joining chunks can't turn an id such as 7 into 7.0.
-        self._cells = pd.concat([self._cells, cells.astype(object)]).loc[self._lots.index]
-
-    def sheet(self, predicted: str | None, scale: Scale | None) -> Drawn:
-        if self._lots.empty:
-            raise InputError(
-                f"No row can be audited: {self._answered:,} have a text, and the model trained "
-                f"on {self._trained_on:,} of them. Use a file of new texts."
-            )
-        winners = self._lottery.winners(self._lots, self._group_sizes)
-        cells = self._cells.loc[winners.index]
-        marks = row_marks(cells, winners).assign(
-            drawn=winners["drawn"].to_numpy(),
-            among=winners["among"].to_numpy(),
-            group=winners["stratum"].to_numpy(),
+def _about_the_draw(
+    request: Request, winners: pd.DataFrame, copies: pd.DataFrame, strata: Strata
+) -> Iterator[str]:
+    if request.weight:
+        yield f"A row's chance of being drawn goes with its weight in {request.weight!r}."
+    if further := int(copies["rows"].sum()) - copies["question"].nunique():
+        yield f"Each text is asked for once, and its label also holds for its copies ({further:,})."
+    if len(minor := strata.minor_groups):
+        yield (
+            f"Groups with no name or with very few rows ({len(minor):,}) matter only as a part of "
+            f"the whole, so they get {winners['group'].isin(minor).sum():,} of the labels."
         )
-        sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), predicted)
-        sheet.insert(0, ID, write_ids(self._all_texts, self._design, marks, scale))
-        return Drawn(
-            sheet.assign(**{LABEL: None}), scale, Kind.READING.notes(self._summary(winners))
-        )
-
-    @property
-    def _design(self) -> Design:
-        sizes = sorted(self._group_sizes.items())
-        lottery_mark = digest(self._lottery.stream, self._lottery.focus, sizes)[:6]
-        return Design(self._all_texts.rows, lottery_mark, *self._seen, self._reader.where)
-
-    def _summary(self, winners: pd.DataFrame) -> str:
-        rows = "new rows" if self._seen.spans else "rows"
-        summary = f"Drew {len(winners):,} of {self._answered:,} {rows}"
-        if self._reader.where:
-            summary += f" with {self._reader.where}"
-        if len(self._group_sizes) > 1:
-            groups = winners["group"].nunique()
-            summary += f", from {groups:,} of {len(self._group_sizes):,} groups"
-        if self._trained_on:
-            summary += f"; skipped {self._trained_on:,} that the model trained on"
-        return summary
-
-    @property
-    def _answered(self) -> int:
-        return self._group_sizes.total() + self._trained_on
 
 
 def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:

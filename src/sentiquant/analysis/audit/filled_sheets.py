@@ -56,7 +56,7 @@ class FilledSheets(SheetSearch, LabelSource[SameTexts]):
             found.candidates.chunk_starts,
             populations=[Population(each.spans, each.draw.design.where) for each in auditing],
             mixed_in=_mixed_in(auditing, range(found.all_texts.rows)),
-            complete=not gone,
+            complete=not gone and all(draw.rows["size"].isna().all() for draw in draws),
             has_a_known_scale=all(sheet.scale for sheet in self._sheets),
             notes=list(_notes(draws, gone)),
         )

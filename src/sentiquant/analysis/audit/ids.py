@@ -25,9 +25,11 @@ _ID = (
     rf"(?P<design>-n{_COUNT}-d[0-9a-f]{{6}}(?:-s{_COUNT}to{_COUNT})*"  # format 3
     r"(?:-p[0-9a-f]{8})?(?:-w[a-z2-7]+)?)?"
     rf"(?:-g(?P<group>{_COUNT}))?"  # format 2
-    r"(?:-l(?P<scale>[a-z2-7]+))?$"  # format 4
+    r"(?:-l(?P<scale>[a-z2-7]+))?"  # format 4
+    r"(?:-m(?P<size>[1-9]\d{0,17})(?:-c(?P<with_copies>[1-9]\d{0,17}))?)?$"  # format 5
 )
 _BETWEEN_ITEMS = "\x1f"
+_USUAL_SIZE = 10**6  # what an id writes for a row of its stratum's mean weight
 
 
 @dataclass
@@ -112,13 +114,27 @@ def row_marks(table: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
 def write_ids(
     all_texts: TextCount, design: Design, marks: pd.DataFrame, scale: Scale | None
 ) -> list[str]:
-    """`marks` also has each row's `group`, its number of `drawn` rows, and its size, `among`."""
+    """`marks` also has each row's `group`, its number of `drawn` rows, and its size, `among`.
+
+    A row's `size` is its weight over that group's mean. `with_copies` adds those of its copies
+    there, and is NaN if the file has none.
+    """
     ending = f"-l{_encoded(scale.labels or [scale])}" if scale else ""
     return [
         f"a-{all_texts.file_mark}-{row.text_mark}-{row.cells_mark}"
         f"-{row.position}-{row.drawn}of{row.among}{design}-g{row.group}{ending}"
+        + _sizes(row.size, row.with_copies)
         for row in marks.itertuples()
     ]
+
+
+def _sizes(size: float, with_copies: float) -> str:
+    def written(value: float) -> int:
+        return max(round(value * _USUAL_SIZE), 1)
+
+    if np.isnan(with_copies):
+        return "" if written(size) == _USUAL_SIZE else f"-m{written(size)}"
+    return f"-m{written(size)}-c{written(with_copies)}"
 
 
 def tidy_ids(cells: pd.Series) -> pd.Series:
@@ -128,13 +144,15 @@ def tidy_ids(cells: pd.Series) -> pd.Series:
 def read_ids(cells: pd.Series) -> pd.DataFrame:
     """The parts of the cells that are ids.
 
-    Older formats have an empty `design`, and may have no `group` or `scale`.
+    Older formats have an empty `design`, and may have no `group` or `scale`. The sizes are NaN for
+    a row that had the usual chance of being drawn.
     """
     marks = tidy_ids(cells).str.extract(_ID).dropna(subset="file_mark").fillna({"design": ""})
     for part, parse in (("design", Design.parse), ("scale", parse_scale)):
         damaged = [each for each in marks[part].dropna().unique() if not _is_sound(each, parse)]
         marks = marks[~marks[part].isin(damaged)]
-    return marks.astype({"position": int, "drawn": int, "among": int})
+    sizes = {name: marks[name].astype(float) / _USUAL_SIZE for name in ("size", "with_copies")}
+    return marks.astype({"position": int, "drawn": int, "among": int}).assign(**sizes)
 
 
 def parse_scale(written: str) -> Scale:

@@ -59,12 +59,13 @@ class Population(NamedTuple):
 class Labels(NamedTuple):
     name: str  # what an error calls them
     # Candidates, in order. Each has its `y` (NaN for "can't tell"), its `weight` in rows, the
-    # `stratum` that it was drawn in, and whether it is `in_part` that `--where` keeps.
+    # `stratum` that it was drawn in, whether it is `in_part` that `--where` keeps, and whether its
+    # text `has_copies` that its label speaks for.
     rows: pd.DataFrame
     chunk_starts: dict[str, int]
     populations: Sequence[Population]
     mixed_in: int = 0  # unaudited rows that lie among those, and can't be told from them
-    complete: bool = True  # no drawn row has left the table
+    complete: bool = True  # whether the weights add up to the rows that they were drawn from
     has_a_known_scale: bool = False  # which was checked against the scorer's
     notes: Sequence[str] = ()
     warning: str | None = None

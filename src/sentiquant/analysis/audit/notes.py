@@ -8,6 +8,7 @@ import numpy as np
 
 from sentiquant.analysis.audit.labels import Labels
 from sentiquant.analysis.audit.sheet import CANT_TELL
+from sentiquant.analysis.request import LEVEL
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.inference.recalibration import AuditSums
@@ -43,7 +44,9 @@ class AuditNotes:
         if not labels.rows["in_part"].all():
             rows += f" ({(fresh & decided & labels.rows['in_part']).sum():,} in this part)"
         basis = f"The {100 * level:g}% intervals rest on an audit of {rows}"
-        promise = "" if labels.warning or labels.mixed_in else f", and hold {holds}"
+        promise = (
+            "" if labels.warning or labels.mixed_in else f", and hold {how_often(level)}, {holds}"
+        )
         opening = [*labels.notes, *_accuracy(misses, scorer)]
 
         closing = []
@@ -63,15 +66,15 @@ class AuditNotes:
                 f"The model trained on {trained_on:,} more labelled rows. Their labels are "
                 "counted, but don't audit it."
             )
-        weights_add_up = labels.complete and not labels.mixed_in and not reader.where
+        weights_add_up = labels.complete and not (labels.mixed_in or reader.leaves_rows_out)
         the_rest = "are in groups with no label yet"
         if scorer.predictor:
             the_rest = f"were the model's training rows, or {the_rest}"
         return cls(basis, promise, opening, closing, weights_add_up, the_rest)
 
-    def about(self, sums: AuditSums, advice: str) -> list[str]:
-        rows, unaudited = sums.rows.sum(), sums.unaudited.sum()
-        notes = [f"{self.basis}{'' if unaudited else self.promise}.", *self.opening, advice]
+    def about(self, sums: AuditSums) -> list[str]:
+        rows, unaudited = sums.count.sum(), sums.unaudited_count.sum()
+        notes = [f"{self.basis}{'' if unaudited else self.promise}.", *self.opening]
         if unaudited:
             notes.append(
                 f"{unaudited:,.0f} of the {rows:,.0f} rows were not audited: they are newer than "
@@ -89,21 +92,8 @@ class AuditNotes:
         return [*notes, *self.closing]
 
 
-def how_to_narrow(sums: AuditSums, width: float, needed: int | None, of_the_sample: float) -> str:
-    if needed == 0:
-        return f"The intervals' mean width is within {width:g}."
-    if needed:
-        spread = ", spread over the groups," if len(sums.rows) > 1 else ""
-        return (
-            f"About {needed:,} more labels{spread} would bring the intervals' mean width to "
-            f"{width:g}."
-        )
-    aim = f"To bring the intervals' mean width to {width:g}"
-    if of_the_sample >= width:
-        return f"{aim}, raise --sample first."
-    if sums.unaudited.sum() > sums.undecided_weights.sum():
-        return f"{aim}, audit the other rows too. `audit --after SHEET` draws from the newer ones."
-    return f"{aim}, decide some of the rows that are labelled “{CANT_TELL}”."
+def how_often(level: float) -> str:
+    return "about nine times in ten" if level == LEVEL else f"about {100 * level:g}% of the time"
 
 
 def _accuracy(misses: np.ndarray, scorer: Description) -> Iterator[str]:

@@ -72,5 +72,5 @@ class SheetSearch(Collector[SameTexts]):
 def _questions(chunk: RawChunk) -> list[str]:
     if not (extra_rows := chunk.table.attrs.get(QUESTION_ROWS)):
         return []
-    reader = replace(chunk.reader.without_where, answers=None)
+    reader = replace(chunk.reader.of_all_rows, answers=None)
     return reader.read(pd.DataFrame(extra_rows)).written_texts.tolist()

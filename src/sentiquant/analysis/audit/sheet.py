@@ -22,6 +22,7 @@ from sentiquant.analysis.audit.ids import (
     read_ids,
     text_marks,
 )
+from sentiquant.analysis.audit.lottery import rows_spoken_for
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
@@ -219,10 +220,17 @@ def _draw(marks: pd.DataFrame) -> Draw:
     groups = (1 / rows["drawn"]).groupby(stratum).transform("sum").mask(rows["group"].notna(), 1)
     stratum_rows = rows["among"] * groups
     weight = stratum_rows / rows["filled"].groupby(stratum).transform("sum").clip(lower=1)
+    filled = rows[rows["filled"]]
+    for _, own in filled[stratum[filled.index].isin(stratum[rows["size"].notna()])].groupby(
+        stratum
+    ):
+        size = own["size"].fillna(1)
+        with_copies = own["with_copies"].fillna(size)
+        weight[own.index] = rows_spoken_for(size, with_copies, own["among"].iloc[0])
     if first["design"]:
         design = Design.parse(first["design"])
     else:  # the file had at least so many rows
         drawn_from = round(stratum_rows.groupby(stratum).first().sum())
         design = Design(file_rows=max(drawn_from, rows["position"].max() + 1))
-    rows = rows.assign(stratum=stratum, weight=weight)
+    rows = rows.assign(stratum=stratum, weight=weight, has_copies=rows["with_copies"].notna())
     return Draw(first["sheet"], first["file_mark"], design, rows)

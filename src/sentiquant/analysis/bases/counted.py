@@ -6,7 +6,7 @@ import numpy as np
 
 from sentiquant.analysis.scan.basis import Basis, GroupEstimates, ScoredChunk
 from sentiquant.analysis.scorers.base import Scorer
-from sentiquant.inference.estimate import Estimate, sampling_variance
+from sentiquant.inference.estimate import Estimate
 from sentiquant.inference.sums import Sizes, Sums
 
 UNCORRECTED, TRUE_LABELS = "uncorrected", "true labels"
@@ -40,7 +40,8 @@ class UncorrectedBasis(Basis[AnswerSums]):
         ).lstrip()
 
     def row_sums(self, chunk: ScoredChunk) -> AnswerSums:
-        return AnswerSums(np.ones(len(chunk.answered)), chunk.scores.probabilities)
+        sums = AnswerSums(np.ones(len(chunk.answered)), chunk.scores.probabilities)
+        return sums.scaled(chunk.survey_weights)
 
     def estimate(self, sums: AnswerSums, sizes: Sizes) -> GroupEstimates:
         return self._for_every_group(Estimate.unbounded(sums.means, self.level))
@@ -51,14 +52,14 @@ class TrueLabelsBasis(Basis[LabelSums]):
 
     def row_sums(self, chunk: ScoredChunk) -> LabelSums:
         labels = chunk.scores.probabilities
-        return LabelSums(np.ones(len(labels)), labels, labels**2)
+        return LabelSums(np.ones(len(labels)), labels, labels**2).scaled(chunk.survey_weights)
 
     def estimate(self, sums: LabelSums, sizes: Sizes) -> GroupEstimates:
         spread = 1.0 if self.scorer.description.scale.ordered else _spread(sums)
-        variance = sampling_variance(sums.means, sizes.weight, spread)
         return self._for_every_group(
-            Estimate.counted(sums.means, self.level, variance, spread),
-            "These are the rows' own labels, so each group's figures are exact for its rows.",
+            Estimate.counted(sums.means, self.level, spread),
+            "These are the rows' own labels, so no model's error is in the figures.",
+            seen=None,
         )
 
 

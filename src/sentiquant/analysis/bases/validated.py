@@ -58,7 +58,7 @@ class ValidationBasis(Basis[VoteSums]):
             word_marks=self._errors.word_marks(words) if self._errors else none,
             copy_signs=copy_signs(texts),
             drift_signs=drift.signs(words, answers) if drift else none,
-        )
+        ).scaled(chunk.survey_weights)
 
     def reconsidered(self, whole: VoteSums) -> Basis:
         """Give way to uncorrected shares if the texts are unlike those of the validation."""
@@ -93,7 +93,8 @@ class ValidationBasis(Basis[VoteSums]):
             "assume that these texts resemble the training texts; an audit would not."
         )
         chance = sampling_error(shares, sizes, estimate.label_spread)
-        return self._for_every_group(estimate.widened(chance), note)
+        seen = float(self._errors.slopes.mean().clip(0, 1))
+        return self._for_every_group(estimate.widened(chance), note, seen=seen)
 
     def _lack(self) -> str:
         if not self._predictor.errors:

@@ -7,11 +7,14 @@ import pandas as pd
 
 from sentiquant.analysis.answers.comparison import about_comparing, compare
 from sentiquant.analysis.answers.explanation import choose_sides, explain
+from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.share_table import could_miss, share_table
+from sentiquant.analysis.answers.share_table import about_chance, could_miss, share_table
+from sentiquant.analysis.answers.shifts import overall_shift
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
 from sentiquant.analysis.notes import Kind, Note
-from sentiquant.analysis.report.sentences import explanation_in_words
+from sentiquant.analysis.report.mix import mix_in_words
+from sentiquant.analysis.report.sentences import explanation_in_words, shift_in_words
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.views import View
 from sentiquant.errors import InputError
@@ -23,6 +26,7 @@ class Answer(NamedTuple):
     table: pd.DataFrame
     notes: list[Note]
     number_formats: dict[str, str]  # for a spreadsheet, by column
+    parts: MixAndWithin | None  # of a change in all rows
 
 
 def answer_to(request: Request, result: Result) -> Answer:
@@ -31,13 +35,14 @@ def answer_to(request: Request, result: Result) -> Answer:
     if request.command == "themes":
         return _themes(request, result)
     breakdown = result.breakdown()
-    view, notes = breakdown.view, [*breakdown.notes, could_miss(breakdown)]
-    return _answer(result, view, share_table(result), notes, [view.name, "low", "high"])
+    view, notes = breakdown.view, [*breakdown.notes, *about_chance(result), could_miss(breakdown)]
+    figures = [view.name, "low", "high", "standard_error"]
+    return _answer(result, view, share_table(result), notes, figures)
 
 
 def _comparison(request: Request, result: Result) -> Answer:
     table, view = compare(result, request.pair), result.views.measure
-    notes = [*result.breakdown(view).notes, *about_comparing(result, table)]
+    notes = [*result.breakdown(view).notes, *about_chance(result), *about_comparing(result, table)]
     return _answer(result, view, table, notes, ["difference", "low", "high"])
 
 
@@ -49,7 +54,9 @@ def _themes(request: Request, result: Result) -> Answer:
     notes = about_themes(result, by_theme)
     sides = choose_sides(result, request.pair)
     explanation = explain(result, by_theme, sides) if sides else None
-    in_words = explanation_in_words(result, explanation) if explanation else []
+    parts = None if request.pair else MixAndWithin.of(result)
+    blames = not (parts and parts.is_marked and parts.may_be_the_mix_alone)
+    in_words = explanation_in_words(result, explanation, blames=blames) if explanation else []
     if request.explain_by_themes or request.pair:
         if not explanation:
             raise InputError(
@@ -60,7 +67,7 @@ def _themes(request: Request, result: Result) -> Answer:
         return _answer(result, view, table, [*notes, *in_words], figures, shares)
 
     themes = ThemeFigures.of(result, by_theme, list(result.breakdown(view).keys.columns))
-    notes += themes.notes
+    notes += [*themes.notes, *about_chance(result)]
     notes += [f"A theme's pull is how far it moves {view.in_words} of its group.", WHAT_IS_MASKED]
     if in_words:
         notes += [*in_words, "--explain lists the parts."]
@@ -79,4 +86,9 @@ def _answer(
     """`figures` are the columns that are in the view's unit."""
     formats = dict.fromkeys(shares, PERCENT)
     formats |= dict.fromkeys(figures, PERCENT if view.unit else DECIMAL)
-    return Answer(table, [*result.notes, *Kind.FIGURES.notes(view.meaning, *notes)], formats)
+    notes = [view.meaning, *notes]
+    if parts := MixAndWithin.of(result):
+        measure, shift = result.views.measure, overall_shift(result)
+        change = f"Among all rows, {shift_in_words(result, shift)}. " if shift else ""
+        notes += [change + mix_in_words(result, parts), measure.meaning * (measure is not view)]
+    return Answer(table, [*result.notes, *Kind.FIGURES.notes(*notes)], formats, parts)

@@ -12,6 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from sentiquant.analysis.answers.ranking import FEW_ROWS
 from sentiquant.analysis.report.lines import Figure
+from sentiquant.analysis.report.periods import period_name
+from sentiquant.analysis.scan.periods import SIDES, Periods
 from sentiquant.files.dates import FREQUENCIES
 
 _MOST_DATES = 5  # as many as fit on a phone
@@ -51,22 +53,30 @@ class Axis:
 class TimeAxis:
     """A period without rows leaves a gap."""
 
-    def __init__(self, first_days: Sequence[str], every: str) -> None:
-        periods = [pd.Period(day, FREQUENCIES[every]) for day in first_days]
-        self._slots = {
-            day: period.ordinal - periods[0].ordinal
-            for day, period in zip(first_days, periods, strict=True)
-        }
-        self.count = max(self._slots.values()) + 1
+    def __init__(self, slots: dict[str, int], labels: dict[int, str]) -> None:
+        """`slots` number the periods by their keys, and `labels` name some of them."""
+        self._slots = slots
+        self.count = max([*slots.values(), *labels]) + 1
         self.step = 1 / self.count
-        apart = math.ceil(self.count / _MOST_DATES)
-        self.ticks: list[Tick] = []
-        earlier_year = None
-        for slot in range((self.count - 1) % apart // 2, self.count, apart):
-            day = (periods[0] + slot).start_time.date()
-            text = _date_text(day, every, with_year=day.year != earlier_year)
-            self.ticks.append(Tick((slot + 0.5) * self.step, text))
-            earlier_year = day.year
+        self.ticks = [Tick((slot + 0.5) * self.step, text) for slot, text in labels.items()]
+
+    @classmethod
+    def of(cls, keys: Sequence[str], periods: Periods) -> Self:
+        if not periods.every:
+            day = period_name(periods, "")
+            slots = {side: slot for slot, side in enumerate(SIDES)}
+            return cls(slots, {0: f"Before {day}", 1: f"From {day}"})
+
+        each = [pd.Period(day, FREQUENCIES[periods.every]) for day in keys]
+        slots = {day: own.ordinal - each[0].ordinal for day, own in zip(keys, each, strict=True)}
+        count = max(slots.values()) + 1
+        apart = math.ceil(count / _MOST_DATES)
+        labels, earlier_year = {}, None
+        for slot in range((count - 1) % apart // 2, count, apart):
+            start = (each[0] + slot).start_time.date()
+            labels[slot] = _date_text(start, periods.every, with_year=start.year != earlier_year)
+            earlier_year = start.year
+        return cls(slots, labels)
 
     def place(self, first_day: str) -> float:
         """The position of the period's middle."""

@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking, both_ends
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.share_table import could_miss
+from sentiquant.analysis.answers.share_table import about_chance, could_miss
 from sentiquant.analysis.answers.shifts import Shift, find_shifts
 from sentiquant.analysis.answers.theme_figures import about_themes
 from sentiquant.analysis.bases.counted import UNCORRECTED
@@ -85,6 +85,7 @@ def report_page(
         about_themes=about_themes(result, result.by_theme) if result.by_theme else [],
         examples=_examples(result.examples, result.scale),
         scorer=scorer.name if scorer.inputs.answer_column else f"the model {scorer.name}",
+        about_intervals=[*result.breakdown().notes, *about_chance(result)],
         about_scorer=Kind.SCORER.texts(result.notes),
         next_steps=next_steps,
         axis=axis,
@@ -96,13 +97,13 @@ def report_page(
 
 
 def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | None:
-    if not result.period_column:
+    if not result.periods:
         return None
     periods = lines_of(result, by_group=False, by_period=True)
     days = [line.keys[-1] for line in periods if line.keys[-1]]
     if not days:
         return None
-    every, views = str(result.every), result.views
+    views = result.views
     groupings = (False, True) if result.group_columns else (False,)
     measure, shares = (
         [result.breakdown(view, by_group=by_group) for by_group in groupings]
@@ -113,7 +114,7 @@ def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | 
         for both in (measure, shares if result.scale.ordered else [])
     )
     return Trend(
-        time=TimeAxis(days, every),
+        time=TimeAxis.of(days, result.periods),
         periods=periods,
         groups=_groups_over_time(result, ranking, clearest) if result.group_columns else {},
         changes=changes,

@@ -1,7 +1,5 @@
 """Findings in plain sentences. Each says only what its intervals or its test support."""
 
-import datetime as dt
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,10 @@ from sentiquant.analysis.answers.result import Breakdown, Result
 from sentiquant.analysis.answers.shifts import Shift
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, rows_without_text
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
+from sentiquant.analysis.report.mix import mix_in_words
+from sentiquant.analysis.report.periods import over_time, period_name, when
 from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.periods import Periods
 from sentiquant.analysis.scan.views import NET, View, side_in_words
 from sentiquant.analysis.themes.matching import OTHER
 from sentiquant.console import listed, shortened
@@ -23,7 +24,7 @@ VERBS = {"up": "rose", "down": "fell"}
 
 
 def opening(findings: Findings) -> list[str]:
-    """Three to six sentences, unless no row was answered. One says how far to trust the rest."""
+    """Three to seven points, unless no row was answered. One says how far to trust the rest."""
     result = findings.result
     if not len(findings.overall.estimated):
         return ["No row could be answered, so there are no figures."]
@@ -31,10 +32,13 @@ def opening(findings: Findings) -> list[str]:
     if result.group_columns:
         found.append(_best_and_worst(result, findings.ranking))
     if findings.shift:
-        found.append(_shift_in_words(result, findings.shift, findings.group_shift))
-    elif result.period_column:
-        found.append(_no_change(result))
-    if findings.explanations:
+        found.append(_change(result, findings.shift, findings.group_shift))
+    elif result.periods:
+        found.append(_no_change(result, result.periods))
+    if findings.parts and findings.parts.is_marked:
+        found.append(mix_in_words(result, findings.parts))
+    # "That gap" would have nothing to refer to after a sentence on a change.
+    if findings.explanations and (findings.explanations[0].sides.over_time or not findings.shift):
         found.append(_behind(result.views.measure, findings.explanations[0]))
     if findings.themes:
         found.append(_heaviest_theme(findings.themes))
@@ -44,8 +48,10 @@ def opening(findings: Findings) -> list[str]:
     return sentences
 
 
-def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
-    """Which figure the parts add up to, and the themes that stand out."""
+def explanation_in_words(
+    result: Result, explanation: Explanation, *, blames: bool = True
+) -> list[str]:
+    """Which figure the parts add up to and, if it `blames` any, the themes that stand out."""
     view = result.views.measure
     name_a, name_b = map(_short, explanation.sides.names)
     a, b = view.text(explanation.value_a), view.text(explanation.value_b)
@@ -60,6 +66,8 @@ def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
             f" That difference could be chance, as these are the extremes of {groups:,} groups."
         )
     standing_out = _themes_behind(view, explanation) or "no one theme stands out from chance"
+    if not blames:
+        standing_out = "no theme is named, as the change may come from the groups' mix alone"
     return [
         f"The parts add up to the difference in {figure}: {a} for {name_a}, against {b} for "
         f"{name_b}.{chance}",
@@ -68,32 +76,21 @@ def explanation_in_words(result: Result, explanation: Explanation) -> list[str]:
     ]
 
 
-def _period_name(first_day: str, every: str) -> str:
-    day = dt.date.fromisoformat(first_day)
-    return {
-        "day": f"{day.day} {day:%B %Y}",
-        "week": f"the week of {day.day} {day:%B %Y}",
-        "month": f"{day:%B %Y}",
-        "quarter": f"Q{(day.month + 2) // 3} {day.year}",
-        "year": str(day.year),
-    }[every]
-
-
 def share_text(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def has_intervals(result: Result) -> bool:
-    return result.basis.name not in (UNCORRECTED, TRUE_LABELS)
+    is_exact = result.census and result.basis.name == TRUE_LABELS
+    return not is_exact and result.basis.name != UNCORRECTED
 
 
 def _overall(result: Result, overall: Breakdown) -> str:
     view, rows = overall.view, int(overall.rows[0])
     figure = _figure(result, overall, 0, f"{100 * result.level:g}% interval ")
     answers = " in the model's uncorrected answers" if result.basis.name == UNCORRECTED else ""
-    told = (
-        f"Across {rows:,} {'texts' if rows > 1 else 'text'}, {view.in_words}{answers} is {figure}"
-    )
+    texts = ("weighted " if result.survey.weight else "") + ("texts" if rows > 1 else "text")
+    told = f"Across {rows:,} {texts}, {view.in_words}{answers} is {figure}"
     if view.name == NET and result.scale.ordered:
         shares = result.whole_shares
         sides = view.values(view.of_rows(np.eye(len(shares))))
@@ -101,7 +98,8 @@ def _overall(result: Result, overall: Breakdown) -> str:
             f"{shares @ (sides == side):.0%} {side_in_words(result.scale, sides, side)}"
             for side in (1, -1)
         )
-        return f"{told}: {'about ' if has_intervals(result) else ''}{above} minus {below}."
+        about = "" if result.basis.name in (TRUE_LABELS, UNCORRECTED) else "about "
+        return f"{told}: {about}{above} minus {below}."
     if not view.unit:
         return f"{told}, on a scale from {view.ends[0]:g} to {view.ends[1]:g}."
     return f"{told}."
@@ -152,42 +150,47 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
     return f"{told}; that gap is real, but the figures can't tell {', nor '.join(ties)}."
 
 
-def _no_change(result: Result) -> str:
-    overall = result.breakdown(result.views.measure, by_group=False)
+def _no_change(result: Result, periods: Periods) -> str:
+    overall, name = result.breakdown(result.views.measure, by_group=False), periods.name
     if (overall.keys.iloc[:, -1] != "").sum() < 2:
-        return f"The texts span fewer than two {result.every}s, so no change can be told."
+        return f"The texts span fewer than two {name}s, so no change can be told."
     figure = result.views.measure.in_words
     if any((each.changes != "").any() for each in (overall, result.breakdown(overall.view))):
-        return f"Some {result.every}s are marked below, but {figure} shows no clear rise or fall."
-    return f"No change in {figure} from {result.every} to {result.every} stands out from chance."
+        return f"Some {name}s are marked below, but {figure} shows no clear rise or fall."
+    return f"No change in {figure} {over_time(periods)} stands out from chance."
 
 
-def _shift_in_words(result: Result, shift: Shift, group: Shift | None) -> str:
-    view, series, every = shift.breakdown.view, shift.breakdown.series, str(result.every)
+def _change(result: Result, shift: Shift, group: Shift | None) -> str:
+    told = shift_in_words(result, shift, group)
+    return (
+        f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
+    )
+
+
+def shift_in_words(result: Result, shift: Shift, group: Shift | None = None) -> str:
+    view, series, periods = shift.breakdown.view, shift.breakdown.series, result.periods
+    assert periods
+    keys = shift.breakdown.keys.iloc[:, -1].array
     about = "" if result.basis.name == TRUE_LABELS and not shift.gradual else "about "
-
-    def period(position: int) -> str:
-        return _period_name(shift.breakdown.keys.iloc[position, -1], every)
 
     def figures(shift: Shift) -> str:
         return f"from {about}{view.text(shift.start)} to {view.text(shift.end)}"
 
-    at, following = "on" if every == "day" else "in", shift.after[-1] + 1
-    told = f"{view.in_words} {VERBS[shift.direction]} {figures(shift)}"
+    told, following = (
+        f"{view.in_words} {VERBS[shift.direction]} {figures(shift)}",
+        shift.after[-1] + 1,
+    )
     if shift.gradual:
-        told += (
-            f", little by little, between {period(shift.before[0])} and {period(shift.after[-1])}"
-        )
+        first, last = (period_name(periods, keys[at]) for at in (shift.before[0], shift.after[-1]))
+        told += f", little by little, between {first} and {last}"
     else:
-        told += f" {at} {period(shift.after[0])}"
+        told += f" {when(periods, keys[shift.after[0]])}"
     if group:
         told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
     if not shift.gradual and following < len(series) and series[following] == shift.series:
         again = shift.breakdown.changes[following, view.scale.reported_shares].item()
-        told += f", and then {VERBS[again]} {at} {period(following)}"
-    return (
-        f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
-    )
+        told += f", and then {VERBS[again]} {when(periods, keys[following])}"
+    return told
 
 
 def _behind(view: View, explanation: Explanation) -> str:
@@ -258,8 +261,10 @@ def _heaviest_theme(themes: ThemeFigures) -> str:
 
 
 def _trust(result: Result) -> str:
-    if result.basis.name == TRUE_LABELS:
+    if result.basis.name == TRUE_LABELS and result.census:
         return "The figures count the rows' own labels, so nothing in them is estimated."
+    if result.basis.name == TRUE_LABELS:
+        return "The figures count the rows' own labels, and the intervals allow for chance in them."
     if result.basis.name == UNCORRECTED:
         return "Nobody has checked the answers on these texts, so every figure may be far off."
     if result.breakdown().estimate.rests_on_labels:

@@ -1,7 +1,7 @@
 """A basis is what shares and their intervals rest on: validation, an audit, or a plain count."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -34,11 +34,21 @@ class ScoredChunk(Chunk):
         return cls(**vars(marked), scores=scores)
 
 
+class Advice(NamedTuple):
+    """On more labels for an audit."""
+
+    text: str
+    labels_needed: int | None  # None if no number is enough
+    least_width: float  # of the intervals, if every row had a label
+
+
 class GroupEstimates(NamedTuple):
-    estimate: Estimate
+    estimate: Estimate  # for the file's own rows
     bases: np.ndarray  # what each group's rests on, as the column `basis` names it
     notes: Sequence[str] = ()  # the same in words
-    labels_needed: int | None = None  # how many more an audit needs, if any number is enough
+    # The part of the labels' variance that the answers show, or None if they are the labels.
+    seen: float | None = 0.0
+    advice: Callable[[float], Advice] | None = None  # given the width that chance alone gives
 
 
 class Basis(ABC, Generic[S]):
@@ -59,7 +69,7 @@ class Basis(ABC, Generic[S]):
 
     @abstractmethod
     def row_sums(self, chunk: ScoredChunk) -> S:
-        """What each answered row adds to its group."""
+        """What each answered row adds to its group, by its survey weight."""
 
     def reconsidered(self, whole: S) -> "Basis":
         """The basis that holds once all rows have been seen. `whole` is their total."""
@@ -69,5 +79,7 @@ class Basis(ABC, Generic[S]):
     def estimate(self, sums: S, sizes: Sizes) -> GroupEstimates:
         """The shares of groups that each have a scored row."""
 
-    def _for_every_group(self, estimate: Estimate, *notes: str) -> GroupEstimates:
-        return GroupEstimates(estimate, np.full(len(estimate.shares), self.name), notes)
+    def _for_every_group(
+        self, estimate: Estimate, *notes: str, seen: float | None = 0.0
+    ) -> GroupEstimates:
+        return GroupEstimates(estimate, np.full(len(estimate.shares), self.name), notes, seen)

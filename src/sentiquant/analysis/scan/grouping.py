@@ -23,11 +23,7 @@ class Grouping:
 
     @classmethod
     def of(cls, request: Request, table_name: str) -> Self:
-        if not (request.date and request.every):
-            return cls(request.by, None)
-        skips = request.bad_dates == "skip"
-        periods = Periods(request.date, request.every, request.date_format, skips, table_name)
-        return cls(request.by, periods)
+        return cls(request.by, Periods.of(request, table_name) if request.date else None)
 
     def needed_columns(self, reader: Reader) -> list[str]:
         columns = reader.needed_columns(self.by)
@@ -42,7 +38,7 @@ class Grouping:
         dates = DatesSeen()
         if self.periods:
             days, dates = self.periods.keys(chunk.table)
-            keys[free_name(self.periods.every, keys)] = days.array
+            keys[free_name(self.periods.name, keys)] = days.array
         return pd.DataFrame(keys, index=range(len(chunk.rows))), dates
 
     def final_keys(self, keys: pd.DataFrame, rows: np.ndarray, dates: DatesSeen) -> "FinalKeys":
@@ -64,7 +60,7 @@ class FinalKeys:
     def __call__(self, keys: pd.DataFrame) -> pd.DataFrame:
         keys = keys.copy()
         for name, final in self.by_column.items():
-            keys[name] = keys[name].map(final).astype("str")
+            keys[name] = keys[name].map(final).astype(final.dtype)
         return keys
 
 
@@ -72,15 +68,14 @@ def _usual_spelling(values: pd.Series, rows: np.ndarray) -> pd.Series:
     """`Phone` and `phone ` are one group, under the spelling that most rows have."""
     uses = pd.Series(rows).groupby(values).sum()
     spellings = uses.sort_values(ascending=False, kind="stable").index.to_series()
-    return spellings.groupby(one_spelling_each(spellings)).transform("first")
+    return spellings.groupby(one_spelling_each(spellings)).transform("first").astype("str")
 
 
 def beside_keys(keys: pd.DataFrame, figures: dict[str, object]) -> pd.DataFrame:
     """A table of keys and figures. A group column is renamed if a figure has its name."""
     names = {name: _GROUP_COLUMN.format(name) for name in keys if name in figures}
-    return pd.concat(
-        [keys.rename(columns=names).reset_index(drop=True), pd.DataFrame(figures)], axis="columns"
-    )
+    keys = keys.astype("str").rename(columns=names).reset_index(drop=True)
+    return pd.concat([keys, pd.DataFrame(figures)], axis="columns")
 
 
 def group_names(keys: pd.DataFrame) -> list[str]:

@@ -30,12 +30,12 @@ class RawChunk:
 
     @cached_property
     def all_rows(self) -> Chunk:
-        return self.reader.without_where.read(self.table)
+        return self.reader.of_all_rows.read(self.table)
 
     @cached_property
     def kept(self) -> Chunk:
-        """The rows that `--where` keeps."""
-        return self.reader.read(self.table) if self.reader.where else self.all_rows
+        """The rows that `--where` keeps, unless their weight is 0."""
+        return self.reader.read(self.table) if self.reader.leaves_rows_out else self.all_rows
 
     @cached_property
     def keys(self) -> tuple[pd.DataFrame, DatesSeen]:

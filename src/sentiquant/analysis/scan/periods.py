@@ -1,17 +1,21 @@
 """Each row's period, from a column of dates that arrives a chunk at a time."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.request import Request
 from sentiquant.errors import InputError
 from sentiquant.files import dates
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
 
-_SETTLED = "="  # before a period's first day; no date is written so
+SIDES = ("before", "after")  # the two periods of `--split-at`
+_SETTLED = "="  # before a period's name; no date is written so
 _HOPELESS = 10_000  # cells of a chunk, none of them a date; there is no point in reading on
 
 
@@ -33,11 +37,27 @@ class DatesSeen:
 
 @dataclass(frozen=True)
 class Periods:
+    """A period is named by its first day, or is one of the `SIDES`."""
+
     column: str
-    every: dates.Period
+    every: dates.Period | None
+    split_at: pd.Timestamp | None
     date_format: str | None
     skips_bad_dates: bool
     table_name: str
+
+    @classmethod
+    def of(cls, request: Request, table_name: str) -> Self:
+        split_at = _day(str(request.split_at), request.date_format) if request.split_at else None
+        skips = request.bad_dates == "skip"
+        return cls(
+            str(request.date), request.every, split_at, request.date_format, skips, table_name
+        )
+
+    @property
+    def name(self) -> str:
+        """What one is called, which is also the name of their column."""
+        return self.every or "period"
 
     def keys(self, table: pd.DataFrame) -> tuple[pd.Series, DatesSeen]:
         """Each row's period or, if only the whole column can tell what it means, its day."""
@@ -60,16 +80,19 @@ class Periods:
         return days.astype("str"), seen
 
     def resolve(self, keys: pd.Series, seen: DatesSeen) -> pd.Series:
-        """The first day of each key's period, given all the column's spellings."""
+        """Each key's period, given all the column's spellings. They sort in the order of time."""
         starts = self.check(seen)
         settled = {_SETTLED + start: start for start in starts.values()}
-        return keys.map({"": ""} | starts | settled).astype("str")
+        periods = keys.map({"": ""} | starts | settled).astype("str")
+        return periods.astype(pd.CategoricalDtype(["", *SIDES])) if self.split_at else periods
 
     def check(self, seen: DatesSeen) -> dict[str, str]:
-        """Refuse bad or ambiguous dates. Return the first day of each spelling's period."""
+        """Refuse bad or ambiguous dates. Return each spelling's period."""
         try:
             self._refuse_bad(seen)
-            return self._starts(seen)
+            starts = self._starts(seen)
+            self._require_both_sides(set(starts.values()))
+            return starts
         except InputError as error:
             raise InputError(f"{self.table_name}: {error}") from error
 
@@ -84,6 +107,14 @@ class Periods:
         way_past = ": --bad-dates skip counts their rows as undated" if seen.days else ""
         raise InputError(f"column {self.column!r}, {problem} {count}{way_past}.")
 
+    def _require_both_sides(self, periods: set[str]) -> None:
+        if self.split_at and len(periods) == 1:
+            lacking = "on or after" if SIDES[0] in periods else "before"
+            raise InputError(
+                f"no date in the column {self.column!r} is {lacking} {self.split_at:%Y-%m-%d}. "
+                "Give --split-at a day that has rows on both sides."
+            )
+
     def _starts(self, seen: DatesSeen) -> dict[str, str]:
         rows = [cell.row for cell in seen.days.values()]
         texts = pd.Series([cell.text for cell in seen.days.values()], rows, dtype="str")
@@ -91,5 +122,20 @@ class Periods:
             days = dates.parse_dates(texts, self.date_format)
         except InputError as error:
             raise InputError(f"column {self.column!r}, {error}") from error
-        starts = dates.period_start(days, self.every).to_numpy().astype("datetime64[D]")
+        if self.every:
+            starts = dates.period_start(days, self.every).to_numpy().astype("datetime64[D]")
+        else:
+            starts = np.where(days < self.split_at, *SIDES)
         return dict(zip(seen.days, map(str, starts), strict=True))
+
+
+def _day(written: str, date_format: str | None) -> pd.Timestamp:
+    """The day of `--split-at`, as the file writes its dates or in any clear way."""
+    time = re.search(dates.TIME_OF_DAY, written)
+    if time and re.search("[1-9]", re.split("[-+]", time[0])[0]):
+        raise InputError(f"--split-at takes a day with no time, as in 2025-03-31, not {written!r}.")
+    for each in (date_format, None):
+        with suppress(InputError):
+            if pd.notna(day := dates.parse_dates(pd.Series([written]), each).iloc[0]):
+                return day
+    raise InputError(f"--split-at: {written!r} is not clearly one day. Write it as in 2025-03-31.")

@@ -12,6 +12,7 @@ import pandas as pd
 from sentiquant.analysis.option import as_list
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.mentions import Mention, NameList
+from sentiquant.analysis.scan.survey import Survey
 from sentiquant.analysis.scan.where import Where
 from sentiquant.analysis.scorers.answer_column import AnswerColumn
 from sentiquant.analysis.scorers.base import Inputs
@@ -48,9 +49,12 @@ class Chunk:
     """
 
     table: pd.DataFrame  # the input; with a list of names, a row for each mention
-    rows: pd.DataFrame  # `text`, `aspect` and `status` for each row, and any listed `name`
+    # Each row's `text`, `aspect`, `status` and `survey_weight`. With a list of names, also its
+    # `name`, and the position of the `source` row that mentions it.
+    rows: pd.DataFrame
     answered: np.ndarray  # the positions of the rows that can be answered
     written: np.ndarray  # the positions of the written rows
+    weightless: int  # how many rows were left out for a weight of 0
     # Before filtering by `--where`:
     first_row: str  # the number of the first row, which identifies the chunk
     places: np.ndarray  # the position of each written row among the chunk's written rows
@@ -58,6 +62,11 @@ class Chunk:
     @property
     def answered_rows(self) -> pd.DataFrame:
         return self.rows.iloc[self.answered]
+
+    @property
+    def survey_weights(self) -> np.ndarray:
+        """Those of the answered rows."""
+        return self.rows["survey_weight"].to_numpy()[self.answered]
 
     @property
     def answered_places(self) -> np.ndarray:
@@ -81,6 +90,8 @@ class Reader:
     names_column: str = "aspect"  # the new column that holds them
     answers: AnswerColumn | None = None
     is_audited: bool = False  # then a row with no label is answered too, for the audit to correct
+    survey: Survey = field(default_factory=Survey)
+    keeps_all_rows: bool = False  # whatever `where` and the weights say
 
     @classmethod
     def of(cls, request: Request, inputs: Inputs) -> Self:
@@ -104,6 +115,7 @@ class Reader:
             names_column=aspect,
             answers=inputs.answer_column,
             is_audited=request.is_audited,
+            survey=Survey(request.weight, request.respondent),
         )
 
     def read(self, table: pd.DataFrame) -> Chunk:
@@ -118,10 +130,15 @@ class Reader:
         written = ~blank & (status != Status.NO_NAME)
         status = np.where(blank | non_answer, Status.BLANK, status)
 
-        kept = self.where.keeps(table)
-        places = np.flatnonzero(kept[written])
-        if self.where:
-            table, rows, status, written = table[kept], rows[kept], status[kept], written[kept]
+        weights = self.survey.weights(table)
+        rows = rows.assign(survey_weight=weights)
+        places, weightless = np.arange(written.sum()), 0
+        if self.leaves_rows_out:
+            asked_for = self.where.keeps(table)
+            kept = asked_for & (weights != 0)
+            places, weightless = places[kept[written]], int(asked_for.sum() - kept.sum())
+            if not kept.all():
+                table, rows, status, written = table[kept], rows[kept], status[kept], written[kept]
 
         answered = written & (status != Status.BLANK)
         if self.answers:
@@ -130,11 +147,14 @@ class Reader:
             status = np.where(no_label, Status.NO_LABEL, status)
             if not self.is_audited:
                 answered &= ~no_label
+        if self.leaves_rows_out:
+            self.survey.require_weights(table, rows["survey_weight"].to_numpy(), answered)
         return Chunk(
             table,
             rows.assign(status=status),
             answered=np.flatnonzero(answered),
             written=np.flatnonzero(written),
+            weightless=weightless,
             first_row=first_row,
             places=places,
         )
@@ -152,20 +172,27 @@ class Reader:
             mentions = pd.DataFrame(chain(*found), columns=Mention._fields, dtype="str")
             names = mentions["name"].array
             # A model looks for the aspect in the text, so it is given the alias that is there.
-            rows = rows.iloc[copies].assign(aspect=mentions["alias"].array, name=names)
+            rows = rows.iloc[copies].assign(
+                aspect=mentions["alias"].array, name=names, source=copies
+            )
             table = table.iloc[copies].assign(
                 **{free_name(self.names_column, table.columns): names}
             )
         return table, rows
 
     @property
-    def without_where(self) -> Self:
-        return replace(self, where=Where())
+    def leaves_rows_out(self) -> bool:
+        return bool(self.where or self.survey.weight) and not self.keeps_all_rows
+
+    @property
+    def of_all_rows(self) -> Self:
+        return replace(self, keeps_all_rows=True)
 
     def needed_columns(self, by: Sequence[str] = ()) -> list[str]:
         """The columns that a table must have."""
         answers = self.answers.needed_columns if self.answers else []
-        return [*self.columns.values(), *answers, *self._group_columns([*by, *self.where.columns])]
+        groups = self._group_columns([*by, *self.where.columns])
+        return [*self.columns.values(), *answers, *groups, *self.survey.columns]
 
     def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""

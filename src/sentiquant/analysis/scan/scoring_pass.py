@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,17 @@ from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Chunk, Status
 from sentiquant.analysis.scan.sampling import Sample
+from sentiquant.analysis.scan.survey import Survey
 from sentiquant.analysis.scan.tally import Tally
 from sentiquant.analysis.scan.theme_totals import TYPICAL_TEXTS, ThemeMatcher, ThemeTotals
 from sentiquant.analysis.scan.totals import RowCounts, Totals
 from sentiquant.analysis.scan.views import View, Views
 from sentiquant.analysis.themes.matching import Themes
-from sentiquant.inference.changes import ProbabilitySums
-from sentiquant.inference.sums import Sizes, Sums
+from sentiquant.data.copies import copy_keys, keys_of, paired
+from sentiquant.inference.evidence import ProbabilitySums
+from sentiquant.inference.sums import Sizes
+from sentiquant.inference.units import UnitSums
 from sentiquant.text.tokens import splitting_once
-
-S = TypeVar("S", bound=Sums)
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,14 @@ class Scoring(Collector[Scored]):
 
     @splitting_once()
     def collect(self, chunk: RawChunk) -> Scored:
-        weights = self._weights(chunk.kept)
-        scored = self.basis.score(replace(chunk.kept, answered=np.flatnonzero(weights)))
+        stands_for = self._stands_for(chunk.kept)
+        scored = self.basis.score(replace(chunk.kept, answered=np.flatnonzero(stands_for)))
         keys, dates = chunk.keys
-        rows = self._row_totals(keys, chunk.kept, scored, weights)
+        rows = self._row_totals(keys, scored, stands_for, chunk.reader.survey)
         by_theme = None
         if self.themes:
             texts = scored.answered_rows["text"]
-            by_theme = self.themes.collect(rows[scored.answered], texts, weights[scored.answered])
+            by_theme = self.themes.collect(rows[scored.answered], texts)
         if chunk.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(scored.has_an_opinion)]
         return Scored(rows.merged(), by_theme, self._examples(scored), dates, Tally.of(scored))
@@ -89,43 +90,48 @@ class Scoring(Collector[Scored]):
         )
 
     def size(self, total: Scored) -> int:
-        return len(total.totals)
+        return total.totals.size
 
-    def _weights(self, chunk: Chunk) -> np.ndarray:
+    def _stands_for(self, chunk: Chunk) -> np.ndarray:
         """How many rows each row stands for. One that is not to be scored has 0."""
         if self.sample:
             return self.sample.weights(chunk, self.basis.audited(chunk))
-        weights = np.zeros(len(chunk.rows))
-        weights[chunk.answered] = 1
-        return weights
+        stands_for = np.zeros(len(chunk.rows))
+        stands_for[chunk.answered] = 1
+        return stands_for
 
     def _row_totals(
-        self, keys: pd.DataFrame, whole: Chunk, scored: ScoredChunk, weights: np.ndarray
+        self, keys: pd.DataFrame, scored: ScoredChunk, stands_for: np.ndarray, survey: Survey
     ) -> Totals:
         """Totals with a line for each row."""
-
-        def weighted(sums: S) -> S:
-            if self.sample:
-                sums = sums.scaled(weights[scored.answered])
-            return sums.among_zeros(scored.answered, len(keys))
-
-        def seen_in(view: View) -> ProbabilitySums:
-            return weighted(ProbabilitySums.of_rows(view.of_rows(scored.scores.probabilities)))
-
         status = scored.rows["status"]
         row_counts = RowCounts(
             read=np.ones(len(status)),
             blank=(status == Status.BLANK).to_numpy(float),
             no_label=(status == Status.NO_LABEL).to_numpy(float),
-            unreadable=weights * (status == Status.UNREADABLE).to_numpy(float),
+            unreadable=stands_for * (status == Status.UNREADABLE).to_numpy(float),
         )
+
+        answers, stands_for = scored.scores.probabilities, stands_for[scored.answered]
+        respondents, texts = survey.respondents(scored.table)[scored.answered], _text_keys(scored)
+        sizes = Sizes.of_rows(stands_for, scored.survey_weights, texts)
+        basis_sums = self.basis.row_sums(scored)
+        of_units = np.column_stack([stands_for, sizes.weight, sizes.weight[:, None] * answers])
+        is_lone = (respondents == 0) & (texts == 0)
+        places = scored.answered, len(keys)
+
+        def seen_in(view: View) -> ProbabilitySums:
+            sums = ProbabilitySums.of_rows(view.of_rows(answers), sizes.weight, is_lone)
+            return sums.among_zeros(*places)
+
         return Totals(
             keys,
             row_counts,
-            _sizes(whole, scored, weights),
-            basis_sums=weighted(self.basis.row_sums(scored)),
+            sizes.among_zeros(*places),
+            (basis_sums.scaled(stands_for) if self.sample else basis_sums).among_zeros(*places),
             share_sums=seen_in(self.views.shares),
             measure_sums=seen_in(self.views.measure),
+            unit_sums=UnitSums.of_rows(respondents, texts, of_units).among_zeros(*places),
         )
 
     def _examples(self, chunk: ScoredChunk) -> pd.DataFrame:
@@ -145,13 +151,11 @@ class Scoring(Collector[Scored]):
         return ranked.drop_duplicates("text").groupby("rank").head(self.examples_a_label)
 
 
-def _sizes(whole: Chunk, scored: Chunk, weights: np.ndarray) -> Sizes:
-    """A row that proves unreadable takes all the rows that it stands for out of its group."""
-    in_the_group, final_weights = np.zeros((2, len(weights)))
-    in_the_group[whole.answered] = 1
-    final_weights[scored.answered] = weights[scored.answered]
-    return Sizes(
-        count=np.sign(final_weights),
-        weight=in_the_group - (weights - final_weights),
-        squared_weights=final_weights**2,
-    )
+def _text_keys(chunk: Chunk) -> np.ndarray:
+    """A key for each answered row's text. A stock answer has one only for its own mentions."""
+    rows = chunk.answered_rows
+    keys = copy_keys(rows["text"])
+    if "source" not in rows:
+        return keys
+    of_the_source = paired(keys_of(pd.Series([chunk.first_row])), rows["source"].to_numpy())
+    return np.where((keys == 0) & rows["source"].duplicated(keep=False), of_the_source, keys)

@@ -26,6 +26,7 @@ class Tally:
     names_found: set[str] = field(default_factory=set)
     no_labels: Counter[str] = field(default_factory=Counter)  # the commonest such cells
     corrected: int = 0  # rows whose label is not the one that their probabilities gave
+    weightless: int = 0
 
     @classmethod
     def of(cls, chunk: Chunk) -> Self:
@@ -39,6 +40,7 @@ class Tally:
             names_found=set(rows["name"].unique()) if "name" in rows else set(),
             no_labels=no_labels,
             corrected=int(chunk.answered_rows["corrected"].sum()) if "corrected" in rows else 0,
+            weightless=chunk.weightless,
         )
 
     def __add__(self, other: Self) -> Self:
@@ -47,6 +49,7 @@ class Tally:
             self.names_found | other.names_found,
             Counter(dict((self.no_labels + other.no_labels).most_common(_CELLS_KEPT))),
             self.corrected + other.corrected,
+            self.weightless + other.weightless,
         )
 
     def summary(self) -> str:
@@ -55,6 +58,8 @@ class Tally:
             for status, words in _IN_WORDS.items()
             if self.statuses[status]
         ]
+        if self.weightless:
+            counts.append(f"{self.weightless:,} more with a weight of 0, left out")
         return "; ".join([f"Rows: {self.statuses.total():,}", *counts])
 
     def notes(self, reader: Reader) -> list[Note]:

@@ -1,6 +1,6 @@
 """What a chunk of rows adds to each theme's figures, and to its typical texts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -30,18 +30,17 @@ class ThemeMatcher:
     themes: Themes
     texts_a_theme: int
 
-    def collect(self, scored: Totals, texts: pd.Series, weights: np.ndarray) -> ThemeTotals:
-        """Each scored row stands for `weights` rows, which are taken to have its theme.
+    def collect(self, scored: Totals, texts: pd.Series) -> ThemeTotals:
+        """The rows that a scored row stands for are taken to have its theme.
 
         A rating with no text has no theme, and is left out.
         """
         written = np.flatnonzero(texts != "")
-        scored, texts, weights = scored[written], texts.iloc[written], weights[written]
+        scored, texts = scored[written], texts.iloc[written]
         matches = self.themes.match(texts)
-        keys = scored.keys.assign(**{THEME: matches.theme})
-        totals = replace(scored, keys=keys, sizes=replace(scored.sizes, weight=weights))
+        totals = scored.with_key(THEME, matches.theme)
         typical = self._most_typical(
-            keys.assign(**{TEXT: texts.array, TYPICALITY: matches.typicality})
+            totals.keys.assign(**{TEXT: texts.array, TYPICALITY: matches.typicality})
         )
         typical[TEXT] = typical[TEXT].map(quotation).astype("str")
         return ThemeTotals(self.themes, totals.merged(), typical)

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.inference.changes import ProbabilitySums
+from sentiquant.inference.evidence import ProbabilitySums
 from sentiquant.inference.sums import Additive, Sizes, Sums
+from sentiquant.inference.units import RESPONDENT, UnitSums
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Totals:
     basis_sums: Sums
     share_sums: ProbabilitySums  # for the view of shares
     measure_sums: ProbabilitySums  # for the view of the measure
+    unit_sums: UnitSums
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -43,6 +45,21 @@ class Totals:
         keys = pd.concat([self.keys, later.keys], ignore_index=True)
         both = self._with(keys, lambda name, sums: sums.concatenate([sums, getattr(later, name)]))
         return both.merged()
+
+    def with_key(self, name: str, values: np.ndarray) -> Self:
+        return replace(self, keys=self.keys.assign(**{name: values}))
+
+    @property
+    def respondents(self) -> float:
+        """How many there are in all. A row that names none is its own."""
+        named = self.unit_sums.kind == RESPONDENT
+        unnamed = self.sizes.rows.sum() - self.unit_sums.rows[named].sum()
+        return len(pd.unique(self.unit_sums.unit[named])) + unnamed
+
+    @property
+    def size(self) -> int:
+        """How costly they are to add to."""
+        return len(self) + len(self.unit_sums.unit)
 
     def merged(self, columns: Sequence[str] | None = None, *, sort: bool = False) -> Self:
         """One line for each combination of values in these columns; by default, in all."""

@@ -14,9 +14,11 @@ from sentiquant.inference.estimate import Estimate
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.scales.labels import Label, canonical, is_monotonic, ratings
 
-MEAN, NET = "mean", "net"
+MEAN, NET, NPS = "mean", "net", "nps"
+_LOWEST_PROMOTER, _HIGHEST_DETRACTOR, _TOP = 9, 6, 10
 _OTHER_COLUMNS = {
     *("low", "high", "rows", "blank", "no_label", "change", "basis"),
+    *("standard_error", "effective_rows"),
     *("theme", "share", "pull", "texts"),
 }
 
@@ -103,6 +105,8 @@ def views_of(request: Request, scale: Scale) -> Views:
 
 
 def _on_a_range(request: Request, scale: ContinuousScale) -> Views:
+    if canonical(request.measure or MEAN) == NPS:
+        raise _not_to_ten(scale)
     if request.combine or canonical(request.measure or MEAN) != MEAN:
         raise InputError(
             f"The scale {scale} is a range, which has no labels to count or to join. Its only "
@@ -124,7 +128,9 @@ def _measure(name: str, joined: dict[str, list[int]], scale: OrderedScale) -> Vi
             meaning = f"“{label}” is {quoted(scale, ranks)}." if label in joined else ""
             column = f"{label} (share)" if label in _OTHER_COLUMNS else label
             return _one_number(column, weights, f"the share of “{label}”", meaning, unit="%")
-    choices = listed([MEAN, NET, *joined, *own_labels], "or")
+    if canonical(name) == NPS:
+        return _nps(scale)
+    choices = listed([MEAN, NET, NPS, *joined, *own_labels], "or")
     raise InputError(f"--measure is {choices}, not {name!r}.")
 
 
@@ -134,6 +140,24 @@ def _net(joined: dict[str, list[int]], scale: OrderedScale) -> View:
     meaning = f"The net score is the share of {above} less the share of {below}."
     whole_range = ContinuousScale(-1, 1)  # even if no label is on one side
     return View(NET, whole_range, whole_range.as_shares(sides), "the net score", meaning, "points")
+
+
+def _nps(scale: OrderedScale) -> View:
+    points = ratings(scale.labels)
+    if not any(np.array_equal(points, range(lowest, _TOP + 1)) for lowest in (0, 1)):
+        raise _not_to_ten(scale)
+    if scale.doubt_of_direction:
+        raise InputError(scale.doubt_of_direction)
+    sides = 1.0 * (points >= _LOWEST_PROMOTER) - (points <= _HIGHEST_DETRACTOR)
+    meaning = f"The NPS is the share of 9 and 10 less the share of {points[0]:g} to 6."
+    return _one_number(NPS, sides, "the NPS", meaning, "points")
+
+
+def _not_to_ten(scale: Scale) -> InputError:
+    return InputError(
+        f"--measure nps needs ratings from 0 to 10, with 10 the best, and the scale is {scale}. If "
+        "that is what they are, add --scale 0,1,2,3,4,5,6,7,8,9,10. If not, use --measure net."
+    )
 
 
 def _net_sides(joined: dict[str, list[int]], scale: OrderedScale) -> np.ndarray:

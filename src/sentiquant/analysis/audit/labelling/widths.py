@@ -49,9 +49,11 @@ class Widths:
             breakdown = self._estimate(sheet).breakdown()
         except (InputError, OSError) as error:
             return {"problem": str(error)}
+        assert breakdown.advice
         return {
             "labels": labels,
             "width": float(np.mean(breakdown.estimate.high - breakdown.estimate.low)),
-            "needed": breakdown.labels_needed,
+            "needed": breakdown.advice.labels_needed,
+            "least": breakdown.advice.least_width,
             "of_shares": breakdown.view.scale.ordered,
         }

@@ -29,10 +29,11 @@ export function describeWidth(intervals, labelled, left, pace) {
   if (!intervals.labels) {
     return labelled ? "Working out how wide the intervals are…" : "The intervals’ width shows after a few labels.";
   }
-  const { aim, width, needed, labels, of_shares } = intervals;
+  const { aim, width, needed, least, labels, of_shares } = intervals;
   const margin = (whole) => `±${+(50 * whole).toFixed(1)}${of_shares ? " points" : "% of the scale"}`;
   const now = `With ${count(labels)} labels, the ${of_shares ? "shares" : "means"} are known to about ${margin(width)}`;
   if (needed === 0) return `${now}, which is within ${margin(aim)}. You can stop.`;
+  if (least >= aim) return `${now}. The file has too few rows for ${margin(aim)}: with every row labelled, it would be ${margin(least)}.`;
   if (needed === null) return `${now}. More labels on this sheet can’t make that ${margin(aim)}; quantify says why.`;
   const more = Math.max(needed - (labelled - labels), 1);
   const cost = more > left ? "more than this sheet has left" : pace.timeFor(more);

@@ -1,0 +1,113 @@
+"""Whether all rows changed because the groups' sizes did, or because their opinions did."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.answers.margins import of_the_answers
+from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.shifts import overall_shift
+from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.periods import SIDES
+from sentiquant.inference.estimate import Interval
+from sentiquant.inference.mix import split_change
+
+_SIDE = " side"  # no group column can have this name, as those are stripped
+
+
+class Mover(NamedTuple):
+    """The group whose size did most for the mix, and its parts of the rows."""
+
+    name: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class MixAndWithin:
+    """The two parts are in the measure's unit, and add up to the change."""
+
+    mix: Interval
+    within: Interval
+    mover: Mover
+    is_corrected: bool  # or else of the model's own answers, as the marks of change are
+    is_marked: bool  # whether the change in all rows is more than chance
+
+    @classmethod
+    def of(cls, result: Result) -> Self | None:
+        """The parts of a change in all rows or, with `--split-at`, of any difference."""
+        if not (result.group_columns and result.periods):
+            return None
+        if shift := overall_shift(result):
+            days = shift.breakdown.keys.iloc[:, -1]
+            return cls._between(result, days.iloc[shift.before], days.iloc[shift.after], True)
+        if result.periods.split_at:
+            return cls._between(result, pd.Series(SIDES[0]), pd.Series(SIDES[1]), False)
+        return None
+
+    @classmethod
+    def _between(
+        cls, result: Result, before: pd.Series, after: pd.Series, is_marked: bool
+    ) -> Self | None:
+        view, columns = result.views.measure, result.group_columns
+        cells = result.breakdown(view)
+        is_after = cells.keys.iloc[:, -1].isin(after).to_numpy()
+        is_before = cells.keys.iloc[:, -1].isin(before).to_numpy()
+        if not (is_before.any() and is_after.any()):
+            return None
+        # Other periods stay in, as an audit learns from their labels too.
+        sides = np.select([is_before, is_after], [0, 1], default=-1)
+        totals = cells.totals[cells.estimated].with_key(_SIDE, sides).merged([*columns, _SIDE])
+        group = totals.keys.groupby(columns, sort=False).ngroup().to_numpy()
+        if not group.any():
+            return None
+
+        evidence, is_corrected = result.evidence(view, totals), cells.estimate.rests_on_labels
+        if is_corrected:
+            estimate = result.in_view(view, result.estimate(totals), evidence, census=False)
+        else:
+            estimate = of_the_answers(evidence, result.level)
+        split = split_change(estimate, group, totals.keys[_SIDE].to_numpy())
+
+        # Of two groups that trade places, name the one that grew.
+        grew = split.after > split.before
+        effect = np.sign(split.mix.value) * split.mix_by_group
+        mover = int(np.argmax(effect * (1 + grew)))
+        name = group_names(totals.keys[columns].iloc[np.flatnonzero(group == mover)[:1]])[0]
+        span = np.ptp(view.ends)
+        return cls(
+            mix=Interval(*(span * end for end in split.mix)),
+            within=Interval(*(span * end for end in split.within)),
+            mover=Mover(name, split.before[mover], split.after[mover]),
+            is_corrected=is_corrected,
+            is_marked=is_marked,
+        )
+
+    @property
+    def cause(self) -> str:
+        """`mix`, `within`, `both` or `unclear`: the parts that are more than chance."""
+        # An audit may leave the groups' figures unsure where the mix is too small to be the cause.
+        most_from_mix = max(abs(self.mix.low), abs(self.mix.high))
+        is_left_over = self.is_marked and 2 * most_from_mix < abs(
+            self.mix.value + self.within.value
+        )
+        is_within = self.within.excludes_zero or is_left_over
+        if self.mix.excludes_zero:
+            return "both" if is_within else "mix"
+        return "within" if is_within else "unclear"
+
+    @property
+    def may_be_the_mix_alone(self) -> bool:
+        """If so, no theme is to blame."""
+        return self.cause in ("mix", "unclear")
+
+    def as_record(self) -> dict[str, object]:
+        parts = {"mix": self.mix, "within": self.within}
+        figures = {
+            name + ending: float(figure)
+            for name, part in parts.items()
+            for ending, figure in zip(("", "_low", "_high"), part, strict=True)
+        }
+        return {"cause": self.cause, **figures}
