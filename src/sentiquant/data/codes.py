@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.errors import InputError
+from sentiquant.scales.labels import ratings, wording
+from sentiquant.scales.words import strength
 
 _MOST_CODES = 4  # such as -99, 97, 98 and 99
+_VERY, _UTMOST = 2, 3  # the strengths of `very good` and of `excellent`
 _NO_OPINION = re.compile(
     r"(?:don['’]?t|do not) know|not (?:applicable|sure)|no (?:answer|opinion)"
     r"|prefer not|refused|\bn/a\b"
@@ -35,6 +38,21 @@ def looks_like_a_code(numbers: pd.Series) -> pd.Series:
     if _is_out_of_ten(set(numbers[on_ten_points])):
         suspect &= ~on_ten_points
     return suspect
+
+
+def beyond_the_ends(labels: list[str]) -> list[str]:
+    """Labels such as `6 - Did not use`, past a scale from `Very poor` to `5 - Very good`."""
+    in_order = [labels[place] for place in np.argsort(ratings(labels))]
+    strengths = {n: s for n, label in enumerate(in_order) if (s := strength(wording(label)))}
+    if not strengths:
+        return []
+    first, last = min(strengths), max(strengths)
+    below, above = ([*filter(wording, part)] for part in (in_order[:first], in_order[last + 1 :]))
+    if len(below) == len(above):  # as many at each end are further degrees
+        return []
+    plainly_an_end = _VERY if strengths[first] == -strengths[last] else _UTMOST
+    ends = [(first, below), (last, above)]
+    return [label for end, past in ends if abs(strengths[end]) >= plainly_an_end for label in past]
 
 
 def stray_label_error(strays: pd.Series, where: str, numbers: Sequence[float] = ()) -> InputError:

@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.console import first_few
-from sentiquant.data.codes import looks_like_a_code, says_no_opinion, stray_label_error
+from sentiquant.data.codes import (
+    beyond_the_ends,
+    looks_like_a_code,
+    says_no_opinion,
+    stray_label_error,
+)
 from sentiquant.errors import InputError
 from sentiquant.scales import ContinuousScale, GuessedScale
 from sentiquant.scales.labels import Label, canonical, rating, ratings, stated_top, wording
@@ -51,6 +56,8 @@ def guess_scale(
     if not words:
         if (suspect := says_no_opinion(labels) | looks_like_a_code(labels.map(found))).any():
             raise stray_label_error(labels[suspect], where, numbers)
+        if beyond := beyond_the_ends(list(found)):
+            raise stray_label_error(labels[labels.isin(beyond)], where)
         return _rating_scale(list(found), numbers, where, all_listed)
     ladder = nearest_ladder(words)
     if not numbers and set(words) <= set(ladder):
