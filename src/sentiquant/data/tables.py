@@ -9,11 +9,12 @@ import pandas as pd
 from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import is_blank, make_rows
+from sentiquant.data.value_labels import as_codes, as_ratings
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text, is_text
 from sentiquant.files.reading import find_column, read_table
 from sentiquant.scales import Label, Scale
-from sentiquant.scales.labels import canonical, rating
+from sentiquant.scales.labels import canonical, rating, without_code
 
 
 def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -22,8 +23,10 @@ def pick_columns(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFram
     if "text" in found and not is_text(found["text"]):
         _refuse_lists(found["text"])
     if "label" in found and found["label"].dtype.kind == "O":
-        labels = [_only_label(cell) for cell in found["label"].tolist()]
+        labels = as_ratings([_only_label(cell) for cell in found["label"].tolist()])
         found["label"] = pd.Series(labels, table.index, dtype=object)
+    if "weight" in found:
+        found["weight"] = as_codes(found["weight"])
     return pd.DataFrame({role: as_text(cells) for role, cells in found.items()})
 
 
@@ -56,7 +59,8 @@ def is_coded(labels: pd.Series, missing: Sequence[Label]) -> pd.Series:
     """Whether each label is one of the `missing` codes."""
     codes = set(map(canonical, missing))
     distinct = labels.unique() if codes else []
-    return labels.isin([label for label in distinct if {canonical(label), rating(label)} & codes])
+    spellings = (canonical, rating, without_code)
+    return labels.isin([each for each in distinct if any(s(each) in codes for s in spellings)])
 
 
 def parse_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Tables as people save them: CSV, TSV, Excel, JSON Lines and Parquet, in and out, in chunks."""
+"""Tables as people save them: CSV, TSV, Excel, JSON, Parquet, SPSS and Stata, in chunks."""

@@ -14,6 +14,13 @@ NUMBER_FORMATS = "number_formats"  # the key in a table's `attrs` for each colum
 PERCENT, DECIMAL = "0.0%", "0.00"
 
 
+class ValueLabel(str):
+    """A cell that reads as its SPSS or Stata value label, and remembers the code behind it."""
+
+    code: str
+    value_labels: dict[str, str]  # all those of its variable, by code
+
+
 def with_number_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
     """Attach Excel number formats to the named columns, without changing their values."""
     table = table.copy(deep=False)

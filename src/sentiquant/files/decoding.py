@@ -44,12 +44,16 @@ def text_lines(path: Place, encoding: str, errors: str = "strict") -> Iterator[s
             yield line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line
 
 
-@contextmanager
-def _decoding(path: Place, encoding: str) -> Iterator[IO[bytes]]:
+def check_encoding(encoding: str) -> None:
     try:
         "".encode(encoding)
     except LookupError:
         raise InputError(f"--encoding {encoding!r} is unknown. Try cp1252 or utf-16.") from None
+
+
+@contextmanager
+def _decoding(path: Place, encoding: str) -> Iterator[IO[bytes]]:
+    check_encoding(encoding)
     try:
         with path.open() as stored:
             yield stored

@@ -21,7 +21,7 @@ from sentiquant.files.cells import as_text
 from sentiquant.files.decoding import text_lines
 from sentiquant.files.delimited_writing import escape_formula
 from sentiquant.files.places import Place
-from sentiquant.files.writing import WRITERS
+from sentiquant.files.writing import Writer, writer_for
 
 Values = Mapping[int, str | float]  # the new cells, by row number
 # Takes the file's bytes and its table as they are now, and writes the changed file to a path.
@@ -40,15 +40,15 @@ def column_editor(place: Place, column: str, needed: list[str]) -> Editor:
         head = layout.first_lines(text_lines(place, "utf-8", "replace"))
         if not layout.is_json(head) and (found := layout.find_layout(head, needed)):
             return partial(_edit_lines, found, column)
-    return partial(_rewrite, place.suffix, column)
+    return partial(_rewrite, writer_for(place), column)
 
 
 def _rewrite(
-    suffix: str, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
+    write: Writer, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
 ) -> None:
     cells = as_text(table[column])
     cells[list(values)] = list(map(str, values.values()))
-    WRITERS[suffix]([table.assign(**{column: cells.mask(cells == "")})], draft)
+    write([table.assign(**{column: cells.mask(cells == "")})], draft)
 
 
 def _edit_lines(

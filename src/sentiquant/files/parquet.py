@@ -24,7 +24,7 @@ _RUNS, _ROWS_A_RUN = 100, 200_000  # `split` aims at 100 runs, of at most 200,00
 
 
 class Portion(NamedTuple):
-    """The part of a file to read. Other formats ignore this, as they can't skip anything."""
+    """The part of a file to read. A format ignores whatever it can't skip."""
 
     row_groups: range | None = None
     other_columns: bool = True

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.files import jsonl, layout, parquet
+from sentiquant.files import jsonl, layout, parquet, statistics_packages
 from sentiquant.files.cells import MAX_CELL_CHARS, first_long_cell
 from sentiquant.files.chunks import CHUNK_ROWS, frames, rechunked, without_empty_rows
 from sentiquant.files.decoding import text_lines
@@ -21,9 +21,9 @@ __all__ = ["find_column", "read_chunks", "read_lines", "read_table"]
 
 Note = Callable[[str], None]  # tells the user something about how a file was read
 
-_TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
-SUFFIXES = {".xlsx", ".parquet", *(text + codec for text in _TEXT for codec in ("", *CODECS))}
-SAVE_AS = "Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
+_PACKABLE = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".sav", ".zsav", ".dta")
+SUFFIXES = {".xlsx", ".parquet", *(own + codec for own in _PACKABLE for codec in ("", *CODECS))}
+SAVE_AS = "Save it as .csv, .tsv, .xlsx, .json, .jsonl, .parquet, .sav or .dta."
 
 
 def read_chunks(
@@ -62,6 +62,11 @@ def read_chunks(
 
         if path.format == "parquet":
             chunks = parquet.read(path, columns, chunk_rows, portion)
+        elif path.format in statistics_packages.PACKAGES:
+            blocks = statistics_packages.read(
+                path, columns, encoding, portion.other_columns, note_here
+            )
+            chunks = rechunked(blocks, chunk_rows)
         elif path.format == "xlsx":
             from sentiquant.files import excel  # openpyxl is slow to import
 

@@ -14,6 +14,7 @@ from sentiquant.errors import InputError
 from sentiquant.files import parquet, reading
 from sentiquant.files.pieces import Piece
 from sentiquant.files.places import Place
+from sentiquant.files.writing import WRITERS
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's and macOS's records, and Excel's locks
 # These table formats keep the files of deleted and rewritten rows beside the current ones.
@@ -97,7 +98,9 @@ class Source(Table):
 
     @property
     def suffix(self) -> str:
-        return next(iter(self.files.values())).suffix
+        """The suffix for output in the table's own format, or Parquet's if that is only read."""
+        own = next(iter(self.files.values())).suffix
+        return own if own in WRITERS else ".parquet"
 
     def note(self, message: str) -> None:
         """Show a message only once, however often the table is read."""

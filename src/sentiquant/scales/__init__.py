@@ -14,7 +14,7 @@ import numpy as np
 
 from sentiquant.errors import InputError, OffTheScaleError
 from sentiquant.scales import middle
-from sentiquant.scales.labels import Label, canonical, rating
+from sentiquant.scales.labels import Label, canonical, rating, without_code
 
 if TYPE_CHECKING:  # reading `params.yaml` imports this module, and shouldn't wait for pandas
     import pandas as pd
@@ -94,15 +94,20 @@ class OrderedScale:
         }
         if None in by_number or len(by_number) < len(self.labels):
             by_number = {}
+        words = [without_code(label) for label in self.labels]
+        by_words = {own: rank for rank, own in enumerate(words) if words.count(own) == 1}
 
         top = max((value for value in ranks if isinstance(value, float)), default=None)
 
         def rank_of(text: str) -> int | None:
-            # `4 stars` matches the label 4, and `4` matches `4 - Good`, but `4 - Poor` doesn't.
+            # `4 stars` matches the label 4, and `4 - Good` the label `Good`.
+            # `4` and `Good` match `4 - Good`, but `4 - Poor` doesn't.
             spellings = [
                 ranks.get(canonical(text)),
                 ranks.get(rating(text, top)),
                 by_number.get(canonical(text)),
+                ranks.get(without_code(text)),
+                by_words.get(canonical(text)),
             ]
             return next((rank for rank in spellings if rank is not None), None)
 

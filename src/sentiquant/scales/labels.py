@@ -16,6 +16,7 @@ _RATING = re.compile(
     r"(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
     rf"|\D+ \((?P<after>{_POINTS})\)"
 )
+_CODE = re.compile(r"^-?[\d.]+ - (?=\D)")
 _OUT_OF = re.compile(r"\d ?(?:/|(?:stars? )?(?:out )?of) ?(\d{1,3})")
 _UNITS = re.compile(r"\b(?:rated|stars?|points?|(?:out )?of(?= \d))\b")
 
@@ -37,6 +38,11 @@ def rating(label: Label, top: float | None = None) -> float | None:
         return None
     found = _RATING.fullmatch(value)
     return float((found["before"] or found["after"]).replace(",", ".")) if found else None
+
+
+def without_code(label: Label) -> str | float:
+    """The canonical form of `Good` for `4 - Good`, and of any other label as it is."""
+    return canonical(_CODE.sub("", one_spelling(str(label))))
 
 
 def ratings(labels: Sequence[Label]) -> np.ndarray:
