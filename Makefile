@@ -46,7 +46,7 @@ scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.trust.stars
 
 # Every part writes its tables, even if an earlier one missed a target.
-TRUST_PARTS = trust trust.no_labels trust.lasting trust.measure_table
+TRUST_PARTS = trust trust.no_labels trust.lasting trust.surveys trust.measure_table
 trust: .venv/.installed-dev
 	missed=0; for part in $(TRUST_PARTS); do \
 		OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$part || missed=1; \

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.topics import LEVEL, Model, Topics
-from sentiquant.inference.changes import ProbabilitySums, find_changes
+from sentiquant.inference.changes import find_changes
 from sentiquant.inference.drift import DriftCheck, common_words
 from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.evidence import Evidence
 from sentiquant.metrics.shares import group_means
 from sentiquant.text.word_counts import WordCounts
 
@@ -70,16 +71,14 @@ def _marks(model: Model, size: int, replaced: np.ndarray) -> np.ndarray:
     )
     negative = topics.y < 2
     chances = [(1 - part) / len(negative) + part * negative / negative.sum() for part in replaced]
-    votes, sums = (
-        quantifier.votes(topics.outputs),
-        ProbabilitySums.of_rows(topics.outputs.probabilities),
-    )
+    votes = quantifier.votes(topics.outputs)
     period, one_series = np.repeat(np.arange(PERIODS), size), np.zeros(PERIODS, dtype=int)
     marked = []
     for _ in range(SERIES):
         rows = np.concatenate([rng.choice(len(negative), size, p=each) for each in chances])
         shares = quantifier.adjust(group_means(votes[rows], period))
         estimate = Estimate.unbounded(shares, LEVEL)  # the marks don't depend on the intervals
-        found = find_changes(sums[rows].by_group(period), estimate, one_series, 1 - LEVEL)
+        evidence = Evidence.of_rows(topics.outputs.probabilities[rows], period)
+        found = find_changes(evidence, estimate, one_series, 1 - LEVEL)
         marked.append(found.marks.any(axis=1))
     return np.array(marked)

@@ -21,7 +21,9 @@ def measure(scratch: Path) -> Iterator[dict]:
     for name, (scorer, rows) in scorers.items():
         true = airlines.net_of(rows["label"]).groupby(rows["group"]).mean()
         corrected = [
-            scorer.quantify(file, "group", measure="net", audit=sheet).set_index("group")
+            scorer.quantify(file, "group", measure="net", audit=sheet, census=True).set_index(
+                "group"
+            )
             for file, sheet in (airlines.audited(scorer, rows, LABELS, s) for s in range(DRAWS))
         ]
         ways = {"Counted": [_counted(scorer, rows)], f"Audit of {LABELS}": corrected}

@@ -114,7 +114,7 @@ class _Draw:
         self, situation: Situation, by: str, peer: pd.DataFrame, sheet: pd.DataFrame | None
     ) -> dict[str, float]:
         with warnings.catch_warnings(action="ignore"):
-            table = self._model.quantify(self._file, by, audit=sheet)
+            table = self._model.quantify(self._file, by, audit=sheet, census=True)
         true = self._truth.groupby(self._file[by]).mean()
         shares, low, high = (
             self._by_label(table, by, column).reindex_like(true)

@@ -49,7 +49,7 @@ class Trial:
 
     def shares(self, rows: pd.DataFrame, by: list[str], audit: object) -> pd.DataFrame:
         with warnings.catch_warnings(action="ignore"):
-            return self.model.quantify(_file(rows), by, audit=audit)
+            return self.model.quantify(_file(rows), by, audit=audit, census=True)
 
     def judged(
         self, rows: pd.DataFrame, by: list[str], audit: object, only: pd.DataFrame | None = None

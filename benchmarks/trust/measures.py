@@ -40,12 +40,12 @@ def judged_measures(
     found = {}
     with warnings.catch_warnings(action="ignore"):
         for measure, true in truths.items():
-            table = model.quantify(file, by, measure=measure, **options)
+            table = model.quantify(file, by, measure=measure, census=True, **options)
             table = table.set_axis(_names(table, by)).loc[true.index]
             found[f"{measure}_coverage"] = inside(true, table["low"], table["high"]).mean()
         true = next(iter(truths.values()))  # of the measure that `compare` takes by default
         if len(true) > 1:
-            found |= _judged_pairs(model.compare(file, by, **options), true)
+            found |= _judged_pairs(model.compare(file, by, census=True, **options), true)
     return found
 
 

@@ -116,7 +116,9 @@ def _draw(line: Line, rows: pd.DataFrame, seed: int) -> dict[str, float]:
         sheet = model.audit(file, "group", total=line.labels, seed=seed)
         sheet["label"] = sheet["row"].map(rows["label"])
     with warnings.catch_warnings(action="ignore"):
-        shares = model.quantify(file, "group", audit=sheet, sample=line.sample, seed=seed)
+        shares = model.quantify(
+            file, "group", audit=sheet, sample=line.sample, seed=seed, census=True
+        )
     ours = (shares[column].to_numpy().reshape(true.shape) for column in ("share", "low", "high"))
     figures = judged(true, *ours)
     if sheet is None:

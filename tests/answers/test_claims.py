@@ -85,7 +85,7 @@ def test_the_fullest_opening_still_says_that_no_audit_was_made(exported):
     late = np.random.default_rng(0).random(len(frame)) < frame["Stars"] / 4
     frame["on"] = np.where(late, "2024-02-01", "2024-01-01")
     said = opening(report(sentiquant.load(exported), frame, "Product", date="on", every="month"))
-    assert len(said) == 6 and said[-1].startswith("No audit was made")
+    assert len(said) == 7 and said[-1].startswith("No audit was made")
 
 
 def test_the_extremes_of_many_alike_groups_could_be_chance(stars):

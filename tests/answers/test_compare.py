@@ -17,7 +17,7 @@ def test_true_labels_give_about_welchs_interval(stars):
     found = stars.compare(frame, "shop", measure="mean").iloc[0]
     peer = stats.ttest_ind(a, b, equal_var=False).confidence_interval(0.9)
     assert found["difference"] == pytest.approx(a.mean() - b.mean())
-    assert 1 <= (found["high"] - found["low"]) / (peer.high - peer.low) < 1.15
+    assert found[["low", "high"]].tolist() == pytest.approx(peer, abs=0.003)
 
 
 def test_the_command_writes_the_pair_as_it_was_named(cli, two_shops):
@@ -34,7 +34,8 @@ def test_every_pair_allows_for_their_number(stars):
     every, one = stars.compare(frame, "shop"), stars.compare(frame, "shop", pair=(0, 1.0))
     assert len(every) == 6 and every["difference"][0] == one["difference"][0]
     widths = [table["high"][0] - table["low"][0] for table in (every, one)]
-    assert widths[0] / widths[1] == pytest.approx(stats.norm.isf(0.05 / 6) / stats.norm.isf(0.05))
+    stretch = stats.t.isf(0.05 / 6, 998) / stats.t.isf(0.05, 998)
+    assert widths[0] / widths[1] == pytest.approx(stretch, rel=0.005)
 
 
 @pytest.mark.slow

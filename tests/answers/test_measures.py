@@ -20,7 +20,7 @@ from tests.workspaces import reviews
     ],
 )
 def test_one_number_is_the_hand_worked_one(stars, two_shops, asked, column, expected):
-    table = stars.quantify(two_shops, "shop", **asked)
+    table = stars.quantify(two_shops, "shop", census=True, **asked)
     assert list(table.columns[:4]) == ["shop", column, "low", "high"]
     for name in (column, "low", "high"):
         assert table[name].tolist() == pytest.approx(expected)
@@ -99,7 +99,7 @@ def test_a_group_column_gives_way_to_the_measure(stars, two_shops):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--measure median", "--measure is mean, net, 1, 2, 3, 4 or 5, not 'median'"),
+        ("--measure median", "--measure is mean, net, nps, 1, 2, 3, 4 or 5, not 'median'"),
         ("--combine unhappy", "as in unhappy=1,2"),
         ("--combine unhappy=1,9", "'9' is not a label"),
         ("--combine a=1,2 --combine b=2,3", "“2” can't be in two"),

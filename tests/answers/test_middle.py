@@ -177,7 +177,9 @@ def test_net_goes_by_bands_that_cover_the_scale(cli):
     assert figure(counts, combine=NPS_BANDS) == pytest.approx(0.2 - 0.6)
     column(counts).to_csv("in.csv", index=False)
     bands = [f"--combine={name}={','.join(map(str, own))}" for name, own in NPS_BANDS.items()]
-    output = cli("quantify", "in.csv", "--label=y", *bands, "--measure=net", "--report=r.html")[1]
+    output = cli(
+        "quantify", "in.csv", "--label=y", *bands, "--measure=net", "--census", "--report=r.html"
+    )[1]
     assert pd.read_csv(io.StringIO(output))["net"].item() == pytest.approx(-0.4)
     assert "is −40: 20% “9” or “10” minus 60% “0”, “1”" in Path("r.html").read_text("utf-8")
 

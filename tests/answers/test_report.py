@@ -44,15 +44,19 @@ def many_shops():
 
 
 def test_it_opens_with_the_figure_and_the_ends_of_the_ranking(stars, two_shops):
-    page = report(stars, two_shops, "shop", title="Spring <sales>")
+    page = report(stars, two_shops, "shop", title="Spring <sales>", census=True)
     assert opening(page) == [
         "Across 400 texts, the net score is +20: 50% “4” or “5” minus 30% “1” or “2”.",
         "By shop, A does worst at −40, and B best at +80.",
         "The figures count the rows' own labels, so nothing in them is estimated.",
     ]
+    assert opening(report(stars, two_shops, "shop"))[1:] == [
+        "By shop, A does worst at −40 (−49 to −30), and B best at +80 (+75 to +84).",
+        "The figures count the rows' own labels, and the intervals allow for chance in them.",
+    ]
     assert "<h1>Spring &lt;sales&gt;</h1>" in page
     assert "A does worst at 60%, and B best at 0%" in report(
-        stars, two_shops, "shop", combine="sad=1,2"
+        stars, two_shops, "shop", combine="sad=1,2", census=True
     )
     grades = sentiquant.load(label="stars", scale=[5, 4, 3, 2, 1])
     assert "B does worst at 4.20" in report(grades, two_shops, "shop", measure="mean")
@@ -62,7 +66,8 @@ def test_it_says_what_changed_and_which_theme_is_behind_it(stars):
     frame = with_more_late_parcels()
     page = report(stars, frame, "shop", date="on", every="month", measure="mean")
     before, after = frame.groupby(frame["on"] > "2024-03")["stars"].mean()
-    _, groups, change, behind, heaviest, trust = opening(page)
+    _, groups, change, cause, behind, heaviest, trust = opening(page)
+    assert cause.startswith("That is a change within the groups")
     assert "the rows' own labels" in trust
     assert "no two groups can be told apart" in groups
     assert change.startswith(f"The mean fell from {before:.2f} to {after:.2f} in March 2024")
@@ -181,7 +186,9 @@ def test_small_groups_are_told_apart_if_they_can_be_but_not_ranked(stars):
     shops = ["one review"] + ["poor"] * 25 + ["fine"] * 25
     frame = pd.DataFrame({"shop": shops, "stars": [1] + [1] * 22 + [3] * 3 + [5] * 25})
     page = report(stars, frame, "shop")
-    assert opening(page)[1].startswith("By shop, poor at −88 differs from fine at +100, but")
+    assert opening(page)[1].startswith(
+        "By shop, poor at −88 (−95 to −71) differs from fine at +100 ("
+    )
     assert re.findall(r'data-name="(.*?)"', page) == ["poor", "one review", "fine"]
 
 

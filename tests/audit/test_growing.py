@@ -41,7 +41,9 @@ def test_a_sheet_speaks_for_its_own_rows_and_the_next_for_the_new_ones(model, sh
 
     later = filled(model.audit(file, total=1000, after=sheet))
     assert sorted(later["id"]) == NEW["id"].tolist()
-    both = model.quantify(file, "week", audit=[sheet, later]).set_index(["week", "label"])
+    both = model.quantify(file, "week", audit=[sheet, later], census=True).set_index(
+        ["week", "label"]
+    )
     true = NEW["truth"].value_counts(normalize=True)[WORDS]
     np.testing.assert_allclose(both.loc["new"][FIGURES].T, [true] * 3)
     assert set(both["basis"]) == {"audit"}

@@ -106,7 +106,7 @@ def test_for_the_overall_share_a_lone_row_is_drawn_as_often_as_any():
 def test_with_every_row_seen_cant_tell_leaves_just_what_those_rows_could_be(model):
     labels = ["bad"] * 10 + ["ok"] * 4 + ["good"] * 2 + ["Can't tell", "can’t tell"] * 2
     file = POSTS[:20].assign(truth=labels)
-    shares = model.quantify(file, audit=filled(model.audit(file, total=20)))
+    shares = model.quantify(file, audit=filled(model.audit(file, total=20)), census=True)
     np.testing.assert_allclose(shares["low"], [0.5, 0.2, 0.1])
     np.testing.assert_allclose(shares["high"], [0.7, 0.4, 0.3])
     assert "4 more rows are labelled “can't tell”, 20%" in notes(shares)

@@ -66,7 +66,7 @@ def test_no_command_takes_its_rows_as_labelled_on_another_scale(shop, cli):
 
 def test_a_released_sheet_keeps_its_scale_in_its_options_and_grows(run):
     shutil.copytree(ROOT / "tests/formats/sheet-3-options", Path(), dirs_exist_ok=True)
-    audit = "quantify posts.csv --predicted llm --audit sheet.csv"
+    audit = "quantify posts.csv --predicted llm --census --audit sheet.csv"
     assert "are on the scale 1 < 2 < 3" in run(f"{audit} --scale 3,2,1", fails=True)[1]
     pd.testing.assert_frame_equal(run(f"{audit} --scale 1,2,3")[0], pd.read_csv("shares.csv"))
 

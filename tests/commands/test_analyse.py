@@ -181,7 +181,7 @@ def test_a_continuous_scale_has_means(tmp_path):
     assert overall < means.eval("high - low").min() < 2
 
     sheet = model.audit(table, "Product", per_group=8)
-    exact = model.quantify(table, "Product", audit=sheet.assign(label=sheet["Stars"]))
+    exact = model.quantify(table, "Product", audit=sheet.assign(label=sheet["Stars"]), census=True)
     np.testing.assert_allclose(exact[["mean", "low", "high"]], np.tile(true, (3, 1)).T)
 
 

@@ -104,7 +104,7 @@ def test_a_sheet_survives_a_spreadsheet_and_the_file_a_sort_or_a_save(run, new, 
 def test_a_fully_labelled_group_is_exact_beside_unlabelled_ones(model, new):
     sheet = model.audit(new, "Product", per_group=1000)
     sheet["label"] = sheet["Stars"].where(sheet["Product"] == "000")
-    shares = model.quantify(new, "Product", audit=sheet)
+    shares = model.quantify(new, "Product", audit=sheet, census=True)
     np.testing.assert_allclose(shares[FIGURES][:3].T, [true_shares(new)[:3]] * 3)
     assert (shares["high"] - shares["low"])[3:].min() > 0.05
 
@@ -181,7 +181,7 @@ def test_listed_names_are_audited_each(model):
     table["Review"] += np.where(table.index % 2, " acme", " acme and zenith")
     names = {"aspects": ["Acme", "Zenith"]}
     sheet = model.audit(table, per_group=100, **names)
-    shares = model.quantify(table, audit=sheet.assign(label=sheet["Stars"]), **names)
+    shares = model.quantify(table, audit=sheet.assign(label=sheet["Stars"]), census=True, **names)
     true = table["Stars"][::2].value_counts(normalize=True).sort_index()
     np.testing.assert_allclose(shares[FIGURES][3:].T, [true] * 3)
 

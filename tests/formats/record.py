@@ -69,7 +69,7 @@ _MODELS = {
 def answers(folder):
     """Its rows and shares, without the drift check, which would hide the intervals."""
     model = sentiquant.Model(TrainedScorer.of(replace(Predictor.load(folder), drift=None)))
-    return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS)
+    return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS, census=True)
 
 
 def record(folder, model, settings, quantifier):

@@ -56,7 +56,11 @@ def test_sheets_of_format_3_find_their_rows_and_know_what_they_were_drawn_from()
     sheets = [pd.read_csv(here / f"sheet-3{letter}.csv") for letter in "ab"]
     file = pd.DataFrame({"text": [f"post {n}" for n in range(24)], "shop": [*"ab"] * 12, "llm": 1})
     model = sentiquant.load(predicted="llm", scale=[1, 2])
-    shares = model.quantify(file[2:], "text", audit=sheets).query("label == 2").set_index("text")
+    shares = (
+        model.quantify(file[2:], "text", audit=sheets, census=True)
+        .query("label == 2")
+        .set_index("text")
+    )
     audited = shares.index[shares["basis"] == "audit"]
     assert set(audited) == {f"post {n}" for n in [*range(2, 12), 12, 14, 16, 18]}
     assert set(shares.index[shares["low"] == 1]) == set(pd.concat(sheets)["text"]) & set(audited)

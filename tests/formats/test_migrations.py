@@ -37,13 +37,16 @@ def test_a_model_of_e9e5733_predicts_and_is_audited_as_it_was(name):
     model = sentiquant.load(SECOND / name)
     rows, audited = recorded(name, "rows"), recorded(name, "audited")
     same(model.predict(FILE[:10])[rows.columns], rows)
-    same(model.quantify(FILE, "topic", audit=recorded(name, "sheet"))[audited.columns], audited)
+    same(
+        model.quantify(FILE, "topic", audit=recorded(name, "sheet"), census=True)[audited.columns],
+        audited,
+    )
 
 
 @each_of_e9e5733
 def test_a_model_of_e9e5733_gives_the_plain_mean_with_sound_intervals(name):
     model = sentiquant.Model(TrainedScorer.of(replace(Predictor.load(SECOND / name), drift=None)))
-    found, before = model.quantify(FILE, "topic"), recorded(name, "shares")
+    found, before = model.quantify(FILE, "topic", census=True), recorded(name, "shares")
     by_topic = model.predict(FILE).groupby("topic")
     if name == "range":
         figure, plain, true = "mean", by_topic["prediction"], NEW.groupby("topic")["label"].mean()

@@ -43,9 +43,18 @@ def recorded(name):
     return json.loads((RECORDED / "answers" / name).read_text())
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+@pytest.mark.parametrize("name", sorted(ANSWERS.keys() - {"pairs.csv"}))
 def test_predictions_and_audited_or_counted_figures_are_as_they_were(cli, name):
-    assert_as_recorded(cli, ANSWERS[name].split(), name)
+    census = [] if ANSWERS[name].startswith("predict") else ["--census"]
+    assert_as_recorded(cli, [*ANSWERS[name].split(), *census], name)
+
+
+def test_differences_are_as_they_were_with_nearly_the_same_intervals(cli):
+    """They took the rows as a sample then too, but allowed for it more roughly."""
+    found = pd.read_csv(io.StringIO(cli(*ANSWERS["pairs.csv"].split())[1]))
+    before, ends = pd.read_csv(RECORDED / "answers" / "pairs.csv"), ["low", "high"]
+    pd.testing.assert_frame_equal(found.drop(columns=ends), before.drop(columns=ends))
+    pd.testing.assert_frame_equal(found[ends], before[ends], atol=0.05)
 
 
 def test_the_workspace_lists_its_versions_and_its_history(cli, shop, monkeypatch):

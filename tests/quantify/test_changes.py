@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from sentiquant.inference.changes import ProbabilitySums, find_changes
+from sentiquant.inference.changes import find_changes
 from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.evidence import Evidence
 from sentiquant.metrics.shares import group_means
 
 EVEN, WORSE = [1 / 3] * 3, [0.5, 0.3, 0.2]
@@ -22,11 +23,9 @@ def changes(seed, shares, rows=200, signal=1.5, series=None, audited=False):
     estimate = Estimate.unbounded(group_means(probabilities, period), 0.9)
     if audited:  # in full
         true = group_means(np.eye(3)[y], period)
-        variances = {"own_variance": 0 * true, "sampling_variance": true * (1 - true) / rows}
-        estimate = replace(estimate, shares=true, rests_on_labels=True, **variances)
-    sums = ProbabilitySums.of_rows(probabilities).by_group(period)
+        estimate = replace(estimate, shares=true, rests_on_labels=True, own_variance=0 * true)
     series = np.zeros(len(shares), int) if series is None else series
-    return find_changes(sums, estimate, series, false_alarms=0.1)
+    return find_changes(Evidence.of_rows(probabilities, period), estimate, series, false_alarms=0.1)
 
 
 @pytest.mark.parametrize(("periods", "rows"), [(2, 200), (10, 200), (60, 30), (30, 2), (10, 1)])

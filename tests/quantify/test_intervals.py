@@ -272,7 +272,6 @@ def test_error_that_two_groups_share_cancels_in_their_difference():
         own_variance=none + 0.03**2,
         own_correlation=np.array([[1, -1], [-1, 1]]),
         shared_error=np.array([[[0.04], [-0.04]]] * 2),
-        sampling_variance=none,
         offset=none,
     )
     net, z = np.array([-1, 1]), 1.644854

@@ -154,7 +154,7 @@ def test_a_column_is_evaluated_on_the_rows_that_it_answers(cli):
 def test_true_labels_are_exact_and_need_no_text(cli):
     table = {"text": "", "Stars": ["5", "4 stars", "", "1", "5", "99"], "shop": list("aaaabb")}
     pd.DataFrame(table).to_csv("in.csv", index=False)
-    command = ["quantify", "in.csv", "--label", "Stars", "--by", "shop"]
+    command = ["quantify", "in.csv", "--label", "Stars", "--by", "shop", "--census"]
     assert "row 7: the label '99'" in cli(*command)[2]
     assert "row 7: the label '99'" in cli(*command, "--scale", "1,2,3,4,5")[2]
     shares = pd.read_csv(io.StringIO(cli(*command, "--missing", 99, "--report", "out.html")[1]))

@@ -15,7 +15,9 @@ Flags = dict[str, Any]  # those that were typed, by name
 # Not a `Path`, which would spoil an address such as s3://bucket/posts.
 File = Annotated[
     str,
-    typer.Argument(help="CSV, TSV, Excel, JSON, Parquet or text: a file, a folder, a URL or -."),
+    typer.Argument(
+        help="CSV, TSV, Excel, JSON, Parquet, SPSS, Stata or text: a file, a folder, a URL or -."
+    ),
 ]
 
 

@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 from sentiquant.inference.evidence import Evidence
 
 _LEAST_FREEDOM = 0.1  # degrees, at which an interval spans the scale
+_UNITS_ALL_ALIKE = 0.5  # a prior, in units whose rows all have one label
 _TINY = 1e-12
 
 
@@ -52,14 +53,12 @@ class Chance:
 
         They reach at least as far as one more row at either end of the scale would move a share.
         """
-        shares = shares.clip(0, 1)
-        most_variance = (shares * (1 - shares)).clip(_TINY)
-        spread = np.where(self.label_variance > 0, self.label_variance / most_variance, 1)
-        reach = t_score(self.units, miss)[:, None] ** 2 * spread / self._rows
+        shares, rows = shares.clip(0, 1), self._rows(shares)
+        reach = t_score(self.units, miss)[:, None] ** 2 * self._spread(shares) / rows
         part = reach / (1 + reach)
         lean = part * (0.5 - shares)
-        margin = np.sqrt(part * most_variance / (1 + reach) + part**2 / 4)
-        one_row = 1 / (self._rows + 1)
+        margin = np.sqrt(part * shares * (1 - shares) / (1 + reach) + part**2 / 4)
+        one_row = 1 / (rows + 1)
         return Margins(
             below=np.maximum(margin - lean, one_row * shares),
             above=np.maximum(margin + lean, one_row * (1 - shares)),
@@ -70,7 +69,7 @@ class Chance:
     ) -> Margins:
         """Those of `first` less `second`, from each one's own margins (Newcombe, 1998)."""
         below, above = (each[:, -1] for each in self.margins(shares, miss))
-        correlation = self._correlation(first, second)
+        correlation = self._correlation(shares, first, second)
 
         def combined(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             return np.sqrt((a**2 + b**2 - 2 * correlation * a * b).clip(0))
@@ -98,14 +97,20 @@ class Chance:
         unseen = (1 - self.seen) / self.evidence.effective_units[:, None]
         return (shown + unseen) * self.evidence.of_the_file[:, None]
 
-    @cached_property
-    def _rows(self) -> np.ndarray:
-        """How many independent rows each share is worth. Few units understate their variance."""
-        unbiased = self.units / (self.units - 1).clip(_LEAST_FREEDOM)
-        rows = 1 / (self._relative_variance * unbiased[:, None]).clip(_TINY)
-        return np.minimum(
-            rows, (self.evidence.effective_texts / self.evidence.of_the_file)[:, None]
-        )
+    def _spread(self, shares: np.ndarray) -> np.ndarray:
+        """The labels' variance, over that of labels at the scale's two ends with the same share."""
+        most = (shares * (1 - shares)).clip(_TINY)
+        return np.where(self.label_variance > 0, self.label_variance / most, 1)
+
+    def _rows(self, shares: np.ndarray) -> np.ndarray:
+        """How many independent rows each share is worth."""
+        texts = (self.evidence.effective_texts / self.evidence.of_the_file)[:, None]
+        measured = self._relative_variance * texts / (texts - 1).clip(_LEAST_FREEDOM)
+        # Few units, or few with a rare label, can't show how alike a unit's rows are.
+        telling = self.units[:, None] * shares * (1 - shares) / self._spread(shares)
+        doubt = _UNITS_ALL_ALIKE / (_UNITS_ALL_ALIKE + telling.clip(0))
+        with_doubt = (1 - doubt) * measured + doubt / self.units[:, None]
+        return np.minimum(1 / np.maximum(measured, with_doubt), texts)
 
     @cached_property
     def _errors(self) -> np.ndarray:
@@ -115,7 +120,9 @@ class Chance:
         scale = np.sqrt(shown / evidence.row_variance[:, -1].clip(_TINY)) / evidence.sums.rows
         return scale[evidence.units.group] * evidence.residuals(evidence.means, -1)
 
-    def _correlation(self, first: np.ndarray, second: np.ndarray) -> np.ndarray | float:
+    def _correlation(
+        self, shares: np.ndarray, first: np.ndarray, second: np.ndarray
+    ) -> np.ndarray | float:
         """That of two groups' errors, which comes of the units that are in both."""
         signs = self.evidence.shared_units.signs
         if not len(signs):
@@ -123,7 +130,7 @@ class Chance:
         groups, places = np.unique([first, second], return_inverse=True)
         errors = self.evidence.by_shared_unit(self._errors)[groups]
         covariance = ((errors * signs) @ errors.T).toarray()[tuple(places.reshape(2, -1))]
-        deviation = np.sqrt(self.label_variance[:, -1] / self._rows[:, -1]).clip(_TINY)
+        deviation = np.sqrt(self.label_variance[:, -1] / self._rows(shares)[:, -1]).clip(_TINY)
         return (covariance / deviation[first] / deviation[second]).clip(-1, 1)
 
 

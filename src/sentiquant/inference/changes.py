@@ -79,6 +79,7 @@ class _ChangeFinder:
     ) -> None:
         # A period counts by its effective rows, so one that is mostly copies sways no other.
         self._series, self._shares, self._rows = series, estimate.shares, evidence.effective_units
+        self._weights = evidence.sums.rows[:, None]  # by which the shares are reported
         self._labels = estimate.shares.shape[1]
         self._false_alarms = false_alarms
         self._label_variance = estimate.label_spread * variability(estimate.shares)
@@ -164,19 +165,24 @@ class _ChangeFinder:
         before, after = both_sides(self._totals) / rows
         variance = (both_sides(self._variances) / rows**2).sum(axis=0)
         variance += self._repeats.variance(lambda each: np.subtract(*both_sides(each) / rows))
-        shares_before, shares_after = both_sides(self._rows[:, None] * self._shares) / rows
+        weights = self._weights
+        shares_before, shares_after = both_sides(weights * self._shares) / both_sides(weights)
         return self._contrast(
             after - before, variance, shares_after - shares_before, allowance / self._cuts
         )
 
     def _trend(self, part: np.ndarray, asked: np.ndarray) -> _Contrast:
         """The slope of a straight line through each of the parts that are asked for."""
-        rows, time = self._rows[:, None], np.arange(len(part))[:, None]
-        time = time - (_sums(rows * time, part) / _sums(rows, part))[part]
+
+        def from_the_middle(rows: np.ndarray) -> np.ndarray:
+            time = np.arange(len(part))[:, None]
+            return time - (_sums(rows * time, part) / _sums(rows, part))[part]
+
+        time, weights = from_the_middle(self._rows[:, None]), self._weights
         slope = _sums(time * self._totals, part)[asked]
         variance = _sums(time**2 * self._variances, part)
         variance = (variance + self._repeats.variance(lambda each: _sums(time * each, part)))[asked]
-        shares_moved = _sums(time * rows * self._shares, part)[asked]
+        shares_moved = _sums(from_the_middle(weights) * weights * self._shares, part)[asked]
         return self._contrast(
             slope, variance, shares_moved, _FOR_TRENDS / (self._lengths > 1).sum()
         )

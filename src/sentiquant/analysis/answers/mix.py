@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.analysis.answers.margins import of_the_answers
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.shifts import overall_shift
-from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.analysis.scan.periods import SIDES
 from sentiquant.inference.estimate import Interval
 from sentiquant.inference.mix import split_change
@@ -29,6 +29,8 @@ class Mover(NamedTuple):
 class MixAndWithin:
     """The two parts are in the measure's unit, and add up to the change."""
 
+    before: str  # the names of the periods on either side
+    after: str
     mix: Interval
     within: Interval
     mover: Mover
@@ -78,6 +80,8 @@ class MixAndWithin:
         name = group_names(totals.keys[columns].iloc[np.flatnonzero(group == mover)[:1]])[0]
         span = np.ptp(view.ends)
         return cls(
+            before=span_name(before.to_frame()),
+            after=span_name(after.to_frame()),
             mix=Interval(*(span * end for end in split.mix)),
             within=Interval(*(span * end for end in split.within)),
             mover=Mover(name, split.before[mover], split.after[mover]),
@@ -110,4 +114,4 @@ class MixAndWithin:
             for name, part in parts.items()
             for ending, figure in zip(("", "_low", "_high"), part, strict=True)
         }
-        return {"cause": self.cause, **figures}
+        return {"before": self.before, "after": self.after, "cause": self.cause, **figures}

@@ -216,6 +216,9 @@ def _draw(marks: pd.DataFrame) -> Draw:
     """
     first = marks.iloc[0]
     rows = one_for_each_position(marks)
+    # A longer sheet may know more of a group's rows as copies, and so be drawn among fewer.
+    fewest = rows["among"].groupby(rows["group"]).transform("min")
+    rows = rows.assign(among=fewest.fillna(rows["among"]).astype(int))
     stratum = rows["group"].fillna("") + " of " + rows["among"].astype(str)
     groups = (1 / rows["drawn"]).groupby(stratum).transform("sum").mask(rows["group"].notna(), 1)
     stratum_rows = rows["among"] * groups

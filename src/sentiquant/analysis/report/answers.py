@@ -13,7 +13,7 @@ from sentiquant.analysis.answers.share_table import about_chance, could_miss, sh
 from sentiquant.analysis.answers.shifts import overall_shift
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
 from sentiquant.analysis.notes import Kind, Note
-from sentiquant.analysis.report.mix import mix_in_words
+from sentiquant.analysis.report.mix import cause_in_words, parts_in_words
 from sentiquant.analysis.report.sentences import explanation_in_words, shift_in_words
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.views import View
@@ -89,6 +89,8 @@ def _answer(
     notes = [view.meaning, *notes]
     if parts := MixAndWithin.of(result):
         measure, shift = result.views.measure, overall_shift(result)
-        change = f"Among all rows, {shift_in_words(result, shift)}. " if shift else ""
-        notes += [change + mix_in_words(result, parts), measure.meaning * (measure is not view)]
+        if shift:
+            told = shift_in_words(result, shift)
+            notes.append(f"Among all rows, {told}. {cause_in_words(result, parts)}")
+        notes += [parts_in_words(result, parts), None if measure is view else measure.meaning]
     return Answer(table, [*result.notes, *Kind.FIGURES.notes(*notes)], formats, parts)

@@ -17,6 +17,7 @@ from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import sentences
 from sentiquant.analysis.report.charts import Axis, TimeAxis
 from sentiquant.analysis.report.lines import Figure, Line, lines_of
+from sentiquant.analysis.report.mix import parts_in_words
 from sentiquant.analysis.report.style import legend, render, script
 from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.scales import Scale
@@ -77,6 +78,7 @@ def report_page(
         long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
         few_rows=FEW_ROWS,
         trend=_trend(result, ranking, findings.shift),
+        parts=parts_in_words(result, findings.parts) if findings.parts else "",
         most_changes=_MOST_CHANGES,
         themes=findings.themes.lines.to_dict("records") if findings.themes else [],
         explanations=[

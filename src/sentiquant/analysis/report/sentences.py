@@ -10,7 +10,7 @@ from sentiquant.analysis.answers.result import Breakdown, Result
 from sentiquant.analysis.answers.shifts import Shift
 from sentiquant.analysis.answers.theme_figures import ThemeFigures, rows_without_text
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
-from sentiquant.analysis.report.mix import mix_in_words
+from sentiquant.analysis.report.mix import cause_in_words
 from sentiquant.analysis.report.periods import over_time, period_name, when
 from sentiquant.analysis.scan.grouping import group_names
 from sentiquant.analysis.scan.periods import Periods
@@ -24,7 +24,7 @@ VERBS = {"up": "rose", "down": "fell"}
 
 
 def opening(findings: Findings) -> list[str]:
-    """Three to seven points, unless no row was answered. One says how far to trust the rest."""
+    """Three to seven sentences, unless no row was answered. One says how far to trust the rest."""
     result = findings.result
     if not len(findings.overall.estimated):
         return ["No row could be answered, so there are no figures."]
@@ -36,7 +36,7 @@ def opening(findings: Findings) -> list[str]:
     elif result.periods:
         found.append(_no_change(result, result.periods))
     if findings.parts and findings.parts.is_marked:
-        found.append(mix_in_words(result, findings.parts))
+        found.append(cause_in_words(result, findings.parts))
     # "That gap" would have nothing to refer to after a sentence on a change.
     if findings.explanations and (findings.explanations[0].sides.over_time or not findings.shift):
         found.append(_behind(result.views.measure, findings.explanations[0]))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sentiquant.data.copies import keys_of
 from sentiquant.data.non_answers import EMPTY_CELLS
+from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
@@ -32,7 +33,7 @@ class Survey:
             return np.ones(len(table))
         cells = table[find_column(table.columns, self.weight)]
         if cells.dtype.kind not in "iuf":
-            texts = self._with_decimal_points(as_text(cells).str.strip())
+            texts = self._with_decimal_points(self._written_weights(table))
             cells = texts.where(texts.str.fullmatch(_NUMBER)).astype("float64[pyarrow]")
         weights = cells.to_numpy(float, na_value=np.nan)
         is_sound = (weights == 0) | ((weights >= _LEAST_WEIGHT) & (weights <= _MOST_WEIGHT))
@@ -42,7 +43,7 @@ class Survey:
         """Refuse the first row that needs a weight and has none."""
         if not (self.weight and (lacking := needed & np.isnan(weights)).any()):
             return
-        cells = as_text(table[find_column(table.columns, self.weight)][lacking]).str.strip()
+        cells = self._written_weights(table[lacking])
         found = f"{cells.iloc[0][:60]!r} is not a weight" if cells.iloc[0] else "it has no weight"
         raise InputError(
             f"column {self.weight!r}, row {cells.index[0]}: {found}. A weight is a positive "
@@ -58,6 +59,9 @@ class Survey:
         names = cells.astype("str").fillna("") if cells.dtype.kind in "iu" else as_text(cells)
         names = names.str.strip().str.lower()
         return np.where(names.isin(_NOBODY), 0, keys_of(names))
+
+    def _written_weights(self, table: pd.DataFrame) -> pd.Series:
+        return pick_columns(table, {"weight": str(self.weight)})["weight"].str.strip()
 
     def _with_decimal_points(self, texts: pd.Series) -> pd.Series:
         """A comma is a decimal comma, unless the column leaves room for doubt."""

@@ -1,0 +1,1 @@
+"""Whether intervals hold for a population, and whether changes and gaps are real."""
