@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.trust.surveys import samples
 from benchmarks.usage import cost
@@ -21,19 +22,16 @@ def measure(scratch: Path) -> Iterator[dict]:
         weight=rng.lognormal(size=ROWS).round(4),
         person=rng.integers(RESPONDENTS, size=ROWS),
     )
-    plain = ["--label", "score", "--measure", "nps", "--by", "region", "-o", "out.csv"]
-    survey = [*plain, "--weight", "weight", "--respondent", "person"]
-    for name, file in {"Ratings": rows.drop(columns="text"), "Ratings and texts": rows}.items():
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(365, size=ROWS), "D")
+    for name, file, periods in [
+        ("Ratings", rows.drop(columns="text"), []),
+        ("Ratings and texts", rows, []),
+        ("Ratings and texts, by week too", rows.assign(day=days), ["--date=day", "--every=week"]),
+    ]:
         file.to_csv(scratch / "in.csv", index=False)
-        rounds = [
-            [cost(scratch, "sentiquant", "quantify", "in.csv", *each) for each in (plain, survey)]
-            for _ in range(ROUNDS)
-        ]
+        plain = ["quantify", "in.csv", "--label=score", "--measure=nps", "--by=region", *periods]
+        commands = [plain, [*plain, "--weight=weight", "--respondent=person"]]
+        rounds = [[cost(scratch, "sentiquant", *each) for each in commands] for _ in range(ROUNDS)]
         without, with_both = np.median([[each.seconds for each in pair] for pair in rounds], axis=0)
         gigabytes = max(pair[1].gigabytes for pair in rounds)
-        yield {
-            "file": name,
-            "seconds": without,
-            "times": with_both / without,
-            "gigabytes": gigabytes,
-        }
+        yield {"file": name, "times": with_both / without, "gigabytes": gigabytes}

@@ -33,6 +33,7 @@ class Chance:
     label_variance: np.ndarray  # of one row's true label
     # The part of that which the answers show. The rest may be the same for all of a unit's rows.
     seen: float
+    weight_effect: np.ndarray | float = 1.0  # of weights that go with labels that no answer shows
 
     @classmethod
     def of_answers(cls, evidence: Evidence) -> Self:
@@ -95,7 +96,7 @@ class Chance:
     def _relative_variance(self) -> np.ndarray:
         shown = self.seen * self.evidence.relative_variance[:, :-1]
         unseen = (1 - self.seen) / self.evidence.effective_units[:, None]
-        return (shown + unseen) * self.evidence.of_the_file[:, None]
+        return self.weight_effect * (shown + unseen) * self.evidence.of_the_file[:, None]
 
     def _spread(self, shares: np.ndarray) -> np.ndarray:
         """The labels' variance, over that of labels at the scale's two ends with the same share."""

@@ -109,9 +109,14 @@ class Estimate:
             variance = variance + self.chance.variance * units_in_all / max(units_in_all - 1, 1)
         return np.sqrt(np.where(variance < 1, variance, np.nan))
 
-    def label_variance(self, matrix: np.ndarray) -> np.ndarray:
-        """The variance of one row's label, in the shares that `matrix` makes of these."""
-        return (self.shares @ matrix**2 - (self.shares @ matrix) ** 2).clip(0)
+    def label_variance(self, matrix: np.ndarray, emphasis: np.ndarray | float = 1.0) -> np.ndarray:
+        """The variance of one row's label, in the shares that `matrix` makes of these.
+
+        Each label's squared deviations count by its `emphasis`.
+        """
+        counts, means = self.shares * emphasis, self.shares @ matrix
+        counts = counts / counts.sum(axis=1, keepdims=True).clip(_TINY)
+        return (counts @ matrix**2 - 2 * means * (counts @ matrix) + means**2).clip(0)
 
     def measure(self, weights: np.ndarray) -> Interval:
         """A weighted sum of each group's shares, such as the mean label or the net score."""

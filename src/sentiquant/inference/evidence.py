@@ -126,7 +126,7 @@ class Evidence:
     def residuals(self, centres: np.ndarray, column: int) -> np.ndarray:
         """Each line's weighted deviation from its group's centre."""
         units = self.units
-        totals = units.answers @ _with_rank(self.matrix)[:, column]
+        totals = units.totals(_with_rank(self.matrix)[:, column])
         return totals - units.weights * centres[units.group, column]
 
     @cached_property

@@ -13,7 +13,7 @@ from scipy import sparse
 from sentiquant.data.copies import paired
 from sentiquant.inference.evidence import Evidence
 
-# Past so many cells of periods by units, units share a column, with random signs.
+# Past so many cells of periods by units, units share columns.
 _MOST_CELLS, _FEWEST_COLUMNS = 2**20, 64
 
 
@@ -25,16 +25,20 @@ class Repeats:
     ) -> None:
         units = evidence.units
         keys = paired(units.unit, series[units.group])
-        self._lines = lines = np.flatnonzero(pd.Series(keys).duplicated(keep=False))
+        lines = np.flatnonzero(pd.Series(keys).duplicated(keep=False))
         self._periods, self._period = len(series), units.group[lines]
         self._takes_away = units.signs[lines] < 0
 
-        number = pd.factorize(keys[lines])[0]
-        in_series = pd.Series(number).groupby(series[self._period]).rank(method="dense")
-        columns = min(in_series.max(), max(_MOST_CELLS // self._periods, _FEWEST_COLUMNS))
-        self._columns = int(columns) if len(lines) else 0
-        self._column = in_series.to_numpy(int) % max(self._columns, 1)
-        self._factors = scale[self._period] * np.where(keys[lines] >= 2**63, -1, 1)
+        number, distinct = pd.factorize(keys[lines])
+        own_series = np.empty(len(distinct), dtype=int)
+        own_series[number] = series[self._period]
+        in_series = pd.Series(own_series).groupby(own_series).cumcount().to_numpy()
+        room = max(_MOST_CELLS // self._periods, _FEWEST_COLUMNS)
+        self._columns = min(in_series.max(initial=-1) + 1, room)
+        self._column = (in_series % room)[number]
+        # Each unit of a column has a sign of its own, so that they add no more than their squares.
+        signs = np.where(pd.util.hash_array(distinct) >= 2**63, -1, 1)
+        self._factors = scale[self._period] * signs[number]
         self._weights = units.weights[lines]
 
         figures = range(centres.shape[1])
@@ -53,7 +57,7 @@ class Repeats:
     def variance(self, contrast: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Their part of the variance of sums that `contrast` makes of the periods' totals."""
 
-        def squares(part: sparse.coo_array) -> np.ndarray:
+        def squares(part: sparse.csr_array) -> np.ndarray:
             return (contrast(part.toarray()) ** 2).sum(axis=1)
 
         if not self._columns:
@@ -62,12 +66,12 @@ class Repeats:
         # What respondents and texts count twice is at most the lesser of the two.
         return np.column_stack([np.maximum(more - less, more / 2) for more, less in both])
 
-    def _laid_out(self, values: np.ndarray) -> tuple[sparse.coo_array, sparse.coo_array]:
+    def _laid_out(self, values: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
         """The units that add to a variance, and those that take from it."""
 
-        def of(chosen: np.ndarray) -> sparse.coo_array:
+        def of(chosen: np.ndarray) -> sparse.csr_array:
             places = (self._period[chosen], self._column[chosen])
             shape = (self._periods, self._columns if chosen.any() else 0)
-            return sparse.coo_array(((self._factors * values)[chosen], places), shape)
+            return sparse.coo_array(((self._factors * values)[chosen], places), shape).tocsr()
 
         return of(~self._takes_away), of(self._takes_away)

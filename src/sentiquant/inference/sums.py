@@ -95,8 +95,8 @@ class Sizes(Additive):
         return self.weight / self.squared_weights.clip(_TINY)
 
 
-def members(groups: np.ndarray) -> sparse.csc_array:
+def members(groups: np.ndarray, dtype: type = float) -> sparse.csc_array:
     """The matrix that adds up lines within their groups, which are numbered from 0."""
     lines = len(groups)
     shape = (groups.max(initial=-1) + 1, lines)
-    return sparse.csc_array((np.ones(lines), groups, np.arange(lines + 1)), shape)
+    return sparse.csc_array((np.ones(lines, dtype), groups, np.arange(lines + 1)), shape)

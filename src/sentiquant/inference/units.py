@@ -19,7 +19,7 @@ from sentiquant.inference.sums import members
 
 # A unit's kind is the last two bits of its key.
 RESPONDENT, TEXT, _PAIR = 0, 1, 2
-_KINDS = np.uint64(4)
+_KINDS = 4
 _MOST_TEXT_LINES = 2**18
 _BUCKETS = 2**13
 
@@ -31,7 +31,9 @@ class UnitSums:
     groups: int
     group: np.ndarray
     unit: np.ndarray
-    sums: np.ndarray  # its rows, their weight, and then their weighted answers
+    sums: (
+        np.ndarray
+    )  # its rows, their weight, and then their weighted answers; float32, to save room
     is_folded: bool = False
 
     @classmethod
@@ -43,11 +45,11 @@ class UnitSums:
         keys = np.stack([respondents, texts, pairs])
         kind, row = np.nonzero(keys)
         unit = keys[kind, row] // _KINDS * _KINDS + kind.astype(np.uint64)
-        return cls(len(sums), row, unit, sums[row])
+        return cls(len(sums), row, unit, sums.astype(np.float32)[row])
 
     @property
     def kind(self) -> np.ndarray:
-        return self.unit % _KINDS
+        return self.unit.astype(np.uint8) % _KINDS
 
     @property
     def signs(self) -> np.ndarray:
@@ -56,15 +58,15 @@ class UnitSums:
 
     @property
     def rows(self) -> np.ndarray:
-        return self.sums[:, 0]
+        return self.sums[:, 0].astype(float)
 
     @property
     def weights(self) -> np.ndarray:
-        return self.sums[:, 1]
+        return self.sums[:, 1].astype(float)
 
-    @property
-    def answers(self) -> np.ndarray:
-        return self.sums[:, 2:]
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Each line's weighted total, if each of the answers has one of these values."""
+        return (self.sums @ np.r_[0, 0, values].astype(np.float32)).astype(float)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -102,18 +104,18 @@ class UnitSums:
 
     def _added(self) -> Self:
         """One line for each unit in each group."""
-        line, distinct = pd.factorize(paired(self.unit, self.group))
+        line, distinct = pd.factorize(paired(self.unit, self.group), size_hint=len(self.unit))
         if len(distinct) == len(line):
             return self
         source = np.empty(len(distinct), dtype=int)
         source[line] = np.arange(len(line))
-        sums = members(line) @ self.sums
+        sums = members(line, np.float32) @ self.sums
         return replace(self, group=self.group[source], unit=self.unit[source], sums=sums)
 
     def _folded(self) -> Self:
         if self.is_folded:
             return self
         is_folded = self.kind != RESPONDENT
-        signs = np.where(is_folded & (self.unit >= 2**63), -1.0, 1.0)
+        signs = np.where(is_folded & (self.unit >= 2**63), -1, 1).astype(np.float32)
         unit = np.where(is_folded, self.unit % (_BUCKETS * _KINDS), self.unit)
         return replace(self, unit=unit, sums=signs[:, None] * self.sums, is_folded=True)

@@ -16,9 +16,13 @@ def for_the_population(
     if found.seen is None:
         return view.of_estimate(estimate).as_sample(Chance.of_answers(evidence))
     variance = estimate.label_variance(evidence.matrix)
+    # A label whose rows are heavy has fewer of them, so its share varies more.
+    by_weight = estimate.label_variance(evidence.matrix, found.label_weights)
+    weight_effect = np.divide(by_weight, variance, out=np.ones_like(variance), where=variance > 0)
     if on_a_range:
         variance *= estimate.label_spread
-    return view.of_estimate(estimate).as_sample(Chance(evidence, variance, found.seen))
+    chance = Chance(evidence, variance, found.seen, weight_effect)
+    return view.of_estimate(estimate).as_sample(chance)
 
 
 def of_the_answers(evidence: Evidence, level: float) -> Estimate:

@@ -73,6 +73,7 @@ class AuditBasis(Basis[AuditSums]):
         self._outside = self._sums_outside(rows, scores.probabilities, fresh)
 
         self._labels, self._width, self.warning = labels, width, labels.warning
+        self._label_weights = _mean_weights(truth, counts, survey_weights)
         self._label_spread = 1.0 if scale.ordered else _spread(truth[:, -1], counts)
         where_columns = [name for each in labels.populations for name in each.where.columns]
         self.columns = reader.needed_columns(where_columns)
@@ -125,7 +126,9 @@ class AuditBasis(Basis[AuditSums]):
             on_more_labels, correction, allowed_for, self.level, self._width, of_the_sample
         )
         bases, notes = _bases(sums, allowed_for), self._notes.about(sums)
-        return GroupEstimates(estimate.widened(chance), bases, notes, seen, advice)
+        return GroupEstimates(
+            estimate.widened(chance), bases, notes, seen, self._label_weights, advice
+        )
 
     def _on_the_scale(self, own: Scores) -> Scores:
         return self._label_map.apply(own) if self._label_map else own
@@ -166,6 +169,12 @@ def _copied_texts(rows: pd.DataFrame) -> pd.Series:
     numbers = np.flatnonzero(rows["has_copies"])
     copied = pd.Series(numbers, question_keys(rows.iloc[numbers]))
     return copied[~copied.index.duplicated() & (copied.index != 0)]
+
+
+def _mean_weights(truth: np.ndarray, counts: np.ndarray, survey_weights: np.ndarray) -> np.ndarray:
+    """The mean survey weight of each label's rows. Each label has one usual row more."""
+    usual = np.average(survey_weights, weights=counts)
+    return (counts * survey_weights @ truth + usual) / (counts @ truth + 1)
 
 
 def _spread(values: np.ndarray, counts: np.ndarray) -> float:

@@ -27,6 +27,7 @@ class FilledSheets(SheetSearch, LabelSource[SameTexts]):
         super().__init__(sheets, reader)
         self._sheets, self._table_name = sheets, table_name
         self._name = listed([sheet.name for sheet in sheets])
+        self._draws: dict[Scale, list[Draw]] = {}
 
     def candidates(self, found: SameTexts) -> Candidates:
         return found.candidates
@@ -62,7 +63,9 @@ class FilledSheets(SheetSearch, LabelSource[SameTexts]):
         )
 
     def _labelled_draws(self, scale: Scale) -> list[Draw]:
-        draws = read_draws(self._sheets, scale)
+        if scale not in self._draws:
+            self._draws[scale] = read_draws(self._sheets, scale)
+        draws = self._draws[scale]
         if not any(draw.rows["y"].notna().any() for draw in draws):
             raise InputError(f"{self._name}: no row has a label yet. Fill in the column `{LABEL}`.")
         return draws
