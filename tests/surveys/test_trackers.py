@@ -2,11 +2,13 @@
 
 import datetime as dt
 import html
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import sentiquant
 from sentiquant import InputError
@@ -74,7 +76,9 @@ def test_a_split_compares_each_groups_two_sides_and_has_themes_and_a_report(star
     assert parts[["a", "b"]].iloc[0].tolist() == ["after", "before"]
     assert parts["total"].sum() == pytest.approx(-0.4)
     page = report(stars, rows, "product", **SPLIT)
-    assert "fell from +40 to 0 from 1 February 2025 on" in " ".join(opening(page))
+    assert "fell from +40 to 0 between the rows before 1 February 2025 and" in " ".join(
+        opening(page)
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,11 +113,35 @@ def test_the_parts_intervals_are_those_of_a_bootstrap(stars):
     counts = np.array([[cell[2:] for cell in side] for side in (BEFORE, AFTER["both"])])
     drawn = rng.multinomial(500, counts.reshape(2, 4) / 500, (4000, 2)).reshape(-1, 2, 2, 2)
     sizes, nets = drawn.sum(axis=3) / 500, drawn @ [-1, 1] / drawn.sum(axis=3)
-    mix = (np.diff(sizes, axis=1)[:, 0] * nets.mean(axis=1)).sum(axis=1)
-    within = (np.diff(nets, axis=1)[:, 0] * sizes.mean(axis=1)).sum(axis=1)
+    within = np.average(nets[:, 1] - nets[:, 0], axis=1, weights=stats.hmean(sizes, axis=1))
+    mix = (sizes * nets).sum(axis=2) @ [-1, 1] - within
     for name, values in {"mix": mix, "within": within}.items():
         ends = [found[f"{name}_low"], found[f"{name}_high"]]
         assert ends == pytest.approx(np.quantile(values, [0.025, 0.975]), abs=0.01)
+
+
+def test_a_group_that_one_side_hardly_has_leaves_the_others_change_clear(stars):
+    newcomer = [("2025-01-31", "grill", 1, 1), ("2025-02-01", "grill", 250, 250)]
+    rows = tracker(*BEFORE, *AFTER["within"], *newcomer)
+    found = stars.quantify(rows, "product", measure="net", **SPLIT).attrs["change"]
+    assert found["within_low"] < -0.4 < found["within_high"] < -0.25
+    assert "change" not in stars.quantify(rows, "on", **SPLIT).attrs  # no group is on both sides
+
+
+@pytest.mark.parametrize(
+    ("after", "told"),
+    [
+        ([(10, 90), (240, 160)], "comes from the mix .* Within the groups, it went the other way"),
+        ([(300, 190), (10, 0)], "is a change within the groups, and the mix by product doesn't"),
+        ([(210, 140), (140, 10)], "is mostly a change within the groups, and partly the mix"),
+    ],
+)
+def test_a_part_that_is_small_or_goes_the_other_way_is_not_the_cause(stars, after, told):
+    rows = tracker(
+        *BEFORE, ("2025-02-01", "kettle", *after[0]), ("2025-02-01", "toaster", *after[1])
+    )
+    notes = stars.quantify(rows, "product", measure="net", **MONTHLY).attrs["notes"]
+    assert re.search(f"fell .* That {told}", " ".join(notes))
 
 
 def test_no_theme_is_blamed_for_a_change_of_mix(stars):

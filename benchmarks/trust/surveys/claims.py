@@ -101,9 +101,12 @@ def false_claims(situation: str, *, audited: bool) -> dict:
     for seed in range(FILES):
         call = _scorer(STEADY[situation], seed, audited)
         weekly = call("quantify", by="product", date="date", every="week", measure="net")
-        cause = weekly.attrs.get("change", {}).get("cause")
-        blames_the_mix[seed] = cause == "mix"
-        is_wrong = cause in ("within", "both") if situation == MOVING_MIX else bool(cause)
+        parts = weekly.attrs.get("change")  # only if the figure of all rows is marked
+        is_wrong = bool(parts)
+        if parts and situation == MOVING_MIX:
+            is_within = parts["within_low"] * parts["within_high"] > 0
+            is_wrong = is_within or parts["cause"] in ("within", "both")
+            blames_the_mix[seed] = parts["cause"] == "mix" and not is_wrong
         changes[seed] = is_wrong or (weekly["change"] != "").any()
         pairs = call("compare", by="product")
         if situation == MOVING_MIX:  # the first product does differ

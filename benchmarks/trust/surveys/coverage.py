@@ -9,7 +9,7 @@ from benchmarks.trust.surveys import samples
 DESIGNS = {"Plain": samples.plain, "Weighted": samples.weighted, "Clustered": samples.clustered}
 LABELS = {10: 5, 50: 25, 500: 120}  # in an audit, by the sample's rows
 DRAWS, AUDITED_DRAWS = 1000, 200
-LOWEST, USUAL = 0.85, (0.87, 0.95)
+LOWEST = 0.85
 
 
 def measure(name: str, design: str, size: int, *, audited: bool) -> dict:

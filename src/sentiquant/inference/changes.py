@@ -92,10 +92,12 @@ class _ChangeFinder:
         self._totals, series_rows = rows * evidence.means, _sums(rows, series)
         series_mean = (_sums(self._totals, series) / series_rows)[series]
         deviations = scale[:, None] ** 2 * evidence.deviations(series_mean)
-        self._row_variance = _sums(deviations, series) / series_rows
+        self._unit_variance = _sums(deviations, series) / series_rows
+        among_rows = evidence.row_variance + (evidence.means - series_mean) ** 2
+        self._row_variance = _sums(rows * among_rows, series) / series_rows
         self._repeats = Repeats(evidence, series, scale, series_mean)
         # Use a period's own spread if it is larger, so that odd rows don't pass for a change.
-        variances = np.maximum(deviations, rows * self._row_variance[series])
+        variances = np.maximum(deviations, rows * self._unit_variance[series])
         self._variances = (variances - self._repeats.within_periods).clip(0)
 
         self._audited = estimate.rests_on_labels
@@ -147,8 +149,9 @@ class _ChangeFinder:
         """
         rows = _sums(self._rows[:, None], self._series)
         label_variance = _sums(self._rows[:, None] * self._label_variance, self._series)
-        spread = np.sqrt(self._row_variance[:, : self._labels]).clip(_TINY)
-        standard_error = 2 * label_variance / rows / (spread * np.sqrt(rows))
+        row_variance = self._row_variance[:, : self._labels].clip(_TINY)
+        of_the_answers = 2 * np.sqrt(self._unit_variance[:, : self._labels].clip(_TINY) / rows)
+        standard_error = of_the_answers * label_variance / rows / row_variance
         limit = self._limits(_FOR_LASTING / self._cuts)[0]
         return (limit + ndtri(_POWER)) * np.median(standard_error[self._lengths > 1], axis=0)
 

@@ -71,7 +71,8 @@ class MixAndWithin:
             estimate = result.in_view(view, result.estimate(totals), evidence, census=False)
         else:
             estimate = of_the_answers(evidence, result.level)
-        split = split_change(estimate, group, totals.keys[_SIDE].to_numpy())
+        if not (split := split_change(estimate, group, totals.keys[_SIDE].to_numpy())):
+            return None
 
         # Of two groups that trade places, name the one that grew.
         grew = split.after > split.before
@@ -91,21 +92,30 @@ class MixAndWithin:
 
     @property
     def cause(self) -> str:
-        """`mix`, `within`, `both` or `unclear`: the parts that are more than chance."""
-        # An audit may leave the groups' figures unsure where the mix is too small to be the cause.
-        most_from_mix = max(abs(self.mix.low), abs(self.mix.high))
-        is_left_over = self.is_marked and 2 * most_from_mix < abs(
-            self.mix.value + self.within.value
-        )
-        is_within = self.within.excludes_zero or is_left_over
-        if self.mix.excludes_zero:
+        """`mix`, `within`, `both` or `unclear`: the parts that are behind the change."""
+        is_within = self._is_behind(self.within) or self.is_mostly_within
+        if self._is_behind(self.mix):
             return "both" if is_within else "mix"
         return "within" if is_within else "unclear"
+
+    @property
+    def is_mostly_within(self) -> bool:
+        """Whether the mix can't be half of a marked change. An audit may show no more than that."""
+        most_from_mix = max(self.mix.low * self._change, self.mix.high * self._change)
+        return self.is_marked and 2 * most_from_mix < self._change**2
 
     @property
     def may_be_the_mix_alone(self) -> bool:
         """If so, no theme is to blame."""
         return self.cause in ("mix", "unclear")
+
+    @property
+    def _change(self) -> float:
+        return float(self.mix.value + self.within.value)
+
+    def _is_behind(self, part: Interval) -> bool:
+        """Whether it is more than chance, and goes the way of any marked change."""
+        return bool(part.excludes_zero and (part.value * self._change > 0 or not self.is_marked))
 
     def as_record(self) -> dict[str, object]:
         parts = {"mix": self.mix, "within": self.within}

@@ -12,7 +12,6 @@ from matplotlib.ticker import MaxNLocator
 
 from sentiquant.analysis.answers.ranking import FEW_ROWS
 from sentiquant.analysis.report.lines import Figure
-from sentiquant.analysis.report.periods import period_name
 from sentiquant.analysis.scan.periods import SIDES, Periods
 from sentiquant.files.dates import FREQUENCIES
 
@@ -62,19 +61,19 @@ class TimeAxis:
 
     @classmethod
     def of(cls, keys: Sequence[str], periods: Periods) -> Self:
-        if not periods.every:
-            day = period_name(periods, "")
+        if periods.split_at:
+            day = _date_text(periods.split_at.date(), "day", with_year=True)
             slots = {side: slot for slot, side in enumerate(SIDES)}
             return cls(slots, {0: f"Before {day}", 1: f"From {day}"})
 
-        each = [pd.Period(day, FREQUENCIES[periods.every]) for day in keys]
+        each = [pd.Period(day, FREQUENCIES[periods.name]) for day in keys]
         slots = {day: own.ordinal - each[0].ordinal for day, own in zip(keys, each, strict=True)}
         count = max(slots.values()) + 1
         apart = math.ceil(count / _MOST_DATES)
         labels, earlier_year = {}, None
         for slot in range((count - 1) % apart // 2, count, apart):
             start = (each[0] + slot).start_time.date()
-            labels[slot] = _date_text(start, periods.every, with_year=start.year != earlier_year)
+            labels[slot] = _date_text(start, periods.name, with_year=start.year != earlier_year)
             earlier_year = start.year
         return cls(slots, labels)
 

@@ -16,11 +16,15 @@ def cause_in_words(result: Result, parts: MixAndWithin) -> str:
         f"{mover.after:.0%} of the rows"
     )
     within, mix = "a change within the groups", f"the mix by {by}"
+    besides = "No change within the groups is clear"
+    if parts.within.excludes_zero:
+        besides = "Within the groups, it went the other way"
+    how_much = "mostly" if parts.is_mostly_within else "partly"
     return {
-        "mix": f"That comes from {mix}, as {moved}. No change within the groups is clear.",
+        "mix": f"That comes from {mix}, as {moved}. {besides}.",
         "within": f"That is {within}, and {mix} doesn't explain it.",
-        "both": f"That is partly {within}, and partly {mix}: {moved}.",
-        "unclear": f"Neither {mix} nor {within} stands out from chance.",
+        "both": f"That is {how_much} {within}, and partly {mix}: {moved}.",
+        "unclear": f"The figures can't tell whether that comes from {mix} or from {within}.",
     }[parts.cause]
 
 

@@ -18,8 +18,9 @@ def period_name(periods: Periods, key: str) -> str:
 
 def when(periods: Periods, key: str) -> str:
     """When a change came, such as "in March 2025"."""
-    preposition = {"day": "on", "period": "from"}.get(periods.name, "in")
-    return f"{preposition} {period_name(periods, key)}{' on' if periods.split_at else ''}"
+    if periods.split_at:
+        return over_time(periods)
+    return f"{'on' if periods.every == 'day' else 'in'} {period_name(periods, key)}"
 
 
 def over_time(periods: Periods) -> str:
