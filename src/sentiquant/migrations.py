@@ -38,7 +38,7 @@ def _predictor(stored: Stored) -> Stored:
 
 
 def _untested_errors(old: dict[str, Any]) -> Stored:
-    """Errors that are worth no groups. An audit still needs their `label_spread`."""
+    """Errors that are worth no groups."""
     unknown = np.ones(old["truths"].shape[1])
     arrays = ["label_counts", "mean_answers", "slopes", "row_error", "group_error", "cluster_error"]
     fields = {
@@ -46,7 +46,7 @@ def _untested_errors(old: dict[str, Any]) -> Stored:
         "independent": 0,
         "real_groups": 0,
         "brands": None,
-        "label_spread": old.get("label_spread", 1.0),
+        "label_spread": 1.0,
     }
     return Stored("ValidationErrors", fields | dict.fromkeys(arrays, unknown))
 

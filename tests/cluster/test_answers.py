@@ -59,6 +59,14 @@ def test_local_workers_equal_one_process_and_listen_on_loopback(command, tmp_pat
     assert (tmp_path / "shared.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
 
 
+def test_workers_give_the_same_survey_figures(command, posts, tmp_path):
+    survey = ["--weight", "Stars", "--respondent", "Review", "--measure", "net"]
+    split = command("quantify", *WEEKLY[:4], "--split-at", "2024-03-15", *survey)
+    alone, shared = (shell(tmp_path, *split, *more) for more in ([], ["--workers", 2]))
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+    assert "effective_rows" in alone.stdout
+
+
 def test_a_killed_worker_loses_no_prediction(command, cluster, tmp_path):
     alone = shell(tmp_path, *command("predict", "-o", "alone.parquet"))
     spread = command("predict", "-o", "parts/", "--scheduler", cluster.address)

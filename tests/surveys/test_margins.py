@@ -62,6 +62,7 @@ def test_effective_rows_are_kishs_with_a_respondent_as_one(stars):
     assert weighted[["rows", "effective_rows"]].iloc[0].tolist() == pytest.approx([4, 64 / 22])
     both = stars.quantify(rows, weight="w", respondent="who")
     assert both["effective_rows"][0] == pytest.approx(64 / (4 + 4 + 16))
+    assert stars.quantify(rows[:2], respondent="who")["standard_error"].isna().all()
 
 
 @pytest.mark.skipif("SENTIQUANT_ORACLES" not in os.environ, reason="needs R's samples of schools")
@@ -189,3 +190,9 @@ def test_a_themes_share_and_interval_are_weighted(stars, survey):
     assert price["share"] == pytest.approx(own["weight"].sum() / survey["weight"].sum())
     alone = stars.quantify(own, measure="mean", **DESIGN).iloc[0]
     assert price[["mean", "low", "high"]].tolist() == pytest.approx(alone[FIGURES].tolist())
+
+
+def test_a_frame_of_several_chunks_is_answered_whole():
+    rows = pd.DataFrame({"llm": [1, 2, 2] * 20_000}, index=range(60_000, 0, -1))
+    model = sentiquant.load(predicted="llm", scale=[1, 2])
+    assert model.predict(rows)["prediction"].astype(int).equals(rows["llm"])

@@ -107,6 +107,7 @@ class Estimate:
         variance = self.own_variance + (self.shared_error**2).sum(axis=2)
         if self.chance:
             variance = variance + self.chance.variance * units_in_all / max(units_in_all - 1, 1)
+            variance[np.isclose(self.chance.units, 1)] = np.nan  # one unit shows none
         return np.sqrt(np.where(variance < 1, variance, np.nan))
 
     def label_variance(self, matrix: np.ndarray, emphasis: np.ndarray | float = 1.0) -> np.ndarray:

@@ -46,7 +46,7 @@ class SentimentModel(PythonModel):
         run = Run(request, InMemory(frame), TrainedScorer.of(self._predictor))
         match output or default_output(self._predictor):
             case "rows":
-                (rows,) = run.predict().chunks()
+                rows = pd.concat(run.predict().chunks())
                 added = rows.iloc[:, frame.shape[1] :]
                 return _with_nulls(added.drop(columns=RANK, errors="ignore"))
             case "shares":

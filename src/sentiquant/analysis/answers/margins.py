@@ -7,10 +7,11 @@ from sentiquant.analysis.scan.views import View
 from sentiquant.inference.chance import Chance
 from sentiquant.inference.estimate import Estimate
 from sentiquant.inference.evidence import Evidence
+from sentiquant.scales import Scale
 
 
 def for_the_population(
-    found: GroupEstimates, view: View, evidence: Evidence, *, on_a_range: bool
+    found: GroupEstimates, view: View, evidence: Evidence, scale: Scale
 ) -> Estimate:
     estimate = found.estimate
     if found.seen is None:
@@ -19,7 +20,7 @@ def for_the_population(
     # A label whose rows are heavy has fewer of them, so its share varies more.
     by_weight = estimate.label_variance(evidence.matrix, found.label_weights)
     weight_effect = np.divide(by_weight, variance, out=np.ones_like(variance), where=variance > 0)
-    if on_a_range:
+    if not scale.ordered:
         variance *= estimate.label_spread
     chance = Chance(evidence, variance, found.seen, weight_effect)
     return view.of_estimate(estimate).as_sample(chance)

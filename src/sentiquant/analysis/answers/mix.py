@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.margins import of_the_answers
+from sentiquant.analysis.answers.margins import for_the_population, of_the_answers
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.shifts import overall_shift
 from sentiquant.analysis.scan.grouping import group_names, span_name
@@ -68,7 +68,7 @@ class MixAndWithin:
 
         evidence, is_corrected = result.evidence(view, totals), cells.estimate.rests_on_labels
         if is_corrected:
-            estimate = result.in_view(view, result.estimate(totals), evidence, census=False)
+            estimate = for_the_population(result.estimate(totals), view, evidence, result.scale)
         else:
             estimate = of_the_answers(evidence, result.level)
         if not (split := split_change(estimate, group, totals.keys[_SIDE].to_numpy())):

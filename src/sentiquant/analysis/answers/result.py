@@ -104,18 +104,10 @@ class Result:
 
         self.whole = whole = self._grouped_by(()).scored  # it has no line if no row was scored
         self.basis = basis.reconsidered(whole.basis_sums.scaled(whole.sizes.effective_fraction))
-        large_units = about_large_units(
-            *(
-                self._grouped_by(self._columns(True, by_period)).scored
-                for by_period in (False, True)
-            )
-        )
-        # For any of its tables:
-        self.notes = [
-            *notes,
-            *Kind.READING.notes(*large_units),
-            *Kind.DOUBT.notes(self.basis.warning),
-        ]
+        groupings = (self._columns(by_group=True, by_period=each) for each in (False, True))
+        large_units = about_large_units(*(self._grouped_by(each).scored for each in groupings))
+        doubts = Kind.DOUBT.notes(self.basis.warning)
+        self.notes = [*notes, *Kind.READING.notes(*large_units), *doubts]  # for any of its tables
 
     @property
     def whole_shares(self) -> np.ndarray:
@@ -126,7 +118,8 @@ class Result:
         self, view: View | None = None, *, by_group: bool = True, by_period: bool = True
     ) -> Breakdown:
         """The figures in a view; by default, in the one that was asked for."""
-        view, columns = view or self.views.asked, self._columns(by_group, by_period)
+        view = view or self.views.asked
+        columns = self._columns(by_group=by_group, by_period=by_period)
         if (columns, view) not in self._breakdowns:
             self._breakdowns[columns, view] = self._break_down(view, columns)
         return self._breakdowns[columns, view]
@@ -140,15 +133,13 @@ class Result:
         matrix = view.of_rows(np.eye(self.scale.share_count))
         return Evidence(sums, totals.sizes, totals.unit_sums, matrix)
 
-    def in_view(
-        self, view: View, found: GroupEstimates, evidence: Evidence, *, census: bool | None = None
-    ) -> Estimate:
+    def in_view(self, view: View, found: GroupEstimates, evidence: Evidence) -> Estimate:
         """The figures to report: for the population, unless a census was asked for."""
-        if self.census if census is None else census:
+        if self.census:
             return view.of_estimate(found.estimate)
-        return for_the_population(found, view, evidence, on_a_range=not self.scale.ordered)
+        return for_the_population(found, view, evidence, self.scale)
 
-    def _columns(self, by_group: bool, by_period: bool) -> tuple[str, ...]:
+    def _columns(self, *, by_group: bool, by_period: bool) -> tuple[str, ...]:
         columns = tuple(self.group_columns) if by_group else ()
         return (*columns, self.period_column) if by_period and self.period_column else columns
 

@@ -49,8 +49,9 @@ def draw_sheet(
     all_texts, groups, contenders, trained_on = pool.draw_lots(lottery)
     answered = int(groups["rows"].sum()) + trained_on
     if contenders.empty:
+        needed = "a text and a weight above 0" if request.weight else "a text"
         raise InputError(
-            f"No row can be audited: {answered:,} have a text, and the model trained "
+            f"No row can be audited: {answered:,} have {needed}, and the model trained "
             f"on {trained_on:,} of them. Use a file of new texts."
         )
     strata = lottery.strata(groups)
