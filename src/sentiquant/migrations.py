@@ -46,7 +46,7 @@ def _untested_errors(old: dict[str, Any]) -> Stored:
         "independent": 0,
         "real_groups": 0,
         "brands": None,
-        "label_spread": 1.0,
+        "label_spread": old.get("label_spread", 1.0),
     }
     return Stored("ValidationErrors", fields | dict.fromkeys(arrays, unknown))
 

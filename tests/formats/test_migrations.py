@@ -69,7 +69,7 @@ def test_a_migrated_model_is_saved_and_loaded_unchanged(name, tmp_path):
     assert storage.fingerprint(Predictor.load(tmp_path)) == storage.fingerprint(migrated)
 
 
-def test_a_model_of_de4ffd3_keeps_the_spread_that_an_audit_reads():
+def test_a_model_of_de4ffd3_keeps_its_labels_spread():
     errors = Predictor.load(FIRST / "svr-intervals").errors
     assert errors.label_spread == pytest.approx(0.225924, abs=1e-6)
 
