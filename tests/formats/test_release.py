@@ -92,7 +92,8 @@ def test_label_ends_with_the_command_that_a_sheets_options_stand_for(cli, sheet)
         assert any("http://" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         next_command = process.stderr.read().splitlines()[-1]
-    assert_as_recorded(cli, shlex.split(next_command)[1:], f"{Path(sheet).stem}.csv")
+    arguments = [*shlex.split(next_command)[1:], "--census"]
+    assert_as_recorded(cli, arguments, f"{Path(sheet).stem}.csv")
 
 
 @pytest.mark.slow
