@@ -31,9 +31,8 @@ class UnitSums:
     groups: int
     group: np.ndarray
     unit: np.ndarray
-    sums: (
-        np.ndarray
-    )  # its rows, their weight, and then their weighted answers; float32, to save room
+    # Its rows, their weight, and then their weighted answers; in float32, to save room.
+    sums: np.ndarray
     is_folded: bool = False
 
     @classmethod
