@@ -33,7 +33,9 @@ def beside_the_sheets(shop, monkeypatch):
 
 
 def assert_as_recorded(cli, arguments, name):
-    code, out, said = cli(*arguments)
+    """The release's intervals were for the file's own rows, as those of `--census` are."""
+    census = [] if arguments[0] == "predict" else ["--census"]
+    code, out, said = cli(*arguments, *census)
     assert code == 0, said
     before = pd.read_csv(RECORDED / "answers" / name)
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out))[list(before)], before, atol=1e-6)
@@ -45,8 +47,7 @@ def recorded(name):
 
 @pytest.mark.parametrize("name", sorted(ANSWERS.keys() - {"pairs.csv"}))
 def test_predictions_and_audited_or_counted_figures_are_as_they_were(cli, name):
-    census = [] if ANSWERS[name].startswith("predict") else ["--census"]
-    assert_as_recorded(cli, [*ANSWERS[name].split(), *census], name)
+    assert_as_recorded(cli, ANSWERS[name].split(), name)
 
 
 def test_differences_are_as_they_were_with_nearly_the_same_intervals(cli):
@@ -92,8 +93,7 @@ def test_label_ends_with_the_command_that_a_sheets_options_stand_for(cli, sheet)
         assert any("http://" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         next_command = process.stderr.read().splitlines()[-1]
-    arguments = [*shlex.split(next_command)[1:], "--census"]
-    assert_as_recorded(cli, arguments, f"{Path(sheet).stem}.csv")
+    assert_as_recorded(cli, shlex.split(next_command)[1:], f"{Path(sheet).stem}.csv")
 
 
 @pytest.mark.slow
