@@ -11,6 +11,7 @@ from sentiquant.errors import InputError
 from sentiquant.pipeline.workspace.folder import Workspace
 
 WORKSPACE = Workspace(BENCHMARKS / "semeval")
+_OTHER_CORPORA = ("PRDECT-ID.csv", "airline-tweets.csv", "nhs-feedback.csv", "oats-hotels.xml")
 
 
 def main(asked: list[str]) -> None:
@@ -32,7 +33,7 @@ def main(asked: list[str]) -> None:
 
 def fetch_corpora() -> None:
     for name in corpora.names():
-        if name not in ("PRDECT-ID.csv", "airline-tweets.csv"):
+        if name not in _OTHER_CORPORA:
             corpora.fetch(name, WORKSPACE.root / "data")
     sentfin.convert(WORKSPACE.root / "data")
 

@@ -159,7 +159,9 @@ class Request:
     sheet_seed: int = _DRAW.option("Another seed draws other rows.", name="seed", default=0)
 
     themes: str | Path | Mapping[str, Sequence[str]] | None = _THEMES.option(
-        "Your own themes, one a line, as in `Luggage: bag, suitcase`.", flag_type=_PATH
+        "Your own themes, one a line, as in `Luggage: bag, suitcase`.",
+        commands={"quantify", "themes", "audit"},
+        flag_type=_PATH,
     )
     count: int = _THEMES.option("The most themes to find.", default=12, commands={"themes"})
     encoder: str | None = _THEMES.option("The encoder that finds themes, or none for n-grams.")
@@ -258,7 +260,8 @@ class Request:
             raise InputError("True labels need no audit. Drop one of --label and --audit.")
         if self.label and self.sample:
             raise InputError("True labels take no time to score. Drop --sample.")
-        if (self.title or self.themes or self.encoder) and not self.needs_themes:
+        is_for_a_report = self.title or self.themes or self.encoder
+        if is_for_a_report and self.command == "quantify" and not self.report:
             raise InputError("--title, --themes and --encoder are for a report. Add --report FILE.")
         compares = self.command == "compare" or self.explain_by_themes or self.pair
         if compares and not (self.by or self.date or self.aspects is not None):

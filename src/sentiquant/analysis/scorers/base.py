@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,14 @@ class Inputs:
 TEXTS = Inputs({"text": "text", "label": "label"})
 
 
+class ThemeModels(NamedTuple):
+    """Two models that were trained on coded themes. Each takes a theme's name as its aspect."""
+
+    names: Sequence[str]
+    mentions: "Scorer"  # its last label says that the text mentions the theme
+    sentiment: "Scorer"  # toward a theme that the text mentions
+
+
 @dataclass(frozen=True, kw_only=True)
 class Description:
     name: str  # a few words for a message
@@ -41,6 +49,7 @@ class Description:
     label_map: LabelMap | None = None  # from its own labels to the scale, if it has its own
     cache: ScoreCache | None = None  # the score cache, or None for a fast scorer
     predictor: Predictor | None = None  # if it is a model that was trained here
+    theme_models: ThemeModels | None = None  # if those were trained beside it
     notes: Sequence[Note] = ()
 
     def has_trained_on(self, rows: pd.DataFrame) -> np.ndarray:
