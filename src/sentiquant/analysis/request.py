@@ -15,6 +15,7 @@ from sentiquant.analysis.option import Option, Panel, declared_options
 from sentiquant.errors import InputError
 
 LEVEL = 0.9  # how often an interval should hold
+WIDTH = 0.1  # how wide an audit's intervals should be
 
 # The commands that take an option.
 _ESTIMATES = {"quantify", "compare", "themes"}
@@ -29,7 +30,7 @@ _SURVEY = Panel("What the rows stand for", _INTERVALS | {"audit"})
 _FIGURES = Panel("Figures", _ESTIMATES)
 _AUDIT = Panel("Correcting by an audit", _INTERVALS)
 _DRAW = Panel("Drawing the sheet", {"audit"})
-_THEMES = Panel("Themes", {"quantify", "themes"})
+_THEMES = Panel("Themes", _ESTIMATES)
 _REPORT = Panel("Report", {"quantify"})
 _OUTPUT = Panel("Output", {"themes"}, pasted=False)
 _SAMPLE = Panel("Speed", _INTERVALS)
@@ -146,7 +147,7 @@ class Request:
     audit_column: str | None = _AUDIT.option(
         "Or a column with labels for rows that you chose at random.", commands=_ESTIMATES
     )
-    width: float = _AUDIT.option("Count the labels needed for intervals this wide.", default=0.1)
+    width: float = _AUDIT.option("Count the labels needed for intervals this wide.", default=WIDTH)
 
     per_group: int | None = _DRAW.option("Rows to draw from each group.")
     total: int | None = _DRAW.option("Or rows in all, spread over the groups.")
@@ -158,13 +159,18 @@ class Request:
     )
     sheet_seed: int = _DRAW.option("Another seed draws other rows.", name="seed", default=0)
 
-    themes: str | Path | Mapping[str, Sequence[str]] | None = _THEMES.option(
-        "Your own themes, one a line, as in `Luggage: bag, suitcase`.",
-        commands={"quantify", "themes", "audit"},
+    themes: str | Path | Mapping[str, Sequence[str]] | Sequence[str] | None = _THEMES.option(
+        "Your own themes, one a line: a name, and perhaps a colon and phrases or a description.",
+        commands=_ESTIMATES | {"audit"},
         flag_type=_PATH,
     )
+    theme_column: Sequence[str] = _THEMES.option(
+        "Or a column that has the themes already. Can repeat, and * stands for any letters.",
+        default=(),
+        flag_type=_TEXTS,
+    )
     count: int = _THEMES.option("The most themes to find.", default=12, commands={"themes"})
-    encoder: str | None = _THEMES.option("The encoder that finds themes, or none for n-grams.")
+    encoder: str | None = _THEMES.option("The encoder that knows what words mean, or none.")
     explain_by_themes: bool = _THEMES.option(
         "Split the clearest change or gap among the themes.",
         name="explain",
@@ -186,7 +192,7 @@ class Request:
         "Add the words behind each answer.", name="explain", default=False, commands={"predict"}
     )
     save: str | Path | None = _OUTPUT.option("Write the themes, for --themes.", flag_type=_PATH)
-    rows: str | None = _OUTPUT.option("Write each row with its `theme`.", in_python=False)
+    rows: str | None = _OUTPUT.option("Write each row with its themes.", in_python=False)
 
     sample: int | None = _SAMPLE.option("Score only so many random rows of each group and period.")
     sample_seed: int = _SAMPLE.option(
@@ -198,6 +204,10 @@ class Request:
     def __post_init__(self) -> None:
         for each in declared_options(Request):
             object.__setattr__(self, each.field, each.checked(getattr(self, each.field)))
+        if self.command != "quantify" and self.needs_themes and self.label and self.is_audited:
+            # A text's stars are only a guess at its sentiment toward a theme.
+            object.__setattr__(self, "predicted", self.predicted or self.label)
+            object.__setattr__(self, "label", self.label if self.predicted != self.label else None)
         self._check_numbers()
         self._check_combinations()
 
@@ -224,10 +234,12 @@ class Request:
 
     @property
     def needs_themes(self) -> bool:
-        return self.command == "themes" or bool(self.report)
+        is_given = self.themes is not None or bool(self.theme_column)
+        compares_themes = self.command == "compare" and is_given
+        return self.command == "themes" or bool(self.report) or compares_themes
 
     def _check_numbers(self) -> None:
-        for flag, number, usual in (("--level", self.level, LEVEL), ("--width", self.width, 0.1)):
+        for flag, number, usual in (("--level", self.level, LEVEL), ("--width", self.width, WIDTH)):
             if not 0 < number < 1:
                 raise InputError(
                     f"{flag} is a number between 0 and 1, such as {usual}, not {number:g}."
@@ -260,9 +272,13 @@ class Request:
             raise InputError("True labels need no audit. Drop one of --label and --audit.")
         if self.label and self.sample:
             raise InputError("True labels take no time to score. Drop --sample.")
-        is_for_a_report = self.title or self.themes or self.encoder
+        if self.themes is not None and self.theme_column:
+            raise InputError("Give only one of --themes and --theme-column.")
+        is_for_a_report = self.title or self.themes or self.theme_column or self.encoder
         if is_for_a_report and self.command == "quantify" and not self.report:
-            raise InputError("--title, --themes and --encoder are for a report. Add --report FILE.")
+            raise InputError(
+                "--title and the options for themes are for a report. Add --report FILE."
+            )
         compares = self.command == "compare" or self.explain_by_themes or self.pair
         if compares and not (self.by or self.date or self.aspects is not None):
             raise InputError("Name what to compare: groups with --by, or periods with --date.")

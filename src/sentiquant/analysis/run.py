@@ -4,12 +4,13 @@ A run reads its table at most twice. The first pass gathers whatever must be kno
 is scored, and is skipped if there is nothing. The second scores each row once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sentiquant.analysis.answers.evaluation import Evaluation, evaluate
 from sentiquant.analysis.answers.labelled_rows import LabelledRows
@@ -22,9 +23,13 @@ from sentiquant.analysis.audit.filled_sheets import FilledSheets
 from sentiquant.analysis.audit.labels import Labels, LabelSource
 from sentiquant.analysis.audit.matching import match_all
 from sentiquant.analysis.audit.searching import SheetSearch
-from sentiquant.analysis.audit.sheet import read_draws, read_sheets
+from sentiquant.analysis.audit.sheet import Sheet, read_draws, read_sheets
 from sentiquant.analysis.bases.counted import TrueLabelsBasis, UncorrectedBasis
 from sentiquant.analysis.bases.validated import trained_basis
+from sentiquant.analysis.by_theme.choice import ThemeChoice
+from sentiquant.analysis.by_theme.rows import rows_with_themes
+from sentiquant.analysis.by_theme.scores import texts_and_parts
+from sentiquant.analysis.by_theme.totals import ThemeCounting
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.basis import Basis
@@ -37,15 +42,11 @@ from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.sampling import Sample, Sampler
 from sentiquant.analysis.scan.scoring_pass import Scoring
-from sentiquant.analysis.scan.theme_sample import ThemeFinder
-from sentiquant.analysis.scan.theme_totals import require_texts
 from sentiquant.analysis.scan.views import Views, views_of
 from sentiquant.analysis.scan.workers import ALONE, Workers
 from sentiquant.analysis.scorers.base import TEXTS, Description, Inputs, Scorer, suggesting_a_scale
 from sentiquant.analysis.scorers.column import column_inputs, open_column
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.analysis.themes.file import read_themes
-from sentiquant.analysis.themes.matching import Themes
 from sentiquant.console import say
 from sentiquant.files.parts import Parts
 from sentiquant.files.source import Table
@@ -60,6 +61,13 @@ class Prepared(NamedTuple):
     notes: list[Note]
 
 
+class _Plan(NamedTuple):
+    scoring: Scoring
+    themes: ThemeCounting | None
+    reader: Reader
+    notes: list[Note]
+
+
 @dataclass(frozen=True)
 class Run:
     request: Request
@@ -69,15 +77,32 @@ class Run:
 
     def estimate(self) -> Result:
         """The shares, and their intervals, for `quantify`, `compare` and `themes`."""
-        audit = self._label_source()
+        scoring, themes, reader, notes = self._plan
+        wanted: list[Collector] = [scoring, themes] if themes else [scoring]
+        collected = Pass(wanted, reader, self._grouping).run(self.table, self.workers)
+        scored, by_theme = collected[scoring], themes and (themes, collected[themes])
+        notes = [*scored.tally.notes(reader), *notes]
+        return Result(self.request, scoring, scored, by_theme, self._grouping, notes)
+
+    def rows_with_themes(self) -> Iterator[pd.DataFrame]:
+        assert self._plan.themes
+        return rows_with_themes(self.table, self._plan.themes)
+
+    @cached_property
+    def _plan(self) -> _Plan:
+        """Make the first pass of an estimate, and settle how the rows are to be scored."""
+        request, sheets = self.request, read_sheets(self.request.audit)
+        choice = self._theme_choice(sheets)
+        reader = choice.reader if choice else self.reader
+        audit = self._label_source(sheets)
         # A model's scale is known, so these mistakes needn't wait for a pass.
         views = self._checked_views(self.model.description, audit) if self.model else None
-        own_themes, finder = self._choose_themes()
         sampler = self._sampler(audit)
-        counter = None if sampler else self._text_counter()
+        counter = None if sampler else self._text_counter(with_parts=bool(choice))
         dates = DateCheck() if self._grouping.periods and (sampler or counter) else None
 
-        first = self._prepare(self.reader, audit, finder, sampler, counter, dates)
+        for_themes = choice.collectors if choice else []
+        first = self._prepare(reader, audit, *for_themes, sampler, counter, dates)
         scorer, reader, collected, notes = first
         views = views or self._checked_views(scorer.description, audit)
         dates_seen = collected[dates] if dates else DatesSeen()
@@ -86,17 +111,16 @@ class Run:
         with suggesting_a_scale(scorer.description):
             labels = audit.labels(collected[audit], scorer.description, reader) if audit else None
         basis = self._basis(scorer, reader, labels)
-        themes = finder.find(collected[finder], reader) if finder else own_themes
         sample = self._sample(sampler, first, labels, dates_seen) if sampler else None
         if counter:
             self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
 
-        scoring = Scoring.of(self.request, basis, views, sample, themes)
-        scored = Pass([scoring], reader, self._grouping).run(self.table, self.workers)[scoring]
-        if self.request.sample and not sample:
+        if request.sample and not sample:
             notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
-        notes = [*scored.tally.notes(reader), *notes]
-        return Result(self.request, scored, views, self._grouping, basis, notes)
+        scoring = Scoring(basis, views, sample, request.examples if request.report else 0)
+        with suggesting_a_scale(scorer.description):
+            themes = choice.counting(collected, reader, scoring, labels) if choice else None
+        return _Plan(scoring, themes, reader, notes)
 
     def predict(self, parts: Parts | None = None) -> Predictions:
         """Each row's answer. The rows are scored as they are asked for."""
@@ -181,20 +205,19 @@ class Run:
         common_names = reader.names.warning() if reader.names else None
         return collected, [*Kind.READING.notes(*mistyped), *Kind.DOUBT.notes(common_names)]
 
-    def _label_source(self) -> LabelSource | None:
+    def _label_source(self, sheets: Sequence[Sheet]) -> LabelSource | None:
         if self.request.audit_column:
             scale = self.model.description.scale if self.model else asked_scale(self.request)
             return AuditColumn.of(self.request, self.reader, scale, self.table.name)
-        sheets = read_sheets(self.request.audit)
         return FilledSheets(sheets, self.reader, self.table.name) if sheets else None
 
-    def _choose_themes(self) -> tuple[Themes | None, ThemeFinder | None]:
-        """The user's own themes, or what will find some. A report of ratings alone has neither."""
-        own = None if self.request.themes is None else read_themes(self.request.themes)
-        if own or self.request.command == "themes":
-            require_texts(self.reader)
-        finds = self.request.needs_themes and not own and "text" in self.reader.columns
-        return own, ThemeFinder.of(self.request) if finds else None
+    def _theme_choice(self, sheets: Sequence[Sheet]) -> ThemeChoice | None:
+        """A report of ratings alone has no themes, unless some were asked for."""
+        request = self.request
+        has_no_texts = "text" not in self.reader.columns
+        if not request.needs_themes or (request.report and has_no_texts and not request.themes):
+            return None
+        return ThemeChoice(request, self.table, self.reader, sheets)
 
     def _sampler(self, audit: LabelSource | None) -> Sampler | None:
         # Without an audit a column's refusals are left out, and the first pass can't tell them.
@@ -214,9 +237,10 @@ class Run:
             self._forecast(TextSketch.of(drawn, cache), first.scorer)
         return sample
 
-    def _text_counter(self) -> TextCounter | None:
-        cache = self.model.description.cache if self.model else None
-        return TextCounter(cache) if cache else None
+    def _text_counter(self, *, with_parts: bool = False) -> TextCounter | None:
+        if not (self.model and (cache := self.model.description.cache)):
+            return None
+        return TextCounter(cache, texts_and_parts) if with_parts else TextCounter(cache)
 
     def _checked_views(self, scorer: Description, audit: LabelSource | None) -> Views:
         views = views_of(self.request, scorer.scale)

@@ -1,7 +1,7 @@
 """A model or a column of answers, applied to DataFrames."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,9 @@ from sentiquant.analysis.outputs import check_outputs
 from sentiquant.analysis.report.answers import answer_to
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
-from sentiquant.analysis.scan.theme_totals import with_themes
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.column import column_name
-from sentiquant.analysis.themes.file import read_themes, write_themes
+from sentiquant.analysis.themes.file import Frame, write_themes
 from sentiquant.api.keywords import keywords_of, takes
 from sentiquant.files.atomic import atomic
 from sentiquant.files.source import InMemory
@@ -83,37 +82,33 @@ class Model:
     def compare(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
         """For a `pair` of groups, or every pair: `a`, `b`, `difference`, `low`, `high`, `differs`.
 
-        The `measure` is `net` by default.
+        The `measure` is `net` by default. With `themes`, each theme's figures are compared.
         """
         table, notes = _answered(*self._estimate("compare", frame, by=by, **options))
         return _with_notes(table, notes)
 
     @takes(keywords_of("themes"))
     def themes(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
-        """Each group's themes, with their `share`, measure, `pull` and typical `texts`.
+        """Each group's themes, with their `share`, measure, `praise`, `complaint` and `texts`.
 
-        `themes` are your own: a file, or each name's phrases, as in the result's `attrs["themes"]`.
+        `themes` are your own: a file, a list of names, or each name's phrases, as in the result's
+        `attrs["themes"]`. An `audit` that was drawn with them corrects the figures.
         With `explain` or a `pair`, the result is instead the parts of a change or a gap.
         """
         request, result = self._estimate("themes", frame, by=by, **options)
         table, notes = _answered(request, result)
         assert result.by_theme
-        table.attrs["themes"] = result.by_theme.themes.phrases
+        table.attrs["themes"] = result.by_theme.counting.themes.phrases
         if request.save:
-            write_themes(result.by_theme.themes, Path(request.save))
+            write_themes(result.by_theme.counting.themes, Path(request.save))
         return _with_notes(table, notes)
 
+    @takes(keywords_of("themes"))
     def with_themes(
-        self,
-        frame: pd.DataFrame,
-        themes: str | Path | Mapping[str, Sequence[str]],
-        *,
-        text: str | None = None,
-        non_answers: Iterable[str] | None = None,
+        self, frame: pd.DataFrame, themes: Frame | None = None, **options: Any
     ) -> pd.DataFrame:
-        """The frame's rows, each with its `theme`."""
-        run = self._run("themes", frame, text=text, non_answers=non_answers)
-        return with_themes(frame, run.reader, read_themes(themes))
+        """The frame's rows, each with its main `theme`, and its label in each `theme: NAME`."""
+        return pd.concat(self._run("themes", frame, themes=themes, **options).rows_with_themes())
 
     @takes(keywords_of("audit"))
     def audit(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def compare(flags: Flags, file: File) -> None:
 @app.command()
 @takes_flags
 def themes(flags: Flags, file: File) -> None:
-    """Say what the texts are about, and how each theme moves the overall figure."""
+    """Say what the texts are about, and what they praise and complain of."""
     from sentiquant.cli.estimating import estimate
 
     estimate("themes", flags, file)

@@ -1,6 +1,7 @@
 """The steps of `quantify`, `compare` and `themes`."""
 
-from contextlib import closing, nullcontext
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from sentiquant.analysis.answers.result import Result
@@ -8,9 +9,8 @@ from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.report.answers import answer_to
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
-from sentiquant.analysis.scan.theme_totals import with_themes
 from sentiquant.analysis.themes.file import write_themes
-from sentiquant.analysis.themes.matching import Themes
+from sentiquant.analysis.themes.frame import Themes
 from sentiquant.cli.flags import Flags
 from sentiquant.cli.next_steps import to_correct
 from sentiquant.cli.running import emit, open_source, running, say_notes
@@ -25,7 +25,7 @@ def estimate(command: str, flags: Flags, file: str) -> None:
         result = run.estimate()
     answer = answer_to(request, result)
     if result.by_theme:
-        _write_themes(run, result.by_theme.themes)
+        _write_themes(run, result.by_theme.counting.themes)
 
     with atomic(Path(request.report)) if request.report else nullcontext() as draft:
         if draft:
@@ -37,7 +37,8 @@ def estimate(command: str, flags: Flags, file: str) -> None:
         if request.output:  # the report takes its place only if this does
             emit([answer.table], request.output, answer.number_formats)
     if not request.output:  # after the report is in place, as a pipe may close early
-        emit([answer.table], None)
+        for_reading = answer.for_reading if sys.stdout.isatty() else None
+        emit([for_reading() if for_reading else answer.table], None)
 
     say_notes(result.summary, answer.notes)
     if steps := _next_steps(run, flags, file, result):
@@ -52,12 +53,14 @@ def _write_themes(run: Run, themes: Themes) -> None:
         write_themes(themes, Path(request.save))
         say(f"Wrote {request.save}")
     if request.rows:
-        with closing(run.table.chunks(run.reader.needed_columns())) as chunks:
-            emit((with_themes(chunk, run.reader, themes) for chunk in chunks), request.rows)
+        emit(run.rows_with_themes(), request.rows)
 
 
 def _next_steps(run: Run, flags: Flags, file: str, result: Result) -> list[str]:
-    if result.basis.name != UNCORRECTED:
+    has_unchecked_themes = (
+        run.request.command == "themes" and result.by_theme and not result.by_theme.counting.audit
+    )
+    if result.basis.name != UNCORRECTED and not has_unchecked_themes:
         return []
     scale = None if result.scorer.predictor else result.scale
     return to_correct(run.request.command, flags, file, run.table, scale)

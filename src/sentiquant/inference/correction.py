@@ -101,7 +101,7 @@ class Correction:
             shared_error=unlabelled_part[..., None] * uncertainty.shared_error,
             label_spread=label_spread,
             rests_on_labels=True,
-        ).first(self._reported)
+        )[: self._reported]
 
     def labels_needed(self, width: float, level: float) -> int | None:
         """About how many more, spread evenly over the groups, give intervals this mean width.

@@ -78,10 +78,35 @@ class Estimate:
         low, high = np.zeros_like(shares), np.ones_like(shares)
         return replace(counted, low=low, high=high, own_variance=unknown)
 
-    def first(self, groups: int) -> Self:
-        """The first so many groups. Each must have a correlation of its own."""
+    def __getitem__(self, groups: np.ndarray | slice) -> Self:
+        """Some of the groups. Each must have a correlation of its own."""
         arrays = {name: value for name, value in vars(self).items() if np.ndim(value)}
-        return replace(self, **{name: value[:groups] for name, value in arrays.items()})
+        return replace(self, **{name: value[groups] for name, value in arrays.items()})
+
+    def without_first_label(self) -> Self:
+        """The shares among the rows that have any other label, by the delta method.
+
+        It divides by the geometric mean of those rows' interval, which gives the width of Fieller's
+        interval. So if there may be no such rows, nothing is known of them.
+        """
+        others = self.shares[:, 1:] + _TINY
+        shares = others / others.sum(axis=1, keepdims=True)
+        size = np.sqrt(((1 - self.low[:, 0]) * (1 - self.high[:, 0])).clip(_TINY))
+        slopes = (np.eye(shares.shape[1]) - shares[:, :, None]) / size[:, None, None]
+        own = _covariance(self.own_variance, self.own_correlation)[:, 1:, 1:]
+        own, shared = slopes @ own @ slopes.mT, slopes @ self.shared_error[:, 1:]
+        variance = np.linalg.diagonal(own).clip(0)
+        margin = z_score(self.level) * np.sqrt(variance + (shared**2).sum(axis=2))
+        return replace(
+            self,
+            shares=shares,
+            low=(shares - margin).clip(0),
+            high=(shares + margin).clip(max=1),
+            offset=np.zeros_like(shares),
+            own_variance=variance,
+            own_correlation=correlation_of(own),
+            shared_error=shared,
+        )
 
     def widened(self, variance: np.ndarray) -> Self:
         """The estimate with a further error that is each group's own."""

@@ -105,6 +105,9 @@ class Recalibration:
         best = scipy.optimize.minimize(loss_and_gradient, no_change, jac=True, tol=1e-9)
         return unpack(best.x)
 
+    def apply(self, probabilities: np.ndarray) -> np.ndarray:
+        return softmax(self._shift(_log_odds(probabilities)), axis=-1)
+
     def row_sums(
         self,
         probabilities: np.ndarray,
@@ -114,7 +117,7 @@ class Recalibration:
         survey_weights: np.ndarray | float = 1.0,
     ) -> AuditSums:
         """A drawn row stands for `weights` rows. `truth` is all 0 for a row with no label."""
-        predicted = softmax(self._shift(_log_odds(probabilities)), axis=1)
+        predicted = self.apply(probabilities)
         labelled = truth.sum(axis=1) > 0
         errors = truth - predicted
         undecided_weights = weights * ~labelled

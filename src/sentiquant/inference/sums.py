@@ -1,5 +1,6 @@
 """All that is kept of rows once they are scored."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
@@ -22,13 +23,27 @@ class Additive:
         names = [field.name for field in fields(cls)]
         return cls(**{n: np.concatenate([getattr(part, n) for part in parts]) for n in names})
 
+    @classmethod
+    def stack(cls, layers: Sequence[Self]) -> Self:
+        """Several sums of the same groups, along a new last axis."""
+        names = [field.name for field in fields(cls)]
+        return cls(**{n: np.stack([getattr(each, n) for each in layers], -1) for n in names})
+
+    def layer(self, number: int) -> Self:
+        return self._map(lambda values: values[..., number])
+
     def __getitem__(self, groups: np.ndarray) -> Self:
         return self._map(lambda values: values[groups])
 
     def by_group(self, groups: np.ndarray) -> Self:
         """The sums within larger groups, which are numbered from 0."""
         in_group = members(groups)
-        return self._map(lambda values: in_group @ values)
+
+        def added(values: np.ndarray) -> np.ndarray:
+            flat = values.reshape(len(values), math.prod(values.shape[1:]))
+            return (in_group @ flat).reshape(in_group.shape[0], *values.shape[1:])
+
+        return self._map(added)
 
     def scaled(self, factors: np.ndarray) -> Self:
         """The sums as if each group had so many times its rows."""

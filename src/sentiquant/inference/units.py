@@ -67,6 +67,10 @@ class UnitSums:
         """Each line's weighted total, if each of the answers has one of these values."""
         return (self.sums @ np.r_[0, 0, values].astype(np.float32)).astype(float)
 
+    def with_answers(self, columns: slice) -> Self:
+        """The sums of only some of the answers."""
+        return replace(self, sums=np.c_[self.sums[:, :2], self.sums[:, 2:][:, columns]])
+
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         is_folded = any(part.is_folded for part in parts)

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ import pyarrow.compute as pc
 ASPECT, URL = "<aspect>", "<url>"
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese use no spaces, so each character is a token.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 # \w leaves out combining marks, which would cut Hindi or Arabic words at every vowel.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
-LETTER = rf"[^\W{_UNSPACED}]"
+LETTER = rf"[^\W{UNSPACED}]"
 _WORD = rf"{LETTER}+(?:[{_MARKS}]+{LETTER}*)*"
 _EMOTICON = r"[:;=][-']?(?:[()\[\]|*]|[dpo/\\](?![\w/]))|<3(?!\d)|\^_*\^|-_+-"
 # The other patterns would find these too, which are most tokens, at twice the cost.
@@ -69,7 +69,7 @@ def tokenise(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
-def split_tokens(texts: Sequence[str]) -> Tokens:
+def split_tokens(texts: Sequence[str], tokenise: Callable[[str], list[str]] = tokenise) -> Tokens:
     """Tokenise normalised texts. No token spans a space, so each distinct piece is done once."""
     pieces = pc.split_pattern(pa.array(texts, pa.large_string()), " ")
     coded = pieces.flatten().dictionary_encode()

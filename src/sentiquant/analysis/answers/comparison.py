@@ -23,15 +23,28 @@ def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
     A `difference` is `a` less `b`.
     """
     breakdown = result.breakdown(result.views.measure)
-    names = np.array(group_names(breakdown.keys), dtype=object)
-    if pair:
-        first, second = find_pair(breakdown.keys, pair)[:, None]
-    elif result.periods and result.periods.split_at:
-        first, second = _before_and_after(breakdown)
-    else:
-        _check_count(len(names))
-        first, second = np.triu_indices(len(names), k=1)
+    first, second = pairs_to_compare(result, breakdown.keys, breakdown.series, pair)
     apart = differences(breakdown, first, second, comparisons=len(first))
+    return difference_table(breakdown.keys, first, second, apart)
+
+
+def pairs_to_compare(
+    result: Result, keys: pd.DataFrame, series: np.ndarray, pair: Sequence[object], figures: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of each pair's groups, among which so many `figures` are compared."""
+    if pair:
+        first, second = find_pair(keys, pair)[:, None]
+        return first, second
+    if result.periods and result.periods.split_at:
+        return _before_and_after(series)
+    _check_count(len(keys), most=int(MOST_GROUPS / np.sqrt(figures)))
+    return np.triu_indices(len(keys), k=1)
+
+
+def difference_table(
+    keys: pd.DataFrame, first: np.ndarray, second: np.ndarray, apart: Interval
+) -> pd.DataFrame:
+    names = np.array(group_names(keys), dtype=object)
     return pd.DataFrame(
         {
             "a": pd.array(names[first], "str"),
@@ -45,8 +58,8 @@ def compare(result: Result, pair: Sequence[object] = ()) -> pd.DataFrame:
 
 
 def about_comparing(result: Result, table: pd.DataFrame) -> list[str]:
-    view = result.views.measure
-    notes = [f"A difference is {view.in_words} of a, less that of b."]
+    figure = "the theme's figure" if "figure" in table else result.views.measure.in_words
+    notes = [f"A difference is {figure} of a, less that of b."]
     if len(table) > 1:
         notes.append(
             f"{table['differs'].sum():,} of {len(table):,} pairs differ. The intervals allow for "
@@ -81,8 +94,8 @@ def find_pair(keys: pd.DataFrame, pair: Sequence[object]) -> np.ndarray:
     return found
 
 
-def _before_and_after(breakdown: Breakdown) -> tuple[np.ndarray, np.ndarray]:
-    before = np.flatnonzero(np.diff(breakdown.series) == 0)
+def _before_and_after(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    before = np.flatnonzero(np.diff(series) == 0)
     if not len(before):
         raise InputError(
             "No group has answered rows on both sides of --split-at. Give another day."
@@ -90,14 +103,14 @@ def _before_and_after(breakdown: Breakdown) -> tuple[np.ndarray, np.ndarray]:
     return before, before + 1
 
 
-def _check_count(groups: int) -> None:
+def _check_count(groups: int, most: int) -> None:
     if groups < 2:
         raise InputError(
             f"Comparing needs two groups with answered rows, and there {'is' if groups else 'are'} "
             f"{groups}. Name a column of groups with --by."
         )
-    if groups > MOST_GROUPS:
+    if groups > most:
         raise InputError(
             f"There are {groups:,} groups, and the limit for comparing every pair is "
-            f"{MOST_GROUPS:,}. Name two with --pair, or keep fewer with --where."
+            f"{most:,}. Name two with --pair, or keep fewer with --where."
         )

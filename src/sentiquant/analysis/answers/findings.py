@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sentiquant.analysis.answers.explanation import Explanation, Sides, explain
+from sentiquant.analysis.answers.explanation import Explanation, explain
 from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Breakdown, Result
 from sentiquant.analysis.answers.shifts import Shift, clearest_group_in, clearest_shift
-from sentiquant.analysis.answers.theme_figures import ThemeFigures
+from sentiquant.analysis.answers.sides import Sides
+from sentiquant.analysis.answers.theme_figures import ThemeFigures, theme_figures
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Findings:
         ranking, shift = Ranking.of(result), clearest_shift(result)
         group_shift = clearest_group_in(result, shift) if shift and not shift.group_name else None
         parts, by_theme = MixAndWithin.of(result), result.by_theme
-        if not (by_theme and by_theme.themes.phrases and len(by_theme.totals)):
+        if not (by_theme and by_theme.counting.themes and len(by_theme.totals.texts)):
             return cls(result, overall, ranking, shift, group_shift, parts, None, [])
 
         sides = [Sides.of_shift(shift)] if shift else []
@@ -38,6 +39,6 @@ class Findings:
             sides = []
         if ranking.clearest_pair:
             sides.append(Sides.of_ranking(ranking))
-        explanations = list(filter(None, (explain(result, by_theme, each) for each in sides)))
-        themes = ThemeFigures.of(result, by_theme, [])
+        explanations = list(filter(None, (explain(result, each) for each in sides)))
+        themes = theme_figures(result, [])
         return cls(result, overall, ranking, shift, group_shift, parts, themes, explanations)

@@ -10,21 +10,21 @@ import pandas as pd
 
 from sentiquant.analysis.answers.large_units import about_large_units
 from sentiquant.analysis.answers.margins import for_the_population, width_from_chance
+from sentiquant.analysis.by_theme.totals import ThemeCounting, ThemeTotals
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
-from sentiquant.analysis.scan.basis import Advice, Basis, GroupEstimates
+from sentiquant.analysis.scan.basis import Advice, GroupEstimates
 from sentiquant.analysis.scan.grouping import Grouping
-from sentiquant.analysis.scan.scoring_pass import Scored
+from sentiquant.analysis.scan.scoring_pass import Scored, Scoring
 from sentiquant.analysis.scan.survey import Survey
-from sentiquant.analysis.scan.theme_totals import ThemeTotals
 from sentiquant.analysis.scan.totals import Totals
-from sentiquant.analysis.scan.views import View, Views
+from sentiquant.analysis.scan.views import View
 from sentiquant.data.rows import one_spelling_each
 from sentiquant.inference.changes import find_changes
 from sentiquant.inference.estimate import Estimate
 from sentiquant.inference.evidence import Evidence
 
-_CHANGE_WORDS = np.array(["down", "", "up"])
+CHANGE_WORDS = np.array(["down", "", "up"])
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,11 @@ class Breakdown:
         return [*self.about_bases, *([self.advice.text] if self.advice else [])]
 
 
+class ByTheme(NamedTuple):
+    counting: ThemeCounting
+    totals: ThemeTotals
+
+
 class _Grouped(NamedTuple):
     totals: Totals  # sorted by their keys
     estimated: np.ndarray  # the positions of the groups that have a scored row
@@ -76,13 +81,13 @@ class Result:
     def __init__(
         self,
         request: Request,
+        scoring: Scoring,
         scored: Scored,
-        views: Views,
+        by_theme: tuple[ThemeCounting, ThemeTotals] | None,
         grouping: Grouping,
-        basis: Basis,
         notes: list[Note],
     ) -> None:
-        totals = scored.totals
+        totals, basis, views = scored.totals, scoring.basis, scoring.views
         self.scorer = basis.scorer.description
         self.scale, self.views, self.level = self.scorer.scale, views, basis.level
         self.census, self.survey = request.census, Survey(request.weight, request.respondent)
@@ -94,10 +99,7 @@ class Result:
 
         final = grouping.final_keys(totals.keys, totals.row_counts.read, scored.dates)
         self._totals = replace(totals, keys=final(totals.keys))
-        self.by_theme: ThemeTotals | None = None
-        if themed := scored.by_theme:
-            theme_totals = replace(themed.totals, keys=final(themed.totals.keys))
-            self.by_theme = ThemeTotals(themed.themes, theme_totals, final(themed.texts))
+        self.by_theme = ByTheme(by_theme[0], by_theme[1].with_keys(final)) if by_theme else None
         self._groupings: dict[tuple[str, ...], _Grouped] = {}
         self._estimates: dict[tuple[str, ...], GroupEstimates] = {}
         self._breakdowns: dict[tuple[tuple[str, ...], View], Breakdown] = {}
@@ -113,6 +115,11 @@ class Result:
     def whole_shares(self) -> np.ndarray:
         """The shares of the scale's own labels among all rows."""
         return self._estimated_by(()).estimate.shares[0]
+
+    @property
+    def key_columns(self) -> list[str]:
+        """The group columns, and then any period's."""
+        return list(self._columns(by_group=True, by_period=True))
 
     def breakdown(
         self, view: View | None = None, *, by_group: bool = True, by_period: bool = True
@@ -138,6 +145,16 @@ class Result:
         if self.census:
             return view.of_estimate(found.estimate)
         return for_the_population(found, view, evidence, self.scale)
+
+    def series(self, keys: pd.DataFrame) -> np.ndarray:
+        """Among sorted keys, a number for each group's dated periods. Other lines stand alone."""
+        if not (self.period_column and self.period_column in keys):
+            return np.arange(len(keys))
+        groups = keys.drop(columns=self.period_column).to_numpy()
+        dated = keys[self.period_column].to_numpy() != ""
+        continues = np.zeros(len(keys), dtype=bool)
+        continues[1:] = (groups[:-1] == groups[1:]).all(axis=1) & dated[:-1]
+        return np.cumsum(~continues) - 1
 
     def _columns(self, *, by_group: bool, by_period: bool) -> tuple[str, ...]:
         columns = tuple(self.group_columns) if by_group else ()
@@ -167,9 +184,7 @@ class Result:
             least = width_from_chance(self.in_view(shares, found, self.evidence(shares, scored)))
             return found.advice(least)
 
-        series = np.arange(len(estimated))  # without periods, each line stands alone
-        if self.period_column and self.period_column in totals.keys:
-            series = _series(totals.keys.iloc[estimated], self.period_column)
+        series = self.series(totals.keys.iloc[estimated])
         tables_over_time = 2 if self.group_columns else 1  # a report has one for all rows too
         false_alarms = (1 - self.level) / tables_over_time
         changes = find_changes(evidence, estimate, series, false_alarms)
@@ -183,8 +198,8 @@ class Result:
             about_bases=found.notes,
             advise=advise,
             series=series,
-            changes=_CHANGE_WORDS[changes.marks + 1],
-            trends=_CHANGE_WORDS[changes.trends + 1],
+            changes=CHANGE_WORDS[changes.marks + 1],
+            trends=CHANGE_WORDS[changes.trends + 1],
             detectable=changes.detectable,
         )
 
@@ -204,12 +219,3 @@ def _summary(scored: Scored, group_columns: list[str]) -> str:
     if scored.dates.bad:
         parts.append(f"{scored.dates.bad:,} of those have a date that can't be read")
     return "; ".join(parts)
-
-
-def _series(keys: pd.DataFrame, period_column: str) -> np.ndarray:
-    """Among sorted keys, a number for each group's dated periods. Undated rows stand alone."""
-    groups = keys.drop(columns=period_column).to_numpy()
-    dated = keys[period_column].to_numpy() != ""
-    continues = np.zeros(len(keys), dtype=bool)
-    continues[1:] = (groups[:-1] == groups[1:]).all(axis=1) & dated[:-1]
-    return np.cumsum(~continues) - 1

@@ -15,6 +15,7 @@ from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.reader import Chunk, Reader
 from sentiquant.analysis.scan.where import Where
 from sentiquant.analysis.scorers.base import Description
+from sentiquant.data.copies import question_keys
 from sentiquant.scales import Scale
 
 T = TypeVar("T")
@@ -56,6 +57,15 @@ class Population(NamedTuple):
         return within(self.spans, positions) & self.where.keeps(cells)
 
 
+class Located(NamedTuple):
+    """How each of a chunk's answered rows stands to an audit."""
+
+    numbers: np.ndarray  # of its label, or -1
+    is_copy: np.ndarray  # whether that label is of another row with its text
+    unaudited: np.ndarray  # whether no sample was drawn from it
+    survey_weights: np.ndarray
+
+
 class Labels(NamedTuple):
     name: str  # what an error calls them
     # Candidates, in order. Each has its `y` (NaN for "can't tell"), its `weight` in rows, the
@@ -73,6 +83,24 @@ class Labels(NamedTuple):
     def numbers(self, positions: np.ndarray) -> np.ndarray:
         """For each position, the number of its label, or -1."""
         return pd.Index(self.rows["position"]).get_indexer(positions)
+
+    def with_a_weight(self) -> "Labels":
+        return self._replace(rows=self.rows[self.rows["survey_weight"] > 0])
+
+    def positions(self, chunk: Chunk) -> np.ndarray:
+        """Where the chunk's answered rows are among all the table's written rows."""
+        return self.chunk_starts[chunk.first_row] + chunk.answered_places
+
+    def locate(self, chunk: Chunk) -> Located:
+        positions = self.positions(chunk)
+        numbers, is_copy = self.numbers(positions), np.zeros(len(positions), dtype=bool)
+        if len(copied := _copied_texts(self.rows)):
+            originals = copied.index.get_indexer(question_keys(chunk.answered_rows))
+            is_copy = (originals >= 0) & (numbers < 0)
+            numbers[is_copy] = copied.to_numpy()[originals[is_copy]]
+        cells = chunk.table.iloc[chunk.answered]
+        spoken_for = np.any([each.holds(positions, cells) for each in self.populations], axis=0)
+        return Located(numbers, is_copy, ~spoken_for, chunk.survey_weights)
 
     def has(self, rows: pd.DataFrame) -> np.ndarray:
         """Whether each of some rows, given by its `chunk` and its `place` there, has a label."""
@@ -95,6 +123,13 @@ class LabelSource(Collector[T]):
     def places(self, chunk: RawChunk) -> np.ndarray:
         """Where a chunk's candidates are among its written rows."""
         return self.candidates(chunk.collected_by(self)).rows["position"].to_numpy()
+
+
+def _copied_texts(rows: pd.DataFrame) -> pd.Series:
+    """The numbers of the labels that were asked for once for several copies, by their keys."""
+    numbers = np.flatnonzero(rows["has_copies"])
+    copied = pd.Series(numbers, question_keys(rows.iloc[numbers]))
+    return copied[~copied.index.duplicated() & (copied.index != 0)]
 
 
 def within(spans: Sequence[range], positions: np.ndarray) -> np.ndarray:

@@ -1,25 +1,48 @@
 """What `quantify`, `compare` and `themes` answer with, on the command line and in Python."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
 from sentiquant.analysis.answers.comparison import about_comparing, compare
-from sentiquant.analysis.answers.explanation import choose_sides, explain
+from sentiquant.analysis.answers.explanation import explain
 from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.share_table import about_chance, could_miss, share_table
 from sentiquant.analysis.answers.shifts import overall_shift
-from sentiquant.analysis.answers.theme_figures import ThemeFigures, about_themes
+from sentiquant.analysis.answers.sides import choose_sides
+from sentiquant.analysis.answers.theme_figures import (
+    COMPLAINED,
+    MEASURE,
+    PRAISED,
+    SHARE,
+    theme_figures,
+)
+from sentiquant.analysis.answers.theme_table import (
+    compare_themes,
+    figure_columns,
+    theme_lines,
+    theme_table,
+)
+from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.report.mix import cause_in_words, parts_in_words
-from sentiquant.analysis.report.sentences import explanation_in_words, shift_in_words
+from sentiquant.analysis.report.sentences import shift_in_words
+from sentiquant.analysis.report.themes import (
+    about_themes,
+    doubt_of_themes,
+    explanation_in_words,
+    for_reading,
+)
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.views import View
 from sentiquant.errors import InputError
 from sentiquant.files.cells import DECIMAL, PERCENT
 from sentiquant.text.masking import WHAT_IS_MASKED
+
+_PARTS_OF_THE_TEXTS = (SHARE, PRAISED, COMPLAINED)
 
 
 class Answer(NamedTuple):
@@ -27,13 +50,14 @@ class Answer(NamedTuple):
     notes: list[Note]
     number_formats: dict[str, str]  # for a spreadsheet, by column
     parts: MixAndWithin | None  # of a change in all rows
+    for_reading: Callable[[], pd.DataFrame] | None = None  # if a terminal should show another table
 
 
 def answer_to(request: Request, result: Result) -> Answer:
+    if request.needs_themes and request.command != "quantify":
+        return _on_themes(request, result)
     if request.command == "compare":
         return _comparison(request, result)
-    if request.command == "themes":
-        return _themes(request, result)
     breakdown = result.breakdown()
     view, notes = breakdown.view, [*breakdown.notes, *about_chance(result), could_miss(breakdown)]
     figures = [view.name, "low", "high", "standard_error"]
@@ -46,14 +70,28 @@ def _comparison(request: Request, result: Result) -> Answer:
     return _answer(result, view, table, notes, ["difference", "low", "high"])
 
 
+def _on_themes(request: Request, result: Result) -> Answer:
+    """The doubts of the texts' own figures give way to those of the themes'."""
+    by_theme = result.by_theme
+    if not (by_theme and len(by_theme.totals.texts)):
+        raise InputError("No row has a text that can be answered, so there are no themes.")
+    answer = (_theme_comparison if request.command == "compare" else _themes)(request, result)
+    is_said_twice = result.basis.name == UNCORRECTED and not result.scorer.predictor
+    notes = [note for note in answer.notes if not (is_said_twice and note.kind is Kind.DOUBT)]
+    return answer._replace(notes=[*notes, *Kind.DOUBT.notes(doubt_of_themes(result))])
+
+
+def _theme_comparison(request: Request, result: Result) -> Answer:
+    table = compare_themes(result, request.pair)
+    notes = [*about_themes(result), *about_chance(result), *about_comparing(result, table)]
+    return _answer(result, result.views.measure, table, notes, [])
+
+
 def _themes(request: Request, result: Result) -> Answer:
     """Each group's themes or, with `--explain` or `--pair`, the parts of one difference."""
-    view, by_theme = result.views.measure, result.by_theme
-    if not (by_theme and len(by_theme.totals)):
-        raise InputError("No row has a text that can be answered, so there are no themes.")
-    notes = about_themes(result, by_theme)
+    view, notes = result.views.measure, about_themes(result)
     sides = choose_sides(result, request.pair)
-    explanation = explain(result, by_theme, sides) if sides else None
+    explanation = explain(result, sides) if sides else None
     parts = None if request.pair else MixAndWithin.of(result)
     blames = not (parts and parts.is_marked and parts.may_be_the_mix_alone)
     in_words = explanation_in_words(result, explanation, blames=blames) if explanation else []
@@ -63,16 +101,21 @@ def _themes(request: Request, result: Result) -> Answer:
                 "--explain needs two groups of --by, or two periods of --date, each with texts."
             )
         figures = [f"{view.name}_a", f"{view.name}_b", "from_share", "from_sentiment", "total"]
-        table, shares = explanation.table(), ["share_a", "share_b"]
-        return _answer(result, view, table, [*notes, *in_words], figures, shares)
+        shares = [f"{name}_{side}" for name in _PARTS_OF_THE_TEXTS for side in "ab"]
+        return _answer(result, view, explanation.table(), [*notes, *in_words], figures, shares)
 
-    themes = ThemeFigures.of(result, by_theme, list(result.breakdown(view).keys.columns))
-    notes += [*themes.notes, *about_chance(result)]
-    notes += [f"A theme's pull is how far it moves {view.in_words} of its group.", WHAT_IS_MASKED]
+    keys, lines = theme_lines(theme_figures(result, result.key_columns))
+    notes += about_chance(result)
+    notes += [
+        f"A theme's pull is how far it moves {view.in_words} toward all its group's themes.",
+        WHAT_IS_MASKED,
+    ]
     if in_words:
         notes += [*in_words, "--explain lists the parts."]
-    figures = [view.name, "low", "high", "pull"]
-    return _answer(result, view, themes.table(), notes, figures, ["share"])
+    figures = [*figure_columns(MEASURE, result), "pull"]
+    shares = [column for name in _PARTS_OF_THE_TEXTS for column in figure_columns(name, result)]
+    answer = _answer(result, view, theme_table(result, keys, lines), notes, figures, shares)
+    return answer._replace(for_reading=partial(for_reading, result, keys, lines))
 
 
 def _answer(

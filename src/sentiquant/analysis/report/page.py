@@ -11,7 +11,8 @@ from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking, both_ends
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.share_table import about_chance, could_miss
 from sentiquant.analysis.answers.shifts import Shift, find_shifts
-from sentiquant.analysis.answers.theme_figures import about_themes
+from sentiquant.analysis.answers.theme_figures import PART_VIEW, counts_true_labels
+from sentiquant.analysis.answers.theme_table import theme_lines
 from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import sentences
@@ -19,6 +20,8 @@ from sentiquant.analysis.report.charts import Axis, TimeAxis
 from sentiquant.analysis.report.lines import Figure, Line, lines_of
 from sentiquant.analysis.report.mix import parts_in_words
 from sentiquant.analysis.report.style import legend, render, script
+from sentiquant.analysis.report.themes import about_themes, doubt_of_themes, explanation_in_words
+from sentiquant.analysis.report.wording import capitalised, share_text
 from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.scales import Scale
 
@@ -64,7 +67,7 @@ def report_page(
         source=source,
         result=result,
         view=result.views.measure,
-        measure_heading=sentences.capitalised(result.views.measure.in_words.removeprefix("the ")),
+        measure_heading=capitalised(result.views.measure.in_words.removeprefix("the ")),
         level=f"{100 * result.level:g}%",
         has_intervals=has_intervals,
         uncorrected=result.basis.name == UNCORRECTED,
@@ -80,11 +83,11 @@ def report_page(
         trend=_trend(result, ranking, findings.shift),
         parts=parts_in_words(result, findings.parts) if findings.parts else "",
         most_changes=_MOST_CHANGES,
-        themes=findings.themes.lines.to_dict("records") if findings.themes else [],
-        explanations=[
-            (e, sentences.explanation_in_words(result, e)) for e in findings.explanations
-        ],
-        about_themes=about_themes(result, result.by_theme) if result.by_theme else [],
+        themes=theme_lines(findings.themes)[1].to_dict("records") if findings.themes else [],
+        explanations=[(e, explanation_in_words(result, e)) for e in findings.explanations],
+        about_themes=about_themes(result) if result.by_theme else [],
+        doubt_of_themes=doubt_of_themes(result) if findings.themes else None,
+        themes_count_true_labels=counts_true_labels(result),
         examples=_examples(result.examples, result.scale),
         scorer=scorer.name if scorer.inputs.answer_column else f"the model {scorer.name}",
         about_intervals=[*result.breakdown().notes, *about_chance(result)],
@@ -92,7 +95,8 @@ def report_page(
         next_steps=next_steps,
         axis=axis,
         figure=Figure,
-        share_text=sentences.share_text,
+        part_view=PART_VIEW,
+        share_text=share_text,
         sorting=sorting,
         sorting_hash=sorting_hash,
     )

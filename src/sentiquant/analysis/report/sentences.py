@@ -1,25 +1,23 @@
 """Findings in plain sentences. Each says only what its intervals or its test support."""
 
 import numpy as np
-import pandas as pd
 
-from sentiquant.analysis.answers.explanation import Explanation
 from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking
 from sentiquant.analysis.answers.result import Breakdown, Result
 from sentiquant.analysis.answers.shifts import Shift
-from sentiquant.analysis.answers.theme_figures import ThemeFigures, rows_without_text
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.report.mix import cause_in_words
 from sentiquant.analysis.report.periods import over_time, period_name, when
+from sentiquant.analysis.report.themes import behind_in_words, most_complaints, trust_in_themes
+from sentiquant.analysis.report.wording import capitalised, short
 from sentiquant.analysis.scan.grouping import group_names
 from sentiquant.analysis.scan.periods import Periods
-from sentiquant.analysis.scan.views import NET, View, side_in_words
-from sentiquant.analysis.themes.matching import OTHER
-from sentiquant.console import listed, shortened
+from sentiquant.analysis.scan.views import NET, side_in_words
+from sentiquant.console import listed
 
 _FEWEST_SENTENCES = 3
-_NAMES_LISTED, _THEMES_NAMED, _LONGEST_NAME = 3, 2, 60
+_NAMES_LISTED = 3
 VERBS = {"up": "rose", "down": "fell"}
 
 
@@ -39,45 +37,14 @@ def opening(findings: Findings) -> list[str]:
         found.append(cause_in_words(result, findings.parts))
     # "That gap" would have nothing to refer to after a sentence on a change.
     if findings.explanations and (findings.explanations[0].sides.over_time or not findings.shift):
-        found.append(_behind(result.views.measure, findings.explanations[0]))
+        found.append(behind_in_words(result, findings.explanations[0]))
     if findings.themes:
-        found.append(_heaviest_theme(findings.themes))
-    sentences = [*filter(None, found), _trust(result)]
+        found.append(most_complaints(findings.themes))
+    trust = [_trust(result), *([trust_in_themes(result)] if findings.themes else [])]
+    sentences = [*filter(None, found), " ".join(trust).strip()]
     if len(sentences) < _FEWEST_SENTENCES:
         sentences.append("No groups or dates were named, so there is nothing to tell apart.")
     return sentences
-
-
-def explanation_in_words(
-    result: Result, explanation: Explanation, *, blames: bool = True
-) -> list[str]:
-    """Which figure the parts add up to and, if it `blames` any, the themes that stand out."""
-    view = result.views.measure
-    name_a, name_b = map(_short, explanation.sides.names)
-    a, b = view.text(explanation.value_a), view.text(explanation.value_b)
-    figure = view.in_words
-    if result.basis.name != TRUE_LABELS:
-        figure += " of the model's own answers, before any correction"
-    if rows_without_text(result):
-        figure += ", among the rows with a text"
-    chance = "" if explanation.is_clear else " That difference could be chance."
-    if not explanation.is_clear and (groups := explanation.sides.picked_among) > 2:
-        chance = (
-            f" That difference could be chance, as these are the extremes of {groups:,} groups."
-        )
-    standing_out = _themes_behind(view, explanation) or "no one theme stands out from chance"
-    if not blames:
-        standing_out = "no theme is named, as the change may come from the groups' mix alone"
-    return [
-        f"The parts add up to the difference in {figure}: {a} for {name_a}, against {b} for "
-        f"{name_b}.{chance}",
-        f"{capitalised(standing_out)}.",
-        "The parts show where the difference lies, and are not its causes.",
-    ]
-
-
-def share_text(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def has_intervals(result: Result) -> bool:
@@ -119,7 +86,7 @@ def _best_and_worst(result: Result, ranking: Ranking) -> str:
         return f"By {by}, no two groups{large} can be told apart, so their order may be chance."
 
     def name(group: int) -> str:
-        return _short(group_names(ranking.breakdown.keys.iloc[[group]])[0])
+        return short(group_names(ranking.breakdown.keys.iloc[[group]])[0])
 
     def figure(group: int) -> str:
         return _figure(result, ranking.breakdown, group)
@@ -163,7 +130,7 @@ def _no_change(result: Result, periods: Periods) -> str:
 def _change(result: Result, shift: Shift, group: Shift | None) -> str:
     told = shift_in_words(result, shift, group)
     return (
-        f"For {_short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
+        f"For {short(shift.group_name)}, {told}." if shift.group_name else f"{capitalised(told)}."
     )
 
 
@@ -186,78 +153,11 @@ def shift_in_words(result: Result, shift: Shift, group: Shift | None = None) -> 
     else:
         told += f" {when(periods, keys[shift.after[0]])}"
     if group:
-        told += f", most clearly for {_short(str(group.group_name))} ({figures(group)})"
+        told += f", most clearly for {short(str(group.group_name))} ({figures(group)})"
     if not shift.gradual and following < len(series) and series[following] == shift.series:
         again = shift.breakdown.changes[following, view.scale.reported_shares].item()
         told += f", and then {VERBS[again]} {when(periods, keys[following])}"
     return told
-
-
-def _behind(view: View, explanation: Explanation) -> str:
-    behind = _themes_behind(view, explanation)
-    what = "change" if explanation.sides.over_time else "gap"
-    if not behind:
-        return f"No one theme stands out behind that {what}."
-    return f"Behind that {what}, {behind}."
-
-
-def _themes_behind(view: View, explanation: Explanation) -> str:
-    """The largest parts that go the way of the difference, and that are more than chance."""
-    parts, sides = explanation.parts, explanation.sides
-    direction = np.sign(explanation.value_a - explanation.value_b)
-    grew = explanation.share_differs & (parts["share_a"] > parts["share_b"])
-    if explanation.is_clear:
-        sizes = direction * parts[["from_share", "from_sentiment"]]
-        sizes["from_share"] *= explanation.share_differs
-        sizes["from_sentiment"] *= explanation.sentiment_differs
-    else:
-        sizes = pd.DataFrame({"from_share": grew * (parts["share_a"] - parts["share_b"])})
-    sizes = sizes[parts["theme"] != OTHER].stack()
-    named = sizes[sizes > 0].sort_values(ascending=False, kind="stable").index[:_THEMES_NAMED]
-
-    said_of: dict[str, list[str]] = {}
-    for line, kind in named:
-        part = parts.loc[line]
-        if kind == "from_share":
-            how = "more common" if grew[line] else "less common"
-            a, b = share_text(part["share_a"]), share_text(part["share_b"])
-        else:
-            how = _felt(view, rose=direction > 0)
-            a, b = (view.text(part[f"{view.name}_{side}"]) for side in "ab")
-        figures = f"from {b} to {a}" if sides.over_time else f"{a} against {b}"
-        said_of.setdefault(part["theme"], []).append(f"{how} ({figures})")
-    verb, where = ("became", "") if sides.over_time else ("is", f" for {_short(sides.names[0])}")
-    return ", and ".join(
-        f"“{_short(theme)}” {verb} {listed(said)}{where}" for theme, said in said_of.items()
-    )
-
-
-def _felt(view: View, *, rose: bool) -> str:
-    if not view.has_a_better_end:
-        return "higher" if rose else "lower"
-    return "more positive" if rose == view.higher_is_better else "more negative"
-
-
-def _heaviest_theme(themes: ThemeFigures) -> str:
-    view, lines = themes.view, themes.lines
-    is_named = lines["theme"] != OTHER
-    named = lines[is_named]
-    if named.empty:
-        return ""
-    clear = lines[is_named & themes.clearly_worse & (lines["rows"] >= FEW_ROWS)]
-    if clear.empty:
-        commonest = named.loc[named["share"].idxmax()]
-        return (
-            f"The commonest theme is “{_short(commonest['theme'])}”, in "
-            f"{share_text(commonest['share'])} of the texts, and none is known to stand out."
-        )
-    theme = clear.iloc[0]
-    way = "down" if view.higher_is_better else "up"
-    most = "most" if theme["theme"] == named["theme"].iloc[0] else "clearly"
-    return (
-        f"The theme “{_short(theme['theme'])}” pulls {view.in_words} {way} {most}: it has "
-        f"{share_text(theme['share'])} of the texts, at {view.text(theme['value'])}."
-    )
 
 
 def _trust(result: Result) -> str:
@@ -279,11 +179,3 @@ def _figure(result: Result, breakdown: Breakdown, group: int, before_interval: s
         for shares in (estimate.shares, estimate.low, estimate.high)
     )
     return f"{value} ({before_interval}{low} to {high})" if has_intervals(result) else value
-
-
-def _short(name: str) -> str:
-    return shortened(name, _LONGEST_NAME)
-
-
-def capitalised(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from sentiquant.analysis.scan.reader import Chunk, Status
 from sentiquant.analysis.scorers.base import Scorer, score_on_the_scale
@@ -63,6 +64,14 @@ class Basis(ABC, Generic[S]):
 
     def score(self, chunk: Chunk) -> ScoredChunk:
         return ScoredChunk.of(chunk, score_on_the_scale(self.scorer, chunk.answered_rows))
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        """Its answers for any rows, such as the parts of texts."""
+        return score_on_the_scale(self.scorer, rows).probabilities
+
+    def recalibrated(self, probabilities: np.ndarray) -> np.ndarray:
+        """The probabilities as the labels that it knows would have them."""
+        return probabilities
 
     def audited(self, chunk: Chunk) -> np.ndarray:
         """The positions of the rows whose true labels it knows."""

@@ -1,12 +1,13 @@
 """A pass over a table: each collector takes what it needs of every chunk, and adds that up."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from typing import Any, Generic, TypeVar
+from types import MethodType
+from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ class RawChunk:
     table: pd.DataFrame
     reader: Reader
     grouping: Grouping
-    _collected: dict[int, Any] = field(default_factory=dict)
+    _done: dict[tuple[int, str], Any] = field(default_factory=dict)
 
     @cached_property
     def all_rows(self) -> Chunk:
@@ -43,9 +44,14 @@ class RawChunk:
         return self.grouping.keys(self.reader, self.kept)
 
     def collected_by(self, collector: "Collector[T]") -> T:
-        if id(collector) not in self._collected:
-            self._collected[id(collector)] = collector.collect(self)
-        return self._collected[id(collector)]
+        return self.once(collector.collect)
+
+    def once(self, method: Callable[["RawChunk"], T]) -> T:
+        """What an object's method makes of this chunk, which is kept for later calls."""
+        key = id(cast(MethodType, method).__self__), method.__name__
+        if key not in self._done:
+            self._done[key] = method(self)
+        return self._done[key]
 
 
 class Collector(ABC, Generic[T]):

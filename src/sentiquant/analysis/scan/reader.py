@@ -14,7 +14,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.mentions import Mention, NameList
 from sentiquant.analysis.scan.survey import Survey
 from sentiquant.analysis.scan.where import Where
-from sentiquant.analysis.scorers.answer_column import AnswerColumn
+from sentiquant.analysis.scorers.answer_column import AnswerColumn, answer_cells
 from sentiquant.analysis.scorers.base import Inputs
 from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
@@ -23,6 +23,8 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
 from sentiquant.files.reading import find_column, read_lines
 from sentiquant.spelling import one_spelling
+
+_THEME_CELL = "theme cell "
 
 
 class Status:
@@ -91,6 +93,7 @@ class Reader:
     answers: AnswerColumn | None = None
     is_audited: bool = False  # then a row with no label is answered too, for the audit to correct
     survey: Survey = field(default_factory=Survey)
+    theme_columns: Sequence[str] = ()  # their cells go into a chunk's rows, as `theme_cells` finds
     keeps_all_rows: bool = False  # whatever `where` and the weights say
 
     @classmethod
@@ -131,7 +134,11 @@ class Reader:
         status = np.where(blank | non_answer, Status.BLANK, status)
 
         weights = self.survey.weights(table)
-        rows = rows.assign(survey_weight=weights)
+        cells = {
+            f"{_THEME_CELL}{number}": answer_cells(table, name).array
+            for number, name in enumerate(self.theme_columns)
+        }
+        rows = rows.assign(survey_weight=weights, **cells)
         places, weightless = np.arange(written.sum()), 0
         if self.leaves_rows_out:
             asked_for = self.where.keeps(table)
@@ -192,7 +199,13 @@ class Reader:
         """The columns that a table must have."""
         answers = self.answers.needed_columns if self.answers else []
         groups = self._group_columns([*by, *self.where.columns])
-        return [*self.columns.values(), *answers, *groups, *self.survey.columns]
+        further = [*self.survey.columns, *self.theme_columns]
+        return [*self.columns.values(), *answers, *groups, *further]
+
+    def theme_cells(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The cells that some of a chunk's rows have in the columns of themes."""
+        cells = rows[[f"{_THEME_CELL}{number}" for number in range(len(self.theme_columns))]]
+        return cells.set_axis(list(self.theme_columns), axis="columns")
 
     def group_keys(self, chunk: Chunk, by: Sequence[str]) -> dict[str, pd.Series]:
         """Each row's value in each group column. With a list of names, the name is always one."""

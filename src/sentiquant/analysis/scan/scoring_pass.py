@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.basis import Basis, ScoredChunk
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Chunk, Status
 from sentiquant.analysis.scan.sampling import Sample
-from sentiquant.analysis.scan.survey import Survey
 from sentiquant.analysis.scan.tally import Tally
-from sentiquant.analysis.scan.theme_totals import TYPICAL_TEXTS, ThemeMatcher, ThemeTotals
-from sentiquant.analysis.scan.totals import RowCounts, Totals
-from sentiquant.analysis.scan.views import View, Views
-from sentiquant.analysis.themes.matching import Themes
+from sentiquant.analysis.scan.totals import Design, RowCounts, Totals
+from sentiquant.analysis.scan.views import Views
 from sentiquant.data.copies import copy_keys, keys_of, paired
-from sentiquant.inference.evidence import ProbabilitySums
-from sentiquant.inference.sums import Sizes
-from sentiquant.inference.units import UnitSums
 from sentiquant.text.tokens import splitting_once
+
+
+class ScoredRows(NamedTuple):
+    chunk: ScoredChunk
+    design: Design  # of its answered rows
+    totals: Totals  # with a line for each of all its rows
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Scored:
     """What the pass keeps of some rows. Keys are as the file spells them."""
 
     totals: Totals
-    by_theme: ThemeTotals | None
     examples: pd.DataFrame  # `text`, `aspect`, `answer`, its share's `rank`, and its `certainty`
     dates: DatesSeen
     tally: Tally
@@ -42,48 +40,21 @@ class Scoring(Collector[Scored]):
     basis: Basis
     views: Views
     sample: Sample | None
-    themes: ThemeMatcher | None
     examples_a_label: int
-
-    @classmethod
-    def of(
-        cls,
-        request: Request,
-        basis: Basis,
-        views: Views,
-        sample: Sample | None,
-        themes: Themes | None,
-    ) -> Self:
-        examples = request.examples if request.report else 0
-        typical_texts = min(examples, TYPICAL_TEXTS) if request.report else TYPICAL_TEXTS
-        matcher = ThemeMatcher(themes, typical_texts) if themes else None
-        return cls(basis, views, sample, matcher, examples)
 
     @property
     def own_columns(self) -> Sequence[str]:
         return self.basis.columns
 
-    @splitting_once()
     def collect(self, chunk: RawChunk) -> Scored:
-        stands_for = self._stands_for(chunk.kept)
-        scored = self.basis.score(replace(chunk.kept, answered=np.flatnonzero(stands_for)))
-        keys, dates = chunk.keys
-        rows = self._row_totals(keys, scored, stands_for, chunk.reader.survey)
-        by_theme = None
-        if self.themes:
-            texts = scored.answered_rows["text"]
-            by_theme = self.themes.collect(rows[scored.answered], texts)
+        scored, _, rows = self.rows(chunk)
         if chunk.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(scored.has_an_opinion)]
-        return Scored(rows.merged(), by_theme, self._examples(scored), dates, Tally.of(scored))
+        return Scored(rows.merged(), self._examples(scored), chunk.keys[1], Tally.of(scored))
 
     def add(self, earlier: Scored, later: Scored) -> Scored:
-        by_theme = None
-        if self.themes and earlier.by_theme and later.by_theme:
-            by_theme = self.themes.add(earlier.by_theme, later.by_theme)
         return Scored(
             earlier.totals + later.totals,
-            by_theme,
             self._clearest(pd.concat([earlier.examples, later.examples])),
             earlier.dates + later.dates,
             earlier.tally + later.tally,
@@ -92,6 +63,35 @@ class Scoring(Collector[Scored]):
     def size(self, total: Scored) -> int:
         return total.totals.size
 
+    def rows(self, chunk: RawChunk) -> ScoredRows:
+        """The chunk's rows, which are scored once for all the collectors that need them."""
+        return chunk.once(self._score)
+
+    @splitting_once()
+    def _score(self, chunk: RawChunk) -> ScoredRows:
+        stands_for = self._stands_for(chunk.kept)
+        scored = self.basis.score(replace(chunk.kept, answered=np.flatnonzero(stands_for)))
+        answered, keys, status = scored.answered, chunk.keys[0], scored.rows["status"]
+        respondents = chunk.reader.survey.respondents(scored.table)[answered]
+        design = Design(
+            stands_for[answered], scored.survey_weights, respondents, _text_keys(scored)
+        )
+
+        answers, basis_sums = scored.scores.probabilities, self.basis.row_sums(scored)
+        if self.sample:
+            basis_sums = basis_sums.scaled(design.stands_for)
+        in_views = self.views.shares.of_rows(answers), self.views.measure.of_rows(answers)
+        totals = Totals.of_rows(keys.iloc[answered], design, basis_sums, answers, in_views)
+        row_counts = RowCounts(
+            read=np.ones(len(status)),
+            blank=(status == Status.BLANK).to_numpy(float),
+            no_label=(status == Status.NO_LABEL).to_numpy(float),
+            unreadable=stands_for * (status == Status.UNREADABLE).to_numpy(float),
+        )
+        return ScoredRows(
+            scored, design, replace(totals.among(keys, answered), row_counts=row_counts)
+        )
+
     def _stands_for(self, chunk: Chunk) -> np.ndarray:
         """How many rows each row stands for. One that is not to be scored has 0."""
         if self.sample:
@@ -99,40 +99,6 @@ class Scoring(Collector[Scored]):
         stands_for = np.zeros(len(chunk.rows))
         stands_for[chunk.answered] = 1
         return stands_for
-
-    def _row_totals(
-        self, keys: pd.DataFrame, scored: ScoredChunk, stands_for: np.ndarray, survey: Survey
-    ) -> Totals:
-        """Totals with a line for each row."""
-        status = scored.rows["status"]
-        row_counts = RowCounts(
-            read=np.ones(len(status)),
-            blank=(status == Status.BLANK).to_numpy(float),
-            no_label=(status == Status.NO_LABEL).to_numpy(float),
-            unreadable=stands_for * (status == Status.UNREADABLE).to_numpy(float),
-        )
-
-        answers, stands_for = scored.scores.probabilities, stands_for[scored.answered]
-        respondents, texts = survey.respondents(scored.table)[scored.answered], _text_keys(scored)
-        sizes = Sizes.of_rows(stands_for, scored.survey_weights, texts)
-        basis_sums = self.basis.row_sums(scored)
-        of_units = np.column_stack([stands_for, sizes.weight, sizes.weight[:, None] * answers])
-        is_lone = (respondents == 0) & (texts == 0)
-        places = scored.answered, len(keys)
-
-        def seen_in(view: View) -> ProbabilitySums:
-            sums = ProbabilitySums.of_rows(view.of_rows(answers), sizes.weight, is_lone)
-            return sums.among_zeros(*places)
-
-        return Totals(
-            keys,
-            row_counts,
-            sizes.among_zeros(*places),
-            (basis_sums.scaled(stands_for) if self.sample else basis_sums).among_zeros(*places),
-            share_sums=seen_in(self.views.shares),
-            measure_sums=seen_in(self.views.measure),
-            unit_sums=UnitSums.of_rows(respondents, texts, of_units).among_zeros(*places),
-        )
 
     def _examples(self, chunk: ScoredChunk) -> pd.DataFrame:
         if not self.examples_a_label:

@@ -23,6 +23,16 @@ class RowCounts(Additive):
 
 
 @dataclass(frozen=True)
+class Design(Additive):
+    """What each scored row stands for, and which units it is in. Its fields are never added."""
+
+    stands_for: np.ndarray
+    survey_weights: np.ndarray
+    respondents: np.ndarray  # keys, which are 0 for none
+    texts: np.ndarray
+
+
+@dataclass(frozen=True)
 class Totals:
     """A line for each group. Until they are merged, several lines may have the same keys."""
 
@@ -34,6 +44,29 @@ class Totals:
     share_sums: ProbabilitySums  # for the view of shares
     measure_sums: ProbabilitySums  # for the view of the measure
     unit_sums: UnitSums
+
+    @classmethod
+    def of_rows(
+        cls,
+        keys: pd.DataFrame,
+        design: Design,
+        basis_sums: Sums,
+        answers: np.ndarray,
+        in_views: tuple[np.ndarray, np.ndarray],
+    ) -> Self:
+        """A line for each scored row. `in_views` are its answers as shares, and as the measure."""
+        respondents, texts = design.respondents, design.texts
+        sizes = Sizes.of_rows(design.stands_for, design.survey_weights, texts)
+        of_units = np.column_stack([sizes.rows, sizes.weight, sizes.weight[:, None] * answers])
+        is_lone = (respondents == 0) & (texts == 0)
+        shares, measure = (ProbabilitySums.of_rows(x, sizes.weight, is_lone) for x in in_views)
+        row_counts = RowCounts(np.ones(len(keys)), *np.zeros((3, len(keys))))
+        units = UnitSums.of_rows(respondents, texts, of_units)
+        return cls(keys, row_counts, sizes, basis_sums, shares, measure, units)
+
+    def among(self, keys: pd.DataFrame, places: np.ndarray) -> Self:
+        """These lines at the given places among those keys. The other lines are empty."""
+        return self._with(keys, lambda name, sums: sums.among_zeros(places, len(keys)))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -64,10 +97,7 @@ class Totals:
     def merged(self, columns: Sequence[str] | None = None, *, sort: bool = False) -> Self:
         """One line for each combination of values in these columns; by default, in all."""
         keys = self.keys if columns is None else self.keys[list(columns)]
-        if keys.columns.empty:
-            group = np.zeros(len(keys), dtype=int)
-        else:
-            group = keys.groupby(list(keys.columns), sort=sort).ngroup().to_numpy()
+        group = group_numbers(keys, sort=sort)
         _, first_lines = np.unique(group, return_index=True)
         keys = keys.iloc[first_lines].reset_index(drop=True)
         return self._with(keys, lambda name, sums: sums.by_group(group))
@@ -75,3 +105,10 @@ class Totals:
     def _with(self, keys: pd.DataFrame, change: Callable[[str, Any], Any]) -> Self:
         changed = {name: change(name, sums) for name, sums in vars(self).items() if name != "keys"}
         return replace(self, keys=keys, **changed)
+
+
+def group_numbers(keys: pd.DataFrame, *, sort: bool = False) -> np.ndarray:
+    """For each line, the one that `Totals.merged` adds it to."""
+    if keys.columns.empty:
+        return np.zeros(len(keys), dtype=int)
+    return keys.groupby(list(keys.columns), sort=sort).ngroup().to_numpy()

@@ -19,7 +19,7 @@ _LOWEST_PROMOTER, _HIGHEST_DETRACTOR, _TOP = 9, 6, 10
 _OTHER_COLUMNS = {
     *("low", "high", "rows", "blank", "no_label", "change", "basis"),
     *("standard_error", "effective_rows"),
-    *("theme", "share", "pull", "texts"),
+    *("theme", "share", "praise", "complaint", "pull", "texts"),
 }
 
 # As `--combine` spells them, or each new label's old ones.

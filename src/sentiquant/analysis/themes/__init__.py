@@ -1,1 +1,1 @@
-"""What texts are about: themes, each of which is a name and some phrases."""
+"""What texts are about: frames of themes, and finding and matching them."""

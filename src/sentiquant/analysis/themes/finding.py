@@ -4,13 +4,14 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from sentiquant.analysis.themes.matching import Themes
 from sentiquant.analysis.themes.phrases import Phrases
-from sentiquant.analysis.themes.vectors import Vectors
+from sentiquant.analysis.themes.vectors import WordVectors, main_directions
+from sentiquant.analysis.themes.words import Words
 
 _FEWEST_TEXTS = 20
 _TELLING_SHARE = 0.42  # of all uses of phrases; those with the most coherent texts tell a theme
@@ -21,13 +22,19 @@ _MOSTLY = 0.6  # of a word's uses; `customer service` then names a theme better 
 _RESTARTS = 20
 
 
-def find_themes(texts: pd.Series, names: pd.DataFrame, vectors: Vectors, count: int) -> Themes:
+def find_themes(
+    words: Words, names: pd.DataFrame, vectors: WordVectors, dimensions: int, count: int
+) -> dict[str, list[str]]:
     """At most `count` themes, the largest first. `names` are those of each text's groups."""
-    phrases = Phrases.of(texts, names) if len(texts) >= _FEWEST_TEXTS else None
+    phrases = Phrases.of(words, names) if len(words.texts) >= _FEWEST_TEXTS else None
     if not phrases or len(phrases.spellings) < 2:
-        return Themes({}, "There are too few different texts to find themes in.")
-    text_vectors = vectors.of(phrases)
-    text_vectors = normalize(text_vectors - text_vectors.mean(axis=0))
+        return {}
+    weights = vectors.weights(words)
+    text_vectors = vectors.of(
+        sparse.csr_array(normalize(weights * ~vectors.vocabulary.isin(phrases.names)))
+    )
+    text_vectors -= text_vectors.mean(axis=0)
+    text_vectors = normalize(text_vectors @ main_directions(text_vectors, dimensions))
     totals, counts = phrases.present.T @ text_vectors, phrases.counts
     # The mean cosine between two texts that have the phrase.
     coherence = ((totals**2).sum(axis=1) - counts) / (counts * (counts - 1))
@@ -35,12 +42,10 @@ def find_themes(texts: pd.Series, names: pd.DataFrame, vectors: Vectors, count: 
     telling = _telling(coherence, counts)
     weights = (counts * coherence)[telling]
     clusters = _clusters(normalize(totals[telling]), weights, count) if len(telling) else []
-    found = {
+    return {
         _name(telling[members], phrases): [phrases.spellings[each] for each in telling[members]]
         for members in clusters
     }
-    origin = f"Themes were found in {len(texts):,} different texts, by {vectors.description}."
-    return Themes(found, origin)
 
 
 def _telling(coherence: np.ndarray, counts: np.ndarray) -> np.ndarray:

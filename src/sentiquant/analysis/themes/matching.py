@@ -1,91 +1,151 @@
-"""Which theme each text has. Found themes and a user's own are applied alike."""
+"""Which themes each text mentions, and in which of its parts.
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+docs/reference/themes.md has the rule.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
+from sentiquant.analysis.themes.encoder import Encoder
+from sentiquant.analysis.themes.frame import Themes
+from sentiquant.analysis.themes.learning import Examples, Weights, cross_fit
+from sentiquant.analysis.themes.parts import Parts
+from sentiquant.analysis.themes.search import PhraseSearch
+from sentiquant.analysis.themes.vectors import WordVectors
 from sentiquant.analysis.themes.words import Words
-from sentiquant.errors import InputError
-from sentiquant.spelling import one_spelling
 
-OTHER = "other"
-MOST_THEMES, MOST_PHRASES = 200, 10_000
+_NEAR = 1 / 3  # the cosine from which a part has its nearest theme
+_LIKELY = 1 / 3  # the best threshold for F1 is about half of that F1
+_LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 2
+_SUREST = 0.05  # how near to 0 or 1 a probability that was given is taken to be
+_USUAL_LENGTH = 100  # characters
+_PARTS_AT_ONCE = 10_000
 
-_TIE_BREAK = 1e-3
-_SHORT_TEXT = 12  # words; a shorter text is no more typical for being so
+# What each clue adds to the log odds of a mention before any label is seen. The clues are: a
+# constant, a phrase, the highest cosine, being a part's nearest theme, and the text's length.
+_PRIOR = np.array([-2, 2, 0.7, 0.5, 0])
+_PRIOR_BESIDE_GIVEN = np.array([0, 0, 0, 0, 0, 1])  # the last clue is the given log odds
 
 
 class Matches(NamedTuple):
-    theme: np.ndarray  # each text's, as a position in `Themes.names`
-    typicality: np.ndarray  # high if it has much of its theme, and little of anything else
+    parts: Parts
+    # Shaped (texts, themes):
+    chances: np.ndarray  # of a mention
+    strength: np.ndarray  # a text's main theme is the strongest that it mentions
+    # Shaped (parts, themes):
+    likeness: np.ndarray  # in log odds
+
+    def relevance(self) -> np.ndarray:
+        """How much each part counts toward each theme. A text's parts add up to 1."""
+        return _softmax_by_text(self.likeness, self.parts)
 
 
-class Themes:
-    """A text has the theme of which it has the most phrases, or else is `other`.
+class _Clues(NamedTuple):
+    parts: Parts
+    # Shaped (parts, themes):
+    phrases: np.ndarray
+    cosines: np.ndarray
+    learnt: np.ndarray  # what the labels taught of the part's vector
 
-    In a tie, a phrase counts for more the earlier it stands in its theme's list.
-    """
+    @property
+    def is_nearest(self) -> np.ndarray:
+        return (self.cosines == self.cosines.max(axis=1, keepdims=True, initial=0)) & (
+            self.cosines > 0
+        )
 
-    def __init__(self, phrases: Mapping[str, Sequence[str]], origin: str = "") -> None:
-        self.phrases = {str(name): _as_list(own) for name, own in phrases.items()}
-        self.names = [*self.phrases, OTHER]
-        self.origin = origin  # a sentence
-        self._check()
-        self._stems = [_stems(name, own) for name, own in self.phrases.items()]
+    @property
+    def likeness(self) -> np.ndarray:
+        return _LOG_ODDS_A_COSINE * self.cosines + _LOG_ODDS_A_PHRASE * self.phrases.clip(max=1)
 
-    def match(self, texts: Iterable[str]) -> Matches:
-        words = Words.of(texts)
-        index = _Index(words, {stem for own in self._stems for phrase in own for stem in phrase})
-        counts, weights = np.zeros((2, words.texts, len(self.names)))
-        for theme, own in enumerate(self._stems):
-            for place, phrase in enumerate(own, 1):
-                texts_with = index.texts_with(phrase)
-                counts[texts_with, theme] += 1
-                weights[texts_with, theme] += 1 / np.sqrt(place)
-        best = (counts + _TIE_BREAK * weights).argmax(axis=1)
-        own_weight = weights[np.arange(words.texts), best]
-        lengths = np.bincount(words.rows, minlength=words.texts)
-        typicality = (2 * own_weight - weights.sum(axis=1)) / np.sqrt(lengths.clip(_SHORT_TEXT))
-        return Matches(np.where(own_weight > 0, best, len(self.phrases)), typicality)
-
-    def _check(self) -> None:
-        if OTHER in map(one_spelling, self.phrases):
-            raise InputError(f"{OTHER!r} is for the texts that fit no theme. Drop or rename it.")
-        if len(self.phrases) > MOST_THEMES or sum(map(len, self.phrases.values())) > MOST_PHRASES:
-            raise InputError(
-                f"The limit is {MOST_THEMES} themes, with {MOST_PHRASES:,} phrases in all."
-            )
+    def of_texts(self, given: np.ndarray | None) -> np.ndarray:
+        """The clues in the order of `_PRIOR`, shaped (texts, themes, clues)."""
+        parts = self.parts
+        length = np.log(parts.total(parts.lengths).clip(1) / _USUAL_LENGTH)
+        clues = [
+            1,
+            parts.most(self.phrases > 0),
+            _LOG_ODDS_A_COSINE * (parts.most(self.cosines) - _NEAR),
+            parts.most(self.is_nearest & (self.cosines > _NEAR / 2)),
+            length[:, None],
+            *([] if given is None else [logit(given.clip(_SUREST, 1 - _SUREST))]),
+        ]
+        return np.stack(np.broadcast_arrays(*clues), axis=2, dtype=np.float32)
 
 
-class _Index:
-    """Where some stems stand in a batch."""
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """Methods take any `given` chances of a mention, from columns or from a trained model."""
 
-    def __init__(self, words: Words, stems: set[str]) -> None:
-        self._numbers = {stem: number for number, stem in enumerate(stems)}
-        of_spellings = pd.Index(list(stems), dtype=object).get_indexer(words.stems)
-        self._stems, self._rows = of_spellings[words.ids], words.rows
-        found = np.flatnonzero(self._stems >= 0)
-        self._positions = found[np.argsort(self._stems[found], kind="stable")]
-        self._starts = np.searchsorted(self._stems[self._positions], np.arange(len(stems) + 1))
+    themes: Themes
+    search: PhraseSearch
+    vectors: WordVectors
+    meanings: np.ndarray  # (dimensions, themes), with 0 for a theme that has none
+    weights: Weights | None = None  # once labels have taught it
 
-    def texts_with(self, phrase: tuple[str, ...]) -> np.ndarray:
-        first, *later = (self._numbers[stem] for stem in phrase)
-        at = self._positions[self._starts[first] : self._starts[first + 1]]
-        for step, number in enumerate(later, 1):
-            at = at[at + step < len(self._stems)]
-            at = at[(self._stems[at + step] == number) & (self._rows[at + step] == self._rows[at])]
-        return self._rows[at]
+    @classmethod
+    def of(cls, themes: Themes, vectors: WordVectors, encoder: Encoder | None) -> Self:
+        meanings = np.zeros((len(vectors.intercept), len(themes)), np.float32)
+        for theme, name in enumerate(themes.phrases):
+            if encoder and len(vectors.vocabulary) and (wordings := themes.wordings(name)):
+                mean = encoder.vectors(wordings).mean(axis=0)
+                meanings[:, theme] = mean / np.linalg.norm(mean)
+        return cls(themes, PhraseSearch(themes, vectors.vocabulary, encoder), vectors, meanings)
+
+    def match(self, texts: pd.Series, given: np.ndarray | None = None) -> Matches:
+        clues = self._clues(texts)
+        parts, likeness = clues.parts, clues.likeness
+        if self.weights:
+            learnt = parts.total(_softmax_by_text(likeness, parts) * clues.learnt)
+            chances = expit(self.weights.of_clues(clues.of_texts(given)) + learnt)
+        elif given is not None:
+            chances = given
+        else:
+            by_meaning = clues.is_nearest & (clues.cosines > _NEAR)
+            chances = parts.most(by_meaning | (clues.phrases > 0)).astype(float)
+        strength = parts.total(clues.phrases) + 1e-4 * (parts.most(clues.cosines) + chances)
+        return Matches(parts, chances, strength, likeness + clues.learnt)
+
+    def taught(
+        self, texts: pd.Series, given: np.ndarray | None, mentioned: np.ndarray
+    ) -> tuple[Self, np.ndarray]:
+        """The matcher that labels teach, and each text's chances by the labels of other texts."""
+        clues = self._clues(texts)
+        parts = clues.parts
+        examples = Examples(
+            clues.of_texts(given),
+            np.concatenate(list(self._vectors(Words.of(parts.texts)))),
+            _softmax_by_text(clues.likeness, parts),
+            parts.rows,
+            mentioned,
+        )
+        prior = _PRIOR if given is None else _PRIOR_BESIDE_GIVEN
+        weights, chances = cross_fit(examples, prior, texts)
+        return replace(self, weights=weights), chances
+
+    def _clues(self, texts: pd.Series) -> _Clues:
+        parts = Parts.of(texts)
+        words = Words.of(parts.texts)
+        learnt = self.weights.of_vectors if self.weights else 0 * self.meanings
+        both = np.hstack([self.meanings, learnt]).astype(np.float32)
+        products = np.concatenate([vectors @ both for vectors in self._vectors(words)])
+        return _Clues(parts, self.search.count(words), *np.hsplit(products, 2))
+
+    def _vectors(self, words: Words) -> Iterator[np.ndarray]:
+        weights = self.vectors.weights(words)
+        for start in range(0, max(len(words.texts), 1), _PARTS_AT_ONCE):
+            yield self.vectors.of(weights[start : start + _PARTS_AT_ONCE])
 
 
-def _as_list(phrases: str | Sequence[str]) -> list[str]:
-    return [phrases] if isinstance(phrases, str) else list(map(str, phrases))
+def is_likely(chances: np.ndarray) -> np.ndarray:
+    """Whether a text is said to mention a theme, where a yes or a no is needed."""
+    return chances > _LIKELY
 
 
-def _stems(name: str, phrases: list[str]) -> list[tuple[str, ...]]:
-    words = Words.of(phrases or [""])
-    distinct = dict.fromkeys(map(tuple, filter(None, words.each_text(words.stems))))
-    if not distinct:
-        raise InputError(f"The theme {name!r} has no word to look for. Give it one.")
-    return list(distinct)
+def _softmax_by_text(log_odds: np.ndarray, parts: Parts) -> np.ndarray:
+    odds = np.exp(log_odds - parts.most(log_odds)[parts.rows])
+    return odds / parts.total(odds)[parts.rows]

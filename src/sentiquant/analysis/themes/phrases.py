@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -10,8 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from sentiquant.analysis.themes.subjects import could_be_subjects
-from sentiquant.analysis.themes.words import Words, stem
-from sentiquant.text.tokens import normalise, tokenise
+from sentiquant.analysis.themes.words import UNSPACED_RUN, Words, stem
+from sentiquant.text.tokens import normalise
 
 _FEWEST_TEXTS, _FEWEST_SHARE, _MOST_SHARE = 3, 0.0015, 0.6
 _COMMON_HANDLE = 0.01  # of the texts
@@ -23,23 +24,25 @@ class Phrases:
     spellings: list[str]  # the commonest of each
     stems: list[frozenset[str]]
     present: sparse.csr_array  # (texts, phrases)
-    nameless_texts: list[str]
+    names: list[str]  # the words that are names of groups, handles or links
 
     @classmethod
-    def of(cls, texts: pd.Series, names: pd.DataFrame) -> Self:
+    def of(cls, words: Words, names: pd.DataFrame) -> Self:
         """`names` are those of each text's groups and aspect, which must not become themes."""
-        words = Words.of(texts)
         whole_names = set(map(_squeezed, pd.unique(names.to_numpy().ravel())))
         name_stems = _name_stems(words, names, whole_names)
-        kept = [
-            "" if own in name_stems or spelling.startswith(("@", "<")) else spelling
-            for spelling, own in zip(words.spellings, words.stems, strict=True)
-        ]
-        uses = _uses(words, could_be_subjects(words) & np.array(list(map(bool, kept)), dtype=bool))
+        is_a_name = np.array(
+            [
+                own in name_stems or spelling.startswith(("@", "<"))
+                for spelling, own in zip(words.spellings, words.stems, strict=True)
+            ],
+            dtype=bool,
+        )
+        uses = _uses(words, could_be_subjects(words) & ~is_a_name)
 
         texts_with = uses.groupby("stems")["row"].transform("nunique")
-        fewest = max(_FEWEST_TEXTS, _FEWEST_SHARE * words.texts)
-        uses = uses[texts_with.between(fewest, _MOST_SHARE * words.texts)]
+        fewest = max(_FEWEST_TEXTS, _FEWEST_SHARE * len(words.texts))
+        uses = uses[texts_with.between(fewest, _MOST_SHARE * len(words.texts))]
         commonest_first = (
             uses.groupby(["stems", "spelling"]).size().sort_values(ascending=False, kind="stable")
         )
@@ -52,8 +55,8 @@ class Phrases:
         return cls(
             spellings=[_as_written(spelling) for spelling in usual["spelling"]],
             stems=[frozenset(stems.split()) for stems in usual["stems"]],
-            present=sparse.csr_array((np.ones(len(uses)), cells), (words.texts, len(usual))),
-            nameless_texts=[" ".join(text) for text in words.each_text(kept)],
+            present=sparse.csr_array((np.ones(len(uses)), cells), (len(words.texts), len(usual))),
+            names=list(compress(words.spellings, is_a_name)),
         )
 
     @property
@@ -84,7 +87,9 @@ def _name_stems(words: Words, names: pd.DataFrame, whole_names: set[str]) -> set
     texts_with = np.bincount(uses["word"], minlength=len(words.spellings))
     found = {spelling for spelling in words.spellings if spelling in whole_names}
     for spelling, count in zip(words.spellings, texts_with, strict=True):
-        if spelling.startswith("@") and count >= max(_COMMON_HANDLE * words.texts, _FEWEST_TEXTS):
+        if spelling.startswith("@") and count >= max(
+            _COMMON_HANDLE * len(words.texts), _FEWEST_TEXTS
+        ):
             found.add(spelling[1:])
 
     for _, column in names.items():
@@ -106,4 +111,4 @@ def _squeezed(name: str) -> str:
 def _as_written(phrase: str) -> str:
     """A phrase as it is written, with no space in a script that has none."""
     joined = phrase.replace(" ", "")
-    return joined if tokenise(joined) == phrase.split() else phrase
+    return joined if UNSPACED_RUN.fullmatch(joined) else phrase

@@ -16,9 +16,12 @@ good great happy hate horrible love lovely nice ok okay poor ridiculous suck sup
 unacceptable unhappy wonderful worse worst
 aren came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
 like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
+amp etc http https rt www
 """
 _SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
 _WORD = re.compile(r"[^\W\d_][^\d_]*")
+_GRAMMAR = re.compile("[a-z]|[\u3040-\u309f]+")  # a letter; or hiragana, which is for endings
+_ENGLISH = 0.12  # its stop words are a fifth of the words of headlines, and half of prose
 _SPOKEN = 0.06  # a language's stop words are at least this share of the words, if it is in use
 
 
@@ -35,9 +38,15 @@ def could_be_subjects(words: Words) -> np.ndarray:
     return usable & ~stopped
 
 
+def is_english(words: Words) -> bool:
+    is_a_word = np.array([bool(_WORD.fullmatch(each)) for each in words.spellings], dtype=bool)
+    is_common = np.array([own in _english() for own in words.stems], dtype=bool)
+    return is_common[words.ids].sum() >= _ENGLISH * is_a_word[words.ids].sum()
+
+
 def _is_a_full_word(spelling: str) -> bool:
-    is_a_letter = len(spelling) == 1 and spelling.isascii()
-    return bool(_WORD.fullmatch(spelling)) and not is_a_letter and stem(spelling) not in _english()
+    is_a_word = _WORD.fullmatch(spelling) and not _GRAMMAR.fullmatch(spelling)
+    return bool(is_a_word) and stem(spelling) not in _english()
 
 
 @cache

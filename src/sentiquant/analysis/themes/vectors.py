@@ -1,84 +1,94 @@
-"""A vector for each text of a sample, such that texts on one subject lie close together."""
+"""A vector for each word, such that a text's vector is the sum of its words'.
 
-import os
-from functools import cache, partial
+An encoder is too slow to read a large file. So it reads a sample, and the words' vectors are
+fitted to its answers. They then stand in for it on every text.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
 
-from sentiquant.analysis.themes.phrases import Phrases
-from sentiquant.errors import InputError, require
-from sentiquant.runtime.score_cache import ScoreCache
-from sentiquant.storage import digest
-from sentiquant.text.encoders.frozen import SentenceVectors
-from sentiquant.text.encoders.origin import Origin
+from sentiquant.analysis.themes.encoder import Encoder
+from sentiquant.analysis.themes.subjects import could_be_subjects
+from sentiquant.analysis.themes.words import Words
 
-ENCODER_VARIABLE, NO_ENCODER = "SENTIQUANT_THEME_ENCODER", "none"
-
-_NGRAM_DIMENSIONS, _ENCODER_DIMENSIONS = 20, 40
+_MOST_WORDS, _TEXTS_ENCODED = 8000, 3000
+_RIDGE = 0.5
+_LSA_DIMENSIONS = 64
+_TINY = 1e-9
 
 
-class NgramVectors:
-    """Latent semantic analysis: the main directions of the texts' tf-idf weights."""
+@dataclass(frozen=True, eq=False)
+class WordVectors:
+    vocabulary: pd.Index
+    idf: np.ndarray
+    vectors: np.ndarray  # (words, dimensions)
+    intercept: np.ndarray
 
-    most_texts = 20_000
-
-    def __init__(self, why: str = "") -> None:
-        self.description = f"their words and pairs of words{why}"
-
-    def of(self, phrases: Phrases) -> np.ndarray:
-        from sklearn.feature_extraction.text import TfidfTransformer
-
-        return _main_directions(
-            TfidfTransformer().fit_transform(phrases.present), _NGRAM_DIMENSIONS
+    @classmethod
+    def fit(cls, sample: Words, encoder: Encoder | None) -> Self:
+        """Without an encoder they come from latent semantic analysis of the sample."""
+        uses = pd.DataFrame(
+            {"row": sample.rows, "word": np.array(sample.spellings, "O")[sample.ids]}
         )
+        if not encoder:
+            uses = uses[could_be_subjects(sample)[sample.ids]]
+        texts_with = uses.drop_duplicates()["word"].value_counts().iloc[:_MOST_WORDS]
+        idf = 1 + np.log((1 + len(sample.texts)) / (1 + texts_with.to_numpy(np.float32)))
+        nothing = np.zeros((len(idf), 1), np.float32)
+        unfitted = cls(pd.Index(texts_with.index, dtype=object), idf, nothing, np.zeros(1, "f4"))
+        if not len(idf):
+            return unfitted
+        return unfitted._taught(sample, encoder) if encoder else unfitted._analysed(sample)
+
+    def weights(self, words: Words) -> sparse.csr_array:
+        """Each text's tf-idf weights, in which a word counts once."""
+        columns = self.vocabulary.get_indexer(words.spellings)[words.ids]
+        cells = (words.rows[columns >= 0], columns[columns >= 0])
+        shape = (len(words.texts), len(self.idf))
+        weights = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape)
+        weights.data = self.idf[weights.indices]
+        lengths = np.sqrt(weights.power(2).sum(axis=1))
+        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+        return weights
+
+    def of(self, weights: sparse.csr_array) -> np.ndarray:
+        """The texts' vectors, at unit length. That of a text with no known word is 0."""
+        vectors = weights @ self.vectors
+        vectors[np.diff(weights.indptr) > 0] += self.intercept
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(_TINY)[:, None]
+        return vectors
+
+    def _taught(self, sample: Words, encoder: Encoder) -> Self:
+        """A ridge regression, which starts from the encoder's vector for each word alone."""
+        distinct = np.flatnonzero(~pd.Series(sample.texts).duplicated())
+        chosen = np.random.default_rng(0).permutation(distinct)[:_TEXTS_ENCODED]
+        weights = self.weights(sample)[chosen]
+        targets = encoder.vectors([sample.texts[each] for each in chosen])
+        alone = encoder.vectors(self.vocabulary)
+        alone -= alone.mean(axis=0)
+
+        guesses = weights @ alone
+        mean_guess, mean_target = guesses.mean(axis=0), targets.mean(axis=0)
+        guesses, targets = guesses - mean_guess, targets - mean_target
+        slope = (guesses * targets).sum() / max((guesses**2).sum(), _TINY)
+        kernel = (weights @ weights.T).toarray()
+        kernel[np.diag_indices_from(kernel)] += _RIDGE
+        misses = scipy.linalg.solve(kernel, targets - slope * guesses, assume_a="pos")
+        vectors = slope * alone + weights.T @ misses
+        return replace(self, vectors=vectors, intercept=mean_target - slope * mean_guess)
+
+    def _analysed(self, sample: Words) -> Self:
+        directions = main_directions(self.weights(sample), _LSA_DIMENSIONS)
+        return replace(self, vectors=directions, intercept=np.zeros(directions.shape[1], "f4"))
 
 
-class EncoderVectors:
-    most_texts = 4_000
+def main_directions(features: np.ndarray | sparse.sparray, most: int) -> np.ndarray:
+    """The leading right singular vectors, as columns."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import
 
-    def __init__(self, encoder: str, *, cached: bool) -> None:
-        origin = Origin.of(encoder)
-        origin.weights(allow_pickle=False)  # now, while n-grams can still take its place
-        self.description = f"sentence vectors from {encoder}"
-        self._cache = ScoreCache.of(digest("themes", origin.identity()), cached)
-        self._encoder = encoder
-
-    def of(self, phrases: Phrases) -> np.ndarray:
-        rows = pd.DataFrame({"text": phrases.nameless_texts, "aspect": ""})
-        load = cache(partial(_loaded, self._encoder))  # not called if every vector is cached
-        vectors = self._cache.scores(rows, lambda some: load().transform(some))
-        return _main_directions(vectors - vectors.mean(axis=0), _ENCODER_DIMENSIONS)
-
-
-Vectors = NgramVectors | EncoderVectors
-
-
-def choose_vectors(encoder: str | None, *, cached: bool) -> Vectors:
-    """An encoder that a user named must load. The usual one gives way to n-grams."""
-    encoder = encoder or os.environ.get(ENCODER_VARIABLE)
-    if encoder:
-        wants_none = encoder.lower() == NO_ENCODER
-        return NgramVectors() if wants_none else EncoderVectors(encoder, cached=cached)
-    try:
-        require("transformers", "encoders")
-    except InputError:
-        return NgramVectors()
-    try:
-        return EncoderVectors(SentenceVectors.encoder, cached=cached)
-    except InputError:
-        return NgramVectors(f", as {SentenceVectors.encoder} could not be downloaded")
-
-
-def _loaded(encoder: str) -> SentenceVectors:
-    vectors = SentenceVectors(encoder=encoder)
-    vectors.fit_transform(pd.DataFrame({"text": [""], "aspect": ""}))
-    return vectors
-
-
-def _main_directions(features: np.ndarray | sparse.sparray, most: int) -> np.ndarray:
-    from sklearn.utils.extmath import randomized_svd
-
-    left, sizes, _ = randomized_svd(features, min(most, *features.shape), random_state=0)
-    return left * sizes
+    return randomized_svd(features, min(most, *features.shape), random_state=0)[2].T.copy()

@@ -1,0 +1,147 @@
+"""An audit's labels on themes. They teach the matcher, and then correct each theme's figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.audit.corrector import Corrector
+from sentiquant.analysis.audit.labels import Labels, Located
+from sentiquant.analysis.audit.sheet import Sheet, parse_audit_labels
+from sentiquant.analysis.by_theme.coded import Coded
+from sentiquant.analysis.by_theme.scores import ThemeScorer, ThemeScores
+from sentiquant.analysis.by_theme.tones import Tones
+from sentiquant.analysis.scorers.answer_column import answer_cells, can_be_labels
+from sentiquant.analysis.themes.columns import theme_column, theme_columns
+from sentiquant.analysis.themes.frame import Themes
+from sentiquant.errors import InputError
+from sentiquant.inference.recalibration import AuditSums, Recalibration
+from sentiquant.scales import Scale
+from sentiquant.spelling import one_spelling
+
+
+def has_theme_labels(sheet: Sheet) -> bool:
+    """If no cell has one, the columns were left out, and it can't be that no text has a theme."""
+    columns = theme_columns(sheet.table.columns).values()
+    return any((answer_cells(sheet.table, name) != "").any() for name in columns)
+
+
+def labels_on_sheets(
+    sheets: Sequence[Sheet], labels: Labels, themes: Themes, scale: Scale
+) -> Coded:
+    shape = len(labels.rows), len(themes)
+    coded = Coded(np.zeros(shape, dtype=bool), np.full(shape, np.nan))
+    for sheet in sheets:
+        is_own = (labels.rows["sheet"] == sheet.name).to_numpy()
+        table = sheet.table.loc[labels.rows["row"][is_own]]
+        coded.mentioned[is_own], coded.y[is_own] = labels_in(table, themes, scale, sheet.name)
+    return coded
+
+
+def labels_in(table: pd.DataFrame, themes: Themes, scale: Scale, source: str) -> Coded:
+    """The labels in some labelled rows' columns `theme: NAME`."""
+    columns = {one_spelling(name): own for name, own in theme_columns(table.columns).items()}
+    mentioned, y = [], []
+    for name in themes.phrases:
+        if not (column := columns.get(one_spelling(name))):
+            raise InputError(
+                f"{source}: it has no column {theme_column(name)!r}. Add it and fill it in for "
+                "every labelled row, or give the themes that were labelled."
+            )
+        cells = answer_cells(table, column)
+        cells = cells.where(can_be_labels(cells, (), scale), "")
+        mentioned.append(cells != "")
+        y.append(parse_audit_labels(cells, scale, f"{source}, column {column!r}"))
+    return Coded(np.column_stack(mentioned), np.column_stack(y))
+
+
+class ThemeAudit:
+    """On one theme, a row's classes are "not mentioned" and then the classes of `Tones`."""
+
+    def __init__(self, labels: Labels, coded: Coded, scorer: ThemeScorer, tones: Tones) -> None:
+        self.labels, self._tones, rows = labels, tones, labels.rows
+        if scorer.reader.answers:  # the first pass didn't know the column's scale
+            rows = scorer.reader.answers.parse(rows.set_index("row_number"))
+        self.fresh = fresh = ~_were_trained_on(rows, scorer)
+        if not fresh.any():
+            raise InputError(
+                f"{labels.name}: the model trained on all its labelled rows, so they can't audit "
+                "its themes. Draw a new sheet with `sentiquant audit --themes`."
+            )
+        self._mentioned = np.c_[coded.mentioned, ~coded.mentioned.any(axis=1)]
+        y = np.c_[coded.y, rows["y"]]
+        has_a_label = self._mentioned & ~np.isnan(y)
+        self._toward = np.zeros((*y.shape, tones.scale.share_count))
+        known = y[has_a_label].astype(int if tones.scale.ordered else float)
+        self._toward[has_a_label] = tones.scale.as_shares(known)
+
+        given = scorer.given_chances(rows[fresh])
+        matcher, held_out = scorer.matcher.taught(
+            rows["text"][fresh], given, coded.mentioned[fresh]
+        )
+        self.scorer = replace(scorer, matcher=matcher)
+        scores = self.scorer.score(rows, scorer.basis.probabilities(rows))
+        self._chances = scores.matches.chances.copy()
+        self._chances[fresh] = held_out
+        # All the themes' labels together show how the scorer leans on parts of texts.
+        teaching = has_a_label & fresh[:, None]
+        self._sentiment = Recalibration.fit(
+            scores.toward[teaching], self._toward[teaching], np.full(teaching.sum(), 2)
+        )
+        scores = self._calibrated(scores.with_chances(self._chances))
+        self.recall, self.precision = _recall_and_precision(
+            scores.mentioned[fresh, :-1], coded.mentioned[fresh]
+        )
+
+        truths = self._classes(self._mentioned, self._toward)
+        decided = (has_a_label | ~self._mentioned).T
+        answers = self._classes(scores.chances, scores.toward)
+        self.correctors = [
+            Corrector(labels, truth * is_decided[:, None], probabilities, fresh)
+            for truth, is_decided, probabilities in zip(truths, decided, answers, strict=True)
+        ]
+
+    def held_out(self, scores: ThemeScores, rows: Located) -> ThemeScores:
+        """The answers, calibrated. A labelled row gets those that its own label had no part in."""
+        chances = scores.matches.chances.copy()
+        chances[rows.numbers >= 0] = self._chances[rows.numbers[rows.numbers >= 0]]
+        return self._calibrated(scores.with_chances(chances))
+
+    def as_labelled(self, scores: ThemeScores, rows: Located) -> ThemeScores:
+        """The answers, with the labels in their place wherever there are any."""
+        is_labelled = rows.numbers >= 0
+        mentioned, toward = scores.mentioned.copy(), scores.toward.copy()
+        mentioned[is_labelled] = self._mentioned[rows.numbers[is_labelled]]
+        labels = self._toward[rows.numbers[is_labelled]]
+        toward[is_labelled] = np.where(
+            labels.any(axis=2, keepdims=True), labels, toward[is_labelled]
+        )
+        return scores._replace(mentioned=mentioned, toward=toward)
+
+    def row_sums(self, scores: ThemeScores, rows: Located) -> Iterator[AuditSums]:
+        """The sums of each theme in turn."""
+        answers = self._classes(scores.chances, scores.toward)
+        for corrector, probabilities in zip(self.correctors, answers, strict=True):
+            yield corrector.row_sums(rows, probabilities)
+
+    def _calibrated(self, scores: ThemeScores) -> ThemeScores:
+        return scores._replace(toward=self._sentiment.apply(scores.toward))
+
+    def _classes(self, chances: np.ndarray, toward: np.ndarray) -> Iterator[np.ndarray]:
+        for theme, chance in enumerate(chances.T.astype(float)):
+            yield np.c_[1 - chance, chance[:, None] * self._tones.classes(toward[:, theme])]
+
+
+def _were_trained_on(rows: pd.DataFrame, scorer: ThemeScorer) -> np.ndarray:
+    trained_on = scorer.basis.scorer.description.has_trained_on(rows)
+    if not scorer.models:
+        return trained_on
+    pairs = scorer.pairs(rows, np.ones((len(rows), 1), dtype=bool))
+    return trained_on | scorer.models.mentions.description.has_trained_on(pairs)
+
+
+def _recall_and_precision(matched: np.ndarray, labelled: np.ndarray) -> tuple[float, float]:
+    """The part of the labelled mentions that were matched, and of the matches that were right."""
+    both = (matched & labelled).sum()
+    return both / max(labelled.sum(), 1), both / max(matched.sum(), 1)
