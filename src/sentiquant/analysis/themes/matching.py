@@ -19,7 +19,9 @@ from sentiquant.analysis.themes.search import PhraseSearch
 from sentiquant.analysis.themes.vectors import WordVectors
 from sentiquant.analysis.themes.words import Words
 
-_NEAR = 1 / 3  # the cosine from which a part has its nearest theme
+# In a file about flights every part is a little like "late flight". So a cosine counts from this
+# much of the theme's mean cosine, and a part has its nearest theme if that leaves over `_NEAR`.
+_OF_THE_MEAN, _NEAR = 0.75, 1 / 6
 _LIKELY = 1 / 3  # the best threshold for F1 is about half of that F1
 _LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 2
 _SUREST = 0.05  # how near to 0 or 1 a probability that was given is taken to be
@@ -54,9 +56,8 @@ class _Clues(NamedTuple):
 
     @property
     def is_nearest(self) -> np.ndarray:
-        return (self.cosines == self.cosines.max(axis=1, keepdims=True, initial=0)) & (
-            self.cosines > 0
-        )
+        nearest = self.cosines.max(axis=1, keepdims=True, initial=_NEAR / 2)
+        return self.cosines == nearest
 
     @property
     def likeness(self) -> np.ndarray:
@@ -70,7 +71,7 @@ class _Clues(NamedTuple):
             1,
             parts.most(self.phrases > 0),
             _LOG_ODDS_A_COSINE * (parts.most(self.cosines) - _NEAR),
-            parts.most(self.is_nearest & (self.cosines > _NEAR / 2)),
+            parts.most(self.is_nearest),
             length[:, None],
             *([] if given is None else [logit(given.clip(_SUREST, 1 - _SUREST))]),
         ]
@@ -85,6 +86,7 @@ class Matcher:
     search: PhraseSearch
     vectors: WordVectors
     meanings: np.ndarray  # (dimensions, themes), with 0 for a theme that has none
+    baselines: np.ndarray  # the cosine from which each theme's count
     weights: Weights | None = None  # once labels have taught it
 
     @classmethod
@@ -94,7 +96,7 @@ class Matcher:
             if encoder and len(vectors.vocabulary) and (wordings := themes.wordings(name)):
                 mean = encoder.vectors(wordings).mean(axis=0)
                 meanings[:, theme] = mean / np.linalg.norm(mean)
-        return cls(themes, PhraseSearch(themes, vectors.vocabulary, encoder), vectors, meanings)
+        return cls(themes, PhraseSearch(themes, vectors.vocabulary, encoder), vectors, meanings, _OF_THE_MEAN * vectors.mean @ meanings)
 
     def match(self, texts: pd.Series, given: np.ndarray | None = None) -> Matches:
         clues = self._clues(texts)
@@ -133,7 +135,8 @@ class Matcher:
         learnt = self.weights.of_vectors if self.weights else 0 * self.meanings
         both = np.hstack([self.meanings, learnt]).astype(np.float32)
         products = np.concatenate([vectors @ both for vectors in self._vectors(words)])
-        return _Clues(parts, self.search.count(words), *np.hsplit(products, 2))
+        cosines, learnt = np.hsplit(products, 2)
+        return _Clues(parts, self.search.count(words), cosines - self.baselines, learnt)
 
     def _vectors(self, words: Words) -> Iterator[np.ndarray]:
         weights = self.vectors.weights(words)

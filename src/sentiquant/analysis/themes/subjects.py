@@ -16,7 +16,8 @@ good great happy hate horrible love lovely nice ok okay poor ridiculous suck sup
 unacceptable unhappy wonderful worse worst
 aren came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
 like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
-amp etc http https rt www
+absolutely actually certainly definately definitely extremely highly hope ll soon totally ve
+amp appreciate etc glad http https recommend rt thank thx www
 """
 _SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
 _WORD = re.compile(r"[^\W\d_][^\d_]*")

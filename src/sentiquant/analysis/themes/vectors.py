@@ -28,6 +28,7 @@ class WordVectors:
     idf: np.ndarray
     vectors: np.ndarray  # (words, dimensions)
     intercept: np.ndarray
+    mean: np.ndarray  # of the encoder's vectors for the sample
 
     @classmethod
     def fit(cls, sample: Words, encoder: Encoder | None) -> Self:
@@ -40,7 +41,7 @@ class WordVectors:
         texts_with = uses.drop_duplicates()["word"].value_counts().iloc[:_MOST_WORDS]
         idf = 1 + np.log((1 + len(sample.texts)) / (1 + texts_with.to_numpy(np.float32)))
         nothing = np.zeros((len(idf), 1), np.float32)
-        unfitted = cls(pd.Index(texts_with.index, dtype=object), idf, nothing, np.zeros(1, "f4"))
+        unfitted = cls(pd.Index(texts_with.index, dtype=object), idf, nothing, *np.zeros((2, 1), "f4"))
         if not len(idf):
             return unfitted
         return unfitted._taught(sample, encoder) if encoder else unfitted._analysed(sample)
@@ -80,11 +81,12 @@ class WordVectors:
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         misses = scipy.linalg.solve(kernel, targets - slope * guesses, assume_a="pos")
         vectors = slope * alone + weights.T @ misses
-        return replace(self, vectors=vectors, intercept=mean_target - slope * mean_guess)
+        return replace(self, vectors=vectors, intercept=mean_target - slope * mean_guess, mean=mean_target)
 
     def _analysed(self, sample: Words) -> Self:
         directions = main_directions(self.weights(sample), _LSA_DIMENSIONS)
-        return replace(self, vectors=directions, intercept=np.zeros(directions.shape[1], "f4"))
+        zeros = np.zeros(directions.shape[1], "f4")
+        return replace(self, vectors=directions, intercept=zeros, mean=zeros)
 
 
 def main_directions(features: np.ndarray | sparse.sparray, most: int) -> np.ndarray:
