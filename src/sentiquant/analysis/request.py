@@ -156,6 +156,9 @@ class Request:
     after: Sequence[Any] | None = _DRAW.option(
         "Draw only rows that are newer than this sheet. Can repeat.", flag_type=_PATHS
     )
+    extend: Any = _DRAW.option(  # a file or a DataFrame
+        "Begin with this smaller sheet's rows, and take over its labels.", flag_type=_PATH
+    )
     sheet_seed: int = _DRAW.option("Another seed draws other rows.", name="seed", default=0)
 
     themes: str | Path | Mapping[str, Sequence[str]] | None = _THEMES.option(
