@@ -23,11 +23,11 @@ def visit(url, *flags):
 
 
 @contextmanager
-def window(width, height=800):
+def window(width, height=800, **device):
     """A page to click about in, which can reach this machine only."""
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=BROWSER)
-        context = browser.new_context(viewport={"width": width, "height": height})
+        context = browser.new_context(viewport={"width": width, "height": height}, **device)
         context.route(
             lambda url: not url.startswith(("http://127.0.0.1:", "file:")),
             lambda route: route.abort(),

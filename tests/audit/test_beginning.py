@@ -93,5 +93,6 @@ def test_label_names_what_it_lacks(run):
         "sheet.csv LLM --file posts.csv --by nothing": "no column is named 'nothing'",
         "sheet.csv LLM --file posts.csv --width 3": "--width is a number",
         "sheet.csv LLM --aspect nothing": "Correct --aspect",
+        "sheet.csv LLM --host=": "--host is a name or an address of this machine",
     }.items():
         assert message in run(f"label {options} --port {workspaces.free_port()}", fails=True)[1]

@@ -4,6 +4,7 @@ import json
 import shlex
 import signal
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sentiquant.analysis.audit.sheet import Sheet
+from sentiquant.files.cells import as_text
 from tests.audit.conftest import WORDS, filled, posts
 from tests.browser import BROWSER, window
 from tests.encoders import save_encoder
@@ -42,8 +44,8 @@ def api(address, name):
     return f"/api/{name}?{urlsplit(address).query}"
 
 
-def asked(port, method, path, body=None, **headers):
-    connection = HTTPConnection("127.0.0.1", port)
+def asked(port, method, path, body=None, host="127.0.0.1", **headers):
+    connection = HTTPConnection(host, port)
     connection.request(method, path, body, headers)
     return connection.getresponse()
 
@@ -109,7 +111,7 @@ def test_thirty_labels_by_keyboard_outlast_a_kill_and_give_a_filled_sheets_share
     assert cli(*shlex.split(command)[1:], "-o", "shares.csv")[0] == 0
     pd.testing.assert_frame_equal(pd.read_csv("shares.csv"), expected)
     margin = 100 * (expected["high"] - expected["low"]).mean() / 2
-    assert f"known to about ±{round(margin, 1):g} points" in shown
+    assert f"each shop’s shares are known to about ±{margin:.0f} points" in shown
 
 
 def test_the_next_text_waits_for_no_server_on_a_sheet_of_20000(run):
@@ -208,6 +210,127 @@ def test_what_is_typed_is_what_is_stored(run, scale, keys, stored):
     assert on_disk("sheet.csv") == stored + [""] * (9 - len(stored))
 
 
+def themed_sheet(run, scale, name="sheet.csv"):
+    posts(50).to_csv("posts.csv", index=False)
+    names = ["Food", "Cabin crew", "Séats", "Q1", "Q2", "<i>Wifi</i>"]
+    Path("frame.txt").write_text("\n".join([*names, *(f"Spare {n}" for n in range(44))]), "utf-8")
+    run(f"audit posts.csv --scale={scale} --themes frame.txt --total 9 -o {name}")
+
+
+def answers(name):
+    table = Sheet.read(Path(name)).table.loc[:, "label":].apply(as_text)
+    rows = table.rename(columns=lambda column: column.removeprefix("theme: ")).to_dict("records")
+    return [{name: cell for name, cell in row.items() if cell} for row in rows if row["label"]]
+
+
+def test_three_themes_of_fifty_take_a_few_keys_and_can_be_corrected(run):
+    themed_sheet(run, "bad,ok,good", "sheet.xlsx")
+    with window(1200) as page, labelling("sheet.xlsx") as (_, address):
+        page.goto(address)
+        saved(page)
+        press(page, "f 1 c r 3 s e a 2")
+        assert answers("sheet.xlsx") == [] and not page.locator("i").count()
+        press(page, "2  q 2 1 z z 3 Escape ?  w Backspace Backspace 3")
+        first = {"label": "ok", "Food": "bad", "Cabin crew": "good", "Séats": "ok"}
+        others = [{"label": "can't tell", "Q2": "bad"}, {"label": "good"}]
+        assert answers("sheet.xlsx") == [first, *others]
+
+        press(page, "w 1 Backspace Backspace Backspace")
+        expect(page.locator("#mentioned")).to_contain_text("Cabin crew: good")
+        press(page, "f Enter Backspace Backspace q ArrowDown 3")
+        del first["Food"]
+        assert answers("sheet.xlsx") == [first | {"Q2": "good"}, *others]
+        press(page, "ArrowRight ArrowRight ArrowRight 1")
+        assert answers("sheet.xlsx")[3] == {"label": "bad", "<i>Wifi</i>": "bad"}
+        assert page.text_content("#command").startswith("sentiquant themes posts.csv")
+        assert "--themes frame.txt --audit sheet.xlsx" in page.text_content("#command")
+
+
+@pytest.mark.parametrize(
+    ("scale", "keys", "food", "label"),
+    [
+        ("-1..1", "f o - 0 . 5 Enter Enter 1 Enter", "-0.5", "1.0"),
+        ("0,1,2,3,4,5,6,7,8,9,10", "f 1 0 Enter 7 Enter", "10", "7"),
+        ("a,b,c,d,e,f,g,h,i,j,k", "f 1 1 Enter 2 Enter", "k", "b"),
+    ],
+)
+def test_themes_take_scores_too(run, scale, keys, food, label):
+    themed_sheet(run, scale)
+    with window(800) as page, labelling("sheet.csv") as (_, address):
+        page.goto(address)
+        saved(page)
+        press(page, keys)
+    assert answers("sheet.csv") == [{"label": label, "Food": food}]
+
+
+def test_themes_and_the_list_by_touch(run):
+    themed_sheet(run, "bad,ok,good")
+    with window(390, has_touch=True) as page, labelling("sheet.csv") as (_, address):
+
+        def tap(*names):
+            for name in names:
+                page.get_by_role("button", name=name).first.tap()
+            saved(page)
+
+        page.goto(address)
+        tap("Spare 43", "bad", "Food", "good", "ok", "Can’t tell", "ok", "List")
+        assert page.locator("#list-rows strong").all_inner_texts()[2:] == ["ok", "next"]
+        page.select_option("#list-filter", "Label: can't tell")
+        page.locator("#list-rows button").tap()
+        page.locator("#choices button").first.tap()
+        tap("List")
+        page.select_option("#list-filter", "Theme: Food")
+        page.locator("#list-rows button").tap()
+        tap("Food: good", "Not mentioned")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expected = [{"label": "ok", "Spare 43": "bad"}, {"label": "bad"}, {"label": "ok"}]
+    assert answers("sheet.csv") == expected
+
+
+def test_the_width_waits_outlasts_a_restart_and_leads_to_a_larger_sheet(run, cli):
+    posts(4000).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --by shop --seed 4 --total 32 -o sheet.csv")
+    keys = [str(WORDS.index(label) + 1) for label in pd.read_csv("sheet.csv")["truth"]]
+    with window(800) as page:
+        with labelling("sheet.csv --file posts.csv --width 0.2") as (_, address):
+            page.goto(address)
+            saved(page)
+            press(page, "c " + " ".join(keys[1:5]))
+            expect(page.locator("#width")).to_contain_text("After 30 labels")
+        with labelling("sheet.csv") as (_, address):
+            page.goto(address)
+            saved(page)
+            press(page, " ".join(keys[5:]))
+            expect(page.locator("#width")).to_contain_text("With 32 labels, each shop’s shares")
+            expect(page.locator("#width")).to_contain_text("more labels would make that ±10 points")
+            command = shlex.split(page.inner_text("#extend-command"))
+        assert cli(*command[1:])[0] == 0
+        with labelling(command[-1]) as (_, address):
+            page.goto(address)
+            expect(page.locator("#place")).to_have_text("Text 33")
+            expect(page.locator("#width")).to_contain_text("would make that ±10 points")
+        Path("posts.csv").unlink()
+        with labelling("sheet.csv") as (_, address):
+            page.goto(address)
+            expect(page.locator("#count")).to_have_text("32 of 32 labelled")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_another_host_keeps_the_guards(run):
+    posts(50).to_csv("posts.csv", index=False)
+    run("audit posts.csv LLM --total 9 -o sheet.csv")
+    port = free_port()
+    with labelling("sheet.csv --host 127.0.0.2", port) as (_, address):
+        assert address.startswith(f"http://127.0.0.2:{port}/?token=")
+        get, reading = partial(asked, port, "GET", host="127.0.0.2"), api(address, "sheet")
+        assert get(reading).status == 200
+        assert get("/api/sheet").status == get(reading, Origin="http://other.test").status == 403
+        for name in ("other.test", "127.0.0.2.other.test", "127.0.0.2:80/?"):
+            assert get(reading, Host=name).status == 403
+    with labelling("sheet.csv", port) as (_, address):
+        assert address.startswith("http://127.0.0.1:")
+
+
 def test_a_range_at_phone_width_with_any_text(run):
     texts = [
         "<img src=x onerror=\"document.title='ran'\">" + "x" * 300,
@@ -247,7 +370,7 @@ def test_another_site_or_user_can_neither_read_nor_write(run, tmp_path):
         threading.Thread(target=other.serve_forever, daemon=True).start()
         reading, writing = api(address, "sheet"), api(address, "labels")
         sheet = json.load(asked(port, "GET", reading))
-        change = {"id": sheet["rows"][0]["id"], "label": "bad", "replaces": [""]}
+        change = {"id": sheet["rows"][0]["id"], "answer": {"label": "bad"}, "replaces": [{}]}
         body = json.dumps({"key": sheet["key"], "changes": [change]})
         page.goto(f"http://127.0.0.1:{other.server_port}/other.html")
         urls = [f"http://127.0.0.1:{port}{path}" for path in (reading, writing)]

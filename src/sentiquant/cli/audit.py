@@ -7,6 +7,7 @@ import typer
 
 from sentiquant.cli.flags import File, Flags, takes_flags
 from sentiquant.cli.options import Port
+from sentiquant.runtime.ports import LOOPBACK
 
 app = typer.Typer()
 
@@ -14,7 +15,7 @@ app = typer.Typer()
 @app.command()
 @takes_flags
 def audit(flags: Flags, file: File) -> None:
-    """Draw a random sample of rows to label, for `quantify --audit`."""
+    """Draw a random sample of rows to label, for the --audit of `quantify` or `themes`."""
     from sentiquant.cli.drawing import write_sheet
 
     write_sheet(flags, file)
@@ -29,8 +30,11 @@ def label(
         str | None, typer.Option(help="The audited file, to show how wide its intervals are.")
     ] = None,
     port: Port = 5002,
+    host: Annotated[
+        str, typer.Option(help="This machine's address, to open the page to others on its network.")
+    ] = LOOPBACK,
 ) -> None:
-    """Label a sheet in your browser. Options that `audit` was given needn't be repeated."""
+    """Label a sheet in your browser. Options that were given for it needn't be repeated."""
     from sentiquant.cli.labelling import label_sheet
 
-    label_sheet(flags, sheet, file, port)
+    label_sheet(flags, sheet, file, host, port)

@@ -1,11 +1,12 @@
 """The steps of `label`: from its options, and those that the sheet remembers, to the page."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.audit.labelling.live_sheet import LiveSheet
-from sentiquant.analysis.audit.labelling.server import serve_page
+from sentiquant.analysis.audit.labelling.server import Guidance, serve_page
 from sentiquant.analysis.audit.labelling.widths import Widths
 from sentiquant.analysis.audit.options import SheetOptions, overridden, recall, remember
 from sentiquant.analysis.audit.sheet import Sheet, read_sheets
@@ -24,8 +25,9 @@ from sentiquant.runtime.ports import require_free
 from sentiquant.scales import Scale, make_scale, scale_spec
 
 
-def label_sheet(flags: Flags, path: Path, file: str | None, port: int) -> None:
-    require_free(port)
+def label_sheet(flags: Flags, path: Path, file: str | None, host: str, port: int) -> None:
+    """Without a `file`, the intervals are shown for that of the last time. "" shows none."""
+    require_free(port, host)
     sheet = Sheet.read(path)
     sheet.marks()  # refuses one that `audit` didn't draw
     options = overridden(recall(sheet.ids, path), flags | ({"file": file} if file else {}))
@@ -40,7 +42,10 @@ def label_sheet(flags: Flags, path: Path, file: str | None, port: int) -> None:
     has_a_scale = request.scale or "labels" in options
     if file:
         scorer, widths = _follow_widths(request, file, sheet)
-    elif ("model" in flags or not has_a_scale) and (model := model_for_a_sheet(request)):
+    elif file is None and options.get("shows_intervals"):
+        scorer, widths = _resume_widths(request, options.get("file", ""), sheet)
+    needs_a_model = not scorer and ("model" in flags or not has_a_scale)
+    if needs_a_model and (model := model_for_a_sheet(request)):
         scorer = model.description
     scale = scorer.scale if scorer else _scale_on_record(request, options, sheet)
     if not (scorer or has_a_scale):  # the sheet alone tells it
@@ -50,10 +55,15 @@ def label_sheet(flags: Flags, path: Path, file: str | None, port: int) -> None:
     if live.rows["text"].str.contains("�").any():
         say(f"Some letters in {path} can't be read. If it was saved as CSV, save it as CSV UTF-8.")
 
+    if file is not None:
+        options["shows_intervals"] = bool(file)
     remember(options | {"labels": scale_spec(scale), "aspect_on_sheet": aspect}, sheet.ids, path)
     has_champion = "scale" not in options or bool(scorer)  # nothing else could have given the scale
-    command = next_steps.after_labelling(str(path), options, has_champion=has_champion)
-    serve_page(live, widths, command, port)
+    command = next_steps.after_labelling(
+        str(path), options, has_champion=has_champion, has_themes=bool(live.themes)
+    )
+    to_extend = partial(next_steps.to_extend, path, options.get("drawn_with", options))
+    serve_page(live, widths, Guidance(command, to_extend, theme_hints={}), host, port)
     labelled = sum(map(bool, live.labels))
     say(f"{labelled:,} of {len(live.rows):,} rows in {path} have a label. Next:\n  {command}")
 
@@ -70,6 +80,21 @@ def _follow_widths(request: Request, file: str, sheet: Sheet) -> tuple[Descripti
         return run(latest).estimate()
 
     return run(sheet).check_sheets(), Widths(estimate, request.width)
+
+
+def _resume_widths(
+    request: Request, file: str, sheet: Sheet
+) -> tuple[Description, Widths] | tuple[None, None]:
+    """As last time, unless the file has since moved or changed, which needn't stop labelling."""
+    if "://" in file or not Path(file).exists():  # a sheet's options alone fetch no URL
+        say("To see how wide the intervals are, give --file again.")
+        return None, None
+    say(f'Following the intervals for {file}, as last time. --file "" turns that off.')
+    try:
+        return _follow_widths(request, file, sheet)
+    except InputError as error:
+        say(f"The page can't show how wide the intervals are. {error}")
+        return None, None
 
 
 def _scale_on_record(request: Request, options: SheetOptions, sheet: Sheet) -> Scale:

@@ -1,20 +1,26 @@
 """Commands for a user to paste, made from the one that they ran."""
 
+import re
 import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from math import ceil
+from pathlib import Path
 
 from sentiquant.analysis.option import Option, as_list
 from sentiquant.analysis.request import options_of
+from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.cli.flags import Flags
 from sentiquant.console import without_secrets
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.places import Place
 from sentiquant.files.source import Table
 from sentiquant.scales import Scale
 
 SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
+FOUND_THEMES = "found_themes.txt"
 _WORDS = "negative,neutral,positive"
 
 
@@ -33,6 +39,16 @@ def to_correct(
 
     `scale` is that of the answers, unless they are a trained model's, which takes no other.
     """
+    saving = []
+    if command == "themes" and "themes" not in flags:
+        if "save" in flags:
+            flags = flags | {"themes": flags["save"]}
+        elif not _has_theme_columns(table, flags):  # the sheet would get those
+            finding = _words(flags, options_of(command))
+            saving = [_command(command, file, *finding, "--save", FOUND_THEMES)]
+            flags = flags | {"themes": FOUND_THEMES}
+    # To an audit, a column of labels is an answer like any other, which the sheet must hide.
+    flags = {"predicted" if name == "label" else name: value for name, value in flags.items()}
     if scale and "scale" not in flags:
         needs_its_labels = flags.keys() & {"predicted", "measure", "combine"}
         flags = flags | {"scale": scale.option if needs_its_labels else _WORDS}
@@ -41,7 +57,10 @@ def to_correct(
     remembered = options_of("audit", "label")
     for_the_page = [each for each in options_of("label") if each not in remembered]
     drawing = ["--total", str(LABELS_TO_START_WITH), "--output", SHEET]
+    if command == "themes" and "themes" in flags:
+        drawing = ["--themes", str(flags["themes"]), *drawing]
     return [
+        *saving,
         _command("audit", file, *_words(flags, remembered), *drawing),
         _command("label", SHEET, "--file", file, *_words(flags, for_the_page)),
         _command(command, file, *_words(flags, options_of(command)), "--audit", SHEET),
@@ -55,11 +74,25 @@ def to_label(sheet: str, file: str | None, *, has_scale: bool) -> str:
     return _command("label", sheet, *words)
 
 
-def after_labelling(sheet: str, flags: Flags, *, has_champion: bool) -> str:
+def after_labelling(sheet: str, flags: Flags, *, has_champion: bool, has_themes: bool) -> str:
     if not (has_champion or flags.keys() & {"model", "predicted"}):
         flags = flags | {"model": "off-the-shelf"}
-    words = _words(flags, options_of("quantify"))
-    return _command("quantify", flags.get("file", "FILE"), *words, "--audit", sheet)
+    command = "themes" if has_themes else "quantify"
+    options = [each for each in options_of(command) if has_themes or each.name != "themes"]
+    return _command(command, flags.get("file", "FILE"), *_words(flags, options), "--audit", sheet)
+
+
+def to_extend(sheet: Path, flags: Flags, rows: int, more: int) -> str:
+    """The command that draws at least so many `more` rows. `flags` are those that drew `rows`."""
+    total = 10 * ceil((rows + more) / 10)
+    size = ["--total", str(total)]
+    if per_group := flags.get("per_group"):
+        size = ["--per-group", str(ceil(per_group * total / rows))]
+    suffix = Place.of(sheet).suffix
+    stem = re.sub(r"-\d+-rows$", "", sheet.name[: -len(suffix)])
+    larger = str(sheet.with_name(f"{stem}-{total}-rows{suffix}"))
+    file = flags.get("file", "FILE")
+    return _command("audit", file, "--extend", str(sheet), *size, "--output", larger)
 
 
 def _command(*words: str) -> str:
@@ -84,6 +117,12 @@ def _has_texts(table: Table) -> bool:
     """Whether it has a column of texts under the usual name."""
     with suppress(InputError, OSError):
         return bool(table.header(["text"]))
+    return False
+
+
+def _has_theme_columns(table: Table, flags: Flags) -> bool:
+    with suppress(InputError, OSError):
+        return bool(theme_columns(table.header([flags.get("text", "text")])))
     return False
 
 

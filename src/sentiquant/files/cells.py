@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 MAX_CELL_CHARS = 100_000
 
 NUMBER_FORMATS = "number_formats"  # the key in a table's `attrs` for each column's format
+DROP_DOWNS = "drop_downs"  # and the key for what each column's cells may hold
 PERCENT, DECIMAL = "0.0%", "0.00"
 
 
@@ -24,7 +25,7 @@ class ValueLabel(str):
 def with_number_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
     """Attach Excel number formats to the named columns, without changing their values."""
     table = table.copy(deep=False)
-    table.attrs = {NUMBER_FORMATS: formats}
+    table.attrs = table.attrs | {NUMBER_FORMATS: formats}
     return table
 
 

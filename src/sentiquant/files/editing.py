@@ -23,7 +23,7 @@ from sentiquant.files.delimited_writing import escape_formula
 from sentiquant.files.places import Place
 from sentiquant.files.writing import Writer, writer_for
 
-Values = Mapping[int, str | float]  # the new cells, by row number
+Values = Mapping[int, Mapping[str, str | float]]  # the new cells, by row number and column
 # Takes the file's bytes and its table as they are now, and writes the changed file to a path.
 Editor = Callable[[bytes, pd.DataFrame, Values, Path], None]
 
@@ -32,34 +32,36 @@ _CELL = re.compile(rb'<c\b(?=[^>]*?\br="([A-Z]+)\d+")([^>]*?)(?:/>|>.*?</c>)', r
 _STYLE = re.compile(rb'\ss="\d+"')
 
 
-def column_editor(place: Place, column: str, needed: list[str]) -> Editor:
-    """A reusable editor of `column`, in a file that was read with the columns `needed`."""
+def cell_editor(place: Place, needed: list[str]) -> Editor:
+    """A reusable editor of a file that was read with the columns `needed`. "" empties a cell."""
     if place.suffix == ".xlsx":
-        return partial(_edit_workbook, excel.worksheet_part(place, needed), column)
+        return partial(_edit_workbook, excel.worksheet_part(place, needed))
     if place.suffix in (".csv", ".tsv", ".txt"):
         head = layout.first_lines(text_lines(place, "utf-8", "replace"))
         if not layout.is_json(head) and (found := layout.find_layout(head, needed)):
-            return partial(_edit_lines, found, column)
-    return partial(_rewrite, writer_for(place), column)
+            return partial(_edit_lines, found)
+    return partial(_rewrite, writer_for(place))
+
+
+def with_values(table: pd.DataFrame, values: Values) -> pd.DataFrame:
+    """The table with these cells changed. Their columns become text."""
+    columns = {name: as_text(table[name]) for name in set().union(*values.values())}
+    for number, row in values.items():
+        for name, value in row.items():
+            columns[name].loc[number] = str(value)
+    return table.assign(**{name: cells.mask(cells == "") for name, cells in columns.items()})
 
 
 def _rewrite(
-    write: Writer, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
+    write: Writer, content: bytes, table: pd.DataFrame, values: Values, draft: Path
 ) -> None:
-    cells = as_text(table[column])
-    cells[list(values)] = list(map(str, values.values()))
-    write([table.assign(**{column: cells.mask(cells == "")})], draft)
+    write([with_values(table, values)], draft)
 
 
 def _edit_lines(
-    found: layout.Layout,
-    column: str,
-    content: bytes,
-    table: pd.DataFrame,
-    values: Values,
-    draft: Path,
+    found: layout.Layout, content: bytes, table: pd.DataFrame, values: Values, draft: Path
 ) -> None:
-    separator, position = found.separator.encode(), table.columns.get_loc(column)
+    separator = found.separator.encode()
     end = rb"(?=%b|[\r\n]|\Z)" % re.escape(separator)
     padding = b" *" if found.padded_quotes else b""
     any_cell = re.compile(rb'%b"(?:[^"]|"")*+"%b|[^\r\n]*?%b' % (padding, end, end))
@@ -75,8 +77,10 @@ def _edit_lines(
                 break
             start = cell.end() + len(separator)
         line_end = row[len(separator.join(cells)) :]
-        cells += [b""] * (position + 1 - len(cells))
-        cells[position] = _as_written(values[number], found.separator)
+        for column, value in values[number].items():
+            position = table.columns.get_loc(column)
+            cells += [b""] * (position + 1 - len(cells))
+            cells[position] = _as_written(value, found.separator)
         lines[own_lines] = [separator.join(cells) + line_end]
     draft.write_bytes(b"".join(lines))
 
@@ -89,15 +93,15 @@ def _as_written(value: str | float, separator: str) -> bytes:
 
 
 def _edit_workbook(
-    part: str, column: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
+    part: str, content: bytes, table: pd.DataFrame, values: Values, draft: Path
 ) -> None:
-    column_number, left = table.columns.get_loc(column) + 1, dict(values)
+    left = dict(values)
 
     def edited(row: re.Match[bytes]) -> bytes:
         opening, number, cells = row[1], int(row[2]), row[3]
-        if number not in left:
-            return row[0]
-        return opening + _with_cell(cells, column_number, number, left.pop(number))
+        for column, value in left.pop(number, {}).items():
+            cells = _with_cell(cells, table.columns.get_loc(column) + 1, number, value)
+        return opening + cells
 
     with (
         ZipFile(io.BytesIO(content)) as old,
@@ -122,7 +126,9 @@ def _with_cell(cells: bytes, column: int, row: int, value: str | float) -> bytes
         style = b"".join(_STYLE.findall(old[2])).decode()
     opening = f'<c r="{get_column_letter(column)}{row}"{style}'
     new = f"{opening}><v>{value}</v></c>"
-    if isinstance(value, str):
+    if value == "":
+        new = f"{opening}/>"
+    elif isinstance(value, str):
         new = f'{opening} t="inlineStr"><is><t>{escape(value)}</t></is></c>'
     return cells[:start] + new.encode() + cells[end:]
 

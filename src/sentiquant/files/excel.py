@@ -26,7 +26,13 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiquant.errors import InputError
-from sentiquant.files.cells import NUMBER_FORMATS, cell_text, plain_values, whole_characters
+from sentiquant.files.cells import (
+    DROP_DOWNS,
+    NUMBER_FORMATS,
+    cell_text,
+    plain_values,
+    whole_characters,
+)
 from sentiquant.files.chunks import frames
 from sentiquant.files.decoding import MAX_ROW_SIZE
 from sentiquant.files.header import (
@@ -211,24 +217,26 @@ def _in_bold(sheet: Any, cells: list[Any]) -> list[Any]:
 
 
 def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
-    """Give each empty categorical column a drop-down list of its categories.
+    """Give a drop-down list to each column for which the table's `attrs` have choices.
 
     The choices go on a hidden sheet, because a list inside a formula can't hold every character.
     """
-    for column, (_, cells) in enumerate(table.items(), 1):
-        if cells.dtype == "category" and len(cells) and cells.isna().all():
-            choices, letter = cells.cat.categories.tolist(), get_column_letter(column)
-            hidden = book.create_sheet(f"choices{column}")
-            hidden.sheet_state = "hidden"
-            for row, choice in enumerate(choices, 1):
-                hidden.append([_cell(hidden, choice, row)])
-            source = f"{hidden.title}!$A$1:$A${len(choices)}"
-            target = f"{letter}2:{letter}{MAX_ROWS}"
-            sheet.data_validations.append(
-                DataValidation(
-                    "list", source, showErrorMessage=True, allow_blank=True, sqref=target
-                )
+    targets = defaultdict(list)
+    for column, name in enumerate(table.columns, 1):
+        if choices := table.attrs.get(DROP_DOWNS, {}).get(name):
+            letter = get_column_letter(column)
+            targets[tuple(choices)].append(f"{letter}2:{letter}{MAX_ROWS}")
+    for number, (choices, ranges) in enumerate(targets.items(), 1):
+        hidden = book.create_sheet(f"choices{number}")
+        hidden.sheet_state = "hidden"
+        for row, choice in enumerate(choices, 1):
+            hidden.append([_cell(hidden, choice, row)])
+        source = f"{hidden.title}!$A$1:$A${len(choices)}"
+        sheet.data_validations.append(
+            DataValidation(
+                "list", source, showErrorMessage=True, allow_blank=True, sqref=" ".join(ranges)
             )
+        )
 
 
 def _header_and_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[Sequence[object]]:

@@ -1,23 +1,27 @@
 """A seeded random sample of a file's rows, for a person to label."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.audit.extending import take_over
 from sentiquant.analysis.audit.ids import Design, row_marks, write_ids
 from sentiquant.analysis.audit.lottery import Lottery
 from sentiquant.analysis.audit.matching import match_all, without
 from sentiquant.analysis.audit.pool import Pool
 from sentiquant.analysis.audit.searching import SameTexts
-from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_draws
+from sentiquant.analysis.audit.sheet import ID, LABEL, Sheet, read_draws, read_sheets
 from sentiquant.analysis.audit.strata import Strata
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.reader import Reader, free_name
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
+from sentiquant.analysis.themes.columns import theme_column, theme_columns
+from sentiquant.analysis.themes.file import read_themes
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
@@ -26,6 +30,7 @@ from sentiquant.spelling import one_spelling
 from sentiquant.storage import digest
 
 _A_FEW = 0.1  # of the new rows; so many may lie among the old ones, and be left unaudited
+_MAIN_THEME = re.compile(r"(sentiquant_)*theme")  # as `themes --rows` names it
 
 
 class Drawn(NamedTuple):
@@ -46,6 +51,8 @@ def draw_sheet(
 ) -> Drawn:
     """Draw among the rows that no earlier sheet has seen, and that the model didn't train on."""
     lottery, pool = Lottery.of(request), Pool(request, table, reader, model, seen.spans)
+    themes = [] if request.themes is None else list(read_themes(request.themes).phrases)
+    smaller = [] if request.extend is None else read_sheets([request.extend])
     all_texts, groups, contenders, trained_on = pool.draw_lots(lottery)
     answered = int(groups["rows"].sum()) + trained_on
     if contenders.empty:
@@ -65,6 +72,7 @@ def draw_sheet(
     marks = row_marks(cells, winners).assign(**_chances(winners, copies, strata))
     scale = model.scale if model else asked_scale(request)
     sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), request.column)
+    sheet = _with_cells_to_fill(sheet, themes, list(reader.columns.values()))
     sheet.insert(0, ID, write_ids(all_texts, design, marks, scale))
 
     summary = f"Drew {len(winners):,} of {answered:,} {'new rows' if seen.spans else 'rows'}"
@@ -75,7 +83,10 @@ def draw_sheet(
     if trained_on:
         summary += f"; skipped {trained_on:,} that the model trained on"
     notes = Kind.READING.notes(summary, *_about_the_draw(request, winners, copies, strata))
-    return Drawn(sheet.assign(**{LABEL: None}), scale, notes)
+    for each in smaller:
+        sheet, taken = take_over(sheet, each, scale)
+        notes += Kind.READING.notes(taken)
+    return Drawn(sheet, scale, notes)
 
 
 def seen_by(sheets: Sequence[Sheet], found: SameTexts, table_name: str) -> Seen:
@@ -146,3 +157,21 @@ def _fit_to_show(rows: pd.DataFrame, predicted: str | None) -> pd.DataFrame:
         rows = rows.drop(columns=guesses.columns)
     clashing = [name for name in rows if one_spelling(str(name)) in (ID, LABEL)]
     return rows.rename(columns={name: free_name(f"{name} (file)", rows) for name in clashing})
+
+
+def _with_cells_to_fill(rows: pd.DataFrame, themes: list[str], read: list[str]) -> pd.DataFrame:
+    """Add `label`, and a column for each of `themes`, or else for each that the file has.
+
+    What the file says of themes is a guess, and is hidden. The columns that are `read` stay.
+    """
+    kept = [name for name in rows if one_spelling(str(name)) in map(one_spelling, read)]
+    rows = rows.rename(columns={name: f"(file) {name}" for name in theme_columns(kept).values()})
+    if themes := themes or list(theme_columns(rows)):
+        guesses = [
+            name
+            for name in rows
+            if theme_columns([name]) or _MAIN_THEME.fullmatch(one_spelling(str(name)))
+        ]
+        rows = rows.drop(columns=[name for name in guesses if name not in kept])
+    empty = pd.DataFrame(dict.fromkeys([LABEL, *map(theme_column, themes)]), rows.index)
+    return pd.concat([rows, empty], axis="columns")

@@ -128,5 +128,7 @@ def _notes(draws: list[Draw], gone: int) -> Iterator[str]:
     for draw in draws:
         if not draw.rows["filled"].any():
             yield f"{draw.name} has no label yet, and is left out."
+    if corrected := sum(draw.corrected for draw in draws):
+        yield f"Where a smaller and a larger sheet differ ({corrected:,}), the larger one counts."
     if gone:
         yield f"{gone:,} labels are for rows that are no longer in the file, and are left out."

@@ -155,6 +155,12 @@ def read_ids(cells: pd.Series) -> pd.DataFrame:
     return marks.astype({"position": int, "drawn": int, "among": int}).assign(**sizes)
 
 
+def draw_mark(ids: pd.Series) -> str:
+    """What the sheets of one draw have in common, whatever their lengths."""
+    marks = read_ids(ids)
+    return min(marks["file_mark"] + marks["design"], default="")
+
+
 def parse_scale(written: str) -> Scale:
     """The scale that a sheet was drawn for. Raises `ValueError` if it is damaged."""
     items = _decoded(written)

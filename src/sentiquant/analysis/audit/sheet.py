@@ -1,4 +1,4 @@
-"""The audit sheet: a file's rows between an id and a label.
+"""The audit sheet: an id, a file's row, a label, and perhaps a column for each theme.
 
 The id alone says which row a label is for, so nothing that a spreadsheet does to the other cells
 matters.
@@ -23,6 +23,7 @@ from sentiquant.analysis.audit.ids import (
     text_marks,
 )
 from sentiquant.analysis.audit.lottery import rows_spoken_for
+from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
@@ -55,6 +56,11 @@ class Sheet(NamedTuple):
     @property
     def labels(self) -> pd.Series:
         return pick_columns(self.table, {LABEL: LABEL})[LABEL]
+
+    @property
+    def theme_columns(self) -> dict[str, str]:
+        """Its columns `theme: NAME`, by the theme's name."""
+        return theme_columns(self.table.columns)
 
     def marks(self, scale: Scale | None = None) -> pd.DataFrame:
         """Each drawn row's id in parts, its `sheet` and `row`, and whether it is `filled` in.
@@ -131,6 +137,7 @@ class Draw(NamedTuple):
     file_mark: str
     design: Design
     rows: pd.DataFrame  # their marks, their `stratum`, and how many rows a label's `weight` is
+    corrected: int = 0  # how many labels of a smaller sheet a larger one has changed
 
 
 def read_draws(sheets: Sequence[Sheet], scale: Scale | None = None) -> list[Draw]:
@@ -170,6 +177,19 @@ def parse_audit_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarra
     y = np.full(len(labels), np.nan)
     y[decided] = scale.parse(labels[decided], where)
     return y
+
+
+def as_on_the_scale(cells: pd.Series, scale: Scale, where: str) -> pd.Series:
+    """The filled cells, each as the scale's own label or number, or as "can't tell"."""
+    filled = cells[~is_blank(cells)]
+
+    def label(y: float) -> object:
+        if np.isnan(y):
+            return CANT_TELL
+        return scale.labels[int(y)] if scale.ordered else float(y)
+
+    labels = list(map(label, parse_audit_labels(filled, scale, where)))
+    return pd.Series(labels, filled.index, dtype=object)
 
 
 def cant_tell_codes(scale: Scale | None) -> list[str]:
@@ -215,7 +235,8 @@ def _draw(marks: pd.DataFrame) -> Draw:
     Ids of format 1 don't number the groups, so there a stratum is all the groups of one size.
     """
     first = marks.iloc[0]
-    rows = one_for_each_position(marks)
+    latest, corrected = _as_the_largest_sheet_has_them(marks)
+    rows = one_for_each_position(latest)
     # A longer sheet may know more of a group's rows as copies, and so be drawn among fewer.
     fewest = rows["among"].groupby(rows["group"]).transform("min")
     rows = rows.assign(among=fewest.fillna(rows["among"]).astype(int))
@@ -236,4 +257,19 @@ def _draw(marks: pd.DataFrame) -> Draw:
         drawn_from = round(stratum_rows.groupby(stratum).first().sum())
         design = Design(file_rows=max(drawn_from, rows["position"].max() + 1))
     rows = rows.assign(stratum=stratum, weight=weight, has_copies=rows["with_copies"].notna())
-    return Draw(first["sheet"], first["file_mark"], design, rows)
+    return Draw(first["sheet"], first["file_mark"], design, rows, corrected)
+
+
+def _as_the_largest_sheet_has_them(marks: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """A draw's rows without those that a larger sheet labels too, and how many of them differ.
+
+    A larger sheet takes over a smaller one's labels, so where they differ it holds a correction.
+    """
+    # By the ids and not by the sheets' lengths, as a sheet may be given in parts.
+    fewer_drawn = marks.groupby("group")["drawn"].transform("max") - marks["drawn"]
+    shortfall = fewer_drawn.fillna(0).groupby(marks["sheet"]).transform("max")
+    labelled = marks.assign(shortfall=shortfall).dropna(subset="y").sort_values("shortfall")
+    largest = labelled.groupby("position")[["shortfall", "y"]].transform("first")
+    is_outdated = labelled["shortfall"] > largest["shortfall"]
+    differing = labelled["position"][is_outdated & (labelled["y"] != largest["y"])]
+    return marks.drop(index=labelled.index[is_outdated]), differing.nunique()

@@ -1,15 +1,17 @@
-"""The page's server. It answers its own page: no other site, and no other user of the machine."""
+"""The page's server. It answers its own page: no other site, and nobody without its token."""
 
+import re
 import secrets
 import sys
 import threading
 import webbrowser
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from ipaddress import ip_address
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -20,15 +22,17 @@ from pydantic import BaseModel
 from sentiquant.analysis.audit.labelling.live_sheet import Edit, LiveSheet
 from sentiquant.analysis.audit.labelling.widths import Widths
 from sentiquant.analysis.audit.sheet import CANT_TELL, cant_tell_codes
+from sentiquant.analysis.themes.columns import theme_column
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.runtime.ports import LOOPBACK, listen
+from sentiquant.runtime.ports import is_an_address, listen, name_to_open
 from sentiquant.scales import Scale
 from sentiquant.scales.labels import rating
 
 _PAGE = Path(__file__).with_name("page")
 _PUBLIC = {"/", *(f"/{file.name}" for file in _PAGE.iterdir())}  # they hold no text
 _MAX_BYTES = 16 << 20
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")  # the header, with any port
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -44,17 +48,34 @@ class _Saving(BaseModel):
     changes: list[Edit]
 
 
-def serve_page(sheet: LiveSheet, widths: Widths | None, next_command: str, port: int) -> None:
+class Guidance(NamedTuple):
+    """What the page tells the labeller, beside the sheet."""
+
+    next_command: str
+    to_extend: Callable[[int, int], str]  # the command, given the sheet's rows and how many more
+    theme_hints: Mapping[str, str]  # a few words to show under a theme's name
+
+
+def serve_page(
+    sheet: LiveSheet, widths: Widths | None, guidance: Guidance, host: str, port: int
+) -> None:
     """Serve the page until Ctrl-C."""
-    token = secrets.token_urlsafe(24)
-    app = _make_app(sheet, widths, next_command, token)
+    token, name = secrets.token_urlsafe(24), name_to_open(host)
+    app = _make_app(sheet, widths, guidance)
+    app.middleware("http")(partial(_guard, token, name))
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-    with listen(port) as socket, TemporaryDirectory() as private:
+    address = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={token}"
+    with listen(port, host) as socket, TemporaryDirectory() as private:
+        if not ip_address(socket.getsockname()[0]).is_loopback:
+            say(
+                "Anyone on your network who has this address can read and label the sheet. "
+                "Nothing is encrypted, so use a network that you trust."
+            )
         serving = threading.Thread(target=server.run, args=[[socket]])
         serving.start()
         try:
             with suppress(KeyboardInterrupt):
-                _announce(sheet, f"http://{LOOPBACK}:{port}/?token={token}", Path(private))
+                _announce(sheet, address, Path(private))
                 if widths:
                     widths.follow()
                 threading.Event().wait()
@@ -72,26 +93,28 @@ def _announce(sheet: LiveSheet, address: str, private: Path) -> None:
         threading.Thread(target=webbrowser.open, args=[redirect.as_uri()], daemon=True).start()
 
 
-def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str, token: str) -> FastAPI:
+def _make_app(sheet: LiveSheet, widths: Widths | None, guidance: Guidance) -> FastAPI:
     app = FastAPI(openapi_url=None)
     one_at_a_time = threading.Lock()
 
     def state() -> dict[str, Any]:
         if widths:
             widths.update(sheet.sheet)
+        intervals = widths.latest if widths else None
         return {
             "key": sheet.key,
-            "rows_mark": sheet.rows_mark,
-            "labels": sheet.labels,
+            "layout_mark": sheet.layout_mark,
+            "answers": sheet.answers,
             "lost": sheet.lost,
             "outside_edits": sheet.outside_edits,
             "open_elsewhere": sheet.is_open_elsewhere,
-            "intervals": widths and {"aim": widths.aim, **(widths.latest or {})},
+            "intervals": intervals,
+            "extend_command": _to_extend(len(sheet.rows), intervals or {}, guidance),
         }
 
     @app.get("/api/sheet")
     def whole_sheet() -> Response:
-        scale = sheet.scale
+        scale, hints = sheet.scale, guidance.theme_hints
         with one_at_a_time:
             sheet.refresh()
             about = {
@@ -100,7 +123,11 @@ def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str, token:
                 "numbers": _numbers(scale),
                 "range": None if scale.ordered else [scale.low, scale.high],
                 "cant_tell": CANT_TELL if cant_tell_codes(scale) else None,
-                "next_command": next_command,
+                "themes": [
+                    {"name": name, "column": theme_column(name), "hint": hints.get(name, "")}
+                    for name in sheet.themes
+                ],
+                "next_command": guidance.next_command,
                 "rows": sheet.rows.to_dict("records"),
             }
             return JSONResponse(about | state())
@@ -116,9 +143,15 @@ def _make_app(sheet: LiveSheet, widths: Widths | None, next_command: str, token:
 
     for kind in (InputError, OSError):
         app.add_exception_handler(kind, lambda _, error: _refusal(409, str(error)))
-    app.middleware("http")(partial(_guard, token))
     app.mount("/", StaticFiles(directory=_PAGE, html=True))
     return app
+
+
+def _to_extend(rows: int, intervals: dict[str, Any], guidance: Guidance) -> str:
+    """The command for a sheet that would reach the aim or, if that is unknown, twice the size."""
+    if not (needed := intervals.get("needed")):
+        return guidance.to_extend(rows, rows)
+    return guidance.to_extend(rows, max(intervals["labels"] + needed - rows, 1))
 
 
 def _numbers(scale: Scale) -> list[float | None] | None:
@@ -128,19 +161,18 @@ def _numbers(scale: Scale) -> list[float | None] | None:
 
 
 async def _guard(
-    token: str, request: Request, proceed: Callable[..., Awaitable[Response]]
+    token: str, name: str, request: Request, proceed: Callable[..., Awaitable[Response]]
 ) -> Response:
-    response = _refusal_of(request, token) or await proceed(request)
+    response = _refusal_of(request, token, name) or await proceed(request)
     response.headers.update(_HEADERS)
     return response
 
 
-def _refusal_of(request: Request, token: str) -> Response | None:
+def _refusal_of(request: Request, token: str, name: str) -> Response | None:
     headers = request.headers
     host = headers.get("host", "")
-    # A site can point a name of its own at this machine, and would then be this page's origin.
-    if host.partition(":")[0] not in (LOOPBACK, "localhost"):
-        return _refusal(403, f"Open this page at {LOOPBACK}.")
+    if not _is_own_host(host, name):
+        return _refusal(403, "Open this page at the address that `sentiquant label` printed.")
     own_origin = f"http://{host}"
     other_origin = headers.get("origin", own_origin) != own_origin
     other_site = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
@@ -158,6 +190,16 @@ def _refusal_of(request: Request, token: str) -> Response | None:
     if int(headers.get("content-length", _MAX_BYTES)) >= _MAX_BYTES:
         return _refusal(413, f"Send Content-Length, and under {_MAX_BYTES >> 20} MB.")
     return None
+
+
+def _is_own_host(header: str, name: str) -> bool:
+    """A site can point a name of its own at this machine, and would then be this page's origin.
+
+    It can't do so with an address, so any of those will do.
+    """
+    found = _HOST.fullmatch(header.lower())
+    host = (found[1] or found[2]) if found else ""
+    return host in (name.lower(), "localhost") or is_an_address(host)
 
 
 def _refusal(status: int, problem: str) -> Response:

@@ -23,19 +23,19 @@ export class Pace {
   }
 }
 
+// `intervals` is null without a file, and empty until the server has worked them out.
 export function describeWidth(intervals, labelled, left, pace) {
   if (!intervals) return "";
-  if (intervals.problem) return `The intervals can’t be worked out yet. ${intervals.problem}`;
-  if (!intervals.labels) {
-    return labelled ? "Working out how wide the intervals are…" : "The intervals’ width shows after a few labels.";
-  }
-  const { aim, width, needed, least, labels, of_shares } = intervals;
-  const margin = (whole) => `±${+(50 * whole).toFixed(1)}${of_shares ? " points" : "% of the scale"}`;
-  const now = `With ${count(labels)} labels, the ${of_shares ? "shares" : "means"} are known to about ${margin(width)}`;
-  if (needed === 0) return `${now}, which is within ${margin(aim)}. You can stop.`;
-  if (least >= aim) return `${now}. The file has too few rows for ${margin(aim)}: with every row labelled, it would be ${margin(least)}.`;
-  if (needed === null) return `${now}. More labels on this sheet can’t make that ${margin(aim)}; quantify says why.`;
+  const { problem, labels_to_start, labels, known, aim, at_best, is_steady, needed } = intervals;
+  if (problem) return `The intervals can’t be worked out yet. ${problem}`;
+  if (labelled < labels_to_start) return `After ${labels_to_start} labels, this line says how well the figures are known.`;
+  if (!labels) return "Working out how well the figures are known…";
+  const now = `With ${count(labels)} labels, ${known}`;
+  if (needed === 0) return `${now}, which is within ${aim}. You can stop.`;
+  if (at_best) return `${now}. The file has too few rows for ${aim}: with every row labelled, it would be ${at_best}.`;
+  if (!is_steady) return `${now}. It is too early to say how many more would make that ${aim}.`;
+  if (needed === null) return `${now}. More labels on this sheet can’t make that ${aim}; quantify says why.`;
   const more = Math.max(needed - (labelled - labels), 1);
   const cost = more > left ? "more than this sheet has left" : pace.timeFor(more);
-  return `${now}. About ${count(more)} more labels would make that ${margin(aim)}${cost && ` (${cost})`}.`;
+  return `${now}. About ${count(more)} more labels would make that ${aim}${cost && ` (${cost})`}.`;
 }

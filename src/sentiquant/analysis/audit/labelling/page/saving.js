@@ -1,4 +1,5 @@
-// Labels on their way to the sheet. Each waits in the browser's storage until the server has it.
+// Answers on their way to the sheet. Each waits in the browser's storage until the server has it.
+// An answer is a row's filled cells: its `label`, and one for each theme's column.
 
 const POLL_MS = 1500;
 const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
@@ -25,14 +26,14 @@ export class Outbox {
     return this.#waiting.size;
   }
 
-  labelOf(id) {
-    return this.#waiting.get(id)?.label;
+  answerOf(id) {
+    return this.#waiting.get(id)?.answer;
   }
 
   // `seen` is what the row showed. The server replaces nothing else.
-  add(id, label, seen) {
+  add(id, answer, seen) {
     const replaces = [...(this.#waiting.get(id)?.replaces ?? []), seen];
-    const change = { id, label, replaces };
+    const change = { id, answer, replaces };
     this.#waiting.set(id, change);
     withStorage((storage) => storage.setItem(`${this.key} ${id}`, JSON.stringify(change)));
     queueMicrotask(() => this.send());
