@@ -7,6 +7,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import sentiquant
+from sentiquant.runtime.ports import name_to_open
 from tests import workspaces
 from tests.audit.conftest import posts
 from tests.encoders import save_classifier
@@ -96,3 +97,10 @@ def test_label_names_what_it_lacks(run):
         "sheet.csv LLM --host=": "--host is a name or an address of this machine",
     }.items():
         assert message in run(f"label {options} --port {workspaces.free_port()}", fails=True)[1]
+
+
+@pytest.mark.parametrize(("found", "opened"), [("127.0.1.1", "laptop"), ("10.1.2.3", "10.1.2.3")])
+def test_every_address_is_announced_as_one_that_others_can_open(monkeypatch, found, opened):
+    monkeypatch.setattr("socket.gethostname", lambda: "laptop")
+    monkeypatch.setattr("socket.gethostbyname", {"laptop": found}.get)
+    assert (name_to_open("0.0.0.0"), name_to_open("localhost")) == (opened, "localhost")

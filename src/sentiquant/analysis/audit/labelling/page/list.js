@@ -29,7 +29,7 @@ export class TextList {
     const entries = rows.map(({ text }, index) => ({ index, text, answer: answers[index] }));
     this.#entries = entries.filter(({ index, answer }) => answer.label || index === next);
     this.#offer([
-      ["All", () => true],
+      ["All texts", () => true],
       ...[cant_tell, ...choices].filter(Boolean).map((label) => [`Label: ${label}`, (answer) => answer.label === label]),
       ...themes.map(({ name, column }) => [`Theme: ${name}`, (answer) => column in answer]),
     ]);
@@ -37,14 +37,13 @@ export class TextList {
     element("list").showModal();
   }
 
-  // The last choice stays, so that the "can't tell" texts can be worked through.
+  // The last choice stays, so that the "can't tell" texts can be worked through. No counts are
+  // shown, as the shares so far would sway the labels.
   #offer(filters) {
     const chosen = element("list-filter").value;
     this.#filters = new Map(filters);
-    const options = filters.flatMap(([name, keeps]) => {
-      const kept = this.#entries.filter(({ answer }) => keeps(answer)).length;
-      return kept ? [make("option", { value: name, selected: name === chosen }, `${name} (${count(kept)})`)] : [];
-    });
+    const inUse = filters.filter(([, keeps]) => this.#entries.some(({ answer }) => keeps(answer)));
+    const options = inUse.map(([name]) => make("option", { value: name, selected: name === chosen }, name));
     element("list-filter").replaceChildren(...options);
   }
 

@@ -26,6 +26,8 @@ const answerAt = (index) => outbox.answerOf(sheet.rows[index].id) ?? sheet.answe
 const labelAt = (index) => answerAt(index).label;
 // What the whole text, or the theme that is being labelled, has now.
 const targetsLabel = () => (picker?.target ? picker.cells[picker.target.column] : current.seen.label);
+// The width is that of the whole texts' figures, and says nothing of a theme's.
+const isNarrowEnough = () => sheet.intervals?.needed === 0 && !picker;
 
 function firstUnlabelled() {
   const index = sheet.rows.findIndex((_, each) => !labelAt(each));
@@ -66,7 +68,7 @@ function render() {
   element("time").textContent = remarks.filter(Boolean).join(" ");
   element("bar").value = labels.length / total;
   element("saving").textContent = outbox.size ? (problem ? "Not saved yet" : "Saving…") : "Saved";
-  element("width").textContent = describeWidth(sheet.intervals, labels.length, left, pace);
+  element("width").textContent = describeWidth(sheet, labels.length, left, pace);
 
   const lost = Object.keys(sheet.lost).filter((id) => !outbox.answerOf(id)).length;
   element("lost").hidden = !lost;
@@ -76,7 +78,7 @@ function render() {
 
   const isAtEnd = current.index === total;
   const isDone = isAtEnd && !left && !outbox.size;
-  element("end").hidden = !isDone && sheet.intervals?.needed !== 0;
+  element("end").hidden = !isDone && !isNarrowEnough();
   setText("ending", isDone ? "Every text has its label." : "The intervals are narrow enough.");
   renderMore(isDone, labels.length);
 
@@ -96,7 +98,7 @@ function renderMore(isDone, labelled) {
   const { needed, labels, is_steady, at_best } = sheet.intervals ?? {};
   const isHeldBackByOtherThings = is_steady && needed === null && !at_best;
   const isTooSmall = labelled === sheet.rows.length || labels + needed > sheet.rows.length;
-  element("more").hidden = !isTooSmall || needed === 0 || Boolean(isHeldBackByOtherThings);
+  element("more").hidden = !isTooSmall || isNarrowEnough() || Boolean(isHeldBackByOtherThings);
   if (isDone && !current.hasOffered) element("more").open = current.hasOffered = true; // once, so that it can be shut
   setText("extend-command", sheet.extend_command);
 }

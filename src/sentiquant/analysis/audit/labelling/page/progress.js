@@ -24,14 +24,15 @@ export class Pace {
 }
 
 // `intervals` is null without a file, and empty until the server has worked them out.
-export function describeWidth(intervals, labelled, left, pace) {
+export function describeWidth({ intervals, themes }, labelled, left, pace) {
   if (!intervals) return "";
   const { problem, labels_to_start, labels, known, aim, at_best, is_steady, needed } = intervals;
   if (problem) return `The intervals can’t be worked out yet. ${problem}`;
   if (labelled < labels_to_start) return `After ${labels_to_start} labels, this line says how well the figures are known.`;
   if (!labels) return "Working out how well the figures are known…";
   const now = `With ${count(labels)} labels, ${known}`;
-  if (needed === 0) return `${now}, which is within ${aim}. You can stop.`;
+  const onStopping = themes.length ? "A theme has fewer texts, so more labels still help the themes." : "You can stop.";
+  if (needed === 0) return `${now}, which is within ${aim}. ${onStopping}`;
   if (at_best) return `${now}. The file has too few rows for ${aim}: with every row labelled, it would be ${at_best}.`;
   if (!is_steady) return `${now}. It is too early to say how many more would make that ${aim}.`;
   if (needed === null) return `${now}. More labels on this sheet can’t make that ${aim}; quantify says why.`;

@@ -42,6 +42,7 @@ export class ThemePicker {
     this.#hasSearched = false;
     this.#showMentioned();
     this.#pick(null);
+    element("theme-list").scrollTop = 0;
   }
 
   // Give the target this label, or none.
@@ -138,6 +139,7 @@ export class ThemePicker {
     element("for-theme").hidden = element("theme-actions").hidden = !this.target;
     element("for-text").hidden = Boolean(this.target);
     element("target").textContent = this.target?.name ?? "";
+    element("target-hint").textContent = this.target?.hint ?? "";
     this.onTarget();
   }
 
