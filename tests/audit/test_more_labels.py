@@ -36,7 +36,7 @@ def test_a_larger_sheet_takes_over_labels_and_themes_wherever_they_were_sorted(m
     large = model.audit(POSTS, "shop", total=30, extend=small[::-1])
     assert large["label"].dropna().tolist() == small["label"][:11].str.lower().tolist()
     assert large["theme: Food"].dropna().to_dict() == {1: "good"}
-    assert "Took over the labels of 11 rows" in notes(large)
+    assert "Labels taken over from the audit: 11." in notes(large)
 
 
 @pytest.mark.parametrize(
@@ -86,12 +86,12 @@ def test_smaller_sheets_in_the_folder_are_found_and_the_largest_counts(run):
     Path("frame.txt").write_text("Food\n")
     run("audit posts.csv LLM --total 2 -o a.csv")
     fill("a.csv", "bad")
-    assert "2 rows from a.csv" in run("audit posts.csv LLM --total 3 -o b.csv")[1]
+    assert "taken over from a.csv: 2." in run("audit posts.csv LLM --total 3 -o b.csv")[1]
     fill("b.csv", ["ok", None, "ok"])
     run("audit posts.csv LLM --total 4 -o c.csv")
     assert Sheet.read(Path("c.csv")).labels.tolist() == ["ok", "bad", "ok", ""]
 
-    assert "Took over" not in run("audit posts.csv LLM --total 2 -o second-opinion.csv")[1]
+    assert "taken over" not in run("audit posts.csv LLM --total 2 -o second-opinion.csv")[1]
     said = run("audit posts.csv LLM --themes frame.txt --total 9 -o d.csv")[1]
     assert "No label was taken over from c.csv: it has no column for the themes" in said
     assert not any(Sheet.read(Path("d.csv")).labels)

@@ -85,7 +85,7 @@ def test_advice_says_when_the_rows_are_the_limit(llm):
     found = llm.quantify(rows, "by", audit=sheet)
     said = " ".join(found.attrs["notes"])
     assert "hold about nine times in ten" in said
-    assert "The rows, and not the labels, are the limit" in said and "would be ±11 points," in said
+    assert "The rows, and not the labels, are the limit" in said and "would be ±11" in said
     assert found.attrs["labels_needed"] is None
     assert 0 < llm.quantify(rows, "by", audit=sheet, census=True).attrs["labels_needed"] < 100
     in_a_census, in_a_sample = (

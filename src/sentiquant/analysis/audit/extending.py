@@ -22,8 +22,8 @@ def take_over(
     if draw_mark(smaller.ids) != draw_mark(larger[ID]):
         raise InputError(
             f"{smaller.name}: it was drawn from other rows, or with another --by, --seed or other "
-            "option. Repeat those that drew it. If the file has changed, draw a new sheet, and "
-            "give both to --audit."
+            "option. Repeat those that drew it. If that fails, as when the file has changed, drop "
+            "--extend and give another --seed: both sheets can be used together."
         )
     labelled = marks[marks["filled"]]
     places = pd.Index(read_ids(larger[ID])["position"]).get_indexer(labelled["position"])
@@ -48,7 +48,7 @@ def take_over(
         columns[name][place_of[cells.index]] = cells
     taken = pd.DataFrame(columns, larger.index, dtype=object)
     table = pd.concat([larger.drop(columns=list(columns), errors="ignore"), taken], axis="columns")
-    return table, f"Took over the labels of {len(given):,} rows from {smaller.name}."
+    return table, f"Labels taken over from {smaller.name}: {len(given):,}."
 
 
 def _columns_to_take(larger: pd.DataFrame, smaller: Sheet) -> dict[str, str]:
