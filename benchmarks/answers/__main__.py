@@ -5,15 +5,20 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from benchmarks.answers import comparing, counting, large, themes
+from benchmarks.answers import comparing, counting, large, mentions, themes
 from benchmarks.publishing import BENCHMARKS, fill, plain, table
 from sentiquant.storage import read_json, write_json
 
 PARTS = {
     "counting": counting.measure,
     "compare": comparing.measure,
+    "frames": mentions.without_labels,
+    "taught": mentions.with_labels,
+    "corrected": mentions.corrected,
+    "toward": mentions.toward,
     "themes": themes.agreement,
     "tripled": themes.tripled,
+    "finding": large.finding,
     "large": large.measure,
 }
 

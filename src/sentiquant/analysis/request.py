@@ -168,8 +168,9 @@ class Request:
         flag_type=_PATH,
     )
     theme_column: Sequence[str] = _THEMES.option(
-        "Or a column that has the themes already. Can repeat, and * stands for any letters.",
+        "A column that has the themes already. Can repeat, and * stands for any letters.",
         default=(),
+        commands=_ESTIMATES | {"audit"},
         flag_type=_TEXTS,
     )
     count: int = _THEMES.option("The most themes to find.", default=12, commands={"themes"})
@@ -275,8 +276,6 @@ class Request:
             raise InputError("True labels need no audit. Drop one of --label and --audit.")
         if self.label and self.sample:
             raise InputError("True labels take no time to score. Drop --sample.")
-        if self.themes is not None and self.theme_column:
-            raise InputError("Give only one of --themes and --theme-column.")
         is_for_a_report = self.title or self.themes or self.theme_column or self.encoder
         if is_for_a_report and self.command == "quantify" and not self.report:
             raise InputError(

@@ -39,7 +39,7 @@ def load(model: str | Path | None = None, *, cache: bool = True, **options: Any)
 @takes(keywords_of("audit"), "predicted", "scale")
 def audit_sheet(frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
     """Draw as `Model.audit` does, with no model. The sheet keeps `scale`, and hides `predicted`."""
-    return Model(None, Request(**options)).audit(frame, by)
+    return Model(None, Request(command="audit", **options)).audit(frame, by)
 
 
 def init(

@@ -1,5 +1,6 @@
 """The steps of `label`: from its options, and those that the sheet remembers, to the page."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
+from sentiquant.analysis.themes.file import read_themes
 from sentiquant.cli import next_steps
 from sentiquant.cli.flags import Flags
 from sentiquant.cli.running import announced_model, open_source
@@ -63,9 +65,17 @@ def label_sheet(flags: Flags, path: Path, file: str | None, host: str, port: int
         str(path), options, has_champion=has_champion, has_themes=bool(live.themes)
     )
     to_extend = partial(next_steps.to_extend, path, options.get("drawn_with", options))
-    serve_page(live, widths, Guidance(command, to_extend, theme_hints={}), host, port)
+    serve_page(live, widths, Guidance(command, to_extend, _theme_hints(options)), host, port)
     labelled = sum(map(bool, live.labels))
     say(f"{labelled:,} of {len(live.rows):,} rows in {path} have a label. Next:\n  {command}")
+
+
+def _theme_hints(options: SheetOptions) -> dict[str, str]:
+    """Each theme's phrases or description, if its frame is still there."""
+    with suppress(InputError):
+        phrases = read_themes(options.get("themes", {})).phrases
+        return {name: ", ".join(own) for name, own in phrases.items() if own != [name]}
+    return {}
 
 
 def _follow_widths(request: Request, file: str, sheet: Sheet) -> tuple[Description, Widths]:

@@ -19,7 +19,7 @@ from sentiquant.files.places import Place
 from sentiquant.files.source import Table
 from sentiquant.scales import Scale
 
-SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
+SHEET, LABELS_TO_START_WITH, LABELS_FOR_THEMES = "to_label.xlsx", 120, 200
 FOUND_THEMES = "found_themes.txt"
 _WORDS = "negative,neutral,positive"
 
@@ -56,9 +56,11 @@ def to_correct(
         flags = flags | {"text": _likeliest_texts(table)}
     remembered = options_of("audit", "label")
     for_the_page = [each for each in options_of("label") if each not in remembered]
-    drawing = ["--total", str(LABELS_TO_START_WITH), "--output", SHEET]
+    total = LABELS_FOR_THEMES if command == "themes" else LABELS_TO_START_WITH
+    drawing = ["--total", str(total), "--output", SHEET]
     if command == "themes" and "themes" in flags:
-        drawing = ["--themes", str(flags["themes"]), *drawing]
+        for_themes = [each for each in options_of("audit", "themes") if each not in remembered]
+        drawing = [*_words(flags, for_themes), *drawing]
     return [
         *saving,
         _command("audit", file, *_words(flags, remembered), *drawing),

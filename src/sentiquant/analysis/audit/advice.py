@@ -45,9 +45,10 @@ def on_more_labels(
     width: float,
     of_the_sample: float,
     of_the_rows: float,
+    *,
+    of_shares: bool,
 ) -> Advice:
-    """`width` is the aim. The last two are the widths that `--sample` and chance give alone."""
-    of_shares = sums.labels.shape[1] > 2  # two may be the ends of a range
+    """`width` is the aim. The next two are the widths that `--sample` and chance give alone."""
     in_words = partial(margin, of_shares=of_shares)
     has_groups, steady = len(sums.rows) > 1, is_steady(sums, width)
 

@@ -1,5 +1,7 @@
 """Shares that rest on an audit."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -89,7 +91,11 @@ class AuditBasis(Basis[AuditSums]):
 
     def estimate(self, sums: AuditSums, sizes: Sizes) -> GroupEstimates:
         found = self._corrector.estimate(sums, sizes, self.level, self._label_spread)
-        return found._replace(notes=self._notes.about(sums.with_mean_weight_one()))
+        assert found.advice
+        return found._replace(
+            notes=self._notes.about(sums.with_mean_weight_one()),
+            advice=partial(found.advice, of_shares=self.scorer.description.scale.ordered),
+        )
 
     def _on_the_scale(self, own: Scores) -> Scores:
         return self._label_map.apply(own) if self._label_map else own

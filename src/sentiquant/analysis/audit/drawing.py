@@ -20,7 +20,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.reader import Reader, free_name
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.analysis.themes.columns import theme_column, theme_columns
+from sentiquant.analysis.themes.columns import columns_like, theme_column, theme_columns
 from sentiquant.analysis.themes.file import read_themes
 from sentiquant.errors import InputError
 from sentiquant.files.reading import find_column
@@ -72,6 +72,7 @@ def draw_sheet(
     marks = row_marks(cells, winners).assign(**_chances(winners, copies, strata))
     scale = model.scale if model else asked_scale(request)
     sheet = _fit_to_show(cells.reset_index(drop=True).infer_objects(), request.column)
+    sheet = sheet.drop(columns=columns_like(request.theme_column, sheet, table.name))
     sheet = _with_cells_to_fill(sheet, themes, list(reader.columns.values()))
     sheet.insert(0, ID, write_ids(all_texts, design, marks, scale))
 

@@ -23,7 +23,7 @@ from sentiquant.spelling import one_spelling
 
 def has_theme_labels(sheet: Sheet) -> bool:
     """If no cell has one, the columns were left out, and it can't be that no text has a theme."""
-    columns = theme_columns(sheet.table.columns).values()
+    columns = sheet.theme_columns.values()
     return any((answer_cells(sheet.table, name) != "").any() for name in columns)
 
 

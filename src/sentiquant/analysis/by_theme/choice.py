@@ -13,7 +13,7 @@ from sentiquant.analysis.by_theme.audit import (
     labels_in,
     labels_on_sheets,
 )
-from sentiquant.analysis.by_theme.coded import CodedThemes, ThemeCells, find_theme_columns
+from sentiquant.analysis.by_theme.coded import CodedThemes, ThemeCells
 from sentiquant.analysis.by_theme.quotes import QUOTES_A_THEME
 from sentiquant.analysis.by_theme.sample import TextSample, make_matcher
 from sentiquant.analysis.by_theme.scores import ThemeScorer
@@ -24,7 +24,7 @@ from sentiquant.analysis.scan.passes import Collected, Collector
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.scoring_pass import Scoring
 from sentiquant.analysis.scorers.base import ThemeModels
-from sentiquant.analysis.themes.columns import theme_columns
+from sentiquant.analysis.themes.columns import columns_like, theme_columns
 from sentiquant.analysis.themes.file import read_themes
 from sentiquant.analysis.themes.frame import MOST_THEMES, Themes
 from sentiquant.errors import InputError
@@ -45,9 +45,10 @@ class ThemeChoice:
         self._frame = None if request.themes is None else read_themes(request.themes)
         self._sheets = list(filter(has_theme_labels, sheets))
 
-        columns = []
-        if self._frame is None or request.audit_column:
-            columns = find_theme_columns(request.theme_column, table, reader.columns["text"])
+        header = table.header([reader.columns["text"]])
+        columns = columns_like(request.theme_column, header, table.name)
+        if not columns and (self._frame is None or request.audit_column):
+            columns = list(theme_columns(header).values())
         self.reader = replace(reader, theme_columns=columns)
         self._sample = TextSample()
         self._cells = ThemeCells(columns, request.audit_column) if columns else None
@@ -69,7 +70,7 @@ class ThemeChoice:
             coded = CodedThemes.of(seen.cells, described.scale, self._table_name)
             if request.audit_column and not (seen.beyond_the_audit or request.theme_column):
                 coded, in_the_audit = None, coded
-            elif self._frame is not None:
+            elif self._frame is not None and not request.theme_column:
                 coded = None
         models = None if coded else self._fitting(described.theme_models)
         themes = self._themes(coded or in_the_audit, models)
@@ -103,6 +104,10 @@ class ThemeChoice:
 
     def _themes(self, coded: CodedThemes | None, models: ThemeModels | None) -> Themes | None:
         """None if they are to be found."""
+        if coded and self._frame is not None and self._request.theme_column:
+            # The frame's phrases then only show which part of a text is about a theme.
+            phrases = {name: self._frame.phrases.get(name, []) for name in coded.themes.phrases}
+            return Themes(phrases, coded.themes.origin)
         if self._frame is not None:
             return self._frame
         if coded:
@@ -115,5 +120,5 @@ class ThemeChoice:
         if not self._sheets:
             return None
         sheet = self._sheets[0]
-        names = theme_columns(sheet.table.columns)
+        names = sheet.theme_columns
         return Themes(dict.fromkeys(names, ()), "The themes are those on the audit's sheet.")

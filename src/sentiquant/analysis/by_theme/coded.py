@@ -1,6 +1,5 @@
 """Themes that were coded elsewhere, and stand in a table's columns."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -14,27 +13,12 @@ from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.analysis.themes.frame import OTHER, Themes, unquoted
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
-from sentiquant.files.source import Table
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 
 _YES = {"1", "1.0", "x", "y", "yes", "true", "✓", "✔"}
 _NO = {"0", "0.0", "n", "no", "false", "not mentioned"}
 _MOST_CELLS, _NAMES_SHOWN = 20_000, 3
-
-
-def find_theme_columns(asked: Sequence[str], table: Table, text: str) -> list[str]:
-    """The columns that were asked for or, by default, those that are named `theme: NAME`."""
-    header = [str(name) for name in table.header([text, *(n for n in asked if "*" not in n)])]
-    if not asked:
-        return list(theme_columns(header).values())
-    found = []
-    for name in asked:
-        pattern = re.compile(".*".join(map(re.escape, one_spelling(name).split("*"))))
-        if not (own := [each for each in header if pattern.fullmatch(one_spelling(each))]):
-            raise InputError(f"--theme-column: {table.name} has no column like {name!r}.")
-        found += own
-    return list(dict.fromkeys(found))
 
 
 class SeenCells(NamedTuple):

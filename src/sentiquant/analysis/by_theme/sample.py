@@ -61,8 +61,8 @@ def make_matcher(
     if themes is None:
         from sentiquant.analysis.themes.finding import find_themes  # scikit-learn is slow to import
 
-        names = sample.drop(columns=["text", "cell"], errors="ignore").iloc[parts.rows]
-        found = find_themes(words, names, vectors, request.count)
+        names = sample.drop(columns=["text", "cell"], errors="ignore")
+        found = find_themes(parts, names, vectors, encoder, request.count)
         origin = f"Themes were found in {len(sample):,} different texts."
         themes = Themes(found, origin if found else "The texts are too few to find themes in.")
 

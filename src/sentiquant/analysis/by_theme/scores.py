@@ -15,7 +15,6 @@ from sentiquant.analysis.themes.frame import Themes
 from sentiquant.analysis.themes.matching import Matcher, Matches, is_likely
 from sentiquant.analysis.themes.parts import Parts
 
-_OF_THE_WHOLE_TEXT = 0.3  # a part alone may lack what it refers to
 _WORTH_SCORING = 0.02  # the chance of a mention
 
 
@@ -99,8 +98,7 @@ class ThemeScorer:
             of_parts = self.basis.probabilities(_rows_of_parts(rows, parts)[scored])
             answers[scored] = self.basis.recalibrated(of_parts)
         relevance = matches.relevance()
-        of_parts = np.stack([parts.total(relevance * each[:, None]) for each in answers.T], axis=2)
-        return (1 - _OF_THE_WHOLE_TEXT) * of_parts + _OF_THE_WHOLE_TEXT * of_the_whole[:, None]
+        return np.stack([parts.total(relevance * each[:, None]) for each in answers.T], axis=2)
 
 
 def texts_and_parts(chunk: RawChunk) -> pd.DataFrame:

@@ -50,7 +50,7 @@ class GroupEstimates(NamedTuple):
     # The part of the labels' variance that the answers show, or None if they are the labels.
     seen: float | None = 0.0
     label_weights: np.ndarray | float = 1.0  # how heavy each label's rows are, if an audit shows it
-    advice: Callable[[float], Advice] | None = None  # given the width that chance alone gives
+    advice: Callable[..., Advice] | None = None  # given the width that chance alone gives
 
 
 class Basis(ABC, Generic[S]):

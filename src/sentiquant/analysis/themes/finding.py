@@ -4,12 +4,15 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
+from sentiquant.analysis.themes.encoder import Encoder
+from sentiquant.analysis.themes.parts import Parts
 from sentiquant.analysis.themes.phrases import Phrases
+from sentiquant.analysis.themes.subjects import say_too_little
 from sentiquant.analysis.themes.vectors import WordVectors, main_directions
 from sentiquant.analysis.themes.words import Words
 
@@ -20,32 +23,47 @@ _NEAR_ITS_THEME, _SAME_THEME = 0.6, 0.7  # cosines
 _PHRASES_A_THEME, _PHRASES_A_NAME = 20, 3
 _MOSTLY = 0.6  # of a word's uses; `customer service` then names a theme better than `service`
 _RESTARTS = 20
+_OF_AN_ENCODER, _OF_PHRASES = 40, 20  # dimensions
+_OF_THE_REST = 0.5
 
 
 def find_themes(
-    words: Words, names: pd.DataFrame, vectors: WordVectors, dimensions: int, count: int
+    parts: Parts, names: pd.DataFrame, vectors: WordVectors, encoder: Encoder | None, count: int
 ) -> dict[str, list[str]]:
     """At most `count` themes, the largest first. `names` are those of each text's groups."""
-    phrases = Phrases.of(words, names) if len(words.texts) >= _FEWEST_TEXTS else None
-    if not phrases or len(phrases.spellings) < 2:
+    if len(parts.starts) < _FEWEST_TEXTS:
         return {}
-    weights = vectors.weights(words)
-    text_vectors = vectors.of(
-        sparse.csr_array(normalize(weights * ~vectors.vocabulary.isin(phrases.names)))
-    )
-    text_vectors -= text_vectors.mean(axis=0)
-    text_vectors = normalize(text_vectors @ main_directions(text_vectors, dimensions))
-    totals, counts = phrases.present.T @ text_vectors, phrases.counts
-    # The mean cosine between two texts that have the phrase.
+    words = Words.of(parts.texts)
+    phrases = Phrases.of(words.with_fragments_joined(), names.iloc[parts.rows])
+    if len(phrases.spellings) < 2:
+        return {}
+    if encoder:
+        weights = vectors.weights(words, without=phrases.names)
+        part_vectors = vectors.of(weights)
+        mean = part_vectors.mean(axis=0)
+        phrases = phrases.without(say_too_little(phrases.spellings, mean, encoder))
+        part_vectors = (part_vectors - mean) @ main_directions(part_vectors - mean, _OF_AN_ENCODER)
+    else:  # latent semantic analysis
+        weights = TfidfTransformer().fit_transform(phrases.present)
+        part_vectors = weights @ main_directions(weights, _OF_PHRASES)
+    in_context = _in_context(part_vectors - part_vectors.mean(axis=0), parts)
+    totals, counts = phrases.present.T @ in_context, phrases.counts
+    # The mean cosine between two parts that have the phrase.
     coherence = ((totals**2).sum(axis=1) - counts) / (counts * (counts - 1))
 
-    telling = _telling(coherence, counts)
+    telling = _telling(coherence, counts) if len(counts) else counts.astype(int)
     weights = (counts * coherence)[telling]
     clusters = _clusters(normalize(totals[telling]), weights, count) if len(telling) else []
     return {
         _name(telling[members], phrases): [phrases.spellings[each] for each in telling[members]]
         for members in clusters
     }
+
+
+def _in_context(vectors: np.ndarray, parts: Parts) -> np.ndarray:
+    """Each part's vector with some of the rest of its text, at unit length."""
+    others = (parts.counts[parts.rows, None] - 1).clip(1)
+    return normalize(vectors + _OF_THE_REST * (parts.total(vectors)[parts.rows] - vectors) / others)
 
 
 def _telling(coherence: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -96,7 +96,13 @@ class Matcher:
             if encoder and len(vectors.vocabulary) and (wordings := themes.wordings(name)):
                 mean = encoder.vectors(wordings).mean(axis=0)
                 meanings[:, theme] = mean / np.linalg.norm(mean)
-        return cls(themes, PhraseSearch(themes, vectors.vocabulary, encoder), vectors, meanings, _OF_THE_MEAN * vectors.mean @ meanings)
+        return cls(
+            themes,
+            PhraseSearch(themes, vectors.vocabulary, encoder),
+            vectors,
+            meanings,
+            _OF_THE_MEAN * vectors.mean @ meanings,
+        )
 
     def match(self, texts: pd.Series, given: np.ndarray | None = None) -> Matches:
         clues = self._clues(texts)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Self
 
@@ -58,6 +58,11 @@ class Phrases:
             present=sparse.csr_array((np.ones(len(uses)), cells), (len(words.texts), len(usual))),
             names=list(compress(words.spellings, is_a_name)),
         )
+
+    def without(self, dropped: np.ndarray) -> Self:
+        kept = np.flatnonzero(~dropped)
+        spellings, stems = ([own[each] for each in kept] for own in (self.spellings, self.stems))
+        return replace(self, spellings=spellings, stems=stems, present=self.present[:, kept])
 
     @property
     def counts(self) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 import re
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from stop_words import AVAILABLE_LANGUAGES, get_stop_words
 
+from sentiquant.analysis.themes.encoder import Encoder
 from sentiquant.analysis.themes.words import Words, stem
 from sentiquant.text.stop_words import stop_words
 
@@ -14,14 +16,17 @@ _NO_SUBJECT = """
 amazing awesome awful bad best better brilliant disappointed disappointing excellent fantastic fine
 good great happy hate horrible love lovely nice ok okay poor ridiculous suck superb terrible
 unacceptable unhappy wonderful worse worst
-aren came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
+aren couldn came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
 like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
 absolutely actually certainly definately definitely extremely highly hope ll soon totally ve
 amp appreciate etc glad http https recommend rt thank thx www
 """
 _SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
 _WORD = re.compile(r"[^\W\d_][^\d_]*")
-_GRAMMAR = re.compile("[a-z]|[\u3040-\u309f]+")  # a letter; or hiragana, which is for endings
+# One letter or character; or Japanese with hiragana, which is a particle or a verb.
+_GRAMMAR = re.compile(".|.*[\u3040-\u309f].*")
+_NEAR_NO_SUBJECT, _NEAR_THE_WHOLE = 0.7, 0.5  # cosines
+_NAMES_OF_THE_WHOLE, _FEWEST_WORDS = 5, 200
 _ENGLISH = 0.12  # its stop words are a fifth of the words of headlines, and half of prose
 _SPOKEN = 0.06  # a language's stop words are at least this share of the words, if it is in use
 
@@ -39,6 +44,26 @@ def could_be_subjects(words: Words) -> np.ndarray:
     return usable & ~stopped
 
 
+def say_too_little(phrases: list[str], mean: np.ndarray, encoder: Encoder) -> np.ndarray:
+    """Which words are bare opinions in any language, or name what all the texts are about.
+
+    `mean` is the texts' mean vector. The words nearest to it are such as "flight" and "airline".
+    """
+    is_a_word = np.array([" " not in phrase for phrase in phrases], dtype=bool)
+    if not is_a_word.any():
+        return is_a_word
+    words = encoder.vectors(list(compress(phrases, is_a_word)))
+    no_subjects = encoder.vectors(_NO_SUBJECT.split())
+    centre = np.vstack([words, no_subjects]).mean(axis=0)
+    words, no_subjects = _unit(words - centre), _unit(no_subjects - centre)
+    too_little = (words @ no_subjects.T).max(axis=1) >= _NEAR_NO_SUBJECT
+    if len(words) >= _FEWEST_WORDS:  # among a few, those nearest to the mean are the themes
+        whole = words[np.argsort(-words @ mean)[:_NAMES_OF_THE_WHOLE]].mean(axis=0)
+        too_little |= words @ _unit(whole) >= _NEAR_THE_WHOLE
+    is_a_word[is_a_word] = too_little
+    return is_a_word
+
+
 def is_english(words: Words) -> bool:
     is_a_word = np.array([bool(_WORD.fullmatch(each)) for each in words.spellings], dtype=bool)
     is_common = np.array([own in _english() for own in words.stems], dtype=bool)
@@ -48,6 +73,10 @@ def is_english(words: Words) -> bool:
 def _is_a_full_word(spelling: str) -> bool:
     is_a_word = _WORD.fullmatch(spelling) and not _GRAMMAR.fullmatch(spelling)
     return bool(is_a_word) and stem(spelling) not in _english()
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
 
 
 @cache

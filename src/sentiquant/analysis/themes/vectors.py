@@ -4,6 +4,8 @@ An encoder is too slow to read a large file. So it reads a sample, and the words
 fitted to its answers. They then stand in for it on every text.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,6 +21,7 @@ from sentiquant.analysis.themes.words import Words
 _MOST_WORDS, _TEXTS_ENCODED = 8000, 3000
 _RIDGE = 0.5
 _LSA_DIMENSIONS = 64
+_HANDLE = re.compile(r"@\w+ ?")  # it says whom a text is for, and not what it is about
 _TINY = 1e-9
 
 
@@ -36,19 +39,22 @@ class WordVectors:
         uses = pd.DataFrame(
             {"row": sample.rows, "word": np.array(sample.spellings, "O")[sample.ids]}
         )
-        if not encoder:
-            uses = uses[could_be_subjects(sample)[sample.ids]]
+        is_a_handle = np.array([word.startswith("@") for word in sample.spellings], dtype=bool)
+        uses = uses[(~is_a_handle if encoder else could_be_subjects(sample))[sample.ids]]
         texts_with = uses.drop_duplicates()["word"].value_counts().iloc[:_MOST_WORDS]
         idf = 1 + np.log((1 + len(sample.texts)) / (1 + texts_with.to_numpy(np.float32)))
         nothing = np.zeros((len(idf), 1), np.float32)
-        unfitted = cls(pd.Index(texts_with.index, dtype=object), idf, nothing, *np.zeros((2, 1), "f4"))
+        unfitted = cls(
+            pd.Index(texts_with.index, dtype=object), idf, nothing, *np.zeros((2, 1), "f4")
+        )
         if not len(idf):
             return unfitted
         return unfitted._taught(sample, encoder) if encoder else unfitted._analysed(sample)
 
-    def weights(self, words: Words) -> sparse.csr_array:
+    def weights(self, words: Words, without: Sequence[str] = ()) -> sparse.csr_array:
         """Each text's tf-idf weights, in which a word counts once."""
-        columns = self.vocabulary.get_indexer(words.spellings)[words.ids]
+        columns = self.vocabulary.get_indexer(words.spellings)
+        columns = np.where(pd.Index(words.spellings).isin(without), -1, columns)[words.ids]
         cells = (words.rows[columns >= 0], columns[columns >= 0])
         shape = (len(words.texts), len(self.idf))
         weights = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape)
@@ -69,7 +75,7 @@ class WordVectors:
         distinct = np.flatnonzero(~pd.Series(sample.texts).duplicated())
         chosen = np.random.default_rng(0).permutation(distinct)[:_TEXTS_ENCODED]
         weights = self.weights(sample)[chosen]
-        targets = encoder.vectors([sample.texts[each] for each in chosen])
+        targets = encoder.vectors([_HANDLE.sub("", sample.texts[each]) for each in chosen])
         alone = encoder.vectors(self.vocabulary)
         alone -= alone.mean(axis=0)
 
@@ -81,7 +87,9 @@ class WordVectors:
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         misses = scipy.linalg.solve(kernel, targets - slope * guesses, assume_a="pos")
         vectors = slope * alone + weights.T @ misses
-        return replace(self, vectors=vectors, intercept=mean_target - slope * mean_guess, mean=mean_target)
+        return replace(
+            self, vectors=vectors, intercept=mean_target - slope * mean_guess, mean=mean_target
+        )
 
     def _analysed(self, sample: Words) -> Self:
         directions = main_directions(self.weights(sample), _LSA_DIMENSIONS)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from icu4py.breakers import WordBreaker
 
 from sentiquant.text.tokens import UNSPACED, normalise, split_tokens, tokenise
@@ -17,6 +18,8 @@ _JOINERS = {"-", "‐"}  # `check-in` is `check in`
 _MASK = re.compile(r"\[(?:link|number|e-mail|handle)\]")
 _ARABIC_ARTICLE = re.compile("^(?:[وبفك]?ال|لل)(?=...)")
 _LONGEST_STEMMED = 30
+_THAI_AND_ITS_KIN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_BOUND = 0.9  # of a piece's uses
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,23 @@ class Words:
     def stems(self) -> list[str]:
         """The stem of each spelling."""
         return list(map(stem, self.spellings))
+
+    def with_fragments_joined(self) -> Self:
+        """ICU cuts a word that it doesn't know into pieces, which then hardly ever stand apart."""
+        may_join = np.array([bool(_THAI_AND_ITS_KIN.fullmatch(x)) for x in self.spellings], bool)
+        if not may_join.any():
+            return self
+        first, second = self.ids[:-1], self.ids[1:]
+        _, pair, together = np.unique(
+            [first, second], axis=1, return_inverse=True, return_counts=True
+        )
+        uses = np.bincount(self.ids)
+        is_bound = together[pair] >= np.maximum(_BOUND * np.maximum(uses[first], uses[second]), 2)
+        joins = is_bound & may_join[first] & may_join[second] & (np.diff(self.rows) == 0)
+        starts = np.flatnonzero(np.r_[True, ~joins])
+        joined = np.add.reduceat(np.array(self.spellings, dtype=object)[self.ids], starts)
+        ids, spellings = pd.factorize(joined)
+        return replace(self, spellings=list(spellings), ids=ids, rows=self.rows[starts])
 
     def each_text(self, forms: list[str]) -> list[list[str]]:
         """`forms` has a word for each spelling, or "" to leave it out."""
