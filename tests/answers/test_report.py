@@ -71,8 +71,11 @@ def test_it_says_what_changed_and_which_theme_is_behind_it(stars):
     assert "the rows' own labels" in trust
     assert "no two groups can be told apart" in groups
     assert change.startswith(f"The mean fell from {before:.2f} to {after:.2f} in March 2024")
-    assert re.match(r"Behind that change, “[^”]*(parcel|courier)[^”]*” became more common", behind)
-    assert "pulls the mean down most" in heaviest
+    assert re.match(
+        r"Behind that change, unhappy texts that mention “[^”]*courier[^”]*” rose", behind
+    )
+    assert re.fullmatch(r"Unhappy texts most often mention “[^”]*courier[^”]*” \(.*\)\.", heaviest)
+    assert "Nobody has checked the themes" in trust
     headings = re.findall(r"<h2[^>]*>(.*?)</h2>", page)
     assert headings[:3] == ["By shop", "By month", "What the texts are about"]
     assert headings[-1] == "How these figures were made"
@@ -96,7 +99,8 @@ def test_uncorrected_answers_name_no_best_or_worst(two_shops):
 def test_no_text_is_quoted_with_no_examples(stars):
     frame = complaints(200)
     assert any(text in report(stars, frame) for text in frame["text"])
-    assert " and the " not in report(stars, frame, examples=0).split("<h2")[2]
+    page = report(stars, frame, examples=0)
+    assert not any(text in page for text in frame["text"])
 
 
 def test_it_says_that_a_model_is_of_synthetic_data_and_names_it_last(shop, exported):

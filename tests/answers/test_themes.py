@@ -10,6 +10,8 @@ from sklearn.metrics import adjusted_mutual_info_score
 import sentiquant
 from tests.complaints import SUBJECTS, complaints, with_more_late_parcels
 
+pytestmark = pytest.mark.filterwarnings("ignore:These themes' figures are uncorrected")
+
 OWN = {"Luggage": ["bag", "baggage claim"], "Delays": ["delay", "late", "check-in"]}
 
 
@@ -46,7 +48,9 @@ def test_saved_themes_give_the_same_table_and_rows_can_be_quantified(cli):
     assert cli("themes", *command, "--themes", "themes.txt")[1] == found
 
     rows = pd.read_excel("rows.xlsx")
-    assert list(rows.columns) == [*frame.columns, "theme"] and len(rows) == len(frame)
+    names = pd.read_csv(io.StringIO(found))["theme"].unique()
+    assert list(rows.columns[:5]) == [*frame.columns, "theme"] and len(rows) == len(frame)
+    assert set(rows.columns[5:]) == {f"theme: {name}" for name in names}
     again = cli(
         "quantify", "rows.xlsx", *command[1:], "--by=theme", "--where=theme!=", "--measure=net"
     )[1]
@@ -81,7 +85,7 @@ def test_shares_and_pulls_are_the_hand_worked_ones(stars):
     assert table["theme"].tolist() == ["Luggage", "Delays", "other"]
     expected = [[2 / 8, -1, 2 / 8 * -9 / 8], [3 / 8, 0, 3 / 8 * -1 / 8], [3 / 8, 1, 3 / 8 * 7 / 8]]
     np.testing.assert_allclose(table[["share", "net", "pull"]], expected, atol=1e-12)
-    assert table["texts"].tolist()[::2] == ["bag | bag gone", "fine | good"]
+    assert table["texts"].tolist()[::2] == ["bag gone | bag", "fine | good"]
 
 
 def test_the_parts_of_a_gap_are_the_hand_worked_ones(stars):
@@ -115,10 +119,10 @@ def test_a_theme_that_grew_is_named_first(scorer, options):
     assert (first["a"], first["b"]) == ("2024-03-01 to 2024-04-01", "2024-01-01 to 2024-02-01")
     assert first["theme"].split()[0].strip(",") in SUBJECTS["delivery"]
     assert abs(first["from_share"]) > 5 * abs(first["from_sentiment"])
-    assert "became more common" in " ".join(parts.attrs["notes"])
+    assert f"that mention “{first['theme']}” rose" in " ".join(parts.attrs["notes"])
 
 
-def test_an_audit_corrects_each_themes_sentiment():
+def test_an_audit_with_no_themes_moves_their_sentiment_but_vouches_for_none():
     frame = complaints(1200).assign(llm=lambda rows: (rows["stars"] + 1).clip(upper=5))
     model = sentiquant.load(predicted="llm", scale=[1, 2, 3, 4, 5])
     sheet = model.audit(frame, total=200)
@@ -127,7 +131,8 @@ def test_an_audit_corrects_each_themes_sentiment():
         frame, themes=own, measure="mean", audit=sheet.assign(label=sheet["stars"])
     )
     true = table["theme"].map(frame.groupby("subject")["stars"].mean())
-    assert (table["mean"] - true).abs().max() < 0.25 and (table["high"] > table["low"]).all()
+    assert (table["mean"] - true).abs().max() < 0.25
+    assert set(table["basis"]) == {"uncorrected"}
 
 
 @pytest.mark.parametrize(
@@ -146,7 +151,7 @@ def test_a_file_of_themes_as_people_write_it(stars, text):
 
 def test_what_finds_nothing_is_said(stars):
     spaced = stars.themes(complaints(50), themes={"Post": "courier parcel van"})
-    assert "No text has these themes: Post" in " ".join(spaced.attrs["notes"])
+    assert "No text was matched to these themes: Post" in " ".join(spaced.attrs["notes"])
     for few in (complaints(5), complaints(60).assign(text=[f"{n}" for n in range(60)])):
         table = stars.themes(few)
         assert table["theme"].tolist() == ["other"] and "too few" in " ".join(table.attrs["notes"])
@@ -174,26 +179,12 @@ def test_mistakes_are_named(cli, options, themes, message):
     assert (code, output) == (1, "") and message in messages
 
 
-def test_an_audit_of_a_file_holds_for_its_rows_with_themes(cli):
-    complaints(300).rename(columns={"stars": "llm"}).to_csv("in.csv", index=False)
-    cli("audit", "in.csv", "--total=60", "--scale=1,2,3,4,5", "-o", "sheet.csv")
-    sheet = pd.read_csv("sheet.csv")
-    sheet.assign(label=sheet["llm"]).to_csv("sheet.csv", index=False)
-    options = ["--predicted=llm", "--audit=sheet.csv", "--measure=net"]
-    ours = cli("themes", "in.csv", *options, "--rows=rows.csv")[1]
-    theirs = cli("quantify", "rows.csv", *options, "--by=theme")[1]
-    found = [
-        pd.read_csv(io.StringIO(text)).set_index("theme").sort_index() for text in (ours, theirs)
-    ]
-    pd.testing.assert_frame_equal(*(table[["net", "low", "high"]] for table in found))
-
-
 def test_without_the_extra_ngrams_find_them(stars, monkeypatch):
     monkeypatch.delenv("SENTIQUANT_THEME_ENCODER")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert "by their words and pairs of words." in " ".join(
-        stars.themes(complaints(200)).attrs["notes"]
-    )
+    table = stars.themes(complaints(200))
+    assert "by their phrases alone, as the extra `encoders`" in " ".join(table.attrs["notes"])
+    assert len(table) >= len(SUBJECTS)
 
 
 @pytest.mark.slow

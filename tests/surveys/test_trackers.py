@@ -152,7 +152,7 @@ def test_no_theme_is_blamed_for_a_change_of_mix(stars):
     page = html.unescape(Path("r.html").read_text("utf-8"))
     assert "mix moves the net score by −60.0 points" in page and "What changed in" not in page
     notes = " ".join(stars.themes(rows, "product", **own, **MONTHLY).attrs["notes"])
-    assert "No theme is named" in notes and "became more common" not in notes
+    assert "No theme is named" in notes and "“Heat”" not in notes
 
 
 @pytest.mark.parametrize("cause", ["mix", "within"])

@@ -80,7 +80,7 @@ class Run:
         scoring, themes, reader, notes = self._plan
         wanted: list[Collector] = [scoring, themes] if themes else [scoring]
         collected = Pass(wanted, reader, self._grouping).run(self.table, self.workers)
-        scored, by_theme = collected[scoring], themes and (themes, collected[themes])
+        scored, by_theme = collected[scoring], (themes, collected[themes]) if themes else None
         notes = [*scored.tally.notes(reader), *notes]
         return Result(self.request, scoring, scored, by_theme, self._grouping, notes)
 
@@ -93,7 +93,7 @@ class Run:
         """Make the first pass of an estimate, and settle how the rows are to be scored."""
         request, sheets = self.request, read_sheets(self.request.audit)
         choice = self._theme_choice(sheets)
-        reader = choice.reader if choice else self.reader
+        reader = replace(self.reader, theme_columns=choice.columns if choice else ())
         audit = self._label_source(sheets)
         # A model's scale is known, so these mistakes needn't wait for a pass.
         views = self._checked_views(self.model.description, audit) if self.model else None
@@ -217,7 +217,7 @@ class Run:
         has_no_texts = "text" not in self.reader.columns
         if not request.needs_themes or (request.report and has_no_texts and not request.themes):
             return None
-        return ThemeChoice(request, self.table, self.reader, sheets)
+        return ThemeChoice.of(request, self.table, self.reader, sheets)
 
     def _sampler(self, audit: LabelSource | None) -> Sampler | None:
         # Without an audit a column's refusals are left out, and the first pass can't tell them.

@@ -176,7 +176,8 @@ class ThemeFigures:
 def measure_evidence(result: Result, mentions: Totals) -> Evidence:
     """What the answers show of the measure, among some of `ThemeTotals.mentions`."""
     units = mentions.unit_sums.with_answers(slice(result.scale.share_count))
-    return result.evidence(result.views.measure, replace(mentions, unit_sums=units))
+    as_any_rows = replace(mentions, share_sums=mentions.measure_sums, unit_sums=units)
+    return result.evidence(result.views.measure, as_any_rows)
 
 
 def counts_true_labels(result: Result) -> bool:

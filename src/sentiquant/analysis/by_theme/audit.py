@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,31 @@ def labels_in(table: pd.DataFrame, themes: Themes, scale: Scale, source: str) ->
     return Coded(np.column_stack(mentioned), np.column_stack(y))
 
 
+class _Calibration(NamedTuple):
+    """Of the sentiment toward any theme. Some coders go by a theme's part, and some by the whole."""
+
+    of_the_whole: float
+    recalibration: Recalibration
+
+    @classmethod
+    def fit(cls, toward: np.ndarray, truth: np.ndarray, used: np.ndarray) -> "_Calibration":
+        def attempt(of_the_whole: float) -> tuple[float, _Calibration]:
+            mixed, alike = _mixed(toward, of_the_whole)[used], np.full(used.sum(), 2)
+            recalibration = Recalibration.fit(mixed, truth[used], alike)
+            loss = -(truth[used] * np.log(recalibration.apply(mixed))).sum()
+            return loss, cls(of_the_whole, recalibration)
+
+        return min(map(attempt, np.linspace(0, 1, 5)), key=lambda tried: tried[0])[1]
+
+    def apply(self, toward: np.ndarray) -> np.ndarray:
+        return self.recalibration.apply(_mixed(toward, self.of_the_whole))
+
+
+def _mixed(toward: np.ndarray, of_the_whole: float) -> np.ndarray:
+    """The sentiment toward `other`, which is last, is that of the whole text."""
+    return (1 - of_the_whole) * toward + of_the_whole * toward[:, -1:]
+
+
 class ThemeAudit:
     """On one theme, a row's classes are "not mentioned" and then the classes of `Tones`."""
 
@@ -86,9 +112,7 @@ class ThemeAudit:
         self._chances[fresh] = held_out
         # All the themes' labels together show how the scorer leans on parts of texts.
         teaching = has_a_label & fresh[:, None]
-        self._sentiment = Recalibration.fit(
-            scores.toward[teaching], self._toward[teaching], np.full(teaching.sum(), 2)
-        )
+        self._sentiment = _Calibration.fit(scores.toward, self._toward, teaching)
         scores = self._calibrated(scores.with_chances(self._chances))
         self.recall, self.precision = _recall_and_precision(
             scores.mentioned[fresh, :-1], coded.mentioned[fresh]

@@ -1,8 +1,9 @@
 """Where a run's themes come from: a frame, columns, trained models, a sheet, or the texts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from numbers import Integral
+from typing import Self
 
 from sentiquant.analysis.audit.filled_sheets import FilledSheets
 from sentiquant.analysis.audit.labels import Labels
@@ -31,94 +32,90 @@ from sentiquant.errors import InputError
 from sentiquant.files.source import Table
 
 
+@dataclass(frozen=True)
 class ThemeChoice:
     """What is settled before the first pass, and what that pass must collect for the rest."""
 
-    def __init__(
-        self, request: Request, table: Table, reader: Reader, sheets: Sequence[Sheet]
-    ) -> None:
+    request: Request
+    table_name: str
+    frame: Themes | None
+    sheets: Sequence[Sheet]  # those that have labels on themes
+    columns: Sequence[str]  # of the table, that may have themes
+    sample: TextSample
+    cells: ThemeCells | None
+    search: FilledSheets | None  # for the rows of `sheets`, if there are other sheets too
+
+    @classmethod
+    def of(cls, request: Request, table: Table, reader: Reader, sheets: Sequence[Sheet]) -> Self:
         if "text" not in reader.columns:
             raise InputError("Name the column with the texts, with --text, to look for themes in.")
         if not isinstance(request.count, Integral) or not 1 <= request.count <= MOST_THEMES:
             raise InputError(f"--count is a number of themes, from 1 to {MOST_THEMES}.")
-        self._request, self._table_name = request, table.name
-        self._frame = None if request.themes is None else read_themes(request.themes)
-        self._sheets = list(filter(has_theme_labels, sheets))
-
+        frame = None if request.themes is None else read_themes(request.themes)
         header = table.header([reader.columns["text"]])
         columns = columns_like(request.theme_column, header, table.name)
-        if not columns and (self._frame is None or request.audit_column):
+        if not columns and (frame is None or request.audit_column):
             columns = list(theme_columns(header).values())
-        self.reader = replace(reader, theme_columns=columns)
-        self._sample = TextSample()
-        self._cells = ThemeCells(columns, request.audit_column) if columns else None
-        # Only the sheets that have themes audit them.
-        has_other_sheets = self._sheets and len(self._sheets) < len(sheets)
-        self._search = FilledSheets(self._sheets, reader, table.name) if has_other_sheets else None
+        cells = ThemeCells(columns, request.audit_column) if columns else None
+        own = list(filter(has_theme_labels, sheets))
+        search = FilledSheets(own, reader, table.name) if 0 < len(own) < len(sheets) else None
+        return cls(request, table.name, frame, own, columns, TextSample(), cells, search)
 
     @property
     def collectors(self) -> list[Collector | None]:
-        return [self._sample, self._cells, self._search]
+        return [self.sample, self.cells, self.search]
 
     def counting(
         self, collected: Collected, reader: Reader, scoring: Scoring, labels: Labels | None
     ) -> ThemeCounting:
-        request, described = self._request, scoring.basis.scorer.description
-        coded = in_the_audit = None
-        if self._cells:
-            seen = collected[self._cells]
-            coded = CodedThemes.of(seen.cells, described.scale, self._table_name)
-            if request.audit_column and not (seen.beyond_the_audit or request.theme_column):
-                coded, in_the_audit = None, coded
-            elif self._frame is not None and not request.theme_column:
-                coded = None
-        models = None if coded else self._fitting(described.theme_models)
-        themes = self._themes(coded or in_the_audit, models)
-        matcher, how = make_matcher(collected[self._sample], themes, request, reader)
+        request, described = self.request, scoring.basis.scorer.description
+        seen = collected[self.cells] if self.cells else None
+        in_columns = CodedThemes.of(seen.cells, described.scale, self.table_name) if seen else None
+        # Columns that are filled in only where --audit-column is belong to that audit.
+        are_labels = bool(seen and not seen.beyond_the_audit and not request.theme_column)
+        are_answers = request.theme_column or (self.frame is None and not are_labels)
+        coded = in_columns if are_answers else None
+
+        named = self._named_themes(in_columns)
+        models = None if coded else _if_they_know(described.theme_models, named)
+        if models and named is None:
+            named = Themes(dict.fromkeys(models.names, ()), "The themes are the model's own.")
+        matcher, how = make_matcher(collected[self.sample], named, request, reader)
         scorer = ThemeScorer(matcher, scoring.basis, reader, coded, models)
 
         tones, audit = Tones.of(described.scale, scoring.views.measure), None
-        if self._search:
-            labels = self._search.labels(collected[self._search], described, reader)
-        if labels and (self._sheets or in_the_audit):
-            labels = labels.with_a_weight()
-            if in_the_audit:
-                cells = reader.theme_cells(labels.rows.set_index("row_number"))
-                truth = labels_in(cells, matcher.themes, described.scale, self._table_name)
-            else:
-                truth = labels_on_sheets(self._sheets, labels, matcher.themes, described.scale)
-            audit = ThemeAudit(labels, truth, scorer, tones)
+        if self.search:
+            labels = self.search.labels(collected[self.search], described, reader)
+        if labels and (self.sheets or are_labels):
+            audit = self._audit(labels.with_a_weight(), scorer, tones)
             scorer = audit.scorer
 
         if models:
-            how = f"They are matched by the trained model {models.mentions.description.name}."
-        notes = [matcher.themes.origin, *([] if coded or not matcher.themes else [how])]
+            how = f"They are matched by {models.mentions.description.name}."
+        notes = [matcher.themes.origin, *([how] if matcher.themes and not coded else [])]
         quotes = min(request.examples, QUOTES_A_THEME) if request.report else QUOTES_A_THEME
         return ThemeCounting(scoring, scorer, tones, audit, quotes, notes)
 
-    def _fitting(self, models: ThemeModels | None) -> ThemeModels | None:
-        """The trained models, unless the frame has a theme that they don't know."""
-        asked = self._frame or self._on_the_sheets()
-        is_known = models and (asked is None or set(asked.phrases) <= set(models.names))
-        return models if is_known else None
+    def _named_themes(self, in_columns: CodedThemes | None) -> Themes | None:
+        if in_columns and (self.request.theme_column or self.frame is None):
+            # Beside such columns, a frame only shows which part of a text is about a theme.
+            phrases = self.frame.phrases if self.frame else {}
+            names = in_columns.themes.phrases
+            return Themes({name: phrases.get(name, []) for name in names}, in_columns.themes.origin)
+        if self.frame is not None or not self.sheets:
+            return self.frame
+        on_the_sheet = dict.fromkeys(self.sheets[0].theme_columns, ())
+        return Themes(on_the_sheet, "The themes are those on the audit's sheet.")
 
-    def _themes(self, coded: CodedThemes | None, models: ThemeModels | None) -> Themes | None:
-        """None if they are to be found."""
-        if coded and self._frame is not None and self._request.theme_column:
-            # The frame's phrases then only show which part of a text is about a theme.
-            phrases = {name: self._frame.phrases.get(name, []) for name in coded.themes.phrases}
-            return Themes(phrases, coded.themes.origin)
-        if self._frame is not None:
-            return self._frame
-        if coded:
-            return coded.themes
-        if (on_the_sheets := self._on_the_sheets()) or not models:
-            return on_the_sheets
-        return Themes(dict.fromkeys(models.names, ()), "The themes are those of the training data.")
+    def _audit(self, labels: Labels, scorer: ThemeScorer, tones: Tones) -> ThemeAudit:
+        if self.sheets:
+            truth = labels_on_sheets(self.sheets, labels, scorer.themes, tones.scale)
+        else:
+            cells = scorer.reader.theme_cells(labels.rows.set_index("row_number"))
+            truth = labels_in(cells, scorer.themes, tones.scale, self.table_name)
+        return ThemeAudit(labels, truth, scorer, tones)
 
-    def _on_the_sheets(self) -> Themes | None:
-        if not self._sheets:
-            return None
-        sheet = self._sheets[0]
-        names = sheet.theme_columns
-        return Themes(dict.fromkeys(names, ()), "The themes are those on the audit's sheet.")
+
+def _if_they_know(models: ThemeModels | None, themes: Themes | None) -> ThemeModels | None:
+    knows_all = models and (themes is None or set(themes.phrases) <= set(models.names))
+    return models if knows_all else None

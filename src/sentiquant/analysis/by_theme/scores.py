@@ -62,7 +62,7 @@ class ThemeScorer:
             pairs = self.pairs(rows, wanted)
             toward[:, :-1][wanted] = self.models.sentiment.score(pairs).probabilities
         elif not self.reader.answers:
-            toward[:, :-1] = self._of_the_parts(rows, matches, of_the_whole, wanted.any(axis=1))
+            toward[:, :-1] = self._of_the_parts(rows, matches, of_the_whole, wanted)
         if coded := self._coded(rows):
             scale, has_label = self.basis.scorer.description.scale, ~np.isnan(coded.y)
             y = coded.y[has_label].astype(int if scale.ordered else float)
@@ -92,7 +92,7 @@ class ThemeScorer:
         self, rows: pd.DataFrame, matches: Matches, of_the_whole: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
         parts = matches.parts
-        scored = (wanted & (parts.counts > 1))[parts.rows]
+        scored = (wanted.any(axis=1) & (parts.counts > 1))[parts.rows]
         answers = of_the_whole[parts.rows]
         if scored.any():
             of_parts = self.basis.probabilities(_rows_of_parts(rows, parts)[scored])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.answers.explanation import Explanation, Move
+from sentiquant.analysis.answers.margins import of_the_answers
 from sentiquant.analysis.answers.result import ByTheme, Result
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
@@ -113,20 +114,25 @@ def behind_in_words(result: Result, explanation: Explanation) -> str:
 
 
 def most_complaints(figures: ThemeFigures) -> str:
-    """`figures` are of all rows."""
+    """`figures` are of all rows. One theme is named alone only if it is clearly ahead."""
     shares = figures.intervals(COMPLAINED).value[0, :-1]
-    order = np.argsort(-shares, kind="stable")[:_THEMES_NAMED]
-    each = [
-        f"“{short(figures.names[theme])}” ({share_text(shares[theme])} of the texts)"
-        for theme in order
-        if shares[theme] > 0
-    ]
-    if not each:
+    order = [theme for theme in np.argsort(-shares, kind="stable") if shares[theme] > 0]
+    if not order:
         return ""
-    lead = "Among the complaints that were found, the commonest are about"
+    each = [figures.each_theme(COMPLAINED)[theme] for theme in order[:_THEMES_NAMED]]
+    first, *second = (
+        x.estimate if figures.counting.audit else of_the_answers(x.evidence, figures.result.level)
+        for x in each
+    )
+    is_ahead = all(first.low[0, -1] > other.high[0, -1] for other in second)
+    named = [
+        f"“{short(figures.names[theme])}” ({share_text(shares[theme])} of the texts)"
+        for theme in order[: 1 if is_ahead else _THEMES_NAMED]
+    ]
+    lead = "Complaints are most often about"
     if _is_of_whole_texts(figures.result):
-        lead = "Unhappy texts were most often found to mention"
-    return f"{lead} {' and '.join(each)}."
+        lead = "Unhappy texts most often mention"
+    return f"{lead} {' and '.join(named)}{'' if is_ahead else ', but none is known to stand out'}."
 
 
 def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.DataFrame:

@@ -23,7 +23,7 @@ from sentiquant.analysis.themes.words import Words
 # much of the theme's mean cosine, and a part has its nearest theme if that leaves over `_NEAR`.
 _OF_THE_MEAN, _NEAR = 0.75, 1 / 6
 _LIKELY = 1 / 3  # the best threshold for F1 is about half of that F1
-_LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 2
+_LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 5
 _SUREST = 0.05  # how near to 0 or 1 a probability that was given is taken to be
 _USUAL_LENGTH = 100  # characters
 _PARTS_AT_ONCE = 10_000
@@ -67,7 +67,7 @@ class _Clues(NamedTuple):
         """The clues in the order of `_PRIOR`, shaped (texts, themes, clues)."""
         parts = self.parts
         length = np.log(parts.total(parts.lengths).clip(1) / _USUAL_LENGTH)
-        clues = [
+        clues: list[np.ndarray | int] = [
             1,
             parts.most(self.phrases > 0),
             _LOG_ODDS_A_COSINE * (parts.most(self.cosines) - _NEAR),

@@ -61,8 +61,12 @@ class Phrases:
 
     def without(self, dropped: np.ndarray) -> Self:
         kept = np.flatnonzero(~dropped)
-        spellings, stems = ([own[each] for each in kept] for own in (self.spellings, self.stems))
-        return replace(self, spellings=spellings, stems=stems, present=self.present[:, kept])
+        return replace(
+            self,
+            spellings=[self.spellings[each] for each in kept],
+            stems=[self.stems[each] for each in kept],
+            present=self.present[:, kept],
+        )
 
     @property
     def counts(self) -> np.ndarray:

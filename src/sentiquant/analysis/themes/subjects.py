@@ -15,11 +15,11 @@ from sentiquant.text.stop_words import stop_words
 _NO_SUBJECT = """
 amazing awesome awful bad best better brilliant disappointed disappointing excellent fantastic fine
 good great happy hate horrible love lovely nice ok okay poor ridiculous suck superb terrible
-unacceptable unhappy wonderful worse worst
-aren couldn came did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know let
-like lol make really said say shouldn thing think want wasn went weren won wouldn yeah yes
-absolutely actually certainly definately definitely extremely highly hope ll soon totally ve
-amp appreciate etc glad http https recommend rt thank thx www
+unacceptable unhappy wonderful worse worst appreciate glad hope recommend thank thx
+aren came couldn did didn does doesn doing don going gonna got guys hadn hasn haven im isn just know
+let like ll lol make really said say shouldn thing think ve want wasn went weren won wouldn yeah yes
+absolutely actually certainly definately definitely extremely highly soon totally
+amp etc http https rt www
 """
 _SUBJECTS_AMONG_STOP_WORDS = {"bill", "call", "fire", "interest", "system"}
 _WORD = re.compile(r"[^\W\d_][^\d_]*")
