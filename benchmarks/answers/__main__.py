@@ -21,6 +21,7 @@ PARTS = {
     "finding": large.finding,
     "large": large.measure,
 }
+PAGES = {"counting": "README.md", "compare": "docs/results/answers.md"}
 
 
 def main(asked: list[str]) -> None:
@@ -31,8 +32,11 @@ def main(asked: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
             lines = list(PARTS[name](Path(scratch)))
         write_json((read_json(path) if path.exists() else {}) | plain({name: lines}), path)
-        page = "README.md" if name == "counting" else "docs/results/answers.md"
-        fill(page, name, table(list(lines[0]), map(dict.values, lines)))
+        fill(
+            PAGES.get(name, "docs/results/themes.md"),
+            name,
+            table(list(lines[0]), map(dict.values, lines)),
+        )
 
 
 if __name__ == "__main__":

@@ -83,15 +83,16 @@ class Estimate:
         arrays = {name: value for name, value in vars(self).items() if np.ndim(value)}
         return replace(self, **{name: value[groups] for name, value in arrays.items()})
 
-    def without_first_label(self) -> Self:
+    def without_first_label(self, widening: float = 1.0) -> Self:
         """The shares among the rows that have any other label, by the delta method.
 
         It divides by the geometric mean of those rows' interval, which gives the width of Fieller's
-        interval. So if there may be no such rows, nothing is known of them.
+        interval. So if there may be no such rows, nothing is known of them. All the errors are
+        multiplied by `widening`.
         """
         others = self.shares[:, 1:] + _TINY
         shares = others / others.sum(axis=1, keepdims=True)
-        size = np.sqrt(((1 - self.low[:, 0]) * (1 - self.high[:, 0])).clip(_TINY))
+        size = np.sqrt(((1 - self.low[:, 0]) * (1 - self.high[:, 0])).clip(_TINY)) / widening
         slopes = (np.eye(shares.shape[1]) - shares[:, :, None]) / size[:, None, None]
         own = _covariance(self.own_variance, self.own_correlation)[:, 1:, 1:]
         own, shared = slopes @ own @ slopes.mT, slopes @ self.shared_error[:, 1:]

@@ -16,6 +16,7 @@ from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.sides import Sides
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
+    LEAST_MOVE,
     MEASURE,
     PRAISED,
     SHARE,
@@ -27,7 +28,6 @@ from sentiquant.inference.estimate import Estimate
 
 _SIDE = " side of the difference"  # no group column can have this name, as those are stripped
 _A, _B, _NEITHER = range(3)
-_LEAST_MOVE = 0.01  # of the texts
 
 
 class Move(NamedTuple):
@@ -132,7 +132,7 @@ def _moves(figures: ThemeFigures, sides: Sides, pairs: int) -> Iterator[Move]:
             a, b = view.values(estimate.shares)[[_A, _B]]
             shows_the_gap = estimate.rests_on_labels and not sides.over_time
             tested = estimate if shows_the_gap else of_the_answers(evidence, level)
-            if _direction(tested, comparisons) * (a - b) >= _LEAST_MOVE:
+            if _direction(tested, comparisons) * (a - b) >= LEAST_MOVE:
                 yield Move(name, figure, a, b)
 
 

@@ -24,6 +24,7 @@ from sentiquant.scales import ContinuousScale
 SHARE, MEASURE, PRAISED, COMPLAINED = "share", "measure", "praise", "complaint"
 FIGURES = (SHARE, MEASURE, PRAISED, COMPLAINED)
 
+LEAST_MOVE = 0.01  # of a figure's range; a smaller one isn't worth telling, however sure it is
 PART_VIEW = View("share", ContinuousScale(0, 1), in_words="the share")
 _SIDES = {PRAISED: PRAISE, COMPLAINED: COMPLAINT}
 _TINY = 1e-12
@@ -120,7 +121,7 @@ class ThemeFigures:
     def _theme(self, number: int, mentions: Totals, groups: np.ndarray) -> _Theme:
         texts, found = self.totals.texts, self._corrected(number)
         in_all_groups = mentions.among(self.keys, groups)
-        figures = {MEASURE: self._measure(mentions, groups, found)} | {
+        figures = {MEASURE: self._measure(number, mentions, groups, found)} | {
             name: self._part(in_all_groups, _SIDES.get(name), found)
             for name in (SHARE, PRAISED, COMPLAINED)
         }
@@ -152,14 +153,14 @@ class ThemeFigures:
         return Figure(PART_VIEW, np.arange(len(texts)), estimate, evidence)
 
     def _measure(
-        self, mentions: Totals, groups: np.ndarray, found: GroupEstimates | None
+        self, theme: int, mentions: Totals, groups: np.ndarray, found: GroupEstimates | None
     ) -> Figure:
         result, view = self.result, self.result.views.measure
         evidence = measure_evidence(result, mentions)
         means = evidence.means[:, :-1]
-        if found and len(groups):
+        if found and (audit := self.counting.audit) and len(groups):
             among_mentions = found._replace(
-                estimate=found.estimate[groups].without_first_label(),
+                estimate=found.estimate[groups].without_first_label(audit.widenings[theme]),
                 label_weights=np.asarray(found.label_weights)[1:],
             )
             on_the_scale = _projected(among_mentions, self.counting.tones.as_shares)

@@ -10,6 +10,7 @@ from sentiquant.analysis.answers.result import CHANGE_WORDS, Result
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
     FIGURES,
+    LEAST_MOVE,
     MEASURE,
     PRAISED,
     SHARE,
@@ -19,6 +20,7 @@ from sentiquant.analysis.answers.theme_figures import (
 )
 from sentiquant.analysis.by_theme.quotes import THEME, choose_quotes
 from sentiquant.analysis.scan.grouping import beside_keys
+from sentiquant.errors import InputError
 from sentiquant.inference.changes import find_changes
 
 
@@ -69,6 +71,8 @@ def compare_themes(result: Result, pair: Sequence[object]) -> pd.DataFrame:
     """The rows of `compare`, for each theme and each of its figures."""
     figures = theme_figures(result, result.key_columns)
     names, series = figures.names[:-1], result.series(figures.keys)
+    if not names:
+        raise InputError("There are no themes to compare. Name some with --themes.")
     first, second = pairs_to_compare(result, figures.keys, series, pair, len(names) * len(FIGURES))
     comparisons = len(first) * len(names) * len(FIGURES)
 
@@ -102,7 +106,9 @@ def _changes(figures: ThemeFigures, name: str) -> np.ndarray:
         _, own_series = np.unique(series[figure.groups], return_inverse=True)
         found = np.zeros(len(series), dtype=int)
         changes = find_changes(figure.evidence, figure.estimate, own_series, false_alarms)
-        found[figure.groups] = changes.marks[:, -1]
+        values = pd.Series(figure.estimate.shares[:, -1]).groupby(own_series)
+        has_moved = values.transform("max") - values.transform("min") >= LEAST_MOVE
+        found[figure.groups] = changes.marks[:, -1] * has_moved
         return found
 
     return CHANGE_WORDS[np.column_stack(list(map(marks, figures.each_theme(name)))) + 1]

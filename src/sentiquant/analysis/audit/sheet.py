@@ -152,6 +152,7 @@ def read_sheets(given: Sequence[Sheet | pd.DataFrame | str | Path] | None) -> li
     sheets = []
     for number, each in enumerate(given or [], 1):
         if isinstance(each, pd.DataFrame):
+            each = each if each.index.is_unique else each.reset_index(drop=True)
             each = Sheet(each, "the audit" if len(given or []) == 1 else f"sheet {number}")
         sheets.append(each if isinstance(each, Sheet) else Sheet.read(Path(each)))
     return sheets

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentiquant.analysis.audit.corrector import Corrector
 from sentiquant.analysis.audit.labels import Labels, Located
-from sentiquant.analysis.audit.sheet import Sheet, parse_audit_labels
+from sentiquant.analysis.audit.sheet import CANT_TELL, Sheet, parse_audit_labels
 from sentiquant.analysis.by_theme.coded import Coded
 from sentiquant.analysis.by_theme.scores import ThemeScorer, ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
@@ -118,13 +118,21 @@ class ThemeAudit:
             scores.mentioned[fresh, :-1], coded.mentioned[fresh]
         )
 
+        decided = has_a_label | ~self._mentioned
+        if len(undecided := np.flatnonzero(~decided[fresh].any(axis=0))):
+            name = scorer.themes.names[undecided[0]]
+            raise InputError(
+                f"{labels.name}: every label on {name!r} is “{CANT_TELL}”. Label more."
+            )
+        self.correctors: list[Corrector] = []
+        self.widenings: list[float] = []  # of the intervals of the sentiment toward each theme
         truths = self._classes(self._mentioned, self._toward)
-        decided = (has_a_label | ~self._mentioned).T
         answers = self._classes(scores.chances, scores.toward)
-        self.correctors = [
-            Corrector(labels, truth * is_decided[:, None], probabilities, fresh)
-            for truth, is_decided, probabilities in zip(truths, decided, answers, strict=True)
-        ]
+        for truth, is_decided, own in zip(truths, decided.T, answers, strict=True):
+            self.correctors.append(Corrector(labels, truth * is_decided[:, None], own, fresh))
+            used = is_decided & fresh
+            recalibrated = self.correctors[-1].recalibration.apply(own[used])
+            self.widenings.append(_widening(truth[used], recalibrated))
 
     def held_out(self, scores: ThemeScores, rows: Located) -> ThemeScores:
         """The answers, calibrated. A labelled row gets those that its own label had no part in."""
@@ -155,6 +163,18 @@ class ThemeAudit:
     def _classes(self, chances: np.ndarray, toward: np.ndarray) -> Iterator[np.ndarray]:
         for theme, chance in enumerate(chances.T.astype(float)):
             yield np.c_[1 - chance, chance[:, None] * self._tones.classes(toward[:, theme])]
+
+
+def _widening(truth: np.ndarray, answers: np.ndarray) -> float:
+    """The correction takes a scorer to be as good at sentiment as at mentions, and it seldom is."""
+
+    def noise(true: np.ndarray, given: np.ndarray) -> float:
+        """The squared errors, over those of knowing nothing. One more row is all error."""
+        return (((true - given) ** 2).sum() + 1) / (((true - true.mean(axis=0)) ** 2).sum() + 1)
+
+    toward = answers[:, 1:].sum(axis=0) / answers[:, 1:].sum()
+    true, given = (x[:, 1:] - (1 - x[:, :1]) * toward for x in (truth, answers))
+    return float(np.sqrt(max(noise(true, given) / noise(truth, answers), 1)))
 
 
 def _were_trained_on(rows: pd.DataFrame, scorer: ThemeScorer) -> np.ndarray:

@@ -91,13 +91,12 @@ class ThemeScorer:
     def _of_the_parts(
         self, rows: pd.DataFrame, matches: Matches, of_the_whole: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
-        parts = matches.parts
-        scored = (wanted.any(axis=1) & (parts.counts > 1))[parts.rows]
+        parts, relevance = matches.parts, matches.relevance()
+        scored = (wanted[parts.rows] * relevance).any(axis=1) & (parts.counts > 1)[parts.rows]
         answers = of_the_whole[parts.rows]
         if scored.any():
             of_parts = self.basis.probabilities(_rows_of_parts(rows, parts)[scored])
             answers[scored] = self.basis.recalibrated(of_parts)
-        relevance = matches.relevance()
         return np.stack([parts.total(relevance * each[:, None]) for each in answers.T], axis=2)
 
 

@@ -24,6 +24,7 @@ from sentiquant.analysis.themes.words import Words
 _OF_THE_MEAN, _NEAR = 0.75, 1 / 6
 _LIKELY = 1 / 3  # the best threshold for F1 is about half of that F1
 _LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 5
+_FAR_BEHIND = 3  # log odds; a part so much less like a theme than another is not about it
 _SUREST = 0.05  # how near to 0 or 1 a probability that was given is taken to be
 _USUAL_LENGTH = 100  # characters
 _PARTS_AT_ONCE = 10_000
@@ -44,7 +45,8 @@ class Matches(NamedTuple):
 
     def relevance(self) -> np.ndarray:
         """How much each part counts toward each theme. A text's parts add up to 1."""
-        return _softmax_by_text(self.likeness, self.parts)
+        behind = self.parts.most(self.likeness)[self.parts.rows] - self.likeness
+        return _softmax_by_text(np.where(behind > _FAR_BEHIND, -np.inf, self.likeness), self.parts)
 
 
 class _Clues(NamedTuple):
