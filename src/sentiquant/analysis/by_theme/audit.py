@@ -58,7 +58,7 @@ def labels_in(table: pd.DataFrame, themes: Themes, scale: Scale, source: str) ->
 
 
 class _Calibration(NamedTuple):
-    """Of the sentiment toward any theme. Some coders go by a theme's part, and some by the whole."""
+    """The calibration of all the themes' sentiments. Some coders go by the whole text."""
 
     of_the_whole: float
     recalibration: Recalibration

@@ -15,7 +15,7 @@ _TELLING_LENGTH = 40  # characters; a shorter part says little more than the the
 
 
 def quotes_of(keys: pd.DataFrame, scores: ThemeScores, tones: Tones, count: int) -> pd.DataFrame:
-    """Up to `count` quotations for each of the keys, each `THEME` and each `SIDE`."""
+    """Up to `count` parts, not yet masked, for each of the keys, each `THEME` and each `SIDE`."""
     parts, likeness = scores.matches.parts, scores.matches.likeness
     likeness = np.c_[likeness, np.zeros(len(likeness))]  # any part is as like `other` as the next
     is_best = likeness == parts.most(likeness)[parts.rows]
@@ -31,8 +31,7 @@ def quotes_of(keys: pd.DataFrame, scores: ThemeScores, tones: Tones, count: int)
         TEXT: pd.array(parts.texts, "str")[part],
         _TYPICALITY: (1 + likeness[part, theme].clip(0)) * fullness * sides.max(axis=1),
     }
-    typical = most_typical(keys.iloc[row].assign(**about), count)
-    return typical.assign(**{TEXT: typical[TEXT].map(_on_one_line).astype("str")})
+    return most_typical(keys.iloc[row].assign(**about), count)
 
 
 def most_typical(quotes: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -50,9 +49,7 @@ def choose_quotes(quotes: pd.DataFrame, line: np.ndarray, sides: np.ndarray) -> 
     turn = ranked.groupby(["line", SIDE]).cumcount().to_numpy()
     claim = sides[ranked["line"], ranked[SIDE]] / (turn + 0.5)
     chosen = ranked.iloc[np.argsort(-claim, kind="stable")].groupby("line").head(QUOTES_A_THEME)
-    found = chosen[TEXT].astype(object).groupby(chosen["line"]).agg(list).to_dict()
-    return pd.Series([found.get(each, []) for each in range(len(sides))], dtype=object)
-
-
-def _on_one_line(text: str) -> str:
-    return quotation(" ".join(text.split()))
+    found: list[dict[str, None]] = [{} for _ in sides]  # masks may make two of them the same
+    for own, text in zip(chosen["line"], chosen[TEXT], strict=True):
+        found[own][quotation(" ".join(text.split()))] = None
+    return pd.Series(list(map(list, found)), dtype=object)

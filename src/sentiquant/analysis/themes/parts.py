@@ -17,6 +17,7 @@ from sentiquant.text.masking import masked
 _END_OF_TEXT = "\u2029"  # at which ICU always ends a sentence
 _LINE_BREAK = r"(?i)</?(br|hr|p|div|li|ul|ol)\b[^<>]*>|\\[rn]|[\r\x{2029}]"
 _TAG = r"(?i)</?(a|span|b|i|u|em|strong|font|img)\b[^<>]*>|\\t"
+_PLAIN_LINK = r"\bhttps?://\S+"
 _MAY_BE_PRIVATE = r"\pL/\S|www\.|\d([\s()./\p{Pd}]{0,3}\d){6}"
 _TURNS = (
     "but|however|although|though|whereas|except|aber|jedoch|mais|pero|porém|però|maar|tapi|tetapi"
@@ -43,6 +44,7 @@ class Parts:
     def of(cls, texts: pd.Series) -> Self:
         cells = _without_markup(pa.array(texts.tolist(), pa.large_string()))
         # Half a phone number or a link would not be recognised in a quotation.
+        cells = pc.replace_substring_regex(cells, _PLAIN_LINK, "[link]")  # `masked` is slower
         cells = _changed_where(cells, _MAY_BE_PRIVATE, masked)
         for cut in _CUTS:
             cells = pc.replace_substring_regex(cells, cut, "\\1\n\\2")
