@@ -304,6 +304,16 @@ def test_a_change_is_marked_and_explained_in_its_theme_alone(model, worse_seats,
     assert told in parts.attrs["notes"]
 
 
+def test_a_gap_has_the_figures_of_the_table(model, worse_seats):
+    file, options = unlabelled(worse_seats), {"themes": FRAME}
+    options["audit"] = filled(model, worse_seats, "on", total=160)
+    table = model.themes(file, "on", **options)
+    parts = by_theme(model.themes(file, "on", pair=["2024-04-09", "2024-01-09"], **options))
+    april = by_theme(table[table["on"] == "2024-04-09"])
+    np.testing.assert_allclose(parts[["complaint_a", "net_a"]], april[["complaint", "net"]])
+    assert parts["moved"].tolist() == [False, False, True]
+
+
 def test_no_theme_is_named_where_none_moved(model):
     named = 0
     for seed in range(20):

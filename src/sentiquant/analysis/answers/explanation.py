@@ -23,11 +23,12 @@ from sentiquant.analysis.answers.theme_figures import (
     ThemeFigures,
     measure_evidence,
 )
+from sentiquant.analysis.by_theme.totals import ThemeTotals
 from sentiquant.analysis.themes.frame import OTHER
 from sentiquant.inference.estimate import Estimate
 
 _SIDE = " side of the difference"  # no group column can have this name, as those are stripped
-_A, _B, _NEITHER = range(3)
+_A, _B = 0, 1
 
 
 class Move(NamedTuple):
@@ -62,7 +63,7 @@ class Explanation:
 def explain(result: Result, sides: Sides) -> Explanation | None:
     """Split the sides' difference among the themes, unless a side has no text."""
     assert result.by_theme
-    totals = result.by_theme.totals.with_keys(lambda keys: _with_sides(keys, sides)).merged([_SIDE])
+    totals = _by_side(result.by_theme.totals, sides)
     if totals.texts.keys[_SIDE].tolist()[:2] != [_A, _B]:
         return None
     figures, view = ThemeFigures(result, totals), result.views.measure
@@ -73,7 +74,8 @@ def explain(result: Result, sides: Sides) -> Explanation | None:
     )
     is_clear = _direction(of_mentions, pairs) * (value_a - value_b) > 0
 
-    moves = sorted(_moves(figures, sides, pairs), key=lambda move: -abs(move.a - move.b))
+    # A gap that is real was not picked by chance, so its themes needn't allow for that.
+    moves = sorted(_moves(figures, sides, 1 if is_clear else pairs), key=lambda move: -abs(move.a - move.b))
     of_texts = result.evidence(view, totals.texts).means[:, -1]
     is_worse = (of_texts[_A] < of_texts[_B]) == view.higher_is_better
     behind = [move for move in moves if move.is_for_the_worse == is_worse]
@@ -89,11 +91,18 @@ def explain(result: Result, sides: Sides) -> Explanation | None:
     return Explanation(sides, value_a, value_b, bool(is_clear), parts, moves, behind)
 
 
-def _with_sides(keys: pd.DataFrame, sides: Sides) -> pd.DataFrame:
-    """The other groups stay in, as an audit learns from their labels too."""
-    every = pd.MultiIndex.from_frame(keys[list(sides.a.columns)])
-    is_on = [every.isin(pd.MultiIndex.from_frame(side)) for side in (sides.a, sides.b)]
-    return keys.assign(**{_SIDE: np.select(is_on, [_A, _B], _NEITHER)})
+def _by_side(totals: ThemeTotals, sides: Sides) -> ThemeTotals:
+    """The two sides come first. Other groups stay apart, so an audit's figures are the table's."""
+    columns = list(sides.a.columns)
+    groups = pd.MultiIndex.from_frame(totals.texts.keys[columns]).unique()
+    is_on = [groups.isin(pd.MultiIndex.from_frame(side)) for side in (sides.a, sides.b)]
+    numbers = np.select(is_on, [_A, _B], _B + 1 + np.arange(len(groups)))
+
+    def numbered(keys: pd.DataFrame) -> pd.DataFrame:
+        own = groups.get_indexer(pd.MultiIndex.from_frame(keys[columns]))
+        return keys.assign(**{_SIDE: numbers[own]})
+
+    return totals.with_keys(numbered).merged([_SIDE])
 
 
 def _parts(figures: ThemeFigures) -> pd.DataFrame:
