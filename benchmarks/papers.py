@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from benchmarks import corpora, semeval_results, sentfin
+from benchmarks import corpora, restaurants, semeval_results, sentfin
 from benchmarks.cost_tables import write_costs
 from benchmarks.paper_tables import write_tables
 from benchmarks.publishing import BENCHMARKS
@@ -36,6 +36,7 @@ def fetch_corpora() -> None:
         if name not in _OTHER_CORPORA:
             corpora.fetch(name, WORKSPACE.root / "data")
     sentfin.convert(WORKSPACE.root / "data")
+    restaurants.convert(WORKSPACE.root / "data")
 
 
 def run(*command: str) -> None:

@@ -1,18 +1,32 @@
 """From the model that a user names, to its scorer."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.column_scale import asked_scale
 from sentiquant.analysis.scorers.hub import HUB_PREFIX, OFF_THE_SHELF, open_hub_scorer
 from sentiquant.analysis.scorers.trained import TrainedScorer, cache_for
+from sentiquant.data.themes import THEME_PARTS, theme_tasks
 from sentiquant.errors import InputError, NoWorkspaceError
+from sentiquant.pipeline.lazy_themes import LazyThemes, Opener
 from sentiquant.predictor import Predictor
 from sentiquant.scales import is_same_scale
 from sentiquant.storage import ARRAYS, MANIFEST, STRUCTURE
+
+if TYPE_CHECKING:
+    from sentiquant.pipeline.tracking.versions import Version, Versions
+
+
+class FoundModel(NamedTuple):
+    predictor: Predictor
+    name: str  # a few words that say which it is
+    theme_openers: Mapping[str, Opener]  # by part, if both models for its themes are at hand
 
 
 class NoModelError(InputError):
@@ -34,13 +48,17 @@ def open_model(request: Request) -> Scorer | None:
         )
     if request.column:
         return None
-    predictor, name = find_predictor(request.model)
+    predictor, name, theme_openers = find_model(request.model)
     if scale and not is_same_scale(scale, predictor.scale):
         raise InputError(
             f"{name} was trained and tested on the scale {predictor.scale}, and answers on no "
             "other. Drop --scale, or use --model off-the-shelf."
         )
-    return TrainedScorer.of(predictor, name, cache_for(predictor, on=cache))
+    scorer = TrainedScorer.of(predictor, name, cache_for(predictor, on=cache))
+    if not theme_openers:
+        return scorer
+    themes = LazyThemes(theme_openers, predictor.scale, cache).as_theme_models()
+    return replace(scorer, description=replace(scorer.description, theme_models=themes))
 
 
 def model_for_a_sheet(request: Request) -> Scorer | None:
@@ -62,18 +80,17 @@ def hub_name(model: str | Path | None) -> str | None:
     return model.removeprefix(HUB_PREFIX) if model.startswith(HUB_PREFIX) else None
 
 
-def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
-    """A trained model, and a few words that say which it is."""
+def find_model(model: str | Path | None) -> FoundModel:
     folder = Path(model or "")
     if model and (saved := saved_folder(folder)):
-        predictor = Predictor.load(saved)
-        return predictor, f"{predictor.task} ({predictor.system}), from {folder.resolve().name}"
+        parts = {part: (saved / part).resolve() for part in THEME_PARTS}
+        openers = {p: partial(_from_folder, at, at.name) for p, at in parts.items() if at.is_dir()}
+        return FoundModel(*_from_folder(saved, folder.resolve().name), _if_both(openers))
     if model and (folder / "config.json").is_file() and not (folder / "params.yaml").is_file():
         raise InputError(f"{model} looks like a Hugging Face model. Name it as hf:{model}")
 
     # A folder loads without these, and so without MLflow.
-    from sentiquant.pipeline.promotion.champions import Champions
-    from sentiquant.pipeline.tracking.versions import Versions
+    from sentiquant.pipeline.tracking.versions import CHAMPION, Versions
     from sentiquant.pipeline.workspace.folder import Workspace
 
     if model and (folder / "params.yaml").is_file():
@@ -86,7 +103,36 @@ def find_predictor(model: str | Path | None) -> tuple[Predictor, str]:
             versions = Versions.nearby()
         except NoWorkspaceError as error:
             raise _no_model(name, error) from None
-    version = versions.resolve(name)
+    version, openers = versions.resolve(name), {}
+    with suppress(InputError):  # most commands need no themes, and must not fail over them
+        for part, task in theme_tasks(version.name).items():
+            if champion := versions.with_alias(task, CHAMPION):
+                root = versions.workspace.root if versions.workspace else None
+                openers[part] = partial(_from_registry_at, root, f"{task}/{champion.number}")
+    return FoundModel(*_from_registry(versions, version), _if_both(openers))
+
+
+def _if_both(openers: Mapping[str, Opener]) -> Mapping[str, Opener]:
+    return openers if len(openers) == len(THEME_PARTS) else {}
+
+
+def _from_folder(saved: Path, shown: str) -> tuple[Predictor, str]:
+    predictor = Predictor.load(saved)
+    return predictor, f"{predictor.task} ({predictor.system}), from {shown}"
+
+
+def _from_registry_at(root: Path | None, reference: str) -> tuple[Predictor, str]:
+    """Its arguments are plain, so that a worker can be sent them and not import MLflow."""
+    from sentiquant.pipeline.tracking.versions import Versions
+    from sentiquant.pipeline.workspace.folder import Workspace
+
+    versions = Versions(Workspace(root) if root else None)
+    return _from_registry(versions, versions.resolve(reference))
+
+
+def _from_registry(versions: "Versions", version: "Version") -> tuple[Predictor, str]:
+    from sentiquant.pipeline.promotion.champions import Champions
+
     if (workspace := versions.workspace) and version.name in workspace.params.registered:
         Champions(workspace, versions, version.name).notice()
     predictor = versions.load(version)

@@ -36,6 +36,7 @@ class Predictor:
     trained_on: np.ndarray | None = None  # the `known_keys` of its training rows
     non_answers: list[str] | None = None  # if its task lists its own
     synthetic: bool = False  # whether its training data was synthetic
+    themes: list[str] | None = None  # their names, if it tells whether a text mentions each
 
     @property
     def scale(self) -> Scale:

@@ -102,7 +102,7 @@ def add(
     codes = split_commas(*missing or [])
     added, lines = append(Workspace.find(), task, file, encoding, codes, **columns)
     ending = ["", "Next: dvc repro"] if added else ["Nothing has changed."]
-    print("\n".join([f"Rows added: {added:,}", *lines, *ending]))
+    print("\n".join([*lines, *ending]))
 
 
 @app.command()

@@ -118,21 +118,26 @@ def history(name: Name, as_json: Json = False) -> None:
 def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write a folder that loads wherever sentiquant is installed."""
     from sentiquant.files.folders import new_folder
-    from sentiquant.loading import find_predictor
+    from sentiquant.loading import find_model
 
     with new_folder(folder) as draft:
-        predictor, description = find_predictor(name)
+        predictor, description, theme_openers = find_model(name)
         predictor.save(draft)
+        for part, opener in theme_openers.items():
+            for_themes, its_description = opener()
+            for_themes.save(draft / part)
+            say(f"With it goes {its_description}.")
     say(f"Wrote {description} to {folder}. Use it with --model {folder}.")
 
 
 @app.command()
 def serve(name: Reference, port: Port = 5001) -> None:
     """Run MLflow's scoring server for predictions and shares, on this machine only."""
-    from sentiquant.loading import find_predictor
+    from sentiquant.loading import find_model
     from sentiquant.pipeline.tracking.serving import serve_predictor
 
-    serve_predictor(*find_predictor(name), port)
+    found = find_model(name)
+    serve_predictor(found.predictor, found.name, port)
 
 
 def _version_row(name: str, version: dict[str, Any]) -> list[object]:

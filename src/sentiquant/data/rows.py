@@ -30,6 +30,12 @@ def one_spelling_each(texts: pd.Series) -> pd.Series:
     return texts.map({text: one_spelling(text) for text in texts.unique()})
 
 
+def distinct_texts(rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """A row with no aspect for each different text, and each original row's position among them."""
+    positions, texts = pd.factorize(rows["text"])
+    return pd.DataFrame({"text": texts, "aspect": ""}, dtype="str"), positions
+
+
 def count_groups(rows: pd.DataFrame) -> int:
     """The number of named groups, ignoring letter case and spacing."""
     return one_spelling_each(rows.loc[rows["group"] != "", "group"]).nunique()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from sentiquant.data.themes import is_of_mentions
 from sentiquant.metrics.base import HIGHER, LOWER, Metric, Tallies, ratio
 from sentiquant.scales import Scale
 
@@ -32,18 +33,38 @@ def _macro(by_label: np.ndarray, confusion: np.ndarray) -> np.ndarray:
     return ratio(ratio(by_label, rows).sum(axis=-1), np.count_nonzero(rows, axis=-1))
 
 
+def _f1(confusion: np.ndarray) -> np.ndarray:
+    """Each label's F1."""
+    return ratio(2 * _hits(confusion), confusion.sum(axis=-1) + confusion.sum(axis=-2))
+
+
 def _f1_pn(confusion: np.ndarray) -> np.ndarray:
-    f1 = ratio(2 * _hits(confusion), confusion.sum(axis=-1) + confusion.sum(axis=-2))
+    f1 = _f1(confusion)
     return (f1[..., 0] + f1[..., -1]) / 2
 
 
-LABEL_METRICS = {
+def _precision(confusion: np.ndarray) -> np.ndarray:
+    return ratio(confusion[..., -1, -1], confusion[..., :, -1].sum(axis=-1))
+
+
+def _recall(confusion: np.ndarray) -> np.ndarray:
+    return ratio(confusion[..., -1, -1], confusion[..., -1, :].sum(axis=-1))
+
+
+_SENTIMENT_METRICS = {
     "f1_pn": Metric(HIGHER, _f1_pn, "mean F1 of the two end labels"),
     "macro_recall": Metric(HIGHER, lambda c: _macro(_hits(c), c), "mean recall of the labels"),
     "accuracy": Metric(HIGHER, lambda c: _micro(_hits(c), c), "share of rows labelled rightly"),
     "mae_macro": Metric(LOWER, lambda c: _macro(_steps(c), c), "steps off, averaged by label"),
     "mae": Metric(LOWER, lambda c: _micro(_steps(c), c), "steps off, averaged by row"),
 }
+# Most texts don't mention most themes, so these give no credit for saying so.
+_MENTION_METRICS = {
+    "f1": Metric(HIGHER, lambda c: _f1(c)[..., -1], "F1 of the mentions, over all themes"),
+    "precision": Metric(HIGHER, _precision, "share of the mentions found that are real"),
+    "recall": Metric(HIGHER, _recall, "share of the real mentions that are found"),
+}
+LABEL_METRICS = _SENTIMENT_METRICS | _MENTION_METRICS
 
 # On a range, a tally is these sums, of gold values G and predictions P.
 _Sum = IntEnum("_Sum", "ROWS G P GG PP GP ERROR TEXTS TEXT_COSINE HYBRID", start=0)
@@ -88,7 +109,9 @@ def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.nda
 
 
 def row_metrics(scale: Scale) -> dict[str, Metric]:
-    return LABEL_METRICS if scale.ordered else _RANGE_METRICS
+    if not scale.ordered:
+        return _RANGE_METRICS
+    return _MENTION_METRICS if is_of_mentions(scale) else _SENTIMENT_METRICS
 
 
 def tally_rows(

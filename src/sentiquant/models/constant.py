@@ -16,7 +16,7 @@ from sentiquant.text.unread import Unread
 class NoFeatures:
     uses_aspect = False
 
-    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray | None) -> np.ndarray:
         return self.transform(rows)
 
     def transform(self, rows: pd.DataFrame) -> np.ndarray:

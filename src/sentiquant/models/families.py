@@ -10,6 +10,7 @@ from annotated_types import MinLen
 
 from sentiquant import storage
 from sentiquant.errors import InputError
+from sentiquant.models.aspect_focus import FocusedFeatures
 from sentiquant.models.base import TextModel
 from sentiquant.models.constant import Constant, NoFeatures
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
@@ -17,6 +18,7 @@ from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
 from sentiquant.models.linear import HEADS, AnyHead, Logistic, Ridge
 from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
+from sentiquant.models.per_aspect import PairFeatures, PerAspect
 from sentiquant.models.range_svm import SVR
 from sentiquant.models.saved import SavedScores
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
@@ -35,6 +37,20 @@ class WordReplacements:
     replace_negative: bool = False
     positive_anchor: Annotated[str, MinLen(1)] = "excellent"
     negative_anchor: Annotated[str, MinLen(1)] = "poor"
+
+
+@dataclass
+class AspectModels:
+    """The setting that fits a classifier for each aspect."""
+
+    per_aspect: bool = False
+
+
+@dataclass
+class AspectFocus:
+    """The setting that favours the clauses which are about the aspect."""
+
+    focus_on_aspect: bool = False
 
 
 # Constructor arguments that come from the task, and so are not settings.
@@ -58,7 +74,7 @@ class Family:
     preset: Mapping[str, Any] = field(default_factory=dict)
     folds: Literal["all", "one"] = "all"
     unpruned_epochs: int = 5
-    replaces_words: bool = False  # whether it has the settings of `WordReplacements`
+    more_settings: Sequence[type] = ()  # those that `build` itself acts on
     reads_vectors: bool = False
     needs_encoders: bool = False  # whether its setting `encoder` names an encoder
     reads_a_model: bool = False  # whether its setting `folder` names a saved model
@@ -68,9 +84,7 @@ class Family:
         return bool(self.classifier if scale.ordered else self.regressor)
 
     def settings(self, scale: Scale) -> dict[str, Setting]:
-        parts = [self.features, self._estimator(scale)]
-        if self.replaces_words:
-            parts.append(WordReplacements)
+        parts = [self.features, self._estimator(scale), *self.more_settings]
         return {
             each.name: Setting(each.type, self.preset.get(each.name, each.default))
             for part in parts
@@ -105,7 +119,12 @@ class Family:
             values["negative_words"] = _neighbours(vectors, words.negative_anchor)
         estimator = self._estimator(scale)
         estimators = [_construct(estimator, values | {"random_state": seed}) for seed in seeds]
-        return TextModel(scale, _construct(self.features, values), estimators)
+        features = _construct(self.features, values)
+        if values.get("per_aspect"):
+            return TextModel(scale, PairFeatures(features), list(map(PerAspect, estimators)))
+        if values.get("focus_on_aspect"):
+            features = FocusedFeatures(features)
+        return TextModel(scale, features, estimators)
 
     def _estimator(self, scale: Scale) -> type:
         estimator = self.classifier if scale.ordered else self.regressor
@@ -113,7 +132,9 @@ class Family:
         return estimator
 
 
-_ngram_family = partial(Family, features=NgramFeatures, replaces_words=True)
+_ngram_family = partial(
+    Family, features=NgramFeatures, more_settings=(WordReplacements, AspectModels, AspectFocus)
+)
 _lstm_family = partial(
     Family,
     features=VectorSequences,
@@ -146,7 +167,12 @@ FAMILIES = {
         unpruned_epochs=1,
     ),
     "embedding": Family(
-        revision=3, features=SentenceVectors, classifier=AnyHead, regressor=SVR, needs_encoders=True
+        revision=3,
+        features=SentenceVectors,
+        classifier=AnyHead,
+        regressor=SVR,
+        more_settings=(AspectModels,),
+        needs_encoders=True,
     ),
     "pretrained": Family(
         revision=3,
@@ -165,6 +191,7 @@ FAMILIES = {
 
 STORED_CLASSES = {
     *(TextModel, OrderedScale, ContinuousScale, WordVectors, Transformer, Constant, NoFeatures),
+    *(PairFeatures, PerAspect, FocusedFeatures),
     *HEADS.values(),
     *(family.features for family in FAMILIES.values()),
     *(family.classifier for family in FAMILIES.values() if family.classifier),

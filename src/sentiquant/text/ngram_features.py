@@ -90,7 +90,7 @@ class NgramFeatures:
             counts, _ = count_all(self._batches(corpus.rows, removed))
             return counts
 
-        counts = corpus.remember(count_settings, count_corpus, _size)
+        counts = corpus.remember(count_settings, count_corpus, matrix_bytes)
 
         def rank_fold() -> tuple[sparse.csc_array, sparse.csc_array, np.ndarray]:
             train = counts[split.train]
@@ -98,7 +98,7 @@ class NgramFeatures:
             return train[:, columns].tocsc(), counts[split.held][:, columns].tocsc(), idf
 
         key = (count_settings, self.n_features is None, split)
-        train, held, idf = corpus.remember(key, rank_fold, lambda fold: _size(*fold[:2]))
+        train, held, idf = corpus.remember(key, rank_fold, lambda fold: matrix_bytes(*fold[:2]))
         best = slice(self.n_features)
         return self._weigh(train[:, best], idf[best]), self._weigh(held[:, best], idf[best])
 
@@ -187,5 +187,5 @@ def _marker(token: str) -> str:
     return {"@": "mention", "#": "hashtag"}.get(token[0], "") if len(token) > 1 else ""
 
 
-def _size(*matrices: sparse.sparray) -> int:
+def matrix_bytes(*matrices: sparse.sparray) -> int:
     return sum(m.data.nbytes + m.indices.nbytes + 3 * m.indptr.nbytes for m in matrices)

@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.analysis.answers.labelled_rows import LabelledColumns
 from sentiquant.analysis.audit.sheet import LABEL, sheet_in
 from sentiquant.data.rows import make_rows
-from sentiquant.data.tables import labelled_rows
+from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.reading import read_table
 from sentiquant.metrics.bootstrap import LEVEL
@@ -19,6 +19,7 @@ from sentiquant.pipeline.promotion import evidence, gate
 from sentiquant.pipeline.promotion.champions import Champions
 from sentiquant.pipeline.semeval import formats
 from sentiquant.pipeline.tracking.versions import CHALLENGER, Version, Versions
+from sentiquant.pipeline.workspace.coded_themes import COLUMNS, CodedThemes
 from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor
 from sentiquant.storage import checksum
@@ -149,6 +150,8 @@ class Promotion:
             return formats.read_tweets(path, self.task.scale)
         if official == ("semeval-headlines", ".json"):
             return formats.read_headlines(path, self.task.scale)
+        if (pairs := self._theme_pairs(path, encoding, named)) is not None:
+            return pairs
         scale, placeholders = self.task.scale, self.task.data.placeholders
         if sheet := sheet_in(path, encoding):
             named = named | {"label": named.get("label") or LABEL}
@@ -161,6 +164,27 @@ class Promotion:
         if count := sum(set_aside.values()):
             self.lines.append(f"Set aside {count:,} rows with a blank text or no label.")
         return rows
+
+    def _theme_pairs(
+        self, path: Path, encoding: str, named: dict[str, str | None]
+    ) -> pd.DataFrame | None:
+        """A theme task's rows, from a file with columns for themes. --aspect says it has none."""
+        params = self.workspace.params
+        if named.get("aspect") or not (role := params.theme_task(self.name)):
+            return None
+        whole = params.tasks[role.whole_text]
+        columns = {each: named.get(each) or whole.columns[each] for each in ("text", "label")}
+        if sheet := sheet_in(path, encoding):
+            sheet.check_scale(whole.scale)
+            columns["label"] = named.get("label") or LABEL
+        table = read_table(path, list(columns.values()), encoding=encoding)
+        themes = CodedThemes.of(table, columns, whole.scale, whole.data.placeholders, str(path))
+        if not themes:
+            raise InputError(
+                f"{path} has no column such as `theme: NAME`, so it can't judge themes."
+            )
+        picked = pick_columns(themes.tables[role.part], COLUMNS)
+        return labelled_rows(picked, self.task.scale, str(path), self.task.data.placeholders)[0]
 
     def _rows(self, folder: str, split: str) -> pd.DataFrame:
         if not (path := self.workspace.output(self.owner, folder, f"{split}.parquet")).exists():

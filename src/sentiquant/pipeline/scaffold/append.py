@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from filelock import FileLock
 
 from sentiquant.analysis.audit.sheet import LABEL, sheet_in
+from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import labelled_rows, pick_columns
+from sentiquant.data.themes import theme_tasks
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
@@ -18,8 +21,24 @@ from sentiquant.files.writing import write_table
 from sentiquant.pipeline.scaffold.create import dvc
 from sentiquant.pipeline.scaffold.labelled import LabelledFile, describe, label_counts
 from sentiquant.pipeline.scaffold.repeats import already_in
+from sentiquant.pipeline.scaffold.themes import NO_MENTIONS, mention_counts
+from sentiquant.pipeline.workspace.coded_themes import COLUMNS
 from sentiquant.pipeline.workspace.folder import Workspace
-from sentiquant.pipeline.workspace.schema import Task
+from sentiquant.pipeline.workspace.schema import Params, Task
+
+
+class Added(NamedTuple):
+    anything: bool
+    lines: list[str]  # what was understood
+
+
+class _Addition(NamedTuple):
+    """A task's last training file with new rows in it, yet to be written."""
+
+    file: str
+    table: pd.DataFrame
+    new: pd.DataFrame
+    lines: list[str]
 
 
 def append(
@@ -29,9 +48,10 @@ def append(
     encoding: str,
     missing: Sequence[str],
     **named: str | None,
-) -> tuple[int, list[str]]:
-    """Add the rows that the workspace lacks. Returns how many, and what was understood."""
-    task = _task(workspace, name)
+) -> Added:
+    """Add the rows that the workspace lacks, to a task and to those that learn its themes."""
+    name = _task_name(workspace.params, name)
+    task = _appendable(workspace.params, name)
     if unknown := [role for role, column in named.items() if column and role not in task.columns]:
         raise InputError(f"This task has no {unknown[0]} column, so --{unknown[0]} has no use.")
     place = Place.of(path).rereadable()
@@ -40,40 +60,80 @@ def append(
         missing = [*missing, *sheet.codes_on(task.scale)]
     columns = {role: named.get(role) or column for role, column in task.columns.items()}
     placeholders = Placeholders(task.data.non_answers, [*task.data.missing, *missing])
-    labelled = LabelledFile.read(place, columns, encoding, placeholders)
-    new, lines = labelled.stored(task.scale, task.columns), [*labelled.set_aside]
+    labelled = LabelledFile.read(place, columns, encoding, placeholders, task.scale)
+    new = labelled.stored(task.scale, task.columns)
 
     with FileLock(workspace.root / ".dvc" / "tmp" / "sentiquant-add.lock"):
-        files = [*task.data.train, *task.data.test]
-        stored = {file: _read(workspace.root / file, task) for file in files}
-        for file, table in stored.items():
-            if (known := already_in(table, _in_columns_of(table, new))).any():
-                lines.append(describe(known, f"already in {file}"))
-                new = new[~known]
-        if len(new):
-            tables = [*((file, stored[file]) for file in task.data.train), (str(path), new)]
-            y = pd.concat([_labels(table, task, where, placeholders) for where, table in tables])
-            lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
-            target = task.data.train[-1]
-            joined = pd.concat([stored[target], _in_columns_of(stored[target], new)]).fillna("")
-            write_table([joined], workspace.root / target)
-            if (workspace.root / "data.dvc").exists():
-                dvc(workspace.root, "add", "data")
-    return len(new), lines
+        whole = _addition(workspace, task, new, str(path), placeholders)
+        of_themes, theme_lines = _theme_additions(workspace, name, labelled)
+        changed = [each for each in (whole, *of_themes) if len(each.new)]
+        for each in changed:
+            write_table([each.table], workspace.root / each.file)
+        if changed and (workspace.root / "data.dvc").exists():
+            dvc(workspace.root, "add", "data")
+    lines = [f"Rows added: {len(whole.new):,}", *labelled.set_aside, *whole.lines, *theme_lines]
+    return Added(bool(changed), lines)
 
 
-def _task(workspace: Workspace, name: str | None) -> Task:
-    tasks = workspace.params.tasks
-    if not name and len(tasks) > 1:
-        raise InputError(f"Say which task the rows are for with --task: {', '.join(tasks)}.")
-    name = workspace.params.owner(name or next(iter(tasks)))
-    data = tasks[name].data
+def _addition(
+    workspace: Workspace, task: Task, new: pd.DataFrame, where: str, placeholders: Placeholders
+) -> _Addition:
+    files, lines = [*task.data.train, *task.data.test], []
+    stored = {file: _read(workspace.root / file, task) for file in files}
+    for file, table in stored.items():
+        if (known := already_in(table, _in_columns_of(table, new))).any():
+            lines.append(describe(known, f"already in {file}"))
+            new = new[~known]
+    if len(new):
+        tables = [*((file, stored[file]) for file in task.data.train), (where, new)]
+        y = pd.concat([_labels(table, task, name, placeholders) for name, table in tables])
+        lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
+    target = task.data.train[-1]
+    joined = pd.concat([stored[target], _in_columns_of(stored[target], new)]).fillna("")
+    return _Addition(target, joined, new, lines)
+
+
+def _theme_additions(
+    workspace: Workspace, name: str, labelled: LabelledFile
+) -> tuple[list[_Addition], list[str]]:
+    """Rows teach only the themes that their file has columns for."""
+    params = workspace.params
+    tasks = {part: each for part, each in theme_tasks(name).items() if each in params.tasks}
+    if not tasks:
+        unused = (
+            "The themes are left out, as this workspace learns none. `init` makes one that does."
+        )
+        return [], [unused] if theme_columns(labelled.table.columns) else []
+    if not (themes := labelled.themes(params.tasks[name].scale)):
+        return [], ["The file has no column such as `theme: NAME`, so it teaches no themes."]
+    if not themes.mentioned.any(axis=None):
+        return [], [NO_MENTIONS]
+    additions, lines = [], mention_counts(themes)
+    for part, task_name in tasks.items():
+        task = _appendable(params, task_name)
+        own_names = {column: task.columns[role] for role, column in COLUMNS.items()}
+        pairs = themes.tables[part].rename(columns=own_names)
+        added = _addition(workspace, task, pairs, str(labelled.path), task.data.placeholders)
+        additions.append(added)
+        lines.append(f"Pairs of a text and a theme added to {task_name}: {len(added.new):,}")
+    return additions, lines
+
+
+def _task_name(params: Params, asked: str | None) -> str:
+    names = [name for name in params.tasks if not params.theme_task(name)]
+    if not asked and len(names) > 1:
+        raise InputError(f"Say which task the rows are for with --task: {', '.join(names)}.")
+    return params.owner(asked or names[0])
+
+
+def _appendable(params: Params, name: str) -> Task:
+    data = params.tasks[name].data
     if data.format != "table" or not data.train[-1].endswith(".jsonl"):
         raise InputError(
             f"`add` appends to a .jsonl file, as `init` makes, and {name} trains on "
             f"{data.train[-1]}. Put the new file in data/, and list it in tasks.{name}.data.train."
         )
-    return tasks[name]
+    return params.tasks[name]
 
 
 def _read(path: Path, task: Task) -> pd.DataFrame:

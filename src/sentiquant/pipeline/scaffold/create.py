@@ -17,21 +17,22 @@ from sentiquant.data.guess import guess_scale, scale_option
 from sentiquant.data.placeholders import USUAL, Placeholders
 from sentiquant.data.rows import assign_folds, count_groups, one_spelling_each, split_keys
 from sentiquant.data.tables import labelled_rows
+from sentiquant.data.themes import MENTION_SCALE, SENTIMENT, theme_tasks
 from sentiquant.errors import InputError
 from sentiquant.files.folders import new_folder
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 from sentiquant.pipeline.scaffold.encoders import TRIALS, EncoderPlan
-from sentiquant.pipeline.scaffold.labelled import LabelledFile, label_counts
+from sentiquant.pipeline.scaffold.labelled import FEWEST_TEXTS, LabelledFile, label_counts
 from sentiquant.pipeline.scaffold.starting import starting_experiment
+from sentiquant.pipeline.scaffold.themes import write_theme_data
 from sentiquant.pipeline.scaffold.upgrade import PIPELINE_TEMPLATE
 from sentiquant.pipeline.semeval.sample import write_sample
-from sentiquant.pipeline.workspace import git
+from sentiquant.pipeline.workspace import coded_themes, git
 from sentiquant.scales import Label, make_scale, scale_spec
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _FOLDS = 5
-_FEWEST_TEXTS = 10
 _FEWEST_GROUPS = 5
 _LARGEST_FOLD = 0.5  # of the rows
 
@@ -59,13 +60,14 @@ def create(
     """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
     name = task_name(folder.resolve().name)
     with new_folder(folder) as draft:
-        train = LabelledFile.read(Place.of(data), columns, encoding, placeholders)
+        given = make_scale(scale_option(scale)) if scale else None
+        train = LabelledFile.read(Place.of(data), columns, encoding, placeholders, given)
         spec = scale_option(scale) if scale else _guessed_spec(train.picked["label"], str(data))
         parsed = make_scale(spec)
         rows, _ = labelled_rows(train.picked, parsed, str(data), placeholders)
-        if one_spelling_each(rows["text"]).nunique() < _FEWEST_TEXTS or rows["y"].nunique() < 2:
+        if one_spelling_each(rows["text"]).nunique() < FEWEST_TEXTS or rows["y"].nunique() < 2:
             raise InputError(
-                f"{data}: a model needs {_FEWEST_TEXTS} different texts and two different labels "
+                f"{data}: a model needs {FEWEST_TEXTS} different texts and two different labels "
                 "at the very least, and a few hundred to be of use. Label more rows."
             )
         by, why = _choose_folds(rows)
@@ -74,8 +76,10 @@ def create(
         names = {role: column.strip() for role, column in train.columns.items()}
         (draft / "data").mkdir()
         write_table([train.stored(parsed, names)], draft / "data" / "train.jsonl")
+        test_themes = None
         if test:
-            held = LabelledFile.read(Place.of(test), columns, encoding, placeholders)
+            held = LabelledFile.read(Place.of(test), columns, encoding, placeholders, parsed)
+            test_themes = held.themes(parsed)
             write_table([held.stored(parsed, names)], draft / "data" / "test.jsonl")
             lines += [f"Test rows: {len(held.table):,}", *held.set_aside]
             if (
@@ -85,7 +89,14 @@ def create(
             ):
                 lines.append(f"{both:,} test texts are training texts too, which flatters a model.")
 
-        encoders = EncoderPlan.of(rows["text"], _FOLDS) if budget == "best" else None
+        train_themes = train.themes(parsed)
+        themes = write_theme_data(train_themes, test_themes, draft)
+        lines += themes.lines
+
+        fine_tuned_on = rows["text"]
+        if train_themes and themes.files:
+            fine_tuned_on = pd.concat([fine_tuned_on, train_themes.tables[SENTIMENT]["text"]])
+        encoders = EncoderPlan.of(fine_tuned_on, _FOLDS) if budget == "best" else None
         lines += encoders.describe() if encoders else []
 
         start = starting_experiment(in_use, parsed, rows, draft) if in_use else None
@@ -106,10 +117,17 @@ def create(
             start=start,
             encoders=encoders,
             encoder_trials=TRIALS,
+            theme_files=themes.files,
+            theme_tasks=theme_tasks(name),
+            theme_columns=coded_themes.COLUMNS,
+            mention_scale=MENTION_SCALE.labels,
         )
         (draft / "params.yaml").write_text(params, encoding="utf-8")
         _set_up(draft)
-    return [*lines, f"Registered model: {name}"]
+    lines.append(f"Registered model: {name}")
+    if themes.files:
+        lines.append(f"Beside it, for the themes: {' and '.join(theme_tasks(name).values())}")
+    return lines
 
 
 def task_name(folder_name: str) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from sentiquant.analysis.audit.sheet import cant_tell_codes
+from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.console import first_few
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import parse_labels, pick_columns, unusable
@@ -12,9 +14,11 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
 from sentiquant.files.reading import find_column, read_table
+from sentiquant.pipeline.workspace.coded_themes import CodedThemes
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 
+FEWEST_TEXTS = 10
 _ROWS_TO_LEARN_A_LABEL = 10
 _REASONS = {"blank_text": "blank text or non-answer", "no_label": "no label"}
 
@@ -25,12 +29,21 @@ class LabelledFile:
     table: pd.DataFrame  # the usable rows, with all their columns, as text
     columns: dict[str, str]  # the table's column for each role
     set_aside: list[str]
+    as_read: pd.DataFrame  # every row, as one with no label may still count for the themes
+    placeholders: Placeholders
 
     @classmethod
     def read(
-        cls, path: Place, columns: Mapping[str, str], encoding: str, placeholders: Placeholders
+        cls,
+        path: Place,
+        columns: Mapping[str, str],
+        encoding: str,
+        placeholders: Placeholders,
+        scale: Scale | None,
     ) -> "LabelledFile":
-        table = read_table(path, list(columns.values()), encoding=encoding)
+        as_read = table = read_table(path, list(columns.values()), encoding=encoding)
+        if theme_columns(table.columns):  # it is filled in as a sheet is
+            placeholders = placeholders.with_missing(cant_tell_codes(scale))
         found = {role: find_column(table.columns, name) for role, name in columns.items()}
         if found["label"] in (column for role, column in found.items() if role != "label"):
             raise InputError(
@@ -43,19 +56,24 @@ class LabelledFile:
         table = table[~pd.DataFrame(reasons).any(axis="columns")]
         if table.empty:
             raise InputError(f"{path}: no row has both a text and a label.")
-        return cls(path, table.apply(as_text), found, notes)
+        return cls(path, table.apply(as_text), found, notes, as_read, placeholders)
 
     @property
     def picked(self) -> pd.DataFrame:
         return pick_columns(self.table, self.columns)
+
+    def themes(self, scale: Scale) -> CodedThemes | None:
+        return CodedThemes.of(self.as_read, self.columns, scale, self.placeholders, str(self.path))
 
     def stored(self, scale: Scale, names: Mapping[str, str]) -> pd.DataFrame:
         """The table to store, with labels checked and spelt one way, and columns as in `names`."""
         y = parse_labels(self.picked["label"], scale, str(self.path))
         labels = as_text(pd.Series(scale.display(y), self.table.index))
         used = {names[role]: self.table[column] for role, column in self.columns.items()}
-        clashing = {one_spelling(name) for name in [*used, *self.columns.values()]}
-        others = [name for name in self.table if one_spelling(name) not in clashing]
+        # Themes are stored apart, so coding a row for more of them doesn't make it a new row.
+        left_out = [*used, *self.columns.values(), *theme_columns(self.table.columns).values()]
+        spellings = set(map(one_spelling, left_out))
+        others = [name for name in self.table if one_spelling(name) not in spellings]
         return pd.concat(
             [pd.DataFrame(used | {names["label"]: labels}), self.table[others]], axis=1
         )
@@ -65,11 +83,15 @@ def label_counts(y: pd.Series, scale: Scale) -> list[str]:
     if not scale.ordered:
         return [f"Scale: continuous, {scale}; the labels run from {y.min():g} to {y.max():g}"]
     counts = y.value_counts().reindex(range(len(scale)), fill_value=0)
-    width = max(len(str(label)) for label in scale.labels)
-    lines = ["Labels, from the worst to the best:"]
-    for label, count in zip(scale.labels, counts, strict=True):
+    counts.index = list(map(str, scale.labels))
+    return ["Labels, from the worst to the best:", *count_lines(counts)]
+
+
+def count_lines(counts: pd.Series) -> list[str]:
+    width, lines = max(map(len, counts.index)), []
+    for label, count in counts.items():
         warning = "  (too few to learn well)" if count < _ROWS_TO_LEARN_A_LABEL else ""
-        lines.append(f"  {label!s:<{width}} {count:>7,}{warning}")
+        lines.append(f"  {label:<{width}} {count:>7,}{warning}")
     return lines
 
 

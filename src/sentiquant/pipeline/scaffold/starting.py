@@ -9,7 +9,7 @@ from sentiquant import storage
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scorers.hub import MOST_TOKENS, open_hub_scorer
 from sentiquant.data.keys import TRAINED_ON, text_keys
-from sentiquant.loading import find_predictor, hub_name
+from sentiquant.loading import find_model, hub_name
 from sentiquant.models.saved import STARTING_MODEL
 from sentiquant.scales import Scale
 from sentiquant.text.encoders.origin import Origin
@@ -37,7 +37,7 @@ def starting_experiment(
             settings["allow_pickle"] = True
         return StartingExperiment("pretrained", settings, [f"{scorer.description.name} {purpose}"])
 
-    predictor, description = find_predictor(in_use.model)
+    predictor, description, _ = find_model(in_use.model)
     folder = workspace / STARTING_MODEL
     storage.save(predictor.model, folder)
     if predictor.trained_on is not None:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from sentiquant.data.themes import is_of_mentions, theme_names
 from sentiquant.inference.drift import common_words
 from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.pipeline.selection.quantifiers import ModelQuantifiers
@@ -24,6 +25,7 @@ class Predictors:
         self._drift = {model: each.drift(vocabulary) for model, each in validations.items()}
         self.quantifiers: dict[str, ModelQuantifiers] = {}
         scale = task.scale
+        self._themes = theme_names(rows["aspect"].unique()) if is_of_mentions(scale) else None
         if scale.ordered:
             for model, validation in validations.items():
                 self.quantifiers[model] = ModelQuantifiers(validation, scale, task.shares)
@@ -60,4 +62,5 @@ class Predictors:
             trained_on=validation.candidate.trained_on,
             non_answers=self._task.data.non_answers,
             synthetic=self._task.data.synthetic,
+            themes=self._themes,
         )

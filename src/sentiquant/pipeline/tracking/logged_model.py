@@ -11,10 +11,11 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from sentiquant.analysis.request import LEVEL
-from sentiquant.models.base import TextModel
 from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.families import FAMILIES
+from sentiquant.models.per_aspect import PairFeatures
 from sentiquant.predictor import Predictor
+from sentiquant.text.base import Featuriser
 from sentiquant.text.vectors import VectorSequences
 from sentiquant.tracking.pyfunc import default_output
 
@@ -37,15 +38,17 @@ def model_arguments(folder: Path, predictor: Predictor) -> dict[str, Any]:
         "pip_requirements": [
             # A build's label, as in 2.13.0+cpu, is not on PyPI.
             f"{package}=={version(package).partition('+')[0]}"
-            for package in [*_RUNTIME, *sorted(_further_packages(predictor.model))]
+            for package in [*_RUNTIME, *sorted(_further_packages(predictor.model.features))]
         ],
     }
 
 
-def _further_packages(model: TextModel) -> set[str]:
-    match features := model.features:
+def _further_packages(features: Featuriser) -> set[str]:
+    match features:
         case MemberScores():
-            return set().union(*map(_further_packages, features.members))
+            return set().union(*(_further_packages(each.features) for each in features.members))
+        case PairFeatures():
+            return _further_packages(features.features)
         case VectorSequences():
             return {"torch", "tokenizers"} if features.vectors.tokenizer else {"torch"}
     of_encoders = tuple(family.features for family in FAMILIES.values() if family.needs_encoders)

@@ -124,9 +124,7 @@ class Versions:
     def resolve(self, reference: str | None) -> Version:
         """The version `NAME@alias` or `NAME/3`. A name alone, or nothing, means the champion."""
         names = self.workspace.params.registered if self.workspace else []
-        if not reference and len(names) != 1:
-            raise InputError(f"Say which model to use with --model. There are: {', '.join(names)}.")
-        reference = (reference or names[0]).removeprefix("models:/")
+        reference = (reference or self._only_model(names)).removeprefix("models:/")
         name, _, number = reference.partition("/")
         name, _, alias = name.partition("@")
         if not (versions := self.of(name)):
@@ -161,6 +159,14 @@ class Versions:
     def load(self, version: Version) -> Predictor:
         with self.files(version) as folder:
             return Predictor.load(folder / "artifacts" / "predictor", str(version))
+
+    def _only_model(self, names: list[str]) -> str:
+        """The one model for whole texts. Those for its themes come with it."""
+        workspace = self.workspace
+        match [name for name in names if workspace and not workspace.params.theme_task(name)]:
+            case [name]:
+                return name
+        raise InputError(f"Say which model to use with --model. There are: {', '.join(names)}.")
 
     def _facts_of_its_run(self, version: ModelVersion) -> dict[str, Any]:
         """The facts of a version that was registered in the UI, which lack the `model` hash."""

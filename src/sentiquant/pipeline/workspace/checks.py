@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from sentiquant.data.themes import MENTION_SCALE, MENTIONS
 from sentiquant.errors import how_to_install
 from sentiquant.metrics.leaderboard import BASELINE
 from sentiquant.metrics.rows import row_metrics
@@ -26,7 +27,7 @@ def check_params(params: Params, root: Path) -> None:
     problems = [
         f"tasks.{name}.{problem}"
         for name, task in params.tasks.items()
-        for problem in (*_task(params, name), *_data(task, root))
+        for problem in (*_task(params, name), *_theme_task(params, name), *_data(task, root))
     ]
     problems += [
         f"experiments.{key}.{problem}"
@@ -69,6 +70,17 @@ def _task(params: Params, name: str) -> Problems:
     taken = Counter([*params.tasks, *map(params.shares_name, params.tasks)])
     if taken[params.shares_name(name)] > 1:
         yield f"shares.as_task: another task is called {params.shares_name(name)!r}"
+
+
+def _theme_task(params: Params, name: str) -> Problems:
+    if not (role := params.theme_task(name)):
+        return
+    task, why = params.tasks[name], f"by its name, this task learns the themes of {role.whole_text}"
+    scale = MENTION_SCALE if role.part == MENTIONS else params.tasks[role.whole_text].scale
+    if task.scale != scale:
+        yield f"scale: {why}, so its scale must be {scale}"
+    if "aspect" not in task.columns:
+        yield f"data.columns.aspect: {why}, so name the column that holds the theme"
 
 
 def _data(task: Task, root: Path) -> Problems:
@@ -153,8 +165,19 @@ def _settings(experiment: Experiment, task: Task) -> Problems:
         if name == "n_features" and value and not task.scale.ordered:
             yield f"{key}: chi-squared selection needs labels, and the scale is continuous"
     switched_on = {tried.name for tried in experiment.tried if tried.value}
+    yield from _aspect_settings(switched_on, task)
     if experiment.vectors or family.needs_vectors(switched_on):
         yield from _one_of("vectors (named in the task)", experiment.vectors, task.vectors)
+
+
+def _aspect_settings(switched_on: set[str], task: Task) -> Problems:
+    for name in sorted(switched_on & {"per_aspect", "focus_on_aspect"}):
+        if "aspect" not in task.columns:
+            yield f"settings.{name}: the data has no aspects; name data.columns.aspect"
+        for other in sorted(switched_on & {"n_features", "per_aspect"} - {name}):
+            yield f"settings.{name}: it can't be used with {other}; remove one of them"
+    if "per_aspect" in switched_on and not task.scale.ordered:
+        yield "settings.per_aspect: it needs labels, and the scale is continuous"
 
 
 def _loan(params: Params, key: str) -> Problems:

@@ -17,6 +17,7 @@ from pydantic import (
 from ruamel.yaml import YAML, YAMLError
 
 from sentiquant.data.placeholders import Placeholders
+from sentiquant.data.themes import theme_tasks
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale, make_scale
 
@@ -234,6 +235,11 @@ class Tuning(Section):
     parallel_trials: Count = 1
 
 
+class ThemeTask(NamedTuple):
+    whole_text: str  # the task that it goes with
+    part: str
+
+
 class Params(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     tracking: Tracking = Tracking()
@@ -256,6 +262,14 @@ class Params(Section):
         """The keys of the models that a task trains or borrows: all that an ensemble can stack."""
         own = [key for key in self.systems(task).values() if not self.experiments[key].members]
         return own + [key for key, loan in self.borrowed.items() if loan.task == task]
+
+    def theme_task(self, name: str) -> ThemeTask | None:
+        """What a task is to another, if it learns that one's themes."""
+        for whole_text in self.tasks:
+            for part, task in theme_tasks(whole_text).items():
+                if task == name:
+                    return ThemeTask(whole_text, part)
+        return None
 
     def shares_name(self, task: str) -> str:
         """What results call the comparison of a task's quantifiers."""
