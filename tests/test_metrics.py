@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
+from sentiquant.data.themes import MENTION_SCALE
 from sentiquant.metrics.bootstrap import compare
 from sentiquant.metrics.rows import score_rows, tally_rows
 from sentiquant.metrics.shares import tally_shares
@@ -27,6 +28,13 @@ def test_label_metrics_agree_with_scikit_learn(pairs):
             "mae_macro": np.mean([np.abs(predicted[gold == y] - y).mean() for y in present]),
         }
     )
+
+
+def test_mention_metrics_on_a_worked_example():
+    """Two of three mentions are found, and two that aren't there."""
+    gold, found = np.array([[1, 1, 1, 0, 0, 0, 0], [1, 1, 0, 1, 1, 0, 0]])
+    expected = {"f1": 4 / 7, "precision": 2 / 4, "recall": 2 / 3}
+    assert score_rows(MENTION_SCALE, gold, found) == pytest.approx(expected)
 
 
 def test_headline_metrics_on_a_worked_example():

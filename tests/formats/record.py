@@ -35,6 +35,7 @@ ROWS = pd.DataFrame(
     }
 )
 _NGRAMS = {"n_features": 60, "class_weight": "balanced"}
+_LETTERS = {"unigrams": False, "bigrams": False, "trigrams": False, "char_ngrams": 1}
 _LSTM = {"units": 3, "epochs": 3, "mark_aspect": True}
 _BERT = {"encoder": "data/bert"}
 _POSTER = {"replace_aspect": True, "replace_positive": True, "aspect_feature": True}
@@ -61,6 +62,8 @@ _MODELS = {
     "svm-gem": ("svm", _NGRAMS | {"remove_stop_words": True}, "gem"),
     "svm-brands": ("svm", _NGRAMS, "pcc"),
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
+    "svm-per-aspect": ("svm", _LETTERS | {"per_aspect": True}, "pcc"),
+    "svr-focused": ("svr", _LETTERS | {"focus_on_aspect": True}, None),
     "saved": ("saved", {}, "pcc"),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }

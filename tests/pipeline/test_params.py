@@ -20,6 +20,8 @@ from tests.workspaces import change
         ("experiments.tweets-c-ddag.search.C", {"low": 2, "high": 1}, "at most high"),
         ("experiments.tweets-c-ddag.search.class_weight", ["even"], "'balanced' or 'sides'"),
         ("experiments.headlines-svr.settings.n_features", 10, "continuous"),
+        ("experiments.headlines-svr.settings.per_aspect", True, "continuous"),
+        ("experiments.tweets-c-ddag.settings.focus_on_aspect", True, "with n_features"),
         ("experiments.headlines-slstm.vectors", "glove", "not one of: word2vec"),
         ("experiments.tweets-c-ddag.members", ["tweets-c-bbtor"], "only the model `ensemble`"),
         ("experiments.both", {"task": "tweets-c", "model": "ensemble"}, "two or more"),

@@ -43,6 +43,7 @@ _VARIED = {
     "freeze_embeddings": False,
     "head": "svm",
 }
+_ONE_AT_A_TIME = {"labels": {"per_aspect", "focus_on_aspect"}, "range": {"focus_on_aspect"}}
 _SECTIONS = {
     "prepare": [schema.Data, schema.Columns, schema.Extra, schema.Folds],
     "vectors": [schema.TrainedVectors, schema.FileVectors, schema.EncoderVectors],
@@ -96,7 +97,10 @@ def family_results(name, root):
             continue
         small = _SMALL | {"encoder": str(root / "data" / "encoder"), "folder": str(root / "saved")}
         varied = small | _VARIED | {"n_features": 200 if scale.ordered else None}
-        for variant, settings in {"small": small, "varied": varied}.items():
+        variants = {"small": small, "varied": varied}
+        for setting in _ONE_AT_A_TIME[kind] & family.settings(scale).keys():
+            variants[setting] = small | {setting: True}
+        for variant, settings in variants.items():
             known = {key: settings[key] for key in settings.keys() & family.settings(scale).keys()}
             model = family.build(known, scale, vectors=vectors)
             with _on_a_plain_cpu():
