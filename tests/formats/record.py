@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from contextlib import chdir
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -75,6 +76,12 @@ def answers(folder):
     return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS, census=True)
 
 
+def _give_topics(path, topics):
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    lines = ["\t".join([row[0], topic, *row[2:]]) for row, topic in zip(rows, cycle(topics))]
+    path.write_text("\n".join(lines) + "\n")
+
+
 def record(folder, model, settings, quantifier):
     task = {"vectors": {"v": {"source": "train", "size": 4, "min_count": 8}}}
     if quantifier:
@@ -103,6 +110,8 @@ def record(folder, model, settings, quantifier):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         root = Path(scratch)
         write_sample(root / "data")
+        if settings.get("per_aspect"):  # it answers only for the aspects that it has seen
+            _give_topics(root / "data" / "train-CE.tsv", ["belix", "Corex & Co."])
         save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
         storage.save(Predictor.load(folder.with_name("svm")).model, root / STARTING_MODEL)
         YAML().dump(params, root / "params.yaml")
