@@ -1,5 +1,6 @@
 """The tables of docs/results/papers.md and of the README, from results.json and details.json."""
 
+from benchmarks import restaurants
 from benchmarks.publishing import fill, table
 from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
 
@@ -25,6 +26,8 @@ def write_tables(results: dict, details: dict) -> None:
     for task in results:
         if task == "headlines":
             _headlines(results[task], details[task])
+        elif task in restaurants.METRICS:
+            _restaurants(task, results[task], details[task])
         else:
             _tweets(task, results[task], details[task])
     rows = []
@@ -40,8 +43,9 @@ def write_tables(results: dict, details: dict) -> None:
 
 def _decoding(results: dict, details: dict) -> None:
     rows = []
-    for task, found in details.items():
-        if likeliest := found["systems"].get("roberta", {}).get("test", {}).get("likeliest"):
+    for task in (task for task in OFFICIAL_METRICS if task in details):
+        roberta = details[task]["systems"].get("roberta", {})
+        if likeliest := roberta.get("test", {}).get("likeliest"):
             metric = OFFICIAL_METRICS[task][0]
             decoded = results[task]["roberta"]["test"][metric]
             rows.append([f"`{task}`", f"`{metric}`", likeliest[metric], decoded])
@@ -85,6 +89,15 @@ def _by_model(task: str, compared: dict[str, float], test: dict[str, float]) -> 
     quantifiers = next(iter(cells.values()))
     rows = [[name, *(row[name] for row in cells.values())] for name in quantifiers]
     fill(PAGE, f"{task}-models", table(["Compared / test", *cells], rows))
+
+
+def _restaurants(task: str, results: dict, details: dict) -> None:
+    metrics, rows = restaurants.METRICS[task], []
+    for system, views in details["systems"].items():
+        test = [results[system]["test"][metric] for metric in metrics]
+        rows.append([_name(system, details), views["cv"]["compared"][metrics[0]], *test])
+    rows.append(["*The winner*", None, restaurants.WINNER[task], *[None] * len(metrics[1:])])
+    fill(PAGE, task, table(["System", "Compared", *(f"test `{m}`" for m in metrics)], rows))
 
 
 def _headlines(results: dict, details: dict) -> None:

@@ -7,6 +7,12 @@ import pandas as pd
 
 from sentiquant.data.themes import MENTION_SCALE
 
+# Each task's official measure comes first.
+METRICS = {
+    "restaurants-categories": ["f1", "precision", "recall"],
+    "restaurants-polarity": ["accuracy"],
+}
+WINNER = {"restaurants-categories": 0.886, "restaurants-polarity": 0.829}  # NRC-Canada
 FILES = {"train": "Restaurants_Train.xml", "test": "Restaurants_Test_Gold.xml"}
 CATEGORIES = ["food", "service", "price", "ambience", "anecdotes/miscellaneous"]
 

@@ -1,6 +1,6 @@
 """The benchmark workspace's figures, gathered into results.json and details.json."""
 
-from benchmarks import costs, vader
+from benchmarks import costs, restaurants, vader
 from sentiquant.metrics.leaderboard import Leaderboard, RowAnswers, load_boards
 from sentiquant.metrics.rows import score_rows
 from sentiquant.pipeline.semeval.official import OFFICIAL_METRICS
@@ -8,6 +8,7 @@ from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.storage import read_json, write_json
 
 FILES = ("results.json", "details.json")
+METRICS = OFFICIAL_METRICS | restaurants.METRICS
 
 
 def read(workspace: Workspace) -> list[dict]:
@@ -19,14 +20,14 @@ def update(workspace: Workspace, tasks: list[str]) -> None:
     results, details = read(workspace)
     for task in tasks:
         for board in load_boards(workspace.output(task, "evaluation")):
-            metrics, (scores, views) = OFFICIAL_METRICS[board.name], _gather(board)
+            metrics, (scores, views) = METRICS[board.name], _gather(board)
             details[board.name] = {"best": board.best, "systems": _only(views, metrics)}
-            if board.name == task:
+            if board.name == task and task not in restaurants.METRICS:  # VADER knows no aspects
                 scores[vader.NAME] = vader.scores(workspace, task)
                 details[task]["costs"] = costs.measure(workspace, task)
             results[board.name] = _only(scores | {"best": scores[board.best]}, metrics)
     for name, found in zip(FILES, (results, details), strict=True):
-        write_json({t: found[t] for t in OFFICIAL_METRICS if t in found}, workspace.root / name)
+        write_json({t: found[t] for t in METRICS if t in found}, workspace.root / name)
 
 
 def _gather(board: Leaderboard) -> tuple[dict, dict]:

@@ -94,6 +94,27 @@ tasks:
       minilm: {source: encoder, name: sentence-transformers/all-MiniLM-L6-v2}
       distilroberta: {source: encoder, name: distilbert/distilroberta-base}
 
+  # SemEval-2014 Task 4, subtasks 3 and 4. A category is a theme.
+  restaurants-categories:
+    data:
+      train: [data/restaurants-categories-train.csv]
+      test: [data/restaurants-categories-test.csv]
+      columns: {aspect: aspect}
+      non_answers: []  # every sentence is scored
+    scale: [not mentioned, mentioned]
+    metric: f1
+    decode_for_metric: true
+
+  restaurants-polarity:
+    data:
+      train: [data/restaurants-polarity-train.csv]
+      test: [data/restaurants-polarity-test.csv]
+      columns: {aspect: aspect}
+      non_answers: []
+    scale: [negative, conflict, neutral, positive]
+    metric: accuracy
+    decode_for_metric: true
+
 experiments:
   tweets-a-svm:
     task: tweets-a
@@ -342,6 +363,48 @@ experiments:
     task: headlines
     model: ensemble
     members: [headlines-roberta, headlines-slstm, headlines-svr]
+
+  # Each task's `svm` is the one that `init` trains for themes by default.
+  restaurants-categories-svm:
+    task: restaurants-categories
+    model: svm
+    settings: {per_aspect: true, class_weight: balanced, bigrams: false, trigrams: false}
+    trials: 6
+    search:
+      C: {low: 0.1, high: 10, log: true}
+      remove_stop_words: [false, true]
+
+  restaurants-categories-embedding:
+    task: restaurants-categories
+    model: embedding
+    settings: {per_aspect: true, class_weight: balanced}
+    trials: 8
+    search:
+      C: {low: 0.3, high: 100, log: true}
+
+  restaurants-categories-minilm:
+    task: restaurants-categories
+    model: encoder
+    settings: {encoder: sentence-transformers/all-MiniLM-L6-v2, batch_size: 32, learning_rate: 0.0001}
+
+  restaurants-categories-ensemble:
+    task: restaurants-categories
+    model: ensemble
+    members: [restaurants-categories-minilm, restaurants-categories-embedding, restaurants-categories-svm]
+
+  restaurants-polarity-svm:
+    task: restaurants-polarity
+    model: svm
+    settings: {focus_on_aspect: true, class_weight: balanced, trigrams: false}
+    trials: 6
+    search:
+      C: {low: 0.03, high: 3, log: true}
+      class_weight: [null, balanced]
+
+  restaurants-polarity-roberta:
+    task: restaurants-polarity
+    model: encoder
+    settings: {encoder: FacebookAI/roberta-base, batch_size: 32, epochs: 4}
 
 borrowed:
   five-point: {task: tweets-b, from: tweets-c, experiment: tweets-c-roberta}
