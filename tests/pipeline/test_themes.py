@@ -248,6 +248,11 @@ def test_a_file_adds_only_the_themes_that_it_has_columns_for(shop, cli):
     assert sizes == [130, 400] and "Nothing has changed" in out
 
 
+def test_the_next_step_for_a_theme_model_is_themes(shop, cli):
+    _, out, err = cli("stage", "publish")
+    assert (out + err).count("Next: sentiquant themes FILE --model shop\n") == 2
+
+
 def test_a_theme_task_must_keep_its_scale(shop):
     change(shop, "tasks.shop-theme-sentiment.scale", ["bad", "good"])
     with pytest.raises(sentiquant.InputError, match="its scale must be bad < ok < good"):

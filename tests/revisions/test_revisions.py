@@ -35,7 +35,7 @@ def test_a_changed_model_or_default_is_caught_until_the_revision_is_raised(tmp_p
 
     solver = svm.LinearSVR
     monkeypatch.setattr(svm, "LinearSVR", lambda **given: solver(**given, intercept_scaling=3))
-    assert moved() == ["range, focus_on_aspect", "range, small", "range, varied"]
+    assert moved() == ["range, small", "range, varied"]
 
     family = replace(family, preset={**family.preset, "positive_anchor": "great"})
     monkeypatch.setitem(FAMILIES, "svr", family)

@@ -37,6 +37,7 @@ class ChampionStatus(NamedTuple):
 class Champions:
     def __init__(self, workspace: Workspace, versions: Versions, name: str) -> None:
         self.home, self.versions, self.name = workspace.home, versions, name
+        self._theme_task = workspace.params.theme_task(name)
 
     @contextmanager
     def locked(self, timeout: float = -1) -> Iterator[None]:
@@ -146,10 +147,10 @@ class Champions:
                 f"sentiquant promote {name} --version N --force --reason TEXT, to follow the file",
             )
         if champion.model == challenger.model:
-            return ChampionStatus(
-                f"the challenger is the champion, {name}/{champion.number}",
-                f"sentiquant quantify FILE --model {name}",
-            )
+            use = f"sentiquant quantify FILE --model {name}"
+            if self._theme_task:
+                use = f"sentiquant themes FILE --model {self._theme_task.whole_text}"
+            return ChampionStatus(f"the challenger is the champion, {name}/{champion.number}", use)
         command = f"sentiquant promote {name}"
         if was_judged:
             command += " --on FILE, with freshly labelled rows"
