@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from contextlib import chdir
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -35,6 +36,7 @@ ROWS = pd.DataFrame(
     }
 )
 _NGRAMS = {"n_features": 60, "class_weight": "balanced"}
+_LETTERS = {"unigrams": False, "bigrams": False, "trigrams": False, "char_ngrams": 1}
 _LSTM = {"units": 3, "epochs": 3, "mark_aspect": True}
 _BERT = {"encoder": "data/bert"}
 _POSTER = {"replace_aspect": True, "replace_positive": True, "aspect_feature": True}
@@ -61,6 +63,8 @@ _MODELS = {
     "svm-gem": ("svm", _NGRAMS | {"remove_stop_words": True}, "gem"),
     "svm-brands": ("svm", _NGRAMS, "pcc"),
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
+    "svm-per-aspect": ("svm", _LETTERS | {"per_aspect": True}, "pcc"),
+    "svr-focused": ("svr", _LETTERS | {"focus_on_aspect": True}, None),
     "saved": ("saved", {}, "pcc"),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }
@@ -70,6 +74,12 @@ def answers(folder):
     """Its rows and shares, without the drift check, which would hide the intervals."""
     model = sentiquant.Model(TrainedScorer.of(replace(Predictor.load(folder), drift=None)))
     return model.predict(ROWS).drop(columns=ROWS.columns), model.quantify(ROWS, census=True)
+
+
+def _give_topics(path, topics):
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    lines = ["\t".join([row[0], topic, *row[2:]]) for row, topic in zip(rows, cycle(topics))]
+    path.write_text("\n".join(lines) + "\n")
 
 
 def record(folder, model, settings, quantifier):
@@ -100,6 +110,8 @@ def record(folder, model, settings, quantifier):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         root = Path(scratch)
         write_sample(root / "data")
+        if settings.get("per_aspect"):  # it answers only for the aspects that it has seen
+            _give_topics(root / "data" / "train-CE.tsv", ["belix", "Corex & Co."])
         save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
         storage.save(Predictor.load(folder.with_name("svm")).model, root / STARTING_MODEL)
         YAML().dump(params, root / "params.yaml")
