@@ -16,7 +16,6 @@ from sentiquant.predictor import Predictor
 from sentiquant.storage import write_json
 from tests.workspaces import run_stages, without_starting_dvc
 
-CORPORA = {"Hotels": coded.hotels, "Restaurants": coded.restaurants, "NHS": coded.nhs}
 LABELLED, JUDGED = (200, 1000), 800
 HEADER = {
     "f1": "Mentions, F1",
@@ -30,7 +29,7 @@ _FEWEST_MIXED = 100  # pairs
 
 def main() -> None:
     figures = {}
-    for name, load in CORPORA.items():
+    for name, load in coded.CORPORA.items():
         corpus = load()
         rows = corpus.rows.sample(frac=1, random_state=1)
         for count in LABELLED:

@@ -104,6 +104,9 @@ def nhs() -> Corpus:
     return Corpus(rows.reset_index(drop=True), {name: [] for name in codes}, "service")
 
 
+CORPORA = {"Hotels": hotels, "Restaurants": restaurants, "NHS": nhs}
+
+
 def _hotel_theme(category: str) -> str | None:
     parts = category.split("#")
     return next((theme for part, theme in _HOTEL_CATEGORIES.items() if part in parts), None)

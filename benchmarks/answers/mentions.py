@@ -10,9 +10,8 @@ from sklearn.metrics import f1_score
 
 import sentiquant
 from benchmarks.answers import coded
-from benchmarks.answers.coded import SIDES, WORDS, Corpus
+from benchmarks.answers.coded import CORPORA, SIDES, WORDS, Corpus
 
-CORPORA = {"Hotels": coded.hotels, "Restaurants": coded.restaurants, "NHS": coded.nhs}
 LABELS, DRAWS, DRAWS_FOR_F1 = 200, 40, 5
 FEWEST_MENTIONS = 20  # in a group, for its net score to be judged
 

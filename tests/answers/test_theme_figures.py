@@ -261,7 +261,8 @@ def test_trained_models_answer_for_their_themes():
 
         def score(self, rows):
             has = [UNLISTED[name] in text for text, name in rows[["text", "aspect"]].to_numpy()]
-            return Scores(np.array(has, int), np.eye(2)[np.array(has, int)], np.zeros(len(has)))
+            chances = 0.1 + 0.7 * np.array(has)
+            return Scores(np.array(has, int), np.c_[1 - chances, chances], np.zeros(len(has)))
 
     class Toward(ByItsWords):
         def score(self, rows):
@@ -271,6 +272,8 @@ def test_trained_models_answer_for_their_themes():
     model = sentiquant.Model(ByItsWords(ThemeModels(list(FRAME), Mentions(), Toward())))
     truth = flights(60, unlisted=1)
     pd.testing.assert_frame_equal(model.with_themes(unlabelled(truth))[COLUMNS], truth[COLUMNS])
+    shares = by_theme(model.themes(unlabelled(truth)))["share"]
+    np.testing.assert_allclose(shares, 0.1 + 0.7 * true_figures(truth)["share"])
 
 
 @pytest.fixture

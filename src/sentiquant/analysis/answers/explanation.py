@@ -75,7 +75,9 @@ def explain(result: Result, sides: Sides) -> Explanation | None:
     is_clear = _direction(of_mentions, pairs) * (value_a - value_b) > 0
 
     # A gap that is real was not picked by chance, so its themes needn't allow for that.
-    moves = sorted(_moves(figures, sides, 1 if is_clear else pairs), key=lambda move: -abs(move.a - move.b))
+    moves = sorted(
+        _moves(figures, sides, 1 if is_clear else pairs), key=lambda move: -abs(move.a - move.b)
+    )
     of_texts = result.evidence(view, totals.texts).means[:, -1]
     is_worse = (of_texts[_A] < of_texts[_B]) == view.higher_is_better
     behind = [move for move in moves if move.is_for_the_worse == is_worse]

@@ -15,7 +15,7 @@ from sentiquant.analysis.themes.frame import Themes
 from sentiquant.analysis.themes.matching import Matcher, Matches, is_likely
 from sentiquant.analysis.themes.parts import Parts
 
-_WORTH_SCORING = 0.02  # the chance of a mention
+WORTH_SCORING = 0.02  # the chance of a mention
 
 
 class ThemeScores(NamedTuple):
@@ -57,7 +57,7 @@ class ThemeScorer:
         matches = self.matcher.match(rows["text"], self.given_chances(rows))
         of_the_whole = self.basis.recalibrated(of_the_whole)
         toward = np.repeat(of_the_whole[:, None], len(self.themes.names), axis=1)
-        wanted = matches.chances > _WORTH_SCORING
+        wanted = matches.chances > WORTH_SCORING
         if self.models:
             pairs = self.pairs(rows, wanted)
             toward[:, :-1][wanted] = self.models.sentiment.score(pairs).probabilities

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentiquant.analysis.by_theme.audit import ThemeAudit
 from sentiquant.analysis.by_theme.quotes import THEME, most_typical, quotes_of
-from sentiquant.analysis.by_theme.scores import ThemeScorer, ThemeScores
+from sentiquant.analysis.by_theme.scores import WORTH_SCORING, ThemeScorer, ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.scoring_pass import Scoring
@@ -93,11 +93,12 @@ class ThemeCounting(Collector[ThemeTotals]):
         return total.texts.size + total.mentions.size
 
     def _mentions(self, keys: pd.DataFrame, design: Design, scores: ThemeScores) -> Totals:
-        row, theme = np.nonzero(scores.mentioned)
+        """A row counts by its chance of a mention. An audit has its own sums for that."""
+        counts = scores.mentioned if self.audit else scores.chances
+        row, theme = np.nonzero(counts > WORTH_SCORING)
+        design = replace(design[row], stands_for=design.stands_for[row] * counts[row, theme])
         toward = scores.toward[row, theme]
         sides = self.tones.classes(toward) @ self.tones.by_side
         in_views = sides, self.scoring.views.measure.of_rows(toward)
         keys = keys.iloc[row].assign(**{THEME: theme})
-        return Totals.of_rows(
-            keys, design[row], Sums(np.ones(len(row))), np.c_[toward, sides], in_views
-        )
+        return Totals.of_rows(keys, design, Sums(np.ones(len(row))), np.c_[toward, sides], in_views)

@@ -51,4 +51,5 @@ def cache_for(predictor: Predictor, *, on: bool) -> ScoreCache | None:
 
 def _runs_an_encoder(model: TextModel) -> bool:
     members = getattr(model.features, "members", [])
-    return isinstance(model.features, Subwords) or any(map(_runs_an_encoder, members))
+    of_a_text = getattr(model.features, "features", model.features)  # if those are of pairs
+    return isinstance(of_a_text, Subwords) or any(map(_runs_an_encoder, members))

@@ -22,6 +22,7 @@ from sentiquant.analysis.themes.words import Words
 # In a file about flights every part is a little like "late flight". So a cosine counts from this
 # much of the theme's mean cosine, and a part has its nearest theme if that leaves over `_NEAR`.
 _OF_THE_MEAN, _NEAR = 0.75, 1 / 6
+_FEW_WORDINGS = 4  # a name and three phrases
 _LIKELY = 1 / 3  # the best threshold for F1 is about half of that F1
 _LOG_ODDS_A_COSINE, _LOG_ODDS_A_PHRASE = 10, 5
 _FAR_BEHIND = 3  # log odds; a part so much less like a theme than another is not about it
@@ -115,7 +116,7 @@ class Matcher:
         elif given is not None:
             chances = given
         else:
-            by_meaning = clues.is_nearest & (clues.cosines > _NEAR)
+            by_meaning = clues.is_nearest & (clues.cosines > self._thresholds)
             chances = parts.most(by_meaning | (clues.phrases > 0)).astype(float)
         strength = parts.total(clues.phrases) + 1e-4 * (parts.most(clues.cosines) + chances)
         return Matches(parts, chances, strength, likeness + clues.learnt)
@@ -136,6 +137,12 @@ class Matcher:
         prior = _PRIOR if given is None else _PRIOR_BESIDE_GIVEN
         weights, chances = cross_fit(examples, prior, texts)
         return replace(self, weights=weights), chances
+
+    @property
+    def _thresholds(self) -> np.ndarray:
+        """A long list of phrases misses less, and its mean is vaguer, so a part must be nearer."""
+        counts = np.array([len(self.themes.wordings(name)) for name in self.themes.phrases])
+        return _NEAR * np.sqrt((counts / _FEW_WORDINGS).clip(1))
 
     def _clues(self, texts: pd.Series) -> _Clues:
         parts = Parts.of(texts)
