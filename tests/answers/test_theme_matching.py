@@ -85,6 +85,13 @@ def test_a_frame_with_descriptions_and_exact_phrases(file):
     assert read_themes(file).phrases == DESCRIBED
 
 
+def test_a_frames_header_says_which_of_its_columns_count():
+    Path("frame.csv").write_text(
+        'Spring frame\n\ncode,Keywords,Theme,owner\n7,"bag,\ncase",Luggage,Al\n'
+    )
+    assert read_themes("frame.csv").phrases == {"Luggage": ["bag", "case"]}
+
+
 def found_words(stars, texts, **options):
     frame = pd.DataFrame({"text": texts, "stars": 3})
     table = stars.themes(frame, **options)

@@ -3,13 +3,14 @@
 import csv
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sentiquant.analysis.themes.frame import Themes, is_exact, unquoted
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import read_lines, read_table
+from sentiquant.files.reading import find_column, read_lines, read_table
 from sentiquant.spelling import one_spelling
 
 Frame = str | Path | Mapping[str, Sequence[str]] | Sequence[str]
@@ -18,10 +19,12 @@ _HOW_TO_WRITE = "Write a line for each theme, as in `Luggage: bag, suitcase, bag
 _AFTER_A_NAME = [re.compile(marks) for marks in ("[:：\t]", "[=|]", "[,;]")]  # the surest first
 _ONLY_WORDS = re.compile(r"([^:：\t=|,;]|, )*")  # as in `Listening, and involving patients`
 _BETWEEN_PHRASES = re.compile("[,;|\t，、]")
+_UNNAMED = "column "  # as a table's reader calls a column with no header
 _COMMENT = re.compile(r"#(\s|$)")
-_OF_NAMES = "(theme|name|topic|code|category)s?"
-_OF_PHRASES = "(keyword|word|phrase|term|description|definition)s?"
-_HEADER = re.compile(rf"\W*{_OF_NAMES}(\W+({_OF_NAMES}|{_OF_PHRASES}))*\W*", re.IGNORECASE)
+_NAME_COLUMNS = ("theme", "name", "topic", "category", "code")
+_OF_NAMES = f"({'|'.join(_NAME_COLUMNS)})s?"
+_OF_PHRASES = "(keyword|word|phrase|term|description|definition|example)s?"
+_HEADER = re.compile(rf"\W*{_OF_NAMES}(\W+{_OF_NAMES})?(\W+{_OF_PHRASES})*\W*", re.IGNORECASE)
 _HEADER_REVERSED = re.compile(rf"\W*{_OF_PHRASES}\W+{_OF_NAMES}\W*", re.IGNORECASE)
 
 
@@ -45,7 +48,7 @@ def _read_file(path: Path) -> Themes:
     lines = [line for line in _lines(path) if _phrases(line) and not _COMMENT.match(line)]
     if any(map(_HEADER_REVERSED.fullmatch, lines)):
         raise InputError(f"{path}: its phrases come before their names. Swap the two columns.")
-    lines = lines[1:] if lines and _HEADER.fullmatch(lines[0]) else lines
+    lines = [line for line in lines if not _HEADER.fullmatch(line)]
     # Where most lines are names alone, a comma is a part of a name.
     lists_names = 2 * sum(not re.search("[,;]", line) for line in lines) > len(lines)
 
@@ -68,9 +71,11 @@ def _read_file(path: Path) -> Themes:
 def _lines(path: Path) -> list[str]:
     """A table's rows have a tab after each cell, and lose the quotation marks of its format."""
     suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv", ".xlsx") and (rows := _rows_under_a_header(path)):
+        return rows
     if suffix == ".xlsx":
         table = read_table(path, [])
-        header = [name for name in table if not name.startswith("column ")]
+        header = [name for name in table if not name.startswith(_UNNAMED)]
         return [_row(cells) for cells in [header, *table.apply(as_text).to_numpy()]]
     lines = read_lines(path)
     if suffix != ".csv":
@@ -80,6 +85,18 @@ def _lines(path: Path) -> list[str]:
         _row(next(csv.reader([line], delimiter=separator))) if '"' in line else line
         for line in lines
     ]
+
+
+def _rows_under_a_header(path: Path) -> list[str]:
+    """The names and the phrases of a table whose header tells those from its other columns."""
+    for name in _NAME_COLUMNS:
+        with suppress(InputError):
+            table = read_table(path, [name]).apply(as_text)
+            if phrases := [each for each in table if re.search(_OF_PHRASES, each, re.IGNORECASE)]:
+                unnamed = [each for each in table if each.startswith(_UNNAMED)]
+                columns = [find_column(table.columns, name), *phrases, *unnamed]
+                return list(map(_row, table[columns].to_numpy()))
+    return []
 
 
 def _row(cells: Sequence[str]) -> str:
