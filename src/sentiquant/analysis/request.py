@@ -208,10 +208,11 @@ class Request:
     def __post_init__(self) -> None:
         for each in declared_options(Request):
             object.__setattr__(self, each.field, each.checked(getattr(self, each.field)))
-        if self.command != "quantify" and self.needs_themes and self.label and self.is_audited:
+        audits_themes = self.command != "quantify" and self.needs_themes and self.is_audited
+        if audits_themes and self.label and not self.predicted:
             # A text's stars are only a guess at its sentiment toward a theme.
-            object.__setattr__(self, "predicted", self.predicted or self.label)
-            object.__setattr__(self, "label", self.label if self.predicted != self.label else None)
+            object.__setattr__(self, "predicted", self.label)
+            object.__setattr__(self, "label", None)
         self._check_numbers()
         self._check_combinations()
 

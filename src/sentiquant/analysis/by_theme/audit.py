@@ -113,7 +113,7 @@ class ThemeAudit:
         # All the themes' labels together show how the scorer leans on parts of texts.
         teaching = has_a_label & fresh[:, None]
         self._sentiment = _Calibration.fit(scores.toward, self._toward, teaching)
-        scores = self._calibrated(scores.with_chances(self._chances))
+        scores = self._calibrated(scores, self._chances)
         self.recall, self.precision = _recall_and_precision(
             scores.mentioned[fresh, :-1], coded.mentioned[fresh]
         )
@@ -138,7 +138,7 @@ class ThemeAudit:
         """The answers, calibrated. A labelled row gets those that its own label had no part in."""
         chances = scores.matches.chances.copy()
         chances[rows.numbers >= 0] = self._chances[rows.numbers[rows.numbers >= 0]]
-        return self._calibrated(scores.with_chances(chances))
+        return self._calibrated(scores, chances)
 
     def as_labelled(self, scores: ThemeScores, rows: Located) -> ThemeScores:
         """The answers, with the labels in their place wherever there are any."""
@@ -157,8 +157,8 @@ class ThemeAudit:
         for corrector, probabilities in zip(self.correctors, answers, strict=True):
             yield corrector.row_sums(rows, probabilities)
 
-    def _calibrated(self, scores: ThemeScores) -> ThemeScores:
-        return scores._replace(toward=self._sentiment.apply(scores.toward))
+    def _calibrated(self, scores: ThemeScores, chances: np.ndarray) -> ThemeScores:
+        return ThemeScores.of(scores.matches, chances, self._sentiment.apply(scores.toward))
 
     def _classes(self, chances: np.ndarray, toward: np.ndarray) -> Iterator[np.ndarray]:
         for theme, chance in enumerate(chances.T.astype(float)):

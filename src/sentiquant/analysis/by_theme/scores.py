@@ -1,7 +1,7 @@
 """Each text's answers on each theme: whether it mentions it, and its sentiment toward it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,12 @@ class ThemeScores(NamedTuple):
     mentioned: np.ndarray
     toward: np.ndarray  # (texts, themes, the scale's shares)
 
-    def with_chances(self, chances: np.ndarray) -> "ThemeScores":
+    @classmethod
+    def of(cls, matches: Matches, chances: np.ndarray, toward: np.ndarray) -> Self:
         """`chances` leave out `other`, which a text has if it has no other theme."""
         mentioned = is_likely(chances)
-        return self._replace(
-            chances=np.c_[chances, (1 - chances).prod(axis=1)],
-            mentioned=np.c_[mentioned, ~mentioned.any(axis=1)],
-        )
+        with_other = np.c_[chances, (1 - chances).prod(axis=1)]
+        return cls(matches, with_other, np.c_[mentioned, ~mentioned.any(axis=1)], toward)
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class ThemeScorer:
             scale, has_label = self.basis.scorer.description.scale, ~np.isnan(coded.y)
             y = coded.y[has_label].astype(int if scale.ordered else float)
             toward[:, :-1][has_label] = scale.as_shares(y)
-        return ThemeScores(matches, wanted, wanted, toward).with_chances(matches.chances)
+        return ThemeScores.of(matches, matches.chances, toward)
 
     def given_chances(self, rows: pd.DataFrame) -> np.ndarray | None:
         """The chances of a mention that columns or a trained model give."""

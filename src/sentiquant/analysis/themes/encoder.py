@@ -14,7 +14,7 @@ from sentiquant.text.encoders.frozen import SentenceVectors
 from sentiquant.text.encoders.origin import Origin
 
 ENCODER_VARIABLE, NO_ENCODER = "SENTIQUANT_THEME_ENCODER", "none"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _MOST_TOKENS = 64
 
@@ -38,6 +38,10 @@ class Encoder:
         return loaded
 
 
+def usual_encoder(*, is_english: bool) -> str:
+    return SentenceVectors.encoder if is_english else _MULTILINGUAL
+
+
 def choose_encoder(
     named: str | None, *, is_english: bool, cached: bool
 ) -> tuple[Encoder | None, str]:
@@ -48,7 +52,7 @@ def choose_encoder(
         require("transformers", "encoders")
     except InputError:
         return None, ", as the extra `encoders` is not installed"
-    usual = SentenceVectors.encoder if is_english else MULTILINGUAL
+    usual = usual_encoder(is_english=is_english)
     try:
         return Encoder(usual, cached=cached), ""
     except InputError:

@@ -67,7 +67,7 @@ def say_too_little(phrases: list[str], mean: np.ndarray, encoder: Encoder) -> np
 def is_english(words: Words) -> bool:
     is_a_word = np.array([bool(_WORD.fullmatch(each)) for each in words.spellings], dtype=bool)
     is_common = np.array([own in _english() for own in words.stems], dtype=bool)
-    return is_common[words.ids].sum() >= _ENGLISH * is_a_word[words.ids].sum()
+    return bool(is_common[words.ids].sum() >= _ENGLISH * is_a_word[words.ids].sum())
 
 
 def _is_a_full_word(spelling: str) -> bool:

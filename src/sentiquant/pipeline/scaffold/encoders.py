@@ -4,16 +4,16 @@ import time
 from dataclasses import dataclass
 
 import pandas as pd
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from sentiquant.analysis.themes.encoder import usual_encoder
+from sentiquant.analysis.themes.subjects import is_english
+from sentiquant.analysis.themes.words import Words
 from sentiquant.errors import require
 from sentiquant.models.neural_settings import EncoderSettings
-from sentiquant.text import tokens
 from sentiquant.text.encoders.subwords import Subwords
 
 TRIALS = 4
 _SAMPLED_TEXTS = 2000
-_ENGLISH_STOP_WORDS = 0.12  # share of tokens; it is a fifth in headlines, and half in prose
 _WEIGHTS = 85e6  # of either fine-tuned encoder, without its embeddings
 _OPERATIONS_PER_WEIGHT = 6
 _BYTES_PER_TOKEN = 4
@@ -29,7 +29,6 @@ class EncoderPlan:
     def of(cls, texts: pd.Series, folds: int) -> "EncoderPlan":
         require("transformers", "encoders")
         sample = texts.sample(min(len(texts), _SAMPLED_TEXTS), random_state=0)
-        words = pd.Series([word for text in sample for word in tokens.tokenise(text)])
         length = (sample.str.encode("utf-8").str.len() / _BYTES_PER_TOKEN).clip(
             8, Subwords.max_tokens
         )
@@ -37,7 +36,7 @@ class EncoderPlan:
         seconds = (
             read * _WEIGHTS * _OPERATIONS_PER_WEIGHT / (_EFFICIENCY * _operations_per_second())
         )
-        return cls(words.isin(ENGLISH_STOP_WORDS).mean() > _ENGLISH_STOP_WORDS, seconds / 60)
+        return cls(is_english(Words.of(sample)), seconds / 60)
 
     @property
     def fine_tuned(self) -> str:
@@ -45,8 +44,7 @@ class EncoderPlan:
 
     @property
     def frozen(self) -> str:
-        model = "all-MiniLM-L6-v2" if self.english else "paraphrase-multilingual-MiniLM-L12-v2"
-        return f"sentence-transformers/{model}"
+        return usual_encoder(is_english=self.english)
 
     def describe(self) -> list[str]:
         kind = "look English" if self.english else "don't look English"
