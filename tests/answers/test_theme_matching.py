@@ -7,6 +7,8 @@ import pytest
 
 from sentiquant.analysis.themes.file import read_themes, write_themes
 from sentiquant.analysis.themes.parts import Parts
+from sentiquant.analysis.themes.subjects import is_english
+from sentiquant.analysis.themes.words import Words
 
 pytestmark = pytest.mark.filterwarnings("ignore:These themes' figures are uncorrected")
 
@@ -90,6 +92,22 @@ def test_a_frames_header_says_which_of_its_columns_count():
         'Spring frame\n\ncode,Keywords,Theme,owner\n7,"bag,\ncase",Luggage,Al\n'
     )
     assert read_themes("frame.csv").phrases == {"Luggage": ["bag", "case"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The soup was cold, and we had to wait an hour for it.", True),
+        ("Fast delivery. Great price. Rude staff, long wait", True),
+        ("La comida estaba buena pero no me gustó el servicio, no volveré a comer aquí.", False),
+        ("De levering was snel en het eten is goed, we zijn blij over de service.", False),
+        ("Le repas était bon mais on a attendu une heure, le service a été lent.", False),
+        ("Die Lieferung war schnell, also würde ich es in Zukunft so wieder kaufen.", False),
+        ("ขนส่งช้ามาก", False),
+    ],
+)
+def test_only_english_gets_the_english_encoder(text, expected):
+    assert is_english(Words.of([text])) == expected
 
 
 def found_words(stars, texts, **options):

@@ -96,43 +96,39 @@ class ThemeAudit:
                 "its themes. Draw a new sheet with `sentiquant audit --themes`."
             )
         self._mentioned = np.c_[coded.mentioned, ~coded.mentioned.any(axis=1)]
-        y = np.c_[coded.y, rows["y"]]
-        has_a_label = self._mentioned & ~np.isnan(y)
-        self._toward = np.zeros((*y.shape, tones.scale.share_count))
-        known = y[has_a_label].astype(int if tones.scale.ordered else float)
-        self._toward[has_a_label] = tones.scale.as_shares(known)
-
-        given = scorer.given_chances(rows[fresh])
-        matcher, held_out = scorer.matcher.taught(
-            rows["text"][fresh], given, coded.mentioned[fresh]
-        )
-        self.scorer = replace(scorer, matcher=matcher)
-        scores = self.scorer.score(rows, scorer.basis.probabilities(rows))
-        self._chances = scores.matches.chances.copy()
-        self._chances[fresh] = held_out
-        # All the themes' labels together show how the scorer leans on parts of texts.
-        teaching = has_a_label & fresh[:, None]
-        self._sentiment = _Calibration.fit(scores.toward, self._toward, teaching)
-        scores = self._calibrated(scores, self._chances)
+        self._toward = _as_shares(np.c_[coded.y, rows["y"]], self._mentioned, tones.scale)
+        scores = self._teach(rows, scorer)
         self.recall, self.precision = _recall_and_precision(
             scores.mentioned[fresh, :-1], coded.mentioned[fresh]
         )
 
-        decided = has_a_label | ~self._mentioned
-        if len(undecided := np.flatnonzero(~decided[fresh].any(axis=0))):
-            name = scorer.themes.names[undecided[0]]
-            raise InputError(
-                f"{labels.name}: every label on {name!r} is “{CANT_TELL}”. Label more."
-            )
         self.correctors: list[Corrector] = []
         self.widenings: list[float] = []  # of the intervals of the sentiment toward each theme
+        decided = self._toward.any(axis=2) | ~self._mentioned
         truths = self._classes(self._mentioned, self._toward)
         answers = self._classes(scores.chances, scores.toward)
-        for truth, is_decided, own in zip(truths, decided.T, answers, strict=True):
-            self.correctors.append(Corrector(labels, truth * is_decided[:, None], own, fresh))
-            used = is_decided & fresh
-            recalibrated = self.correctors[-1].recalibration.apply(own[used])
-            self.widenings.append(_widening(truth[used], recalibrated))
+        each = zip(scorer.themes.names, truths, answers, decided.T, strict=True)
+        for name, truth, own, is_decided in each:
+            if not (used := is_decided & fresh).any():
+                raise InputError(
+                    f"{labels.name}: every label on {name!r} is “{CANT_TELL}”. Label more."
+                )
+            corrector = Corrector(labels, truth * is_decided[:, None], own, fresh)
+            self.correctors.append(corrector)
+            self.widenings.append(_widening(truth[used], corrector.recalibration.apply(own[used])))
+
+    def _teach(self, rows: pd.DataFrame, scorer: ThemeScorer) -> ThemeScores:
+        """Teach the matcher and calibrate the sentiment. Returns the labelled rows' answers."""
+        fresh = self.fresh
+        given, mentioned = scorer.given_chances(rows[fresh]), self._mentioned[fresh, :-1]
+        matcher, held_out = scorer.matcher.taught(rows["text"][fresh], given, mentioned)
+        self.scorer = replace(scorer, matcher=matcher)
+        scores = self.scorer.score(rows, scorer.basis.probabilities(rows))
+        self._chances = scores.matches.chances.copy()
+        self._chances[fresh] = held_out
+        teaching = self._toward.any(axis=2) & fresh[:, None]
+        self._sentiment = _Calibration.fit(scores.toward, self._toward, teaching)
+        return self._calibrated(scores, self._chances)
 
     def held_out(self, scores: ThemeScores, rows: Located) -> ThemeScores:
         """The answers, calibrated. A labelled row gets those that its own label had no part in."""
@@ -163,6 +159,13 @@ class ThemeAudit:
     def _classes(self, chances: np.ndarray, toward: np.ndarray) -> Iterator[np.ndarray]:
         for theme, chance in enumerate(chances.T.astype(float)):
             yield np.c_[1 - chance, chance[:, None] * self._tones.classes(toward[:, theme])]
+
+
+def _as_shares(y: np.ndarray, mentioned: np.ndarray, scale: Scale) -> np.ndarray:
+    """Each label toward a theme as shares, which are all 0 where there is none."""
+    has_a_label, shares = mentioned & ~np.isnan(y), np.zeros((*y.shape, scale.share_count))
+    shares[has_a_label] = scale.as_shares(y[has_a_label].astype(int if scale.ordered else float))
+    return shares
 
 
 def _widening(truth: np.ndarray, answers: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """Which words could be what a text is about."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import compress
 
@@ -27,7 +28,6 @@ _WORD = re.compile(r"[^\W\d_][^\d_]*")
 _GRAMMAR = re.compile(".|.*[\u3040-\u309f].*")
 _NEAR_NO_SUBJECT, _NEAR_THE_WHOLE = 0.7, 0.5  # cosines
 _NAMES_OF_THE_WHOLE, _FEWEST_WORDS = 5, 200
-_ENGLISH = 0.12  # its stop words are a fifth of the words of headlines, and half of prose
 _SPOKEN = 0.06  # a language's stop words are at least this share of the words, if it is in use
 
 
@@ -36,10 +36,8 @@ def could_be_subjects(words: Words) -> np.ndarray:
     usable = np.array(list(map(_is_a_full_word, words.spellings)), dtype=bool)
     uses = np.bincount(words.ids, minlength=len(usable))
     stopped = np.zeros_like(usable)
-    for language in set(AVAILABLE_LANGUAGES) - {"english"}:
-        own = set(get_stop_words(language))
-        is_own = usable & np.array([word in own for word in words.spellings], dtype=bool)
-        if uses[is_own].sum() >= _SPOKEN * uses.sum():
+    for is_own in _stop_words_of_other_languages(words):
+        if uses[usable & is_own].sum() >= _SPOKEN * uses.sum():
             stopped |= is_own
     return usable & ~stopped
 
@@ -65,14 +63,26 @@ def say_too_little(phrases: list[str], mean: np.ndarray, encoder: Encoder) -> np
 
 
 def is_english(words: Words) -> bool:
-    is_a_word = np.array([bool(_WORD.fullmatch(each)) for each in words.spellings], dtype=bool)
-    is_common = np.array([own in _english() for own in words.stems], dtype=bool)
-    return bool(is_common[words.ids].sum() >= _ENGLISH * is_a_word[words.ids].sum())
+    """Whether English has more of the stop words than any other language, and has enough."""
+    uses = np.bincount(words.ids, minlength=len(words.spellings))
+    uses *= np.array([bool(_WORD.fullmatch(each)) for each in words.spellings], dtype=bool)
+    english = uses[_are_among(words, _english_spellings())].sum()
+    others = (uses[is_own].sum() for is_own in _stop_words_of_other_languages(words))
+    return bool(english >= max(_SPOKEN * uses.sum(), *others))
+
+
+def _stop_words_of_other_languages(words: Words) -> Iterator[np.ndarray]:
+    for language in set(AVAILABLE_LANGUAGES) - {"english"}:
+        yield _are_among(words, set(get_stop_words(language)))
+
+
+def _are_among(words: Words, listed: set[str]) -> np.ndarray:
+    return np.array([word in listed for word in words.spellings], dtype=bool)
 
 
 def _is_a_full_word(spelling: str) -> bool:
     is_a_word = _WORD.fullmatch(spelling) and not _GRAMMAR.fullmatch(spelling)
-    return bool(is_a_word) and stem(spelling) not in _english()
+    return bool(is_a_word) and stem(spelling) not in _english_stems()
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -80,6 +90,10 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _english() -> set[str]:
+def _english_stems() -> set[str]:
+    return set(map(stem, _english_spellings()))
+
+
+def _english_spellings() -> set[str]:
     usual = set(stop_words(with_negations=True)) - _SUBJECTS_AMONG_STOP_WORDS
-    return set(map(stem, [*usual, *_NO_SUBJECT.split()]))
+    return usual | set(_NO_SUBJECT.split())
