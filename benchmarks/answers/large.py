@@ -39,11 +39,13 @@ def finding(scratch: Path) -> Iterator[dict]:
 
 def measure(scratch: Path) -> Iterator[dict]:
     model, file = tweets.five_point_model(scratch), tweets.large_file(scratch / "large.csv", ROWS)
-    shared = [file, "--model", model, "--by", "group", "-o", "out.csv", "--no-cache"]
+    fifth = tweets.large_file(scratch / "fifth.csv", ROWS // 5)
+    shared = ["--model", model, "--by", "group", "-o", "out.csv", "--no-cache"]
     runs = {
-        "`quantify`": ["quantify"],
-        "`themes`": ["themes"],
-        "`themes --rows`": ["themes", "--rows", "rows.csv"],
+        "`quantify`": ["quantify", file],
+        "`themes`": ["themes", file],
+        "`themes`, on a fifth of the rows": ["themes", fifth],
+        "`themes --rows`": ["themes", file, "--rows", "rows.csv"],
     }
     costs = {name: cost(scratch, "sentiquant", *words, *shared) for name, words in runs.items()}
     plain = costs["`quantify`"].all_cpu_seconds

@@ -41,7 +41,7 @@ def find_themes(
         weights = vectors.weights(words, without=phrases.names)
         part_vectors = vectors.of(weights)
         mean = part_vectors.mean(axis=0)
-        phrases = phrases.without(say_too_little(phrases.spellings, mean, encoder))
+        phrases = phrases.without(say_too_little(phrases.spellings, phrases.stems, mean, encoder))
         part_vectors = (part_vectors - mean) @ main_directions(part_vectors - mean, _OF_AN_ENCODER)
     else:  # latent semantic analysis
         weights = TfidfTransformer().fit_transform(phrases.present)

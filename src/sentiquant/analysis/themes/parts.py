@@ -84,7 +84,7 @@ class Parts:
 
 def _without_markup(cells: pa.Array) -> pa.Array:
     for _ in range(2):  # `&amp;amp;` is common
-        cells = _changed_where(cells, r"&#?\w{2,8};", html.unescape)
+        cells = _changed_where(cells, r"&#?\w{2,8};|&amp", html.unescape)
     cells = pc.replace_substring_regex(cells, _LINE_BREAK, "\n")
     return pc.replace_substring_regex(cells, _TAG, " ")
 

@@ -42,24 +42,27 @@ def could_be_subjects(words: Words) -> np.ndarray:
     return usable & ~stopped
 
 
-def say_too_little(phrases: list[str], mean: np.ndarray, encoder: Encoder) -> np.ndarray:
-    """Which words are bare opinions in any language, or name what all the texts are about.
+def say_too_little(
+    phrases: list[str], stems: list[frozenset[str]], mean: np.ndarray, encoder: Encoder
+) -> np.ndarray:
+    """Which phrases have a bare opinion in any language, or only name what all the texts are about.
 
     `mean` is the texts' mean vector. The words nearest to it are such as "flight" and "airline".
     """
-    is_a_word = np.array([" " not in phrase for phrase in phrases], dtype=bool)
-    if not is_a_word.any():
-        return is_a_word
-    words = encoder.vectors(list(compress(phrases, is_a_word)))
-    no_subjects = encoder.vectors(_NO_SUBJECT.split())
-    centre = np.vstack([words, no_subjects]).mean(axis=0)
-    words, no_subjects = _unit(words - centre), _unit(no_subjects - centre)
-    too_little = (words @ no_subjects.T).max(axis=1) >= _NEAR_NO_SUBJECT
+    words = {own: phrase for phrase, own in zip(phrases, stems, strict=True) if len(own) == 1}
+    if not words:
+        return np.zeros(len(phrases), dtype=bool)
+    vectors, no_subjects = map(encoder.vectors, (list(words.values()), _NO_SUBJECT.split()))
+    centre = np.vstack([vectors, no_subjects]).mean(axis=0)
+    vectors, no_subjects = _unit(vectors - centre), _unit(no_subjects - centre)
+    is_an_opinion = (vectors @ no_subjects.T).max(axis=1) >= _NEAR_NO_SUBJECT
+    opinions = frozenset().union(*compress(words, is_an_opinion))
+
+    catch_alls = set()
     if len(words) >= _FEWEST_WORDS:  # among a few, those nearest to the mean are the themes
-        whole = words[np.argsort(-words @ mean)[:_NAMES_OF_THE_WHOLE]].mean(axis=0)
-        too_little |= words @ _unit(whole) >= _NEAR_THE_WHOLE
-    is_a_word[is_a_word] = too_little
-    return is_a_word
+        whole = vectors[np.argsort(-vectors @ mean)[:_NAMES_OF_THE_WHOLE]].mean(axis=0)
+        catch_alls = set(compress(words, vectors @ _unit(whole) >= _NEAR_THE_WHOLE))
+    return np.array([own in catch_alls or bool(own & opinions) for own in stems], dtype=bool)
 
 
 def is_english(words: Words) -> bool:
