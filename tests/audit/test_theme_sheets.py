@@ -69,7 +69,7 @@ def steps(flags, file=None):
 def test_the_steps_to_correct_themes_draw_with_them_and_hide_the_stars(flag):
     draw, _, use = steps({flag: Path("frame.txt"), "label": "llm"})
     common = "posts.csv --predicted llm --scale bad,ok,good --themes frame.txt"
-    assert draw == f"audit {common} --total 120 --output to_label.xlsx"
+    assert draw == f"audit {common} --total 200 --output to_label.xlsx"
     assert use == f"themes {common} --audit to_label.xlsx"
 
 

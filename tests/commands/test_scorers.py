@@ -78,4 +78,4 @@ def test_a_report_fits_the_correction_once_for_each_table(exported, cli, tmp_pat
     monkeypatch.chdir(tmp_path)
     options = "--by Product --date Posted --every week --audit sheet.csv --report report.html"
     assert cli("quantify", "new.csv", "--model", exported, *options.split())[0] == 0
-    assert sorted(fitted) == [1, 2, 3, 6, 13]  # in all, by week, by product, by both, by theme
+    assert sorted(fitted) == [1, 2, 3, 6]  # in all, by week, by product, by both

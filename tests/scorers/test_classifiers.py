@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -146,7 +147,9 @@ def test_the_commands_that_it_prints_lead_to_corrected_shares(stars, cli, monkey
     true = pd.crosstab(table["Product"], table["Stars"], normalize="index").to_numpy().ravel()
     assert set(shares["basis"]) == {"audit"}
     assert shares["share"].to_numpy() == pytest.approx(true, abs=0.12)
-    assert "uncorrected" not in Path("out.html").read_text()
+    # The sheet has no labels on themes, so they alone stay uncorrected.
+    said = re.findall("[^.>]*uncorrected", Path("out.html").read_text())
+    assert said and all("themes" in sentence for sentence in said)
 
     scoring = ["evaluate", "to_label.xlsx", "--text", "The review", "--model", stars, "--json"]
     assert "Pass --scale=negative,neutral,positive" in cli(*scoring)[2]
