@@ -137,12 +137,21 @@ def test_found_themes_are_whole_words_in_scripts_without_spaces(stars, sentence,
     assert words == set(subjects) and table["share"].tolist() == [1 / 3] * 3
 
 
+def test_without_an_encoder_a_word_that_several_themes_share_is_in_none(stars):
+    subjects = ["late flight", "cancelled flight", "flight attendant", "flight", "flight"]
+    subjects += ["suitcase", "coffee", "website", "refund", "parking"]
+    texts = [f"The {subjects[n % 10]} {n}" for n in range(200)]
+    words, table = found_words(stars, texts, encoder="none")
+    assert "flight" not in words and {"late flight", "cancelled flight", "suitcase"} <= words
+    assert set(table["share"][table["theme"] != "other"]) == {0.1}
+
+
 @pytest.mark.slow
 def test_an_encoder_matches_by_meaning_and_tells_words_of_one_stem_apart(stars, monkeypatch):
     monkeypatch.delenv("SENTIQUANT_THEME_ENCODER")
     expected = {
         "My suitcase never came": ["Lost luggage"],
-        "The pasta was cold and the coffee weak": ["Meals"],
+        "Our lunch was cold": ["Meals"],
         "Customs took an hour": ["Customs"],
         "I am a loyal customer": [],
         "They lost my bag, but the dinner was tasty": ["Lost luggage", "Meals"],

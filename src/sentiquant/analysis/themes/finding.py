@@ -1,6 +1,7 @@
 """Finding themes in a sample: phrases whose texts are alike are clustered by those texts."""
 
 import warnings
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ _SURELY_TELLING = 0.35  # a coherence that is enough in any case
 _NEAR_ITS_THEME, _SAME_THEME = 0.6, 0.7  # cosines
 _PHRASES_A_THEME, _PHRASES_A_NAME = 20, 3
 _MOSTLY = 0.6  # of a word's uses; `customer service` then names a theme better than `service`
+_SEVERAL_THEMES = 3
 _RESTARTS = 20
 _OF_AN_ENCODER, _OF_PHRASES = 40, 20  # dimensions
 _OF_THE_REST = 0.5
@@ -38,14 +40,30 @@ def find_themes(
     if len(phrases.spellings) < 2:
         return {}
     if encoder:
-        weights = vectors.weights(words, without=phrases.names)
-        part_vectors = vectors.of(weights)
+        part_vectors = vectors.of(vectors.weights(words, without=phrases.names))
         mean = part_vectors.mean(axis=0)
         phrases = phrases.without(say_too_little(phrases.spellings, phrases.stems, mean, encoder))
         part_vectors = (part_vectors - mean) @ main_directions(part_vectors - mean, _OF_AN_ENCODER)
-    else:  # latent semantic analysis
-        weights = TfidfTransformer().fit_transform(phrases.present)
-        part_vectors = weights @ main_directions(weights, _OF_PHRASES)
+    else:  # with no meanings to go by, a first try shows which words are catch-alls
+        first_try = _themes(phrases, _latent_vectors(phrases), parts, count)
+        phrases = phrases.without(_are_catch_alls(phrases, first_try))
+        part_vectors = _latent_vectors(phrases)
+    return {
+        _name(members, phrases): [phrases.spellings[each] for each in members]
+        for members in _themes(phrases, part_vectors, parts, count)
+    }
+
+
+def _latent_vectors(phrases: Phrases) -> np.ndarray:
+    """A vector for each part, by latent semantic analysis."""
+    weights = TfidfTransformer().fit_transform(phrases.present)
+    return weights @ main_directions(weights, _OF_PHRASES)
+
+
+def _themes(
+    phrases: Phrases, part_vectors: np.ndarray, parts: Parts, count: int
+) -> list[np.ndarray]:
+    """The positions of each theme's phrases."""
     in_context = _in_context(part_vectors - part_vectors.mean(axis=0), parts)
     totals, counts = phrases.present.T @ in_context, phrases.counts
     # The mean cosine between two parts that have the phrase.
@@ -54,10 +72,16 @@ def find_themes(
     telling = _telling(coherence, counts) if len(counts) else counts.astype(int)
     weights = (counts * coherence)[telling]
     clusters = _clusters(normalize(totals[telling]), weights, count) if len(telling) else []
-    return {
-        _name(telling[members], phrases): [phrases.spellings[each] for each in telling[members]]
-        for members in clusters
-    }
+    return [telling[members] for members in clusters]
+
+
+def _are_catch_alls(phrases: Phrases, themes: list[np.ndarray]) -> np.ndarray:
+    """Which phrases are one word that several themes use, such as "flight"."""
+    themes_with: Counter[str] = Counter()
+    for members in themes:
+        themes_with.update({word for each in members for word in phrases.stems[each]})
+    shared = [{word} for word, count in themes_with.items() if count >= _SEVERAL_THEMES]
+    return np.array([own in shared for own in phrases.stems], dtype=bool)
 
 
 def _in_context(vectors: np.ndarray, parts: Parts) -> np.ndarray:
