@@ -138,12 +138,12 @@ def test_found_themes_are_whole_words_in_scripts_without_spaces(stars, sentence,
 
 
 def test_without_an_encoder_a_word_that_several_themes_share_is_in_none(stars):
-    subjects = ["late flight", "cancelled flight", "flight attendant", "flight", "flight"]
-    subjects += ["suitcase", "coffee", "website", "refund", "parking"]
-    texts = [f"The {subjects[n % 10]} {n}" for n in range(200)]
+    subjects = ["late flight", "cancelled flight", "flight attendant"] + ["flight"] * 7
+    subjects += ["suitcase", "coffee", "website", "refund", "parking"] * 2
+    texts = [f"The {subjects[n % 20]} {n}" for n in range(400)]
     words, table = found_words(stars, texts, encoder="none")
     assert "flight" not in words and {"late flight", "cancelled flight", "suitcase"} <= words
-    assert set(table["share"][table["theme"] != "other"]) == {0.1}
+    assert set(table["share"][table["theme"] != "other"]) == {0.05, 0.1}
 
 
 @pytest.mark.slow
