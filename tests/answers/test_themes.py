@@ -151,7 +151,7 @@ def test_a_file_of_themes_as_people_write_it(stars, text):
 
 def test_what_finds_nothing_is_said(stars):
     spaced = stars.themes(complaints(50), themes={"Post": "courier parcel van"})
-    assert "No text was matched to these themes: Post" in " ".join(spaced.attrs["notes"])
+    assert "No text was matched to these themes: “Post”" in " ".join(spaced.attrs["notes"])
     for few in (complaints(5), complaints(60).assign(text=[f"{n}" for n in range(60)])):
         table = stars.themes(few)
         assert table["theme"].tolist() == ["other"] and "too few" in " ".join(table.attrs["notes"])

@@ -28,7 +28,7 @@ def about_themes(result: Result) -> list[str]:
     counting, totals = _by_theme(result)
     notes, tones = list(counting.notes), counting.tones
     seen = set(totals.mentions.keys[THEME])
-    if unused := [name for n, name in enumerate(counting.themes.phrases) if n not in seen]:
+    if unused := [f"“{name}”" for n, name in enumerate(counting.themes.phrases) if n not in seen]:
         notes.append(
             f"No text was matched to these themes: {first_few(unused, _NAMES_SHOWN)}. Give them "
             "phrases that people use, with commas between them."
