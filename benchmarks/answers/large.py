@@ -29,12 +29,9 @@ def finding(scratch: Path) -> Iterator[dict]:
         "`themes`": ["sentiquant", "themes", "long.csv", "--label", "label", "--no-cache"],
     }
     seconds = {name: cost(scratch, *words).all_cpu_seconds for name, words in runs.items()}
+    peer = seconds["The encoder alone, on every review"]
     for name, own in seconds.items():
-        yield {
-            "Run": name,
-            "CPU seconds": round(own),
-            "Ratio": f"{own / max(seconds.values()):.2f}",
-        }
+        yield {"Run": name, "CPU seconds": round(own), "Ratio": f"{own / peer:.2f}"}
 
 
 def measure(scratch: Path) -> Iterator[dict]:

@@ -16,6 +16,7 @@ from sentiquant.errors import InputError
 
 LEVEL = 0.9  # how often an interval should hold
 WIDTH = 0.1  # how wide an audit's intervals should be
+LABELS_FOR_THEMES = 200  # how many a first audit of themes is advised to have
 
 # The commands that take an option.
 _ESTIMATES = {"quantify", "compare", "themes"}

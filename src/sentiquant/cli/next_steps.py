@@ -9,7 +9,7 @@ from math import ceil
 from pathlib import Path
 
 from sentiquant.analysis.option import Option, as_list
-from sentiquant.analysis.request import options_of
+from sentiquant.analysis.request import LABELS_FOR_THEMES, options_of
 from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.cli.flags import Flags
 from sentiquant.console import without_secrets
@@ -19,7 +19,7 @@ from sentiquant.files.places import Place
 from sentiquant.files.source import Table
 from sentiquant.scales import Scale
 
-SHEET, LABELS_TO_START_WITH, LABELS_FOR_THEMES = "to_label.xlsx", 120, 200
+SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
 FOUND_THEMES = "found_themes.txt"
 _WORDS = "negative,neutral,positive"
 

@@ -122,12 +122,6 @@ class Estimate:
         wider = self._with_margins(chance.margins(self.shares, 1 - self.level))
         return replace(wider, chance=chance)
 
-    def holding_together(self, intervals: int) -> Self:
-        """The estimate with intervals so wide that this many all hold (Bonferroni)."""
-        stretch = z_score(self.level, intervals) / z_score(self.level)
-        low, high = (self.shares + stretch * (end - self.shares) for end in (self.low, self.high))
-        return replace(self, low=low, high=high)
-
     def standard_errors(self, units_in_all: float) -> np.ndarray:
         """NaN where the error is unknown. Chance counts as survey packages count it."""
         variance = self.own_variance + (self.shared_error**2).sum(axis=2)

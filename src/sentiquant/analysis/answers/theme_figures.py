@@ -112,6 +112,10 @@ class ThemeFigures:
         return self.intervals(SHARE).value * ~np.isnan(self.intervals(MEASURE).value)
 
     @cached_property
+    def _of_all_texts(self) -> Evidence:
+        return self.result.evidence(self.result.views.measure, self.totals.texts)
+
+    @cached_property
     def _themes(self) -> list[_Theme]:
         mentions = self.totals.mentions
         groups, themes = self.group_of(mentions.keys), mentions.keys[THEME].to_numpy()
@@ -140,10 +144,9 @@ class ThemeFigures:
     def _part(self, mentions: Totals, side: int | None, found: GroupEstimates | None) -> Figure:
         """The part of all texts that mention the theme: in any way, or on one side."""
         texts, tones, level = self.totals.texts, self.counting.tones, self.result.level
-        whole = self.result.evidence(self.result.views.measure, texts)
         unit_column = None if side is None else tones.scale.share_count + side
         evidence = evidence_of_a_part(
-            whole, mentions.share_sums, side, mentions.unit_sums, unit_column
+            self._of_all_texts, mentions.share_sums, side, mentions.unit_sums, unit_column
         )
         estimate = Estimate.unbounded(evidence.means[:, :-1], level)
         if found:

@@ -35,7 +35,7 @@ def theme_lines(figures: ThemeFigures) -> tuple[pd.DataFrame, pd.DataFrame]:
         arrays |= zip(_columns(name), figures.intervals(name), strict=True)
     arrays |= {"pull": figures.pulls, "rows": figures.rows.round().astype(int)}
     if result.period_column in figures.keys:
-        arrays |= {_prefix(name) + "change": _changes(figures, name) for name in FIGURES}
+        arrays |= {column_of(name, "change"): _changes(figures, name) for name in FIGURES}
     arrays["basis"] = figures.bases
     lines = pd.DataFrame({name: values.ravel() for name, values in arrays.items()})
 
@@ -45,8 +45,8 @@ def theme_lines(figures: ThemeFigures) -> tuple[pd.DataFrame, pd.DataFrame]:
     line = figures.group_of(quotes) * themes + quotes[THEME].to_numpy()
     lines["texts"] = choose_quotes(quotes, line, sides)
 
-    group, is_other = np.divmod(np.arange(len(lines)), themes)
-    is_other = is_other == themes - 1
+    group, theme = np.divmod(np.arange(len(lines)), themes)
+    is_other = theme == themes - 1
     harm = lines["pull"] if result.views.measure.higher_is_better else -lines["pull"]
     order = np.lexsort((-lines[SHARE], harm.round(9), lines["rows"] == 0, is_other, group))
     if not lines[SHARE][is_other].any():
@@ -89,12 +89,13 @@ def compare_themes(result: Result, pair: Sequence[object]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def column_of(figure: str, what: str) -> str:
+    """The column of a figure's `low`, `high` or `change`."""
+    return what if figure == MEASURE else f"{figure}_{what}"
+
+
 def _columns(name: str) -> list[str]:
-    return [name, _prefix(name) + "low", _prefix(name) + "high"]
-
-
-def _prefix(name: str) -> str:
-    return "" if name == MEASURE else f"{name}_"
+    return [name, column_of(name, "low"), column_of(name, "high")]
 
 
 def _changes(figures: ThemeFigures, name: str) -> np.ndarray:

@@ -31,8 +31,7 @@ def has_theme_labels(sheet: Sheet) -> bool:
 def labels_on_sheets(
     sheets: Sequence[Sheet], labels: Labels, themes: Themes, scale: Scale
 ) -> Coded:
-    shape = len(labels.rows), len(themes)
-    coded = Coded(np.zeros(shape, dtype=bool), np.full(shape, np.nan))
+    coded = Coded.empty(len(labels.rows), len(themes))
     for sheet in sheets:
         is_own = (labels.rows["sheet"] == sheet.name).to_numpy()
         table = sheet.table.loc[labels.rows["row"][is_own]]
@@ -120,7 +119,8 @@ class ThemeAudit:
     def _teach(self, rows: pd.DataFrame, scorer: ThemeScorer) -> ThemeScores:
         """Teach the matcher and calibrate the sentiment. Returns the labelled rows' answers."""
         fresh = self.fresh
-        given, mentioned = scorer.given_chances(rows[fresh]), self._mentioned[fresh, :-1]
+        given = scorer.given_chances(rows[fresh], scorer.coded_in(rows[fresh]))
+        mentioned = self._mentioned[fresh, :-1]
         matcher, held_out = scorer.matcher.taught(rows["text"][fresh], given, mentioned)
         self.scorer = replace(scorer, matcher=matcher)
         scores = self.scorer.score(rows, scorer.basis.probabilities(rows))

@@ -12,6 +12,7 @@ from sentiquant.analysis.scorers.answer_column import answer_cells, can_be_label
 from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.analysis.themes.frame import OTHER, Themes, unquoted
 from sentiquant.console import first_few
+from sentiquant.data.themes import theme_names
 from sentiquant.errors import InputError
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
@@ -58,6 +59,10 @@ class Coded(NamedTuple):
     mentioned: np.ndarray
     y: np.ndarray  # the label toward the theme, or NaN if the cell has none
 
+    @classmethod
+    def empty(cls, rows: int, themes: int) -> Self:
+        return cls(np.zeros((rows, themes), dtype=bool), np.full((rows, themes), np.nan))
+
 
 @dataclass(frozen=True)
 class CodedThemes:
@@ -86,10 +91,7 @@ class CodedThemes:
             else:
                 lines.append(_of_a_list(own))
                 names += sorted(lines[-1]["name"])
-        spellings = {one_spelling(name): name for name in reversed(names)}
-        kept = [
-            spellings[each] for each in dict.fromkeys(map(one_spelling, names)) if each != OTHER
-        ]
+        kept = [name for name in theme_names(names) if one_spelling(name) != OTHER]
         meanings = pd.concat(lines)
         theme = pd.Index(map(one_spelling, kept)).get_indexer(meanings["name"].map(one_spelling))
         meanings = meanings.assign(theme=theme)[theme >= 0]
@@ -105,8 +107,7 @@ class CodedThemes:
         return bool(self.meanings["y"].notna().any())
 
     def read(self, cells: pd.DataFrame) -> Coded:
-        shape = len(cells), len(self.themes)
-        coded = Coded(np.zeros(shape, dtype=bool), np.full(shape, np.nan))
+        coded = Coded.empty(len(cells), len(self.themes))
         for column, meanings in self.meanings.groupby("column"):
             rows = pd.DataFrame({"cell": cells[column].array, "row": range(len(cells))})
             found = rows.merge(meanings, on="cell")

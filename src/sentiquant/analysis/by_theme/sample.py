@@ -62,7 +62,7 @@ def make_matcher(
         from sentiquant.analysis.themes.finding import find_themes  # scikit-learn is slow to import
 
         names = sample.drop(columns=["text", "cell"], errors="ignore")
-        found = find_themes(parts, names, vectors, encoder, request.count)
+        found = find_themes(parts, words, names, vectors, encoder, request.count)
         origin = f"Themes were found in {len(sample):,} different texts."
         themes = Themes(found, origin if found else "The texts are too few to find themes in.")
 

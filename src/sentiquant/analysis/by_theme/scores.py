@@ -53,7 +53,8 @@ class ThemeScorer:
 
     def score(self, rows: pd.DataFrame, of_the_whole: np.ndarray) -> ThemeScores:
         """`of_the_whole` are the probabilities of the rows' whole texts."""
-        matches = self.matcher.match(rows["text"], self.given_chances(rows))
+        coded = self.coded_in(rows)
+        matches = self.matcher.match(rows["text"], self.given_chances(rows, coded))
         of_the_whole = self.basis.recalibrated(of_the_whole)
         toward = np.repeat(of_the_whole[:, None], len(self.themes.names), axis=1)
         wanted = matches.chances > WORTH_SCORING
@@ -62,15 +63,15 @@ class ThemeScorer:
             toward[:, :-1][wanted] = self.models.sentiment.score(pairs).probabilities
         elif not self.reader.answers:
             toward[:, :-1] = self._of_the_parts(rows, matches, of_the_whole, wanted)
-        if coded := self._coded(rows):
+        if coded:
             scale, has_label = self.basis.scorer.description.scale, ~np.isnan(coded.y)
             y = coded.y[has_label].astype(int if scale.ordered else float)
             toward[:, :-1][has_label] = scale.as_shares(y)
         return ThemeScores.of(matches, matches.chances, toward)
 
-    def given_chances(self, rows: pd.DataFrame) -> np.ndarray | None:
+    def given_chances(self, rows: pd.DataFrame, coded: Coded | None) -> np.ndarray | None:
         """The chances of a mention that columns or a trained model give."""
-        if coded := self._coded(rows):
+        if coded:
             return coded.mentioned.astype(float)
         if not self.models:
             return None
@@ -84,7 +85,7 @@ class ThemeScorer:
         names = pd.array(self.themes.names, "str")
         return pd.DataFrame({"text": rows["text"].array[row], "aspect": names[theme]})
 
-    def _coded(self, rows: pd.DataFrame) -> Coded | None:
+    def coded_in(self, rows: pd.DataFrame) -> Coded | None:
         return self.coded.read(self.reader.theme_cells(rows)) if self.coded else None
 
     def _of_the_parts(

@@ -14,9 +14,11 @@ from sentiquant.analysis.answers.theme_figures import (
     ThemeFigures,
     counts_true_labels,
 )
+from sentiquant.analysis.answers.theme_table import column_of
 from sentiquant.analysis.bases.counted import TRUE_LABELS
 from sentiquant.analysis.by_theme.quotes import THEME
 from sentiquant.analysis.report.wording import capitalised, share_text, short
+from sentiquant.analysis.request import LABELS_FOR_THEMES
 from sentiquant.analysis.scan.grouping import beside_keys
 from sentiquant.console import first_few
 
@@ -69,8 +71,8 @@ def doubt_of_themes(result: Result) -> str | None:
         )
     return (
         "These themes' figures are uncorrected. Nobody has checked which texts have which theme, "
-        f"so they may be far off, and {intervals}. An audit of about 200 rows, with the themes "
-        "filled in on its sheet, corrects them."
+        f"so they may be far off, and {intervals}. An audit of about {LABELS_FOR_THEMES} rows, "
+        "with the themes filled in on its sheet, corrects them."
     )
 
 
@@ -140,9 +142,10 @@ def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.D
     view, is_audited = result.views.measure, _by_theme(result).counting.audit
     marks = {"up": " ▲", "down": " ▼"}
 
-    def written(name: str, prefix: str, *, with_interval: bool) -> list[str]:
+    def written(name: str, *, with_interval: bool) -> list[str]:
         text = view.text if name == MEASURE else share_text
-        cells = lines.reindex(columns=[name, *(prefix + x for x in ("low", "high", "change"))])
+        beside = [column_of(name, what) for what in ("low", "high", "change")]
+        cells = lines.reindex(columns=[name, *beside])
         return [
             text(value) + f" ({text(low)} to {text(high)})" * with_interval + marks.get(change, "")
             if not np.isnan(value)
@@ -155,12 +158,9 @@ def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.D
         keys,
         {
             "theme": lines["theme"],
-            SHARE: written(SHARE, f"{SHARE}_", with_interval=bool(is_audited)),
-            view.name: written(MEASURE, "", with_interval=has_intervals),
-            **{
-                name: written(name, f"{name}_", with_interval=False)
-                for name in (PRAISED, COMPLAINED)
-            },
+            SHARE: written(SHARE, with_interval=bool(is_audited)),
+            view.name: written(MEASURE, with_interval=has_intervals),
+            **{name: written(name, with_interval=False) for name in (PRAISED, COMPLAINED)},
             "pull": lines["pull"].map(view.step_text),
             "for example": lines["texts"].map(lambda texts: texts[0] if texts else ""),
         },

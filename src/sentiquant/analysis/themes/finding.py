@@ -30,12 +30,19 @@ _OF_THE_REST = 0.5
 
 
 def find_themes(
-    parts: Parts, names: pd.DataFrame, vectors: WordVectors, encoder: Encoder | None, count: int
+    parts: Parts,
+    words: Words,
+    names: pd.DataFrame,
+    vectors: WordVectors,
+    encoder: Encoder | None,
+    count: int,
 ) -> dict[str, list[str]]:
-    """At most `count` themes, the largest first. `names` are those of each text's groups."""
+    """At most `count` themes, the largest first.
+
+    `words` are those of the parts, and `names` are those of each text's groups.
+    """
     if len(parts.starts) < _FEWEST_TEXTS:
         return {}
-    words = Words.of(parts.texts)
     phrases = Phrases.of(words.with_fragments_joined(), names.iloc[parts.rows])
     if len(phrases.spellings) < 2:
         return {}

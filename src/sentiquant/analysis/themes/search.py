@@ -61,7 +61,7 @@ def _phrases(theme: int, written: list[str]) -> Iterator[_Phrase]:
     """A phrase is left out if it is another form of an earlier one, unless both are exact."""
     words = Words.of(map(unquoted, written))
     seen: set[tuple[str, ...]] = {()}
-    for place, spellings in enumerate(words.each_text(words.spellings)):
+    for place, spellings in enumerate(words.each_text()):
         exact, text = is_exact(written[place]), words.texts[place]
         stems = tuple(map(stem, spellings))
         if stems not in seen or (exact and stems):

@@ -60,10 +60,9 @@ class Words:
         ids, spellings = pd.factorize(joined)
         return replace(self, spellings=list(spellings), ids=ids, rows=self.rows[starts])
 
-    def each_text(self, forms: list[str]) -> list[list[str]]:
-        """`forms` has a word for each spelling, or "" to leave it out."""
+    def each_text(self) -> list[list[str]]:
         ends = np.searchsorted(self.rows, np.arange(1, len(self.texts)))
-        in_order = np.array(forms, dtype=object)[self.ids]
+        in_order = np.array(self.spellings, dtype=object)[self.ids]
         return [list(filter(None, words)) for words in np.split(in_order, ends)]
 
 

@@ -19,7 +19,7 @@ from sentiquant.pipeline.promotion import evidence, gate
 from sentiquant.pipeline.promotion.champions import Champions
 from sentiquant.pipeline.semeval import formats
 from sentiquant.pipeline.tracking.versions import CHALLENGER, Version, Versions
-from sentiquant.pipeline.workspace.coded_themes import COLUMNS, CodedThemes
+from sentiquant.pipeline.workspace.coded_themes import COLUMNS, LabelledThemes
 from sentiquant.pipeline.workspace.folder import Workspace
 from sentiquant.predictor import Predictor
 from sentiquant.storage import checksum
@@ -178,7 +178,7 @@ class Promotion:
             sheet.check_scale(whole.scale)
             columns["label"] = named.get("label") or LABEL
         table = read_table(path, list(columns.values()), encoding=encoding)
-        themes = CodedThemes.of(table, columns, whole.scale, whole.data.placeholders, str(path))
+        themes = LabelledThemes.of(table, columns, whole.scale, whole.data.placeholders, str(path))
         if not themes:
             raise InputError(
                 f"{path} has no column such as `theme: NAME`, so it can't judge themes."

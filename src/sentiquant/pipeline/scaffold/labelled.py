@@ -14,7 +14,7 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
 from sentiquant.files.reading import find_column, read_table
-from sentiquant.pipeline.workspace.coded_themes import CodedThemes
+from sentiquant.pipeline.workspace.coded_themes import LabelledThemes
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling
 
@@ -62,8 +62,10 @@ class LabelledFile:
     def picked(self) -> pd.DataFrame:
         return pick_columns(self.table, self.columns)
 
-    def themes(self, scale: Scale) -> CodedThemes | None:
-        return CodedThemes.of(self.as_read, self.columns, scale, self.placeholders, str(self.path))
+    def themes(self, scale: Scale) -> LabelledThemes | None:
+        return LabelledThemes.of(
+            self.as_read, self.columns, scale, self.placeholders, str(self.path)
+        )
 
     def stored(self, scale: Scale, names: Mapping[str, str]) -> pd.DataFrame:
         """The table to store, with labels checked and spelt one way, and columns as in `names`."""

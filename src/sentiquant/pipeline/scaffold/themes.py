@@ -7,7 +7,7 @@ from sentiquant.data.rows import one_spelling_each
 from sentiquant.data.themes import MENTIONS, SENTIMENT
 from sentiquant.files.writing import write_table
 from sentiquant.pipeline.scaffold.labelled import FEWEST_TEXTS, count_lines
-from sentiquant.pipeline.workspace.coded_themes import CodedThemes
+from sentiquant.pipeline.workspace.coded_themes import LabelledThemes
 
 NO_MENTIONS = "The themes are left out, because no labelled row mentions any of them."
 
@@ -18,7 +18,7 @@ class ThemeTasks(NamedTuple):
 
 
 def write_theme_data(
-    train: CodedThemes | None, test: CodedThemes | None, workspace: Path
+    train: LabelledThemes | None, test: LabelledThemes | None, workspace: Path
 ) -> ThemeTasks:
     if not train:
         return ThemeTasks({}, [])
@@ -34,7 +34,7 @@ def write_theme_data(
     return ThemeTasks(files, mention_counts(train))
 
 
-def mention_counts(themes: CodedThemes) -> list[str]:
+def mention_counts(themes: LabelledThemes) -> list[str]:
     counts = themes.mentioned.sum()
     lines = [f"Themes, and how many of {len(themes.texts):,} rows mention each:"]
     lines += count_lines(counts)
@@ -43,7 +43,7 @@ def mention_counts(themes: CodedThemes) -> list[str]:
     return lines
 
 
-def _why_unlearnable(themes: CodedThemes) -> str | None:
+def _why_unlearnable(themes: LabelledThemes) -> str | None:
     if not themes.mentioned.any(axis=None):
         return NO_MENTIONS
     if themes.mentioned.all(axis=None):

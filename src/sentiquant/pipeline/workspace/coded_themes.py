@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,7 @@ COLUMNS = {"text": "text", "aspect": "theme", "label": "label"}  # of either tas
 
 
 @dataclass(frozen=True)
-class CodedThemes:
+class LabelledThemes:
     """Both tables have a row for each text that counts, and a column for each theme."""
 
     texts: pd.Series
@@ -56,7 +57,7 @@ class CodedThemes:
         texts = picked["text"][counts]
         return cls(texts, pd.DataFrame(mentioned), pd.DataFrame(labels, texts.index).fillna(""))
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each task's rows, by its part."""
         mentions = self._pairs(MENTION_SCALE.display(self.mentioned.to_numpy(int).ravel()))

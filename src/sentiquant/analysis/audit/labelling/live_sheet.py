@@ -39,9 +39,8 @@ class LiveSheet:
     def __init__(self, path: Path, scale: Scale, text: str, aspect: str | None) -> None:
         self.path, self.scale = path, scale
         whose = digest(str(path.resolve()), str(Path.home()))
-        self.key = digest(
-            whose, str(scale), _EDIT_FORMAT
-        )  # a page's waiting labels are for this alone
+        # A page's waiting labels are for this key alone.
+        self.key = digest(whose, str(scale), _EDIT_FORMAT)
         self.outside_edits = -1
         self._columns = {"text": text, "aspect": aspect}
         self._content = b""
