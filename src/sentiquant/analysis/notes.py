@@ -9,6 +9,7 @@ class Kind(Enum):
     SYNTHETIC = auto()  # the model's training data was made up
     SCORER = auto()  # how its answers are counted
     READING = auto()  # which rows are counted
+    REPEATS = auto()  # a text or a respondent that is much of a group
     FIGURES = auto()  # what they mean, and what their intervals rest on
     DOUBT = auto()  # a reason to distrust them, which is a warning in Python
 

@@ -185,7 +185,10 @@ class Request:
 
     report: str | Path | None = _REPORT.option("Also write an HTML report.", flag_type=_PATH)
     title: str | None = _REPORT.option("The report's title.")
-    examples: int = _REPORT.option("How many texts it quotes for each label.", default=5)
+    examples: int = _REPORT.option(
+        "How many complaints it quotes for each group, and as much praise. 0 quotes no text.",
+        default=5,
+    )
 
     output: str | None = _OUTPUT.option(  # not a `Path`, which would spoil s3://bucket/name
         "Write the table to this file. `predict` can write it in parts to FOLDER/.",
@@ -239,10 +242,15 @@ class Request:
         return self.command in ("compare", "themes") or bool(self.report)
 
     @property
+    def writes_a_workbook(self) -> bool:
+        """Whether a report's tables go on further sheets of the output."""
+        return self.command == "quantify" and (self.output or "").lower().endswith(".xlsx")
+
+    @property
     def needs_themes(self) -> bool:
         is_given = self.themes is not None or bool(self.theme_column)
-        compares_themes = self.command == "compare" and is_given
-        return self.command == "themes" or bool(self.report) or compares_themes
+        takes_those_given = self.command == "compare" or self.writes_a_workbook
+        return self.command == "themes" or bool(self.report) or (is_given and takes_those_given)
 
     def _check_numbers(self) -> None:
         for flag, number, usual in (("--level", self.level, LEVEL), ("--width", self.width, WIDTH)):
@@ -279,7 +287,8 @@ class Request:
         if self.label and self.sample:
             raise InputError("True labels take no time to score. Drop --sample.")
         is_for_a_report = self.title or self.themes or self.theme_column or self.encoder
-        if is_for_a_report and self.command == "quantify" and not self.report:
+        has_a_report = self.report or self.writes_a_workbook
+        if is_for_a_report and self.command == "quantify" and not has_a_report:
             raise InputError(
                 "--title and the options for themes are for a report. Add --report FILE."
             )

@@ -117,7 +117,7 @@ class Run:
 
         if request.sample and not sample:
             notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
-        scoring = Scoring(basis, views, sample, request.examples if request.report else 0)
+        scoring = Scoring(basis, views, sample)
         with suggesting_a_scale(scorer.description):
             themes = choice.counting(collected, reader, scoring, labels) if choice else None
         return _Plan(scoring, themes, reader, notes)

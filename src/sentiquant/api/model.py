@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.notes import Kind, Note, in_order
 from sentiquant.analysis.outputs import check_outputs
 from sentiquant.analysis.report.answers import answer_to
@@ -67,14 +67,14 @@ class Model:
         joins labels, as in `{"unhappy": [1, 2]}`.
         `report` is an HTML file to write as well.
         """
-        request, result = self._estimate("quantify", frame, by=by, **options)
+        request, findings = self._estimate("quantify", frame, by=by, **options)
         if request.report:
             from sentiquant.analysis.report.page import report_page  # slow to import
 
             with atomic(Path(request.report)) as draft:
-                draft.write_text(report_page(result, request.title, "the table"), "utf-8")
-        table, notes = _answered(request, result)
-        if advice := result.breakdown().advice:
+                draft.write_text(report_page(findings, request.title, "the table"), "utf-8")
+        table, notes = _answered(request, findings)
+        if advice := findings.result.breakdown().advice:
             table.attrs["labels_needed"] = advice.labels_needed
         return _with_notes(table, notes)
 
@@ -95,12 +95,13 @@ class Model:
         `attrs["themes"]`. An `audit` that was drawn with them corrects the figures.
         With `explain` or a `pair`, the result is instead the parts of a change or a gap.
         """
-        request, result = self._estimate("themes", frame, by=by, **options)
-        table, notes = _answered(request, result)
-        assert result.by_theme
-        table.attrs["themes"] = result.by_theme.counting.themes.phrases
+        request, findings = self._estimate("themes", frame, by=by, **options)
+        table, notes = _answered(request, findings)
+        assert findings.result.by_theme
+        themes = findings.result.by_theme.counting.themes
+        table.attrs["themes"] = themes.phrases
         if request.save:
-            write_themes(result.by_theme.counting.themes, Path(request.save))
+            write_themes(themes, Path(request.save))
         return _with_notes(table, notes)
 
     @takes(keywords_of("themes"))
@@ -133,13 +134,15 @@ class Model:
         check_outputs(request)
         return Run(request, InMemory(frame), self._scorer)
 
-    def _estimate(self, command: str, frame: pd.DataFrame, **given: Any) -> tuple[Request, Result]:
+    def _estimate(
+        self, command: str, frame: pd.DataFrame, **given: Any
+    ) -> tuple[Request, Findings]:
         run = self._run(command, frame, **given)
-        return run.request, run.estimate()
+        return run.request, Findings(run.estimate())
 
 
-def _answered(request: Request, result: Result) -> tuple[pd.DataFrame, list[Note]]:
-    answer = answer_to(request, result)
+def _answered(request: Request, findings: Findings) -> tuple[pd.DataFrame, list[Note]]:
+    answer = answer_to(request, findings)
     if answer.parts:
         answer.table.attrs["change"] = answer.parts.as_record()
     return answer.table, answer.notes

@@ -1,7 +1,7 @@
 """What the commands that analyse a file share: starting a run, and writing what it gives."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import pandas as pd
@@ -16,7 +16,7 @@ from sentiquant.analysis.scorers.column import column_name
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.files.cells import with_number_formats
+from sentiquant.files.cells import FurtherSheet, with_number_formats
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
 from sentiquant.files.writing import write_csv, write_table
@@ -44,12 +44,17 @@ def running(request: Request, source: Source) -> Iterator[Run]:
 
 
 def emit(
-    frames: Iterable[pd.DataFrame], output: str | None, number_formats: dict[str, str] | None = None
+    frames: Iterable[pd.DataFrame],
+    output: str | None,
+    number_formats: dict[str, str] | None = None,
+    further: Sequence[FurtherSheet] = (),
 ) -> None:
     """Write a table to a file, or else to standard output."""
     if output:
         place = Place.of(output)
-        write_table((with_number_formats(each, number_formats or {}) for each in frames), place)
+        write_table(
+            (with_number_formats(each, number_formats or {}) for each in frames), place, further
+        )
         say(f"Wrote {place}")
     elif sys.stdout.isatty():
         from sentiquant.cli.terminal import print_frames

@@ -1,8 +1,9 @@
 """Converting cells of any type to text or to plain Python values."""
 
 import json
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +14,15 @@ MAX_CELL_CHARS = 100_000
 NUMBER_FORMATS = "number_formats"  # the key in a table's `attrs` for each column's format
 DROP_DOWNS = "drop_downs"  # and the key for what each column's cells may hold
 PERCENT, DECIMAL = "0.0%", "0.00"
+
+
+class FurtherSheet(NamedTuple):
+    """A table for reading, which a workbook has after its first sheet."""
+
+    name: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    number_formats: Sequence[str | None]  # of each column
 
 
 class ValueLabel(str):

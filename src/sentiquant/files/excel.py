@@ -20,15 +20,17 @@ from zipfile import ZipFile
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell, WriteOnlyCell
-from openpyxl.styles import DEFAULT_FONT, Font
+from openpyxl.styles import DEFAULT_FONT, Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from sentiquant.errors import InputError
 from sentiquant.files.cells import (
     DROP_DOWNS,
     NUMBER_FORMATS,
+    FurtherSheet,
     cell_text,
     plain_values,
     whole_characters,
@@ -50,7 +52,9 @@ MAX_ROWS = 1_048_576
 MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
 _NARROWEST, _WIDEST, _PADDING = 8, 70, 3  # characters
+_LONGEST_HEADING_LINE = 18
 _ROWS_MEASURED = 200
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 # Real workbooks unpack to between 5 and 20 times their size. Far more could fill the memory.
 _MOST_EXPANSION = 100
@@ -182,7 +186,7 @@ def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
             yield number, (cells + [None] * width)[:width]
 
 
-def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+def write(chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[FurtherSheet] = ()) -> None:
     book, chunks = Workbook(write_only=True), iter(chunks)
     with closing(book.create_sheet("Sheet1")) as sheet:
         first = list(islice(chunks, 1))
@@ -195,7 +199,28 @@ def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
             sheet.append(_in_bold(sheet, cells) if number == 1 else cells)
         for table in first:
             _add_drop_downs(book, sheet, table)
+    for each in further:
+        with closing(book.create_sheet(each.name)) as sheet:
+            _write_for_reading(sheet, each)
     book.save(path)
+
+
+def _write_for_reading(sheet: Any, table: FurtherSheet) -> None:
+    """Long texts wrap, and the headings stay in view and are printed on every page."""
+    if len(table.rows) >= MAX_ROWS:
+        raise _too_big(f"{MAX_ROWS:,} rows")
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.fitToHeight = 0
+    for column, heading in enumerate(table.headings):
+        texts = [row[column] for row in table.rows[:_ROWS_MEASURED] if isinstance(row[column], str)]
+        _set_width(sheet, column, [heading[:_LONGEST_HEADING_LINE], *map(str, texts)])
+    for number, values in enumerate([table.headings, *table.rows], 1):
+        pairs = zip(values, table.number_formats, strict=True)
+        cells = _as_cells(sheet, [_cell(sheet, value, number, form) for value, form in pairs])
+        for cell in cells:
+            cell.alignment = _WRAPPED
+        sheet.append(_in_bold(sheet, cells) if number == 1 else cells)
 
 
 def _lay_out(sheet: Any, table: pd.DataFrame) -> list[str | None]:
@@ -204,13 +229,21 @@ def _lay_out(sheet: Any, table: pd.DataFrame) -> list[str | None]:
     formats = [table.attrs.get(NUMBER_FORMATS, {}).get(name) for name in table.columns]
     for column, (name, cells) in enumerate(table.iloc[:_ROWS_MEASURED].items()):
         texts = [] if formats[column] else map(cell_text, plain_values(cells.dropna()))
-        width = min(max(_NARROWEST, len(str(name)), *map(len, texts)), _WIDEST)
-        sheet.column_dimensions[get_column_letter(column + 1)].width = width + _PADDING
+        _set_width(sheet, column, [str(name), *texts])
     return formats
 
 
+def _set_width(sheet: Any, column: int, texts: list[str]) -> None:
+    width = min(max(_NARROWEST, *map(len, texts)), _WIDEST)
+    sheet.column_dimensions[get_column_letter(column + 1)].width = width + _PADDING
+
+
+def _as_cells(sheet: Any, cells: list[Any]) -> list[Any]:
+    return [cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell) for cell in cells]
+
+
 def _in_bold(sheet: Any, cells: list[Any]) -> list[Any]:
-    cells = [cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell) for cell in cells]
+    cells = _as_cells(sheet, cells)
     for cell in cells:
         cell.font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
     return cells

@@ -1,6 +1,6 @@
 """Writing a table in any of the formats. A failure leaves no partial file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -9,15 +9,18 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files import delimited_writing, jsonl, parquet
+from sentiquant.files.cells import FurtherSheet
 from sentiquant.files.places import CODECS, Place
 
 Writer = Callable[[Iterable[pd.DataFrame], Path], None]
 
 
-def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+def _write_excel(
+    chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[FurtherSheet] = ()
+) -> None:
     from sentiquant.files import excel  # openpyxl is slow to import
 
-    excel.write(chunks, path)
+    excel.write(chunks, path, further)
 
 
 WRITERS: dict[str, Writer] = {
@@ -41,10 +44,15 @@ def writer_for(place: Place) -> Writer:
     return WRITERS[place.suffix]
 
 
-def write_table(chunks: Iterable[pd.DataFrame], where: Path | Place) -> None:
-    """Write chunks that share their columns, without the index, in the suffix's format."""
+def write_table(
+    chunks: Iterable[pd.DataFrame], where: Path | Place, further: Sequence[FurtherSheet] = ()
+) -> None:
+    """Write chunks that share their columns, without the index, in the suffix's format.
+
+    Only a workbook may be given `further` sheets.
+    """
     place = Place.of(where)
-    write = writer_for(place)
+    write = partial(_write_excel, further=further) if further else writer_for(place)
     with place.replaced() as draft:
         write(chunks, draft)
 

@@ -77,6 +77,13 @@ class Chance:
 
         return Margins(combined(below[first], above[second]), combined(above[first], below[second]))
 
+    def cautious_variance(self, shares: np.ndarray) -> np.ndarray:
+        """The last share's, for a test. A row varies at least as it does among all groups."""
+        own, last = self.label_variance[:, -1], shares[:, -1]
+        between = (last - np.average(last, weights=self.units)) ** 2
+        among_all = np.average(own + between, weights=self.units)
+        return np.maximum(own, among_all) / self._rows(shares)[:, -1]
+
     def variance_of_sum(self, of_shares: np.ndarray, of_weights: np.ndarray) -> float:
         """The variance of a sum over groups, of multiples of their shares and of their weights."""
         evidence = self.evidence

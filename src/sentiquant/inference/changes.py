@@ -28,7 +28,6 @@ class Changes(NamedTuple):
     """The marks of change, shaped (periods, labels): 1 for a rise, -1 for a fall, and else 0."""
 
     marks: np.ndarray  # in the first period after each change
-    trends: np.ndarray  # in all the periods of a series that moved gradually
     detectable: np.ndarray | None  # for each label, a lasting step that a typical series shows
 
 
@@ -40,29 +39,24 @@ def find_changes(
 
     Each series is cut at its clearest change, and the parts are searched in turn.
     """
-    marks, trends = np.zeros((2, *estimate.shares.shape), dtype=int)
+    marks = np.zeros(estimate.shares.shape, dtype=int)
     if len(np.unique(series)) == len(series):
-        return Changes(marks, trends, None)
+        return Changes(marks, None)
     finder = _ChangeFinder(evidence, estimate, series, false_alarms)
     starts = np.diff(series, prepend=-1) != 0
-    searched, whole_series = np.ones(len(series), dtype=bool), True
+    searched = np.ones(len(series), dtype=bool)
     while searched.any():
         part = np.cumsum(starts) - 1
         found = finder.clearest(part, np.flatnonzero(searched & ~starts))
         marks[found.at] = found.directions
-        if whole_series:
-            by_series = np.zeros((part[-1] + 1, marks.shape[1]), dtype=int)
-            by_series[part[found.at]] = found.directions * found.gradual[:, None]
-            trends = by_series[part]
         starts[found.at] = True
-        searched, whole_series = np.isin(part, part[found.at]), False
-    return Changes(marks, trends, finder.detectable())
+        searched = np.isin(part, part[found.at])
+    return Changes(marks, finder.detectable())
 
 
 class _Cuts(NamedTuple):
     at: np.ndarray
     directions: np.ndarray
-    gradual: np.ndarray
 
 
 class _Contrast(NamedTuple):
@@ -139,7 +133,6 @@ class _ChangeFinder:
         return _Cuts(
             at=cuts[chosen],
             directions=self._directions(tests.z[test, chosen], tests.shares_moved[test, chosen]),
-            gradual=((trend.strength == strongest) & (strongest > step_fit))[chosen],
         )
 
     def detectable(self) -> np.ndarray:

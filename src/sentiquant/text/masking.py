@@ -12,7 +12,7 @@ WHAT_IS_MASKED = (
     "Names and street addresses in running text remain."
 )
 
-_LONGEST_QUOTATION = 280
+LONGEST_QUOTATION = 280
 _FEWEST_DIGITS = 7  # of a phone number
 
 _LINK = re.compile(
@@ -46,9 +46,9 @@ def without_addresses(text: str) -> str:
     return _EMAIL.sub(" ", text)
 
 
-def quotation(text: str) -> str:
+def quotation(text: str, longest: int = LONGEST_QUOTATION) -> str:
     """The text masked and then shortened: half a phone number would not be recognised."""
-    return shortened(masked(text), _LONGEST_QUOTATION)
+    return shortened(masked(" ".join(text.split())), longest)
 
 
 def _masked_number(found: re.Match[str]) -> str:

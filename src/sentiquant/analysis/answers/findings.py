@@ -1,44 +1,102 @@
-"""What a result shows, as facts. A report's sentences and charts are made from these."""
+"""What a result shows, as facts. A report's sentences, charts and tables are made from these."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple
 
-from sentiquant.analysis.answers.explanation import Explanation, explain
+from sentiquant.analysis.answers.course import (
+    Course,
+    group_courses,
+    overall_course,
+)
+from sentiquant.analysis.answers.explanation import figures_by_side
+from sentiquant.analysis.answers.group_moves import GroupMove, group_moves
 from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Breakdown, Result
-from sentiquant.analysis.answers.shifts import Shift, clearest_group_in, clearest_shift
 from sentiquant.analysis.answers.sides import Sides
-from sentiquant.analysis.answers.theme_figures import ThemeFigures, theme_figures
+from sentiquant.analysis.answers.theme_figures import (
+    COMPLAINED,
+    PRAISED,
+    ThemeFigures,
+    theme_figures,
+)
+from sentiquant.analysis.answers.theme_gaps import ThemeGaps
+
+
+class ThemeFindings(NamedTuple):
+    figures: ThemeFigures
+    complaints: ThemeGaps
+    praise: ThemeGaps
 
 
 @dataclass(frozen=True)
 class Findings:
-    """The facts about a result's measure."""
+    """The facts about a result's measure. Each is worked out when it is first asked for."""
 
     result: Result
-    overall: Breakdown
-    ranking: Ranking
-    shift: Shift | None  # the clearest change over time
-    group_shift: Shift | None  # if that is of all rows, the group in which it is clearest
-    parts: MixAndWithin | None  # and how much of it is a change in the groups' sizes
-    themes: ThemeFigures | None
-    explanations: list[Explanation]  # of that change, and of the clearest gap between groups
 
-    @classmethod
-    def of(cls, result: Result) -> Self:
-        overall = result.breakdown(result.views.measure, by_group=False, by_period=False)
-        ranking, shift = Ranking.of(result), clearest_shift(result)
-        group_shift = clearest_group_in(result, shift) if shift and not shift.group_name else None
-        parts, by_theme = MixAndWithin.of(result), result.by_theme
-        if not (by_theme and by_theme.counting.themes and len(by_theme.totals.texts)):
-            return cls(result, overall, ranking, shift, group_shift, parts, None, [])
+    @cached_property
+    def overall(self) -> Breakdown:
+        return self.result.breakdown(self.result.views.measure, by_group=False, by_period=False)
 
-        sides = [Sides.of_shift(shift)] if shift else []
-        if parts and parts.is_marked and parts.may_be_the_mix_alone:
-            sides = []
-        if ranking.clearest_pair:
-            sides.append(Sides.of_ranking(ranking))
-        explanations = list(filter(None, (explain(result, each) for each in sides)))
-        themes = theme_figures(result, [])
-        return cls(result, overall, ranking, shift, group_shift, parts, themes, explanations)
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.result)
+
+    @cached_property
+    def course(self) -> Course | None:
+        """That of all rows, if they changed."""
+        return overall_course(self.result)
+
+    @cached_property
+    def group_courses(self) -> list[Course]:
+        return group_courses(self.result)
+
+    @cached_property
+    def lead(self) -> Course | None:
+        """The clearest course, which is a group's if the change is mostly its own."""
+        courses = filter(None, [self.course, *self.group_courses[:1]])
+        return max(courses, key=lambda course: course.main.strength, default=None)
+
+    @cached_property
+    def parts(self) -> MixAndWithin | None:
+        """How much of the main change in all rows is a change in the groups' sizes."""
+        return MixAndWithin.of(self.result, self.course) if self.result.group_columns else None
+
+    @cached_property
+    def group_moves(self) -> list[GroupMove]:
+        """Each group before and after the main change in all rows."""
+        if not (self.course and self.result.group_columns):
+            return []
+        return group_moves(self.result, self.course.main)
+
+    @cached_property
+    def themes(self) -> ThemeFigures | None:
+        """Those of all rows, if there are texts. There may be no theme but `other`."""
+        by_theme = self.result.by_theme
+        return theme_figures(self.result, []) if by_theme and len(by_theme.totals.texts) else None
+
+    @property
+    def has_themes(self) -> bool:
+        return bool(self.themes and self.themes.counting.themes)
+
+    @cached_property
+    def themes_by_group(self) -> ThemeFindings | None:
+        if not (self.themes and self.result.group_columns):
+            return None
+        figures = theme_figures(self.result, self.result.group_columns)
+        gaps = (ThemeGaps.among_groups(figures, figure) for figure in (COMPLAINED, PRAISED))
+        return ThemeFindings(figures, *gaps)
+
+    @cached_property
+    def themes_in_the_change(self) -> ThemeFindings | None:
+        """After the lead's main change and before it, unless that may come from the mix alone."""
+        if not (self.has_themes and self.lead):
+            return None
+        if self.lead is self.course and self.parts and self.parts.may_be_the_mix_alone:
+            return None
+        if not (figures := figures_by_side(self.result, Sides.of_course(self.lead))):
+            return None
+        gaps = (ThemeGaps.between_sides(figures, x, over_time=True) for x in (COMPLAINED, PRAISED))
+        return ThemeFindings(figures, *gaps)

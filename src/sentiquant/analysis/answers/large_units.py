@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.period_names import period_name
+from sentiquant.analysis.scan.periods import Periods
 from sentiquant.analysis.scan.totals import Totals
 from sentiquant.console import shortened
 from sentiquant.inference.units import RESPONDENT, TEXT
@@ -23,15 +25,18 @@ class _Largest(NamedTuple):
     others: int  # other units that are much of a group
 
 
-def about_large_units(*groupings: Totals) -> Iterator[str]:
+def about_large_units(
+    by_group: Totals, by_period: Totals, periods: Periods | None
+) -> Iterator[str]:
+    """`by_period` has a line for each group's periods, if there are any."""
     for kind in (TEXT, RESPONDENT):
-        largest = max(filter(None, (_largest(each, kind) for each in groupings)), default=None)
+        candidates = [_largest(by_group, kind, None), _largest(by_period, kind, periods)]
+        largest = max(filter(None, candidates), default=None)
         if not largest:
             continue
         # A sample, or a sketch of a large file, gives no exact count.
-        totals = groupings[0]
-        is_sampled = totals.sizes.count.sum() < totals.sizes.rows.sum().round()
-        about = "about " if is_sampled or (kind == TEXT and totals.unit_sums.is_folded) else ""
+        is_sampled = by_group.sizes.count.sum() < by_group.sizes.rows.sum().round()
+        about = "about " if is_sampled or (kind == TEXT and by_group.unit_sums.is_folded) else ""
         found, others = f"One respondent has {about}{largest.rows_in_all:,} rows", "respondents"
         if kind == TEXT:
             found, others = f"One text has {about}{largest.rows_in_all - 1:,} copies", "texts"
@@ -44,14 +49,16 @@ def about_large_units(*groupings: Totals) -> Iterator[str]:
         )
 
 
-def _largest(totals: Totals, kind: int) -> _Largest | None:
+def _largest(totals: Totals, kind: int, periods: Periods | None) -> _Largest | None:
     units = totals.unit_sums
     rows, parts = np.abs(units.rows), np.abs(units.weights) / totals.sizes.weight[units.group]
     large = np.flatnonzero((units.kind == kind) & (parts >= _MUCH) & (rows >= _MANY_ROWS))
     if not len(large):
         return None
     line = large[rows[large].argmax()]
-    keys = totals.keys.iloc[[units.group[line]]]
+    keys = totals.keys.iloc[[units.group[line]]].astype("str")
+    if periods:
+        keys.iloc[0, -1] = period_name(periods, keys.iloc[0, -1])
     return _Largest(
         rows=round(rows[line]),
         part=min(parts[line], 1),

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.margins import for_the_population, of_the_answers
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.shifts import overall_shift
 from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.analysis.scan.periods import SIDES
 from sentiquant.inference.estimate import Interval
@@ -38,14 +38,14 @@ class MixAndWithin:
     is_marked: bool  # whether the change in all rows is more than chance
 
     @classmethod
-    def of(cls, result: Result) -> Self | None:
-        """The parts of a change in all rows or, with `--split-at`, of any difference."""
-        if not (result.group_columns and result.periods):
-            return None
-        if shift := overall_shift(result):
-            days = shift.breakdown.keys.iloc[:, -1]
-            return cls._between(result, days.iloc[shift.before], days.iloc[shift.after], True)
-        if result.periods.split_at:
+    def of(cls, result: Result, course: Course | None) -> Self | None:
+        """The parts of the main change in all rows or, with `--split-at`, of any difference."""
+        if course:
+            days, leg = course.breakdown.keys.iloc[:, -1], course.main
+            return cls._between(
+                result, days.iloc[leg.before.lines], days.iloc[leg.after.lines], True
+            )
+        if result.periods and result.periods.split_at:
             return cls._between(result, pd.Series(SIDES[0]), pd.Series(SIDES[1]), False)
         return None
 
@@ -103,6 +103,10 @@ class MixAndWithin:
         """Whether the mix can't be half of a marked change. An audit may show no more than that."""
         most_from_mix = max(self.mix.low * self._change, self.mix.high * self._change)
         return self.is_marked and 2 * most_from_mix < self._change**2
+
+    @property
+    def is_mostly_mix(self) -> bool:
+        return bool(2 * self.mix.value * self._change > self._change**2)
 
     @property
     def may_be_the_mix_alone(self) -> bool:

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from sentiquant.analysis.answers.comparison import MOST_GROUPS, differences
-from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.answers.result import FEW_ROWS, Breakdown, Result
+from sentiquant.analysis.scan.grouping import group_names
 
-FEW_ROWS = 30  # a smaller group is at an end of the order mostly by chance
 _PRIOR_ROWS = 10
 
 
@@ -21,13 +22,13 @@ class Ranking:
     ranked: np.ndarray  # the worst first
     too_small: np.ndarray  # likewise
     named: np.ndarray  # those that a sentence may name: the ranked, if there are two
-    differ: np.ndarray  # for each two of `named`, as `compare` would say
+    differ: np.ndarray  # for each two of `named`; only where `compare` would say so too
 
     @classmethod
     def of(cls, result: Result) -> Self:
         view = result.views.measure
         breakdown = result.breakdown(view, by_period=False)
-        values = view.values(breakdown.estimate.shares)
+        values = breakdown.intervals.value
         rows, is_large = breakdown.rows, breakdown.rows >= FEW_ROWS
         # One bad review says less than twenty, so a small group is drawn toward the whole.
         whole = np.average(values, weights=breakdown.weights) if len(values) else 0
@@ -41,7 +42,9 @@ class Ranking:
         named = both_ends(named, MOST_GROUPS)
 
         first, second = np.triu_indices(len(named), k=1)
-        apart = differences(breakdown, named[first], named[second], math.comb(len(order), 2))
+        # With dates, the claims of a change have the other half of the chance of a false one.
+        comparisons = math.comb(len(order), 2) * (2 if result.periods else 1)
+        apart = differences(breakdown, named[first], named[second], comparisons)
         differ = np.zeros((len(named), len(named)), dtype=bool)
         differ[first, second] = differ[second, first] = apart.excludes_zero
         return cls(breakdown, order[is_large[order]], order[~is_large[order]], named, differ)
@@ -54,6 +57,16 @@ class Ranking:
         worse = np.flatnonzero(self.differ.any(axis=1))[0]
         better = np.flatnonzero(self.differ[worse])[-1]
         return self.named[worse], self.named[better]
+
+    @property
+    def worst(self) -> int | None:
+        """The first of the order, if it is large enough to rank and differs from any other."""
+        is_known = self.differ[:1].any() and not self.names_small_groups
+        return self.named[0] if is_known else None
+
+    @cached_property
+    def names(self) -> list[str]:
+        return group_names(self.breakdown.keys)
 
     @property
     def names_small_groups(self) -> bool:

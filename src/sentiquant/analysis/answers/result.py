@@ -21,10 +21,16 @@ from sentiquant.analysis.scan.totals import Totals
 from sentiquant.analysis.scan.views import View
 from sentiquant.data.rows import one_spelling_each
 from sentiquant.inference.changes import find_changes
-from sentiquant.inference.estimate import Estimate
+from sentiquant.inference.estimate import Estimate, Interval
 from sentiquant.inference.evidence import Evidence
 
+FEW_ROWS = 30  # a figure of fewer is mostly chance
 CHANGE_WORDS = np.array(["down", "", "up"])
+
+
+def is_thin(evidence: Evidence) -> np.ndarray:
+    """Whether each line has few independent rows, which it may have among many copies."""
+    return evidence.units_in_the_file.round() < FEW_ROWS
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,6 @@ class Breakdown:
     advise: Callable[[], Advice | None]
     series: np.ndarray  # the same number for all of a group's dated periods
     changes: np.ndarray  # for each share, `up` or `down` from the periods before, or empty
-    trends: np.ndarray  # the same, in every period of a series that moved gradually
     detectable: np.ndarray | None  # for each share, the smallest lasting change that would show
 
     @cached_property
@@ -55,6 +60,19 @@ class Breakdown:
     @property
     def weights(self) -> np.ndarray:
         return self.evidence.sizes.weight
+
+    @cached_property
+    def intervals(self) -> Interval:
+        """Each line's one number, in the view of a measure."""
+        estimate = self.estimate
+        return Interval(*map(self.view.values, (estimate.shares, estimate.low, estimate.high)))
+
+    @cached_property
+    def is_thin(self) -> np.ndarray:
+        return is_thin(self.evidence)
+
+    def periods_of(self, series: int) -> np.ndarray:
+        return np.arange(*np.searchsorted(self.series, [series, series + 1]))
 
     @cached_property
     def advice(self) -> Advice | None:
@@ -94,7 +112,7 @@ class Result:
         self.periods = grouping.periods
         self.group_columns = list(totals.keys.columns)
         self.period_column = self.group_columns.pop() if grouping.periods else None
-        self.examples = scored.examples
+        self.dates = scored.dates
         self.summary = _summary(scored, self.group_columns)
 
         final = grouping.final_keys(totals.keys, totals.row_counts.read, scored.dates)
@@ -107,9 +125,10 @@ class Result:
         self.whole = whole = self._grouped_by(()).scored  # it has no line if no row was scored
         self.basis = basis.reconsidered(whole.basis_sums.scaled(whole.sizes.effective_fraction))
         groupings = (self._columns(by_group=True, by_period=each) for each in (False, True))
-        large_units = about_large_units(*(self._grouped_by(each).scored for each in groupings))
+        by_group, by_period = (self._grouped_by(each).scored for each in groupings)
+        large_units = about_large_units(by_group, by_period, self.periods)
         doubts = Kind.DOUBT.notes(self.basis.warning)
-        self.notes = [*notes, *Kind.READING.notes(*large_units), *doubts]  # for any of its tables
+        self.notes = [*notes, *Kind.REPEATS.notes(*large_units), *doubts]  # for any of its tables
 
     @property
     def whole_shares(self) -> np.ndarray:
@@ -199,7 +218,6 @@ class Result:
             advise=advise,
             series=series,
             changes=CHANGE_WORDS[changes.marks + 1],
-            trends=CHANGE_WORDS[changes.trends + 1],
             detectable=changes.detectable,
         )
 

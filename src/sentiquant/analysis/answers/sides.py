@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from sentiquant.analysis.answers.comparison import find_pair
+from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.shifts import Shift, clearest_shift
 from sentiquant.analysis.scan.grouping import span_name
 from sentiquant.errors import InputError
 
@@ -22,9 +22,9 @@ class Sides(NamedTuple):
     picked_among: int = 2  # the groups of which these were picked for their difference
 
     @classmethod
-    def of_shift(cls, shift: Shift) -> Self:
-        keys = shift.breakdown.keys
-        return cls(keys.iloc[shift.after], keys.iloc[shift.before], over_time=True)
+    def of_course(cls, course: Course) -> Self:
+        keys, leg = course.breakdown.keys, course.main
+        return cls(keys.iloc[leg.after.lines], keys.iloc[leg.before.lines], over_time=True)
 
     @classmethod
     def of_groups(cls, keys: pd.DataFrame, a: int, b: int) -> Self:
@@ -42,13 +42,13 @@ class Sides(NamedTuple):
         return [span_name(self.a), span_name(self.b)]
 
 
-def choose_sides(result: Result, pair: Sequence[object] = ()) -> Sides | None:
-    """The pair; else the clearest change or the last period; else the worst and the best group."""
+def choose_sides(result: Result, course: Course | None, pair: Sequence[object]) -> Sides | None:
+    """The pair; else the main change or the last period; else the worst and the best group."""
     view = result.views.measure
     if pair:
         return _named_sides(result, pair)
-    if shift := clearest_shift(result):
-        return Sides.of_shift(shift)
+    if course:
+        return Sides.of_course(course)
     if result.period_column:
         periods = result.breakdown(view, by_group=False).keys
         periods = periods[periods[result.period_column] != ""]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.answers.margins import of_the_answers
-from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.result import Result, is_thin
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.by_theme.quotes import THEME
 from sentiquant.analysis.by_theme.tones import COMPLAINT, PRAISE
@@ -24,7 +24,6 @@ from sentiquant.scales import ContinuousScale
 SHARE, MEASURE, PRAISED, COMPLAINED = "share", "measure", "praise", "complaint"
 FIGURES = (SHARE, MEASURE, PRAISED, COMPLAINED)
 
-LEAST_MOVE = 0.01  # of a figure's range; a smaller one isn't worth telling, however sure it is
 PART_VIEW = View("share", ContinuousScale(0, 1), in_words="the share")
 _SIDES = {PRAISED: PRAISE, COMPLAINED: COMPLAINT}
 _TINY = 1e-12
@@ -83,6 +82,11 @@ class ThemeFigures:
     @property
     def bases(self) -> np.ndarray:
         return np.column_stack([theme.bases for theme in self._themes])
+
+    @property
+    def is_thin(self) -> np.ndarray:
+        """For each group."""
+        return is_thin(self._of_all_texts)
 
     @cached_property
     def mentions_a_text(self) -> np.ndarray:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from sentiquant.analysis.answers.comparison import difference_table, pairs_to_compare
 from sentiquant.analysis.answers.result import CHANGE_WORDS, Result
+from sentiquant.analysis.answers.spans import LEAST_MOVE
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
     FIGURES,
-    LEAST_MOVE,
     MEASURE,
     PRAISED,
     SHARE,

@@ -93,7 +93,7 @@ class ThemeChoice:
         if models:
             how = f"They are matched by {models.mentions.description.name}."
         notes = [matcher.themes.origin, *([how] if matcher.themes and not coded else [])]
-        quotes = min(request.examples, QUOTES_A_THEME) if request.report else QUOTES_A_THEME
+        quotes = request.examples if request.command == "quantify" else QUOTES_A_THEME
         return ThemeCounting(scoring, scorer, tones, audit, quotes, notes)
 
     def _named_themes(self, in_columns: CodedThemes | None) -> Themes | None:

@@ -5,51 +5,86 @@ import pandas as pd
 
 from sentiquant.analysis.by_theme.scores import ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
-from sentiquant.text.masking import quotation
+from sentiquant.analysis.themes.parts import Parts
+from sentiquant.text.masking import LONGEST_QUOTATION, quotation
 
 # Columns beside the keys. No group column can have such a name, as those are stripped.
-THEME, SIDE, TEXT, _TYPICALITY = " theme", " side", " text", " typicality"
+THEME, SIDE, TEXT, TYPICALITY = " theme", " side", " text", " typicality"
+CONTEXT, ROW, DATE = " context", " row", " date"
+_ABOUT_A_QUOTE = [TEXT, TYPICALITY, CONTEXT, ROW, DATE]
 
 QUOTES_A_THEME = 3
-_TELLING_LENGTH = 40  # characters; a shorter part says little more than the theme's name
 
 
-def quotes_of(keys: pd.DataFrame, scores: ThemeScores, tones: Tones, count: int) -> pd.DataFrame:
-    """Up to `count` parts, not yet masked, for each of the keys, each `THEME` and each `SIDE`."""
+def quotes_of(
+    keys: pd.DataFrame, scores: ThemeScores, tones: Tones, count: int, *, of_whole_texts: bool
+) -> pd.DataFrame:
+    """Up to `count` parts, not yet masked, for each of the keys, each `THEME` and each `SIDE`.
+
+    `ROW` is each one's position among the keys. If the sentiments are `of_whole_texts`, a part of a
+    long text may well say the opposite, so short texts are preferred.
+    """
     parts, likeness = scores.matches.parts, scores.matches.likeness
     likeness = np.c_[likeness, np.zeros(len(likeness))]  # any part is as like `other` as the next
-    is_best = likeness == parts.most(likeness)[parts.rows]
+    merit = (1 + likeness.clip(0)) * scores.matches.plainness[:, None]
+    # The part is the one that is most like the theme or, of those alike, the plainest.
+    rank = np.c_[likeness[:, :-1], merit[:, -1]]
+    is_best = rank == parts.most(rank)[parts.rows]
     first_best = -parts.most(np.where(is_best, -np.arange(len(likeness))[:, None], -len(likeness)))
     row, theme = np.nonzero(scores.mentioned)
     part = first_best[row, theme]
 
     sides = tones.classes(scores.toward[row, theme]) @ tones.by_side
-    fullness = (parts.lengths[part] / _TELLING_LENGTH).clip(max=1)
+    sureness = sides.max(axis=1) / (np.sqrt(parts.counts[row]) if of_whole_texts else 1)
     about = {
         THEME: theme,
         SIDE: sides.argmax(axis=1),
         TEXT: pd.array(parts.texts, "str")[part],
-        _TYPICALITY: (1 + likeness[part, theme].clip(0)) * fullness * sides.max(axis=1),
+        TYPICALITY: merit[part, theme] * sureness,
+        CONTEXT: part,
+        ROW: row,
     }
-    return most_typical(keys.iloc[row].assign(**about), count)
+    quotes = most_typical(keys.iloc[row].assign(**about), count)
+    return quotes.assign(**{CONTEXT: _contexts(parts, quotes[CONTEXT].to_numpy())})
 
 
 def most_typical(quotes: pd.DataFrame, count: int) -> pd.DataFrame:
-    keys = list(quotes.columns.drop([TEXT, _TYPICALITY]))
-    ranked = quotes.sort_values(_TYPICALITY, ascending=False, kind="stable")
+    keys = list(quotes.columns.difference(_ABOUT_A_QUOTE, sort=False))
+    ranked = quotes.sort_values(TYPICALITY, ascending=False, kind="stable")
     return ranked.drop_duplicates([*keys, TEXT]).groupby(keys).head(count)
 
 
 def choose_quotes(quotes: pd.DataFrame, line: np.ndarray, sides: np.ndarray) -> pd.Series:
-    """Each line's quotations, shared among its sides by their sizes (Sainte-Laguë's method).
+    """Each line's quotations, shared among its sides by their sizes.
 
     `line` is that of each quotation, and `sides` is shaped (lines, sides).
     """
-    ranked = most_typical(quotes[[SIDE, TEXT, _TYPICALITY]].assign(line=line), QUOTES_A_THEME)
-    turn = ranked.groupby(["line", SIDE]).cumcount().to_numpy()
-    claim = sides[ranked["line"], ranked[SIDE]] / (turn + 0.5)
-    chosen = ranked.iloc[np.argsort(-claim, kind="stable")].groupby("line").head(QUOTES_A_THEME)
+    ranked = most_typical(quotes[[SIDE, TEXT, TYPICALITY]].assign(line=line), QUOTES_A_THEME)
+    chosen = in_turns(ranked, ["line", SIDE], sides[ranked["line"], ranked[SIDE]])
+    chosen = chosen.groupby("line").head(QUOTES_A_THEME)
     found: list[dict[str, None]] = [{} for _ in sides]  # masks may make two of them the same
     for own, text in zip(chosen["line"], chosen[TEXT], strict=True):
-        found[own][quotation(" ".join(text.split()))] = None
+        found[own][quotation(text)] = None
     return pd.Series(list(map(list, found)), dtype=object)
+
+
+def in_turns(ranked: pd.DataFrame, kinds: list[str], sizes: np.ndarray) -> pd.DataFrame:
+    """The quotes in an order in which each kind has turns by its size (Sainte-Laguë's method)."""
+    turn = ranked.groupby(kinds).cumcount().to_numpy()
+    return ranked.iloc[np.argsort(-sizes / (turn + 0.5), kind="stable")]
+
+
+def _contexts(parts: Parts, chosen: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """Each part's whole text if that is short, and else the part with dots for what is left out."""
+    rows = parts.rows[chosen]
+    starts, ends = parts.starts[rows], (parts.starts + parts.counts)[rows]
+    is_short = parts.total(parts.lengths + 1)[rows] <= LONGEST_QUOTATION
+    contexts = [
+        " ".join(parts.texts[start:end])
+        if whole
+        else "… " * (part > start) + parts.texts[part] + " …" * (part < end - 1)
+        for part, start, end, whole in zip(
+            *(x.tolist() for x in (chosen, starts, ends, is_short)), strict=True
+        )
+    ]
+    return pd.array(contexts, "str")

@@ -69,4 +69,4 @@ def make_matcher(
     how = f"They are matched by their phrases alone{why_none}."
     if encoder:
         how = f"They are matched by their phrases, and by meaning, as {encoder.name} has it."
-    return Matcher.of(themes, vectors, encoder), how
+    return Matcher.of(themes, words, vectors, encoder), how

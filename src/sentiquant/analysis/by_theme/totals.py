@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.by_theme.audit import ThemeAudit
-from sentiquant.analysis.by_theme.quotes import THEME, most_typical, quotes_of
+from sentiquant.analysis.by_theme.quotes import DATE, ROW, THEME, most_typical, quotes_of
 from sentiquant.analysis.by_theme.scores import WORTH_SCORING, ThemeScorer, ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
 from sentiquant.analysis.scan.passes import Collector, RawChunk
@@ -75,7 +75,7 @@ class ThemeCounting(Collector[ThemeTotals]):
                 [sums.scaled(design.stands_for).by_group(group) for sums in layers]
             )
         mentions = self._mentions(texts.keys, design, scores)
-        quotes = quotes_of(texts.keys, known, self.tones, self.quotes_a_side)
+        quotes = self._quotes(chunk, rows.answered, known)
         return ThemeTotals(texts.merged(), audit_sums, mentions.merged(), quotes)
 
     def add(self, earlier: ThemeTotals, later: ThemeTotals) -> ThemeTotals:
@@ -91,6 +91,16 @@ class ThemeCounting(Collector[ThemeTotals]):
 
     def size(self, total: ThemeTotals) -> int:
         return total.texts.size + total.mentions.size
+
+    def _quotes(self, chunk: RawChunk, rows: np.ndarray, scores: ThemeScores) -> pd.DataFrame:
+        """`DATE` is as the file spells it, since only the whole column can tell what it means."""
+        keys, periods = chunk.keys[0].iloc[rows], chunk.grouping.periods
+        of_whole_texts = self.scorer.gives_whole_texts_labels
+        quotes = quotes_of(
+            keys, scores, self.tones, self.quotes_a_side, of_whole_texts=of_whole_texts
+        )
+        quoted = chunk.kept.table.iloc[rows[quotes.pop(ROW)]]
+        return quotes.assign(**{DATE: periods.cells(quoted).array if periods else ""})
 
     def _mentions(self, keys: pd.DataFrame, design: Design, scores: ThemeScores) -> Totals:
         """A row counts by its chance of a mention. An audit has its own sums for that."""

@@ -8,10 +8,9 @@ import pandas as pd
 
 from sentiquant.analysis.answers.comparison import about_comparing, compare
 from sentiquant.analysis.answers.explanation import explain
+from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.mix import MixAndWithin
-from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.share_table import about_chance, could_miss, share_table
-from sentiquant.analysis.answers.shifts import overall_shift
 from sentiquant.analysis.answers.sides import choose_sides
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
@@ -28,8 +27,7 @@ from sentiquant.analysis.answers.theme_table import (
 )
 from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.notes import Kind, Note
-from sentiquant.analysis.report.mix import cause_in_words, parts_in_words
-from sentiquant.analysis.report.sentences import shift_in_words
+from sentiquant.analysis.report.changes import cause_in_words, course_in_words, parts_in_words
 from sentiquant.analysis.report.themes import (
     about_themes,
     doubt_of_themes,
@@ -53,47 +51,52 @@ class Answer(NamedTuple):
     for_reading: Callable[[], pd.DataFrame] | None = None  # if a terminal should show another table
 
 
-def answer_to(request: Request, result: Result) -> Answer:
+def answer_to(request: Request, findings: Findings) -> Answer:
+    result = findings.result
     if request.needs_themes and request.command != "quantify":
-        return _on_themes(request, result)
+        return _on_themes(request, findings)
     if request.command == "compare":
-        return _comparison(request, result)
+        return _comparison(request, findings)
     breakdown = result.breakdown()
     view, notes = breakdown.view, [*breakdown.notes, *about_chance(result), could_miss(breakdown)]
     figures = [view.name, "low", "high", "standard_error"]
-    return _answer(result, view, share_table(result), notes, figures)
+    return _answer(findings, view, share_table(result), notes, figures)
 
 
-def _comparison(request: Request, result: Result) -> Answer:
+def _comparison(request: Request, findings: Findings) -> Answer:
+    result = findings.result
     table, view = compare(result, request.pair), result.views.measure
     notes = [*result.breakdown(view).notes, *about_chance(result), *about_comparing(result, table)]
-    return _answer(result, view, table, notes, ["difference", "low", "high"])
+    return _answer(findings, view, table, notes, ["difference", "low", "high"])
 
 
-def _on_themes(request: Request, result: Result) -> Answer:
+def _on_themes(request: Request, findings: Findings) -> Answer:
     """The doubts of the texts' own figures give way to those of the themes'."""
-    by_theme = result.by_theme
+    result, by_theme = findings.result, findings.result.by_theme
     if not (by_theme and len(by_theme.totals.texts)):
         raise InputError("No row has a text that can be answered, so there are no themes.")
-    answer = (_theme_comparison if request.command == "compare" else _themes)(request, result)
+    answer = (_theme_comparison if request.command == "compare" else _themes)(request, findings)
     is_said_twice = result.basis.name == UNCORRECTED and not result.scorer.predictor
     notes = [note for note in answer.notes if not (is_said_twice and note.kind is Kind.DOUBT)]
     return answer._replace(notes=[*notes, *Kind.DOUBT.notes(doubt_of_themes(result))])
 
 
-def _theme_comparison(request: Request, result: Result) -> Answer:
+def _theme_comparison(request: Request, findings: Findings) -> Answer:
+    result = findings.result
     table = compare_themes(result, request.pair)
     notes = [*about_themes(result), *about_chance(result), *about_comparing(result, table)]
-    return _answer(result, result.views.measure, table, notes, [])
+    return _answer(findings, result.views.measure, table, notes, [])
 
 
-def _themes(request: Request, result: Result) -> Answer:
+def _themes(request: Request, findings: Findings) -> Answer:
     """Each group's themes or, with `--explain` or `--pair`, the parts of one difference."""
+    result = findings.result
     view, notes = result.views.measure, about_themes(result)
-    sides = choose_sides(result, request.pair)
+    sides = choose_sides(result, findings.lead, request.pair)
     explanation = explain(result, sides) if sides else None
-    parts = None if request.pair else MixAndWithin.of(result)
-    blames = not (parts and parts.is_marked and parts.may_be_the_mix_alone)
+    parts = None if request.pair else findings.parts
+    is_of_all_rows = findings.course and findings.lead is findings.course
+    blames = not (parts and is_of_all_rows and parts.may_be_the_mix_alone)
     in_words = explanation_in_words(result, explanation, blames=blames) if explanation else []
     if request.explain_by_themes or request.pair:
         if not explanation:
@@ -102,7 +105,7 @@ def _themes(request: Request, result: Result) -> Answer:
             )
         figures = [f"{view.name}_a", f"{view.name}_b", "from_share", "from_sentiment", "total"]
         shares = [f"{name}_{side}" for name in _PARTS_OF_THE_TEXTS for side in "ab"]
-        return _answer(result, view, explanation.table(), [*notes, *in_words], figures, shares)
+        return _answer(findings, view, explanation.table(), [*notes, *in_words], figures, shares)
 
     keys, lines = theme_lines(theme_figures(result, result.key_columns))
     notes += about_chance(result)
@@ -114,12 +117,12 @@ def _themes(request: Request, result: Result) -> Answer:
         notes += [*in_words, "--explain lists the parts."]
     figures = [*figure_columns(MEASURE, result), "pull"]
     shares = [column for name in _PARTS_OF_THE_TEXTS for column in figure_columns(name, result)]
-    answer = _answer(result, view, theme_table(result, keys, lines), notes, figures, shares)
+    answer = _answer(findings, view, theme_table(result, keys, lines), notes, figures, shares)
     return answer._replace(for_reading=partial(for_reading, result, keys, lines))
 
 
 def _answer(
-    result: Result,
+    findings: Findings,
     view: View,
     table: pd.DataFrame,
     notes: Sequence[str | None],
@@ -130,10 +133,11 @@ def _answer(
     formats = dict.fromkeys(shares, PERCENT)
     formats |= dict.fromkeys(figures, PERCENT if view.unit else DECIMAL)
     notes = [view.meaning, *notes]
-    if parts := MixAndWithin.of(result):
-        measure, shift = result.views.measure, overall_shift(result)
-        if shift:
-            told = shift_in_words(result, shift)
-            notes.append(f"Among all rows, {told}. {cause_in_words(result, parts)}")
+    result, parts = findings.result, findings.parts
+    if parts:
+        measure = result.views.measure
+        if course := findings.course:
+            told = [*course_in_words(result, course), *cause_in_words(result, course.main, parts)]
+            notes.append(" ".join(told))
         notes += [parts_in_words(result, parts), None if measure is view else measure.meaning]
     return Answer(table, [*result.notes, *Kind.FIGURES.notes(*notes)], formats, parts)

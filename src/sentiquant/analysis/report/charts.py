@@ -1,95 +1,119 @@
-"""Where figures and dates stand in the report's charts, as fractions of their sides."""
+"""Series drawn over time. A thin period is a pale dot, which no line leads to."""
 
-import datetime as dt
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-from matplotlib.ticker import MaxNLocator
+from sentiquant.analysis.answers.course import Course
+from sentiquant.analysis.answers.spans import Span
+from sentiquant.analysis.report.axes import Axis, TimeAxis
+from sentiquant.analysis.report.lines import Figure, Line
 
-from sentiquant.analysis.answers.ranking import FEW_ROWS
-from sentiquant.analysis.report.lines import Figure
-from sentiquant.analysis.scan.periods import SIDES, Periods
-from sentiquant.files.dates import FREQUENCIES
-
-_MOST_DATES = 5  # as many as fit on a phone
-_NARROWEST = 0.2  # of a measure's range, so that chance doesn't fill the chart
+SIDE = 1000  # of the square in which paths are drawn, before it is stretched
 
 
-class Tick(NamedTuple):
-    place: float
+class Point(NamedTuple):
+    line: Line
+    figure: Figure
+    x: float  # as fractions of the chart's sides, from its top left corner
+    y: float
+
+
+class StageLabel(NamedTuple):
     text: str
+    x: float
+    y: float
 
 
 @dataclass(frozen=True)
-class Axis:
-    low: float
-    high: float
-    ticks: list[Tick]
+class Chart:
+    """The properties that are strings are SVG paths."""
+
+    time: TimeAxis
+    axis: Axis
+    points: list[Point]
+    course: Course | None
 
     @classmethod
-    def around(cls, figures: Sequence[Figure], *, with_intervals: bool) -> Self:
-        """An axis for these figures. A small group's wide interval may run off it."""
-        view = figures[0].view
-        shown = [figure.value for figure in figures]
-        if with_intervals:
-            for figure in [each for each in figures if each.rows >= FEW_ROWS] or figures:
-                shown += [figure.low, figure.high]
-        lacking = max(_NARROWEST * np.ptp(view.ends) - np.ptp(shown), 0)
-        wanted = np.clip([np.min(shown) - lacking / 2, np.max(shown) + lacking / 2], *view.ends)
-        steps = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*wanted)
-        low, high = np.clip([steps[0], steps[-1]], *view.ends)
-        inside = [step for step in steps if low - 1e-9 <= step <= high + 1e-9]
-        return cls(low, high, [Tick((s - low) / (high - low), view.text(s)) for s in inside])
+    def of(
+        cls,
+        time: TimeAxis,
+        axis: Axis,
+        lines: Sequence[Line],
+        course: Course | None = None,
+        label: int | None = None,
+    ) -> "Chart":
+        """A chart of the lines' measure, or of the share of one `label`."""
+        figures = [x.measure if label is None else x.segments[label].share for x in lines]
+        points = [
+            Point(line, figure, time.place(line.period), 1 - axis.place(figure.value))
+            for line, figure in zip(lines, figures, strict=True)
+        ]
+        return cls(time, axis, points, course)
 
-    def place(self, value: float) -> float:
-        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+    @property
+    def trend(self) -> str:
+        moves, earlier = [], None
+        for point in self._full:
+            slot = self.time.slot(point.line.period)
+            moves.append(f"{'L' if earlier == slot - 1 else 'M'}{_at(point.x, point.y)}")
+            earlier = slot
+        return "".join(moves)
+
+    @property
+    def dots(self) -> str:
+        return _dots(self._full)
+
+    @property
+    def thin_dots(self) -> str:
+        return _dots([point for point in self.points if point.figure.is_thin])
+
+    @property
+    def bands(self) -> str:
+        half, place = self.time.step / 2, self.axis.place
+        return "".join(
+            f"M{_at(x - half, 1 - place(figure.high))}H{SIDE * (x + half):.1f}"
+            f"V{SIDE * (1 - place(figure.low)):.0f}H{SIDE * (x - half):.1f}z"
+            for _, figure, x, _ in self._full
+            if figure.has_interval
+        )
+
+    @property
+    def stages(self) -> str:
+        each = map(self._bar, self.course.stages if self.course else [])
+        return "".join(f"M{_at(start, y)}H{SIDE * end:.1f}" for start, end, y in each)
+
+    @property
+    def stage_labels(self) -> list[StageLabel]:
+        """The figures of the stages that the course is told by."""
+        if not (course := self.course):
+            return []
+        told = [course.start, *([course.turn[0].after] if course.turn else []), course.now]
+        return [
+            StageLabel(course.breakdown.view.text(stage.value), (start + end) / 2, y)
+            for stage, (start, end, y) in zip(told, map(self._bar, told), strict=True)
+        ]
+
+    @property
+    def _full(self) -> list[Point]:
+        return [point for point in self.points if not point.figure.is_thin]
+
+    def _bar(self, stage: Span) -> tuple[float, float, float]:
+        time, half = self.time, self.time.step / 2
+        y = 1 - self.axis.place(stage.value)
+        return time.place(stage.first) - half, time.place(stage.last) + half, y
 
 
-class TimeAxis:
-    """A period without rows leaves a gap."""
-
-    def __init__(self, slots: dict[str, int], labels: dict[int, str]) -> None:
-        """`slots` number the periods by their keys, and `labels` name some of them."""
-        self._slots = slots
-        self.count = max([*slots.values(), *labels]) + 1
-        self.step = 1 / self.count
-        self.ticks = [Tick((slot + 0.5) * self.step, text) for slot, text in labels.items()]
-
-    @classmethod
-    def of(cls, keys: Sequence[str], periods: Periods) -> Self:
-        if periods.split_at:
-            day = _date_text(periods.split_at.date(), "day", with_year=True)
-            slots = {side: slot for slot, side in enumerate(SIDES)}
-            return cls(slots, {0: f"Before {day}", 1: f"From {day}"})
-
-        each = [pd.Period(day, FREQUENCIES[periods.name]) for day in keys]
-        slots = {day: own.ordinal - each[0].ordinal for day, own in zip(keys, each, strict=True)}
-        count = max(slots.values()) + 1
-        apart = math.ceil(count / _MOST_DATES)
-        labels, earlier_year = {}, None
-        for slot in range((count - 1) % apart // 2, count, apart):
-            start = (each[0] + slot).start_time.date()
-            labels[slot] = _date_text(start, periods.name, with_year=start.year != earlier_year)
-            earlier_year = start.year
-        return cls(slots, labels)
-
-    def place(self, first_day: str) -> float:
-        """The position of the period's middle."""
-        return (self._slots[first_day] + 0.5) * self.step
-
-    def runs(self, first_days: Sequence[str]) -> list[np.ndarray]:
-        """The positions of periods that follow each other with no gap."""
-        slots = np.array([self._slots[day] for day in first_days])
-        return np.split(np.arange(len(slots)), np.flatnonzero(np.diff(slots) > 1) + 1)
+def axis_for(lines: Sequence[Line], courses: Sequence[Course | None]) -> Axis:
+    """An axis for the periods that aren't thin, and for the stages that pool thin ones."""
+    view = lines[0].measure.view
+    stages = [Figure(view, stage.value) for course in courses if course for stage in course.stages]
+    return Axis.around([*(line.measure for line in lines), *stages])
 
 
-def _date_text(day: dt.date, every: str, *, with_year: bool) -> str:
-    if every == "year":
-        return str(day.year)
-    within_year = {"month": f"{day:%b}", "quarter": f"Q{(day.month + 2) // 3}"}
-    text = within_year.get(every, f"{day.day} {day:%b}")
-    return f"{text}\n{day.year}" if with_year else text
+def _dots(points: list[Point]) -> str:
+    return "".join(f"M{_at(point.x, point.y)}h.01" for point in points)
+
+
+def _at(x: float, y: float) -> str:
+    return f"{SIDE * x:.1f} {SIDE * y:.0f}"

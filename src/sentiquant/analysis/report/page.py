@@ -1,171 +1,192 @@
 """The report of `quantify`: plain HTML and SVG, so that it opens anywhere and can be searched."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from sentiquant.analysis.answers.findings import Findings
-from sentiquant.analysis.answers.ranking import FEW_ROWS, Ranking, both_ends
-from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.answers.share_table import about_chance, could_miss
-from sentiquant.analysis.answers.shifts import Shift, find_shifts
-from sentiquant.analysis.answers.theme_figures import PART_VIEW, counts_true_labels
-from sentiquant.analysis.answers.theme_table import theme_lines
-from sentiquant.analysis.bases.counted import UNCORRECTED
+from sentiquant.analysis.answers.ranking import both_ends
+from sentiquant.analysis.answers.result import FEW_ROWS, Result
+from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED, ThemeFigures
+from sentiquant.analysis.answers.theme_gaps import A
+from sentiquant.analysis.bases.counted import TRUE_LABELS
 from sentiquant.analysis.notes import Kind
-from sentiquant.analysis.report import sentences
-from sentiquant.analysis.report.charts import Axis, TimeAxis
-from sentiquant.analysis.report.lines import Figure, Line, lines_of
-from sentiquant.analysis.report.mix import parts_in_words
-from sentiquant.analysis.report.style import legend, render, script
-from sentiquant.analysis.report.themes import about_themes, doubt_of_themes, explanation_in_words
-from sentiquant.analysis.report.wording import capitalised, share_text
-from sentiquant.analysis.scan.grouping import group_names, span_name
-from sentiquant.scales import Scale
+from sentiquant.analysis.report import tables
+from sentiquant.analysis.report.axes import Axis, TimeAxis
+from sentiquant.analysis.report.changes import parts_in_words
+from sentiquant.analysis.report.charts import Chart, axis_for
+from sentiquant.analysis.report.complaints import way_of_complaints
+from sentiquant.analysis.report.group_pages import GroupPages, within
+from sentiquant.analysis.report.lines import (
+    Figure,
+    Line,
+    group_lines,
+    has_intervals,
+    overall_lines,
+    period_lines,
+)
+from sentiquant.analysis.report.method import method
+from sentiquant.analysis.report.opening import opening, title_of
+from sentiquant.analysis.report.quotations import Quotations, Quote
+from sentiquant.analysis.report.style import render, script
+from sentiquant.analysis.report.tables import GroupName, Table, ThemeCells
+from sentiquant.analysis.report.themes import subject_of
 
-_MOST_GROUPS = 2500  # that are ranked, and as many that are too small to be
-_GROUPS_OVER_TIME = 12
-_MOST_CHANGES = 100
-_SHORT_NAME = 30  # characters
-
-
-class ChangeLine(NamedTuple):
-    where: str
-    direction: str  # up or down
-    what: str
+_MOST_GROUPS = 3000  # that are ranked, and as many that are too small to be
+_MOST_SHARES = 3000  # in one table; each takes as much room as a whole row
+_FEATURED, _GROUPS_ACROSS, _MOST_LISTED = 12, 6, 30
+_MOST_BYTES = 4_800_000  # small enough to e-mail; the brief pages' quotes get what is left of it
+_LEAST_ROOM_FOR_QUOTES = 150  # bytes a group
 
 
 class Trend(NamedTuple):
-    time: TimeAxis
+    chart: Chart
     periods: list[Line]  # of all rows; the undated ones too
-    groups: dict[str, list[Line]]  # the dated periods of some, by their names
-    changes: list[ChangeLine]  # in the measure
-    label_changes: list[ChangeLine]
-    could_miss: list[str]
+    label_charts: list[tuple[str, Chart]]
+    group_charts: list[tuple[Line, Chart]]
+    stages: Table | None
+    moves: Table | None
+    parts: str
+    group_stages: Table | None
+
+
+class Themes(NamedTuple):
+    table: Table
+    by_group: dict[str, list[Table]]  # of complaints, and of praise
+    change: Table | None
+    change_quotes: list[Quote]
 
 
 def report_page(
-    result: Result, title: str | None, source: str, next_steps: Sequence[str] = ()
+    findings: Findings, title: str | None, source: str, next_steps: Sequence[str] = ()
 ) -> str:
-    findings, scorer = Findings.of(result), result.scorer
-    ranking = findings.ranking
-    has_intervals = sentences.has_intervals(result)
-
-    def groups(order: np.ndarray) -> list[Line]:
-        shown = both_ends(order, _MOST_GROUPS) if result.group_columns else order[:0]
-        return lines_of(result, by_group=True, by_period=False, only=shown)
-
-    def axis(figures: Sequence[Figure]) -> Axis:
-        return Axis.around(figures, with_intervals=has_intervals)
-
+    result, time = findings.result, _time_axis(findings.result)
+    ranked, too_small = _ranking(findings)
+    pages = GroupPages(findings, ranked + too_small, time) if ranked or too_small else None
+    themes = findings.themes
     sorting, sorting_hash = script("sorting.js")
-    return render(
-        "shares.html",
-        title=title or f"Opinion in {source}",
-        source=source,
-        result=result,
-        view=result.views.measure,
-        measure_heading=capitalised(result.views.measure.in_words.removeprefix("the ")),
-        level=f"{100 * result.level:g}%",
-        has_intervals=has_intervals,
-        uncorrected=result.basis.name == UNCORRECTED,
-        notices=[*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
-        about_reading=Kind.READING.texts(result.notes),
-        opening=sentences.opening(findings),
-        overall=lines_of(result, by_group=False, by_period=False),
-        ranked=groups(ranking.ranked),
-        too_small=groups(ranking.too_small),
-        group_count=len(ranking.breakdown.estimated),
-        long_names=any(len(name) > _SHORT_NAME for name in group_names(ranking.breakdown.keys)),
-        few_rows=FEW_ROWS,
-        trend=_trend(result, ranking, findings.shift),
-        parts=parts_in_words(result, findings.parts) if findings.parts else "",
-        most_changes=_MOST_CHANGES,
-        themes=theme_lines(findings.themes)[1].to_dict("records") if findings.themes else [],
-        explanations=[(e, explanation_in_words(result, e)) for e in findings.explanations],
-        about_themes=about_themes(result) if result.by_theme else [],
-        doubt_of_themes=doubt_of_themes(result) if findings.themes else None,
-        themes_count_true_labels=counts_true_labels(result),
-        examples=_examples(result.examples, result.scale),
-        scorer=scorer.name if scorer.inputs.answer_column else f"the model {scorer.name}",
-        about_intervals=[*result.breakdown().notes, *about_chance(result)],
-        about_scorer=Kind.SCORER.texts(result.notes),
-        next_steps=next_steps,
-        axis=axis,
-        figure=Figure,
-        part_view=PART_VIEW,
-        share_text=share_text,
-        sorting=sorting,
-        sorting_hash=sorting_hash,
-    )
+    values: dict[str, Any] = {
+        "title": title_of(result, title, source),
+        "findings": findings,
+        "result": result,
+        "view": result.views.measure,
+        "measure_heading": tables.measure_heading(result),
+        "group_heading": tables.group_heading(result),
+        "has_intervals": has_intervals(result),
+        "few_rows": FEW_ROWS,
+        "opening": opening(findings),
+        "notices": [*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
+        "about_reading": Kind.READING.texts(result.notes),
+        "overall": overall_lines(result),
+        "ranked": ranked,
+        "too_small": too_small,
+        "trend": _trend(findings, time, pages) if time else None,
+        "themes": _themes(findings, themes, pages) if themes and findings.has_themes else None,
+        "complaint": subject_of(result, COMPLAINED) if themes else "",
+        "quotes": Quotations(themes).by_theme() if themes else {},
+        "pages": pages,
+        "method": method(findings, source),
+        "next_steps": next_steps,
+        "sorting": sorting,
+        "sorting_hash": sorting_hash,
+        "axis": Axis.around,
+        "link": partial(_link, {line.name: line.position for line in ranked + too_small}),
+        "is_a_figure": lambda cell: isinstance(cell, Figure),
+        "within": within,
+    }
+    page = render("shares.html", **values, room=0)
+    if not (pages and any(each.quotes for each in pages.brief)):
+        return page
+    room = (_MOST_BYTES - len(page.encode())) // len(pages.brief)
+    return render("shares.html", **values, room=max(room, _LEAST_ROOM_FOR_QUOTES))
 
 
-def _trend(result: Result, ranking: Ranking, clearest: Shift | None) -> Trend | None:
+def _link(positions: dict[str, int], cell: object) -> int | None:
+    """The number of the page that a cell leads to, if it names a group that has one."""
+    return positions.get(cell) if isinstance(cell, GroupName) else None
+
+
+def _ranking(findings: Findings) -> tuple[list[Line], list[Line]]:
+    result, ranking = findings.result, findings.ranking
+    if not result.group_columns:
+        return [], []
+    shown = [both_ends(order, _MOST_GROUPS) for order in (ranking.ranked, ranking.too_small)]
+    with_shares = _has_room_for_shares(result, sum(map(len, shown)))
+    ranked, too_small = (group_lines(result, each, with_shares=with_shares) for each in shown)
+    return ranked, too_small
+
+
+def _has_room_for_shares(result: Result, lines: int) -> bool:
+    return lines * result.views.shares.scale.share_count <= _MOST_SHARES
+
+
+def _time_axis(result: Result) -> TimeAxis | None:
     if not result.periods:
         return None
-    periods = lines_of(result, by_group=False, by_period=True)
-    days = [line.keys[-1] for line in periods if line.keys[-1]]
-    if not days:
-        return None
-    views = result.views
-    groupings = (False, True) if result.group_columns else (False,)
-    measure, shares = (
-        [result.breakdown(view, by_group=by_group) for by_group in groupings]
-        for view in (views.measure, views.shares)
-    )
-    changes, label_changes = (
-        [_change(shift) for each in both for shift in find_shifts(each)]
-        for both in (measure, shares if result.scale.ordered else [])
-    )
+    days = [key for key in result.breakdown(by_group=False).keys.iloc[:, -1] if key]
+    return TimeAxis.of(days, result.periods) if days else None
+
+
+def _trend(findings: Findings, time: TimeAxis, pages: GroupPages | None) -> Trend:
+    result, course, parts = findings.result, findings.course, findings.parts
+    every = np.arange(len(result.breakdown(by_group=False).estimated))
+    with_shares = _has_room_for_shares(result, len(every))
+    periods = period_lines(result, every, course, by_group=False, with_shares=with_shares)
+    dated = [line for line in periods if line.period]
+
+    def label_chart(label: int) -> Chart:
+        axis = Axis.around([line.segments[label].share for line in dated])
+        return Chart.of(time, axis, dated, label=label)
+
+    listed = findings.group_courses[:_MOST_LISTED]
+    # With a model, the two parts are of other estimates, and don't add up to the change as told.
+    tells_parts = parts and result.basis.name == TRUE_LABELS
     return Trend(
-        time=TimeAxis.of(days, result.periods),
+        chart=Chart.of(time, axis_for(dated, [course]), dated, course),
         periods=periods,
-        groups=_groups_over_time(result, ranking, clearest) if result.group_columns else {},
-        changes=changes,
-        label_changes=label_changes,
-        could_miss=list(filter(None, map(could_miss, measure))),
+        label_charts=[(each.label, label_chart(n)) for n, each in enumerate(dated[0].segments)],
+        group_charts=pages.charts(pages.featured(_FEATURED)) if pages else [],
+        stages=tables.stage_table(result, course) if course else None,
+        moves=_moves(findings),
+        parts=parts_in_words(result, parts) if parts and tells_parts else "",
+        group_stages=tables.group_stage_table(result, listed) if listed else None,
     )
 
 
-def _change(shift: Shift) -> ChangeLine:
-    view, keys = shift.breakdown.view, shift.breakdown.keys
-    figure = f"“{view.scale.labels[shift.figure]}”" if view.scale.ordered else view.in_words
-    moved = f"{figure} {sentences.VERBS[shift.direction]}"
-    start, end = view.text(shift.start), view.text(shift.end)
-    if shift.gradual:
-        where = span_name(keys.iloc[np.r_[shift.before, shift.after]])
-        return ChangeLine(where, shift.direction, f"{moved} gradually, from about {start} to {end}")
-    where = span_name(keys.iloc[shift.after[:1]])
-    return ChangeLine(where, shift.direction, f"{moved} to {end}, from {start}")
+def _moves(findings: Findings) -> Table | None:
+    """The first groups, and the one that did most for the mix."""
+    if not (findings.course and findings.parts):
+        return None
+    table, mover = tables.move_table(findings, findings.course), findings.parts.mover.name
+    rows = [row for n, row in enumerate(table.rows) if n < _MOST_LISTED or row[0] == mover]
+    return table._replace(rows=rows)
 
 
-def _groups_over_time(
-    result: Result, ranking: Ranking, shift: Shift | None
-) -> dict[str, list[Line]]:
-    """The worst group, the one that changed most clearly, and the largest; the worst first."""
-    names = pd.MultiIndex.from_frame(ranking.breakdown.keys)
-    keys = result.breakdown(result.views.measure).keys
-    group = names.get_indexer(pd.MultiIndex.from_frame(keys[result.group_columns]))
-    wanted = [*ranking.ranked[:1]]
-    if shift and shift.group_name:
-        wanted.append(group[shift.after[0]])
-    wanted += [*np.argsort(-ranking.breakdown.rows, kind="stable")[:_GROUPS_OVER_TIME]]
-    order = np.r_[ranking.ranked, ranking.too_small]
-    shown = order[np.isin(order, list(dict.fromkeys(wanted))[:_GROUPS_OVER_TIME])]
-
-    is_dated = (keys[result.period_column] != "").to_numpy()
-    wholes = lines_of(result, by_group=True, by_period=False, only=shown)
-    return {
-        whole.name: lines_of(result, by_group=True, by_period=True, only=own)
-        for position, whole in zip(shown, wholes, strict=True)
-        if len(own := np.flatnonzero(is_dated & (group == position)))
-    }
-
-
-def _examples(examples: pd.DataFrame, scale: Scale) -> list[tuple[str, str, list[dict[str, Any]]]]:
-    if examples.empty:
-        return []
-    found = {rank: rows.to_dict("records") for rank, rows in examples.groupby("rank")}
-    return [(*entry, found[rank]) for rank, entry in enumerate(legend(scale)) if rank in found]
+def _themes(findings: Findings, figures: ThemeFigures, pages: GroupPages | None) -> Themes:
+    cells, by_group = ThemeCells(figures), {}
+    if pages and pages.cells:
+        groups = pages.with_themes(pages.featured(_FEATURED))
+        starts = range(0, len(groups), _GROUPS_ACROSS)
+        across = [dict(islice(groups.items(), at, at + _GROUPS_ACROSS)) for at in starts]
+        by_group = {
+            name: [
+                tables.themes_by_group_table(pages.cells, name, cells.order(0), x) for x in across
+            ]
+            for name in (COMPLAINED, PRAISED)
+        }
+    lead, changes = findings.lead, findings.themes_in_the_change
+    if not (lead and changes):
+        return Themes(tables.theme_table(cells), by_group, None, [])
+    way, gaps = way_of_complaints(lead), changes.complaints
+    moved = gaps.widest(A, way)
+    return Themes(
+        tables.theme_table(cells),
+        by_group,
+        change=tables.theme_change_table(findings.result, lead, changes),
+        change_quotes=Quotations(figures).in_the_change(
+            lead, moved[gaps.stands_out[A, moved]], way
+        ),
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sentiquant.scales import Scale
+from sentiquant.analysis.scan.views import View
 from sentiquant.text.masking import WHAT_IS_MASKED, masked
 
 # Orange to blue through grey, which stays distinct under each common colour blindness.
@@ -40,12 +40,10 @@ def render(template: str, package: str = _PACKAGE, /, **values: Any) -> str:
     return pages.get_template(template).render(values)
 
 
-def legend(scale: Scale, leans: np.ndarray | None = None) -> list[tuple[str, str]]:
-    """Each label with its colour."""
-    if scale.ordered:
-        colours = label_colours(scale.leans if leans is None else leans)
-        return list(zip(map(str, scale.labels), colours, strict=True))
-    return [("Lowest", NEGATIVE), ("Highest", POSITIVE)]
+def legend(view: View) -> list[tuple[str, str]]:
+    """Each label of a view of shares, with its colour."""
+    assert view.leans is not None
+    return list(zip(map(str, view.scale.labels), label_colours(view.leans), strict=True))
 
 
 def script(name: str) -> tuple[Markup, str]:

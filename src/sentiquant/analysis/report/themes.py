@@ -1,17 +1,15 @@
-"""What is said of themes, beside their table and in a report."""
+"""What is said beside the table of `themes`, and in a report's method."""
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.analysis.answers.explanation import Explanation, Move
-from sentiquant.analysis.answers.margins import of_the_answers
 from sentiquant.analysis.answers.result import ByTheme, Result
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
     MEASURE,
     PRAISED,
     SHARE,
-    ThemeFigures,
     counts_true_labels,
 )
 from sentiquant.analysis.answers.theme_table import column_of
@@ -76,11 +74,6 @@ def doubt_of_themes(result: Result) -> str | None:
     )
 
 
-def trust_in_themes(result: Result) -> str:
-    is_audited = _by_theme(result).counting.audit
-    return "" if is_audited else "Nobody has checked the themes, so their figures may be far off."
-
-
 def explanation_in_words(
     result: Result, explanation: Explanation, *, blames: bool = True
 ) -> list[str]:
@@ -106,35 +99,6 @@ def explanation_in_words(
         f"{capitalised(moved or 'no one theme stands out from chance')}.",
         "The parts show where the difference lies, and are not its causes.",
     ]
-
-
-def behind_in_words(result: Result, explanation: Explanation) -> str:
-    what = "change" if explanation.sides.over_time else "gap"
-    if not explanation.behind:
-        return f"No one theme stands out behind that {what}."
-    return f"Behind that {what}, {_moves_in_words(result, explanation, explanation.behind)}."
-
-
-def most_complaints(figures: ThemeFigures) -> str:
-    """`figures` are of all rows. One theme is named alone only if it is clearly ahead."""
-    shares = figures.intervals(COMPLAINED).value[0, :-1]
-    order = [theme for theme in np.argsort(-shares, kind="stable") if shares[theme] > 0]
-    if not order:
-        return ""
-    each = [figures.each_theme(COMPLAINED)[theme] for theme in order[:_THEMES_NAMED]]
-    first, *second = (
-        x.estimate if figures.counting.audit else of_the_answers(x.evidence, figures.result.level)
-        for x in each
-    )
-    is_ahead = all(first.low[0, -1] > other.high[0, -1] for other in second)
-    named = [
-        f"“{short(figures.names[theme])}” ({share_text(shares[theme])} of the texts)"
-        for theme in order[: 1 if is_ahead else _THEMES_NAMED]
-    ]
-    lead = "Complaints are most often about"
-    if _is_of_whole_texts(figures.result):
-        lead = "Unhappy texts most often mention"
-    return f"{lead} {' and '.join(named)}{'' if is_ahead else ', but none is known to stand out'}."
 
 
 def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.DataFrame:
@@ -167,13 +131,16 @@ def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.D
     )
 
 
-def _moves_in_words(result: Result, explanation: Explanation, moves: list[Move]) -> str:
-    subjects = {COMPLAINED: "complaints about", PRAISED: "praise of"}
+def subject_of(result: Result, figure: str) -> str:
+    """The words before a theme's name, for its complaints or its praise."""
     if _is_of_whole_texts(result):
-        subjects = {COMPLAINED: "unhappy texts that mention", PRAISED: "happy texts that mention"}
+        return f"{'unhappy' if figure == COMPLAINED else 'happy'} texts that mention"
+    return "complaints about" if figure == COMPLAINED else "praise of"
 
+
+def _moves_in_words(result: Result, explanation: Explanation, moves: list[Move]) -> str:
     def told(move: Move) -> str:
-        subject = f"{subjects[move.figure]} “{short(move.theme)}”"
+        subject = f"{subject_of(result, move.figure)} “{short(move.theme)}”"
         a, b, grew = share_text(move.a), share_text(move.b), move.a > move.b
         if explanation.sides.over_time:
             return f"{subject} {'rose' if grew else 'fell'} from {b} to {a} of the texts"

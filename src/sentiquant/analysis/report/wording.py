@@ -1,8 +1,14 @@
 """Small pieces of a sentence."""
 
+from sentiquant.analysis.answers.theme_figures import PART_VIEW
 from sentiquant.console import shortened
 
 _LONGEST_NAME = 60
+
+VERBS = {"up": "rose", "down": "fell"}
+NOUNS = {"up": "rise", "down": "fall"}
+
+share_text = PART_VIEW.text
 
 
 def short(name: str) -> str:
@@ -11,7 +17,3 @@ def short(name: str) -> str:
 
 def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
-
-
-def share_text(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:z.0%}"

@@ -59,9 +59,17 @@ class Periods:
         """What one is called, which is also the name of their column."""
         return self.every or "period"
 
+    def cells(self, table: pd.DataFrame) -> pd.Series:
+        return as_text(table[find_column(table.columns, self.column)])
+
+    def days(self, cells: pd.Series, seen: DatesSeen) -> pd.Series:
+        """The day of each of some cells, given all the column's spellings; NaT if it has none."""
+        each_spelling = self._days(seen).set_axis(list(seen.days))
+        return each_spelling.reindex(dates.without_times(cells, self.date_format))
+
     def keys(self, table: pd.DataFrame) -> tuple[pd.Series, DatesSeen]:
         """Each row's period or, if only the whole column can tell what it means, its day."""
-        written = as_text(table[find_column(table.columns, self.column)])
+        written = self.cells(table)
         days = dates.without_times(written, self.date_format)
         no_dates = [
             day for day in days.unique() if day and not dates.is_date(day, self.date_format)
@@ -115,13 +123,16 @@ class Periods:
                 "Give --split-at a day that has rows on both sides."
             )
 
-    def _starts(self, seen: DatesSeen) -> dict[str, str]:
+    def _days(self, seen: DatesSeen) -> pd.Series:
         rows = [cell.row for cell in seen.days.values()]
         texts = pd.Series([cell.text for cell in seen.days.values()], rows, dtype="str")
         try:
-            days = dates.parse_dates(texts, self.date_format)
+            return dates.parse_dates(texts, self.date_format)
         except InputError as error:
             raise InputError(f"column {self.column!r}, {error}") from error
+
+    def _starts(self, seen: DatesSeen) -> dict[str, str]:
+        days = self._days(seen)
         if self.every:
             starts = dates.period_start(days, self.every).to_numpy().astype("datetime64[D]")
         else:

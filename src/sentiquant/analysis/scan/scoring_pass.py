@@ -30,7 +30,6 @@ class Scored:
     """What the pass keeps of some rows. Keys are as the file spells them."""
 
     totals: Totals
-    examples: pd.DataFrame  # `text`, `aspect`, `answer`, its share's `rank`, and its `certainty`
     dates: DatesSeen
     tally: Tally
 
@@ -40,7 +39,6 @@ class Scoring(Collector[Scored]):
     basis: Basis
     views: Views
     sample: Sample | None
-    examples_a_label: int
 
     @property
     def own_columns(self) -> Sequence[str]:
@@ -50,12 +48,11 @@ class Scoring(Collector[Scored]):
         scored, _, rows = self.rows(chunk)
         if chunk.reader.names:  # a row that names nothing belongs to no group
             rows = rows[np.flatnonzero(scored.has_an_opinion)]
-        return Scored(rows.merged(), self._examples(scored), chunk.keys[1], Tally.of(scored))
+        return Scored(rows.merged(), chunk.keys[1], Tally.of(scored))
 
     def add(self, earlier: Scored, later: Scored) -> Scored:
         return Scored(
             earlier.totals + later.totals,
-            self._clearest(pd.concat([earlier.examples, later.examples])),
             earlier.dates + later.dates,
             earlier.tally + later.tally,
         )
@@ -99,22 +96,6 @@ class Scoring(Collector[Scored]):
         stands_for = np.zeros(len(chunk.rows))
         stands_for[chunk.answered] = 1
         return stands_for
-
-    def _examples(self, chunk: ScoredChunk) -> pd.DataFrame:
-        if not self.examples_a_label:
-            return pd.DataFrame()
-        answers = chunk.scores.labels
-        rank = self.basis.scorer.description.scale.largest_share(answers)
-        certainty = chunk.scores.probabilities[np.arange(len(rank)), rank]
-        rated = chunk.answered_rows.assign(answer=answers, rank=rank, certainty=certainty)
-        has_an_answer = ~rated["status"].isin([Status.NO_LABEL, Status.UNREADABLE])
-        return self._clearest(rated[has_an_answer & (rated["text"] != "")])
-
-    def _clearest(self, rated: pd.DataFrame) -> pd.DataFrame:
-        if not self.examples_a_label:
-            return rated
-        ranked = rated.sort_values("certainty", ascending=False, kind="stable")
-        return ranked.drop_duplicates("text").groupby("rank").head(self.examples_a_label)
 
 
 def _text_keys(chunk: Chunk) -> np.ndarray:

@@ -16,6 +16,7 @@ from sentiquant.scales.labels import Label, canonical, is_monotonic, ratings
 
 MEAN, NET, NPS = "mean", "net", "nps"
 _LOWEST_PROMOTER, _HIGHEST_DETRACTOR, _TOP = 9, 6, 10
+_HALF_A_PERCENT = 0.005
 _OTHER_COLUMNS = {
     *("low", "high", "rows", "blank", "no_label", "change", "basis"),
     *("standard_error", "effective_rows"),
@@ -33,7 +34,7 @@ class View:
     name: str  # of its column
     scale: Scale
     matrix: np.ndarray | None = None  # how each share counts toward each of the view's
-    in_words: str = "the mean"
+    in_words: str = "the mean score"
     meaning: str = ""  # a sentence, unless the name says it all
     unit: str = "%"  # or `points`, or none for a mean
     leans: np.ndarray | None = None  # where each of its labels lies, from -1 to 1
@@ -66,20 +67,20 @@ class View:
     def text(self, figure: float) -> str:
         """A figure as it is written, to about three digits of the view's range."""
         if self.unit == "%":
-            return f"{figure:z.0%}"
+            return "<1%" if 0 < figure < _HALF_A_PERCENT else f"{figure:z.0%}"
         if self.unit == "points":
             written = f"{100 * figure:+.0f}" if round(100 * figure) else "0"
         else:
-            written = f"{figure:z.{self._decimals}f}"
+            written = f"{figure:z.{self.decimals}f}"
         return written.replace("-", "−")
 
     def step_text(self, step: float) -> str:
         """A part of a difference, which needs a sign and one more digit."""
-        written = f"{100 * step:+z.1f}" if self.unit else f"{step:+z.{self._decimals}f}"
+        written = f"{100 * step:+z.1f}" if self.unit else f"{step:+z.{self.decimals}f}"
         return written.replace("-", "−")
 
     @property
-    def _decimals(self) -> int:
+    def decimals(self) -> int:
         return max(0, 2 - int(np.log10(np.ptp(self.ends))))
 
 
@@ -98,7 +99,8 @@ def views_of(request: Request, scale: Scale) -> Views:
         raise InputError(scale.doubt_of_direction)
 
     # A table of shares shows no measure, so it takes the one that no scale refuses.
-    usual = NET if request.ranks_groups else MEAN
+    has_a_net = not (joined or scale.doubt_of_direction or scale.doubt_of_middle)
+    usual = NET if request.ranks_groups or (request.writes_a_workbook and has_a_net) else MEAN
     only_joined = next(iter(joined)) if len(joined) == 1 else None
     measure = _measure(request.measure or only_joined or usual, joined, scale)
     return Views(shares, measure, asked=measure if request.measure else shares)
@@ -191,12 +193,11 @@ def _are_bands(joined: dict[str, list[int]], scale: OrderedScale) -> bool:
 
 def _mean(scale: OrderedScale) -> View:
     values = ratings(scale.labels)
-    meaning = ""
-    if not is_monotonic(values):
-        values = np.arange(1.0, len(scale) + 1)
-        first, last = scale.labels[0], scale.labels[-1]
-        meaning = f"The mean counts the labels from 1 for “{first}” to {len(scale)} for “{last}”."
-    return _one_number(MEAN, values, "the mean", meaning, unit="")
+    if is_monotonic(values):
+        return _one_number(MEAN, values, "the mean rating", "", unit="")
+    first, last = scale.labels[0], scale.labels[-1]
+    meaning = f"The mean counts the labels from 1 for “{first}” to {len(scale)} for “{last}”."
+    return _one_number(MEAN, np.arange(1.0, len(scale) + 1), "the mean score", meaning, unit="")
 
 
 def _one_number(name: str, weights: np.ndarray, in_words: str, meaning: str, unit: str) -> View:

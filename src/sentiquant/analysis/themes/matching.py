@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from sentiquant.analysis.themes.encoder import Encoder
+from sentiquant.analysis.themes.familiar import FamiliarWords
 from sentiquant.analysis.themes.frame import Themes
 from sentiquant.analysis.themes.learning import Examples, Weights, cross_fit
 from sentiquant.analysis.themes.parts import Parts
@@ -43,6 +44,7 @@ class Matches(NamedTuple):
     strength: np.ndarray  # a text's main theme is the strongest that it mentions
     # Shaped (parts, themes):
     likeness: np.ndarray  # in log odds
+    plainness: np.ndarray  # of each part, as `FamiliarWords` has it
 
     def relevance(self) -> np.ndarray:
         """How much each part counts toward each theme. A text's parts add up to 1."""
@@ -52,6 +54,7 @@ class Matches(NamedTuple):
 
 class _Clues(NamedTuple):
     parts: Parts
+    words: Words  # of the parts
     # Shaped (parts, themes):
     phrases: np.ndarray
     cosines: np.ndarray
@@ -88,12 +91,15 @@ class Matcher:
     themes: Themes
     search: PhraseSearch
     vectors: WordVectors
+    familiar: FamiliarWords
     meanings: np.ndarray  # (dimensions, themes), with 0 for a theme that has none
     baselines: np.ndarray  # the cosine from which each theme's count
     weights: Weights | None = None  # once labels have taught it
 
     @classmethod
-    def of(cls, themes: Themes, vectors: WordVectors, encoder: Encoder | None) -> Self:
+    def of(
+        cls, themes: Themes, sample: Words, vectors: WordVectors, encoder: Encoder | None
+    ) -> Self:
         meanings = np.zeros((len(vectors.intercept), len(themes)), np.float32)
         for theme, name in enumerate(themes.phrases):
             if encoder and len(vectors.vocabulary) and (wordings := themes.wordings(name)):
@@ -103,6 +109,7 @@ class Matcher:
             themes,
             PhraseSearch(themes, vectors.vocabulary, encoder),
             vectors,
+            FamiliarWords.of(sample),
             meanings,
             _OF_THE_MEAN * vectors.mean @ meanings,
         )
@@ -119,7 +126,8 @@ class Matcher:
             by_meaning = clues.is_nearest & (clues.cosines > self._thresholds)
             chances = parts.most(by_meaning | (clues.phrases > 0)).astype(float)
         strength = parts.total(clues.phrases) + 1e-4 * (parts.most(clues.cosines) + chances)
-        return Matches(parts, chances, strength, likeness + clues.learnt)
+        plainness = self.familiar.plainness(clues.words)
+        return Matches(parts, chances, strength, likeness + clues.learnt, plainness)
 
     def taught(
         self, texts: pd.Series, given: np.ndarray | None, mentioned: np.ndarray
@@ -129,7 +137,7 @@ class Matcher:
         parts = clues.parts
         examples = Examples(
             clues.of_texts(given),
-            np.concatenate(list(self._vectors(Words.of(parts.texts)))),
+            np.concatenate(list(self._vectors(clues.words))),
             _softmax_by_text(clues.likeness, parts),
             parts.rows,
             mentioned,
@@ -151,7 +159,7 @@ class Matcher:
         both = np.hstack([self.meanings, learnt]).astype(np.float32)
         products = np.concatenate([vectors @ both for vectors in self._vectors(words)])
         cosines, learnt = np.hsplit(products, 2)
-        return _Clues(parts, self.search.count(words), cosines - self.baselines, learnt)
+        return _Clues(parts, words, self.search.count(words), cosines - self.baselines, learnt)
 
     def _vectors(self, words: Words) -> Iterator[np.ndarray]:
         weights = self.vectors.weights(words)

@@ -21,7 +21,7 @@ STAGE_REVISIONS = {
     "borrow": 2,
     "select": 3,
     "evaluate": 2,
-    "report": 4,
+    "report": 5,
 }
 
 _TASK_KEYS = {

@@ -1,27 +1,40 @@
 // Sorts and searches the groups. Without it, they stand in their ranking.
 const ranking = document.getElementById("ranking");
 const search = ranking.querySelector("input");
-const tables = [...ranking.querySelectorAll("table")];
+const sort = ranking.querySelector("select");
 const plain = text => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
-search.addEventListener("input", () => {
+const tables = [...ranking.querySelectorAll("tbody")].map(body => ({
+  body,
+  groups: [...body.rows].map((row, rank) => ({
+    row,
+    rank,
+    name: row.querySelector("a").textContent,
+    rows: Number(row.lastElementChild.textContent.replaceAll(",", "")),
+  })),
+}));
+
+function showMatches() {
   const wanted = plain(search.value.trim());
-  const rows = tables.flatMap(table => [...table.tBodies[0].rows]);
-  for (const row of rows) row.hidden = !plain(row.dataset.name).includes(wanted);
-  const found = rows.filter(row => !row.hidden).length;
-  ranking.querySelector("output").value = wanted ? `${found} of ${rows.length}` : "";
-});
+  const groups = tables.flatMap(table => table.groups);
+  const found = groups.filter(({ row, name }) => !row.classList.toggle("unmatched", !plain(name).includes(wanted)));
+  ranking.querySelector("output").value = wanted ? `${found.length} of ${groups.length}` : "";
+}
 
-ranking.querySelector("select").addEventListener("change", event => {
-  const [key, direction] = event.target.value.split(" ");
+function putInOrder() {
+  const [key, direction] = sort.value.split(" ");
   const order = key === "name" ? byName : (a, b) => a - b;
-  for (const table of tables) {
-    const rows = [...table.tBodies[0].rows];
-    rows.sort((a, b) => direction * order(a.dataset[key], b.dataset[key]));
-    table.tBodies[0].append(...rows);
-    table.parentElement.scrollTop = 0;
+  for (const { body, groups } of tables) {
+    groups.sort((a, b) => direction * order(a[key], b[key]));
+    body.append(...groups.map(group => group.row));
+    body.closest("div").scrollTop = 0;
   }
-});
+  document.getElementById("order").textContent = sort.selectedOptions[0].dataset.caption;
+}
 
+search.addEventListener("input", showMatches);
+sort.addEventListener("change", putInOrder);
+// After Back, a browser fills the controls in again, and fires no event of theirs.
+addEventListener("pageshow", () => setTimeout(() => { showMatches(); putInOrder(); }));
 ranking.querySelector(".tools").hidden = false;

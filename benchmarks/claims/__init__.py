@@ -1,0 +1,1 @@
+"""Whether a report's opening is true, on files with known stories."""

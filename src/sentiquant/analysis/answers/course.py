@@ -1,0 +1,190 @@
+"""The course of a series: where it started, its main turn, and where it is now."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sentiquant.analysis.answers.result import FEW_ROWS, Breakdown, Result
+from sentiquant.analysis.answers.spans import Span, Spans
+from sentiquant.analysis.answers.stages import (
+    find_stages,
+    periods_from,
+    possible_cuts,
+    without_thin_ends,
+)
+from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.inference.shapes import Series
+
+_LEAST_TURN = 0.25  # of the series' range, by which a turn goes beyond both its ends
+_NEARLY = 0.5
+
+
+class Step(NamedTuple):
+    """When a step came, by the periods' keys: after one, and by another."""
+
+    after: str
+    by: str
+    is_alone: bool  # or else it is the largest of several
+
+
+class Leg(NamedTuple):
+    """A clear rise or fall from one stage to a later one."""
+
+    before: Span
+    after: Span
+    strength: float  # in standard errors
+    is_gradual: bool
+    step: Step | None  # unless a line fits as well
+
+    @property
+    def change(self) -> float:
+        return self.after.value - self.before.value
+
+    @property
+    def direction(self) -> str:
+        return "up" if self.change > 0 else "down"
+
+
+@dataclass(frozen=True)
+class Course:
+    breakdown: Breakdown
+    stages: list[Span]  # a gradual course has only its two ends
+    whole: Leg | None  # from the start to now, if those differ
+    turn: tuple[Leg, Leg] | None  # to a high or a low, and back from it
+    latest: Leg  # into the last stage
+
+    @property
+    def start(self) -> Span:
+        return self.stages[0]
+
+    @property
+    def now(self) -> Span:
+        return self.stages[-1]
+
+    @property
+    def main(self) -> Leg:
+        """The change to explain. Of a dip that is the fall, unless the rise is far larger."""
+        if not self.turn:
+            return self.whole or self.latest
+        there, back = self.turn
+        return there if abs(there.change) >= _NEARLY * abs(back.change) else back
+
+    @property
+    def late_turn(self) -> Leg | None:
+        """The latest step, if it goes against the way that the course is told to end."""
+        last = self.turn[1] if self.turn else self.main
+        return self.latest if self.latest.direction != last.direction else None
+
+    @property
+    def marked_stages(self) -> list[tuple[Span, str]]:
+        """Each stage, and whether it is `up` or `down` from the one before."""
+        marks = ["up" if b.value > a.value else "down" for a, b in pairwise(self.stages)]
+        return list(zip(self.stages, ["", *marks], strict=True))
+
+    @property
+    def is_at_a_record(self) -> bool:
+        """Whether no earlier period that isn't thin went as far as the last stage has."""
+        breakdown, way = self.breakdown, np.sign(self.latest.change)
+        earlier = np.arange(self.start.lines[0], self.now.lines[0])
+        values = [*breakdown.intervals.value[earlier[~breakdown.is_thin[earlier]]]]
+        values += [stage.value for stage in self.stages[:-1]]
+        return len(self.stages) > 2 and all(way * (self.now.value - each) > 0 for each in values)
+
+    @property
+    def group(self) -> pd.DataFrame:
+        """The group's keys, in one line. All rows have no columns."""
+        return self.breakdown.keys.iloc[self.start.lines[:1], :-1]
+
+    @property
+    def group_name(self) -> str | None:
+        return None if self.group.columns.empty else group_names(self.group)[0]
+
+
+def overall_course(result: Result) -> Course | None:
+    return next(iter(_courses(result, by_group=False)), None)
+
+
+def group_courses(result: Result) -> list[Course]:
+    """The courses of the groups that changed, the clearest first."""
+    found = _courses(result, by_group=True) if result.group_columns else []
+    return sorted(found, key=lambda course: -course.main.strength)
+
+
+def _courses(result: Result, *, by_group: bool) -> list[Course]:
+    if not result.period_column:
+        return []
+    breakdown = result.breakdown(result.views.measure, by_group=by_group)
+    if not (stages := find_stages(result, breakdown)):
+        return []
+    ends = [_ends_if_gradual(breakdown, own) for own in stages]
+    told = [own_ends or own for own_ends, own in zip(ends, stages, strict=True)]
+    spans = Spans(result, breakdown, [lines for own in told for lines in own])
+    starts = np.cumsum([0, *map(len, told)])
+    numbers = [range(start, end) for start, end in pairwise(starts)]
+
+    # All series are tested at once, as each test costs as much as the whole breakdown.
+    turns = [_likely_turn(spans.values, own) for own in numbers]
+    pairs = [(own[0], own[-1]) for own in numbers]
+    for own, turn in zip(numbers, turns, strict=True):
+        pairs += [] if turn is None else [(own[0], turn), (turn, own[-1])]
+    earlier, later = np.transpose(pairs)
+    differ = spans.differ(earlier, later, possible_cuts(breakdown))
+    clear = {pair for pair, differs in zip(pairs, differ, strict=True) if differs}
+
+    courses = []
+    for own, turn, is_gradual in zip(numbers, turns, map(bool, ends), strict=True):
+        first, last = own[0], own[-1]
+        whole = _leg(spans, first, last, is_gradual) if (first, last) in clear else None
+        there_and_back = None
+        if turn is not None and {(first, turn), (turn, last)} <= clear:
+            there_and_back = _leg(spans, first, turn), _leg(spans, turn, last)
+        if whole or not is_gradual:
+            latest = _leg(spans, last - 1, last, is_gradual)
+            courses.append(
+                Course(breakdown, [spans[n] for n in own], whole, there_and_back, latest)
+            )
+    return courses
+
+
+def _ends_if_gradual(breakdown: Breakdown, stages: list[np.ndarray]) -> list[np.ndarray]:
+    periods = periods_from(stages[0], stages[-1])
+    series = Series.of(breakdown.evidence, periods)
+    if not series.is_gradual(np.array([own[0] - periods[0] for own in stages[1:]])):
+        return []
+    units = breakdown.evidence.units_in_the_file[periods]
+    until_full = (1 + int(np.searchsorted(x.cumsum(), FEW_ROWS)) for x in (units, units[::-1]))
+    first, last = (max(series.end_width(), count) for count in until_full)
+    if first + last > len(periods):
+        return []
+    return [without_thin_ends(breakdown, end) for end in (periods[:first], periods[-last:])]
+
+
+def _likely_turn(values: np.ndarray, stages: range) -> int | None:
+    """The stage that goes furthest beyond both the first and the last, if that is far."""
+    own = values[stages]
+    ends = own[[0, -1]]
+    beyond = np.maximum(own - ends.max(), ends.min() - own)
+    return stages[beyond.argmax()] if beyond.max() > _LEAST_TURN * np.ptp(own) else None
+
+
+def _leg(spans: Spans, first: int, last: int, is_gradual: bool = False) -> Leg:
+    strength = spans.strength(np.array([first]), np.array([last])).item()
+    step = None if is_gradual else _largest_step(spans, first, last)
+    return Leg(spans[first], spans[last], strength, is_gradual, step)
+
+
+def _largest_step(spans: Spans, first: int, last: int) -> Step | None:
+    evidence, lines = spans.breakdown.evidence, spans.lines
+    periods = periods_from(lines[first], lines[last])
+    cuts = np.array([own[0] - periods[0] for own in lines[first + 1 : last + 1]])
+    if not Series.of(evidence, periods).has_steps(cuts):
+        return None
+    way = np.sign(spans.values[last] - spans.values[first])
+    before = first + int(np.argmax(way * np.diff(spans.values[first : last + 1])))
+    around = periods_from(lines[before], lines[before + 1])
+    plausible = [*around[Series.of(evidence, around).plausible_cuts()], lines[before + 1][0]]
+    keys = spans.breakdown.keys.iloc[:, -1]
+    return Step(keys.iloc[min(plausible) - 1], keys.iloc[max(plausible)], last == first + 1)
