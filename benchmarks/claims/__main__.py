@@ -105,7 +105,7 @@ def _leads(story: str, reader: Reader) -> bool:
 
 
 def _simple_tests_err(truth: Truth, rows: pd.DataFrame) -> bool:
-    """t-tests at 10%: the last month against the first, and the lowest group against the highest."""
+    """t-tests at 10%, of the last month against the first, and of the two extreme groups."""
     nets = airlines.net_of(rows["label"])
     months, groups = (dict(list(nets.groupby(rows[name]))) for name in ("date", "group"))
     worst, *_, best = sorted(groups, key=lambda name: groups[name].mean())

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.claims.stories import FRAME, NETS
+from benchmarks.claims.stories import NETS
 from benchmarks.claims.truth import ALL, Groups, Truth, group_in, months_in, sign, theme_gap
 
 _WAYS = {"up": 1, "rose": 1, "rise": 1, "high": 1, "down": -1, "fell": -1, "fall": -1, "low": -1}
 _PIECES = {
     "FIGURE": r"(?:about )?[−+]?\d+",
     "DATED": r"(?:about )?[−+]?\d+ \(([^)]+)\)",
+    "MONTHS": r"\(([^)]+)\)",
     "SHARE": r"<?\d+%",
     "SHOP": r"(Shop \d)",
     "WAY": f"({'|'.join(_WAYS)})",
@@ -27,9 +28,9 @@ _NO_CLAIM = """The net score is the share of .*
 Across .* texts, the net score is FIGURE
 That is SHARE “positive” minus SHARE “negative”
 Later months have too few different texts to go by
-There is no clear rise or fall .*
+The net score shows no clear rise or fall .*
 All the texts together show no clear change
-The WAY has no clear date
+That theme doesn't clearly stand out from its other complaints
 No change within the groups is clear
 The figures (can't tell whether|count the rows' own labels|are corrected by an audit).*
 By group, no group clearly does worst over the whole time
@@ -38,7 +39,7 @@ No one theme stands out in .*
 No theme clearly draws more complaints for .*
 THEME were found most often, in SHARE of all texts
 Next is THEME, with SHARE
-These shares are uncorrected, .*
+Th(ese|ose) shares are uncorrected.*
 Such rows all count in the figures, but as one piece of evidence""".splitlines()
 
 
@@ -159,10 +160,8 @@ class Reader:
         change = self._meant(way, ALL)
         return change.way * np.round(self.truth.mix_and_within(change.before, change.after), 9)
 
-    @_claim(
-        "(The|Part of the) WAY comes from the mix by group: SHOP went from SHARE to SHARE of the texts"
-    )
-    def mix(self, how_much: str, way: str, shop: str) -> bool:
+    @_claim("(The|Part of the) WAY comes from the mix by group: .*")
+    def mix(self, how_much: str, way: str) -> bool:
         self.told["mix"], (mix, within) = True, self._parts(way)
         return mix > 0 and (how_much != "The" or mix > within)
 
@@ -170,10 +169,8 @@ class Reader:
     def other_way(self) -> bool:
         return self._parts("up" if self.changes[0].way > 0 else "down")[1] < 0
 
-    @_claim(
-        "The WAY is (mostly |partly )?a change within the groups(, and the mix by group doesn't explain it)?"
-    )
-    def within(self, way: str, how_much: str | None, alone: str | None) -> bool:
+    @_claim("The WAY is (mostly |partly )?a change within the groups(?:, and the mix .*)?")
+    def within(self, way: str, how_much: str | None) -> bool:
         self._way_of_the_parts, (mix, within) = way, self._parts(way)
         return within > 0 and (how_much == "partly " or within > mix)
 
@@ -223,25 +220,24 @@ class Reader:
         self.told["theme"], self._sides = theme, self._shares_around(change, shop)
         return self.next_theme_moved(theme, way)
 
-    @_claim("THEME WAY from SHARE to SHARE")
+    @_claim("THEME WAY too, from SHARE to SHARE")
     def next_theme_moved(self, theme: str, way: str) -> bool:
         """To be singled out, a theme must have moved more than complaints as a whole."""
         return theme_gap(*self._sides, theme) == (_WAYS[way], _WAYS[way])
 
-    @_claim(r"With the WAY(?: for SHOP)?, complaints WAY on (\d) of the .*")
-    def themes_moved(self, change: str, shop: str | None, way: str, count: str) -> bool:
-        sides = self._shares_around(change, shop)
-        return sum(theme_gap(*sides, theme)[0] == _WAYS[way] for theme in FRAME) >= int(count)
+    @_claim("(?:For SHOP, )?THEME rose from SHARE of the texts MONTHS to SHARE MONTHS")
+    def surge(self, shop: str | None, theme: str, before: str, after: str) -> bool:
+        groups = [group_in(shop)] if shop else ALL
+        self.told |= {"theme": theme, "group": group_in(shop) if shop else None}
+        self.changes.append(Change(groups, months_in(before), months_in(after), -1))
+        sides = (self.truth.shares(groups, months_in(each)) for each in (after, before))
+        return theme_gap(*sides, theme) == (1, 1)
 
     @_claim("THEME are more common for Shop .: .*")
     @_claim("The same goes for THEME: .*")
     def theme_of_the_worst(self, theme: str) -> bool:
         own, rest = (self.truth.shares(x) for x in ([self._worst], self.truth.others(self._worst)))
         return theme_gap(own, rest, theme)[0] > 0
-
-    @_claim(r"It does worse on (\d) of the .*")
-    def themes_of_the_worst(self, count: str) -> bool:
-        return sum(map(self.theme_of_the_worst, FRAME)) >= int(count)
 
     @_claim(r"The net score (?:now|overall) is likely between (\S+) and (\S+)")
     def interval(self, low: str, high: str) -> bool:

@@ -25,10 +25,13 @@ class Split(NamedTuple):
     mix_by_group: np.ndarray
 
 
-def split_change(estimate: Estimate, group: np.ndarray, side: np.ndarray) -> Split | None:
+def split_change(
+    estimate: Estimate, group: np.ndarray, side: np.ndarray, comparisons: int = 1
+) -> Split | None:
     """`estimate` has a line for each group and `side`: 0 before, 1 after, and -1 for neither.
 
-    None if no group is on both sides.
+    The intervals allow for the sides being the best of so many `comparisons`. None if no group is
+    on both sides.
     """
     chance, counts = estimate.chance, side >= 0
     assert chance
@@ -46,7 +49,7 @@ def split_change(estimate: Estimate, group: np.ndarray, side: np.ndarray) -> Spl
     if not overlap.any():
         return None
     units = side_weights[:, 0] ** 2 / by_side(chance.evidence.squared_weights).sum(axis=1)
-    reach = t_score(units.min(), (1 - estimate.level) / _PARTS)
+    reach = t_score(units.min(), (1 - estimate.level) / _PARTS / comparisons)
 
     def interval(of_values: np.ndarray, of_parts: np.ndarray) -> Interval:
         """The arguments say how far a sum moves with each of `values`, and with each of `parts`."""

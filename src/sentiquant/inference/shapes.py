@@ -36,16 +36,17 @@ class Series:
         return len(self.means) > 2 and self._lead_of_steps(cuts) < -_CLEAR_LEAD
 
     def has_steps(self, cuts: np.ndarray) -> bool:
-        """Whether steps at these cuts fit better than a line. Two periods can only be a step."""
-        return len(self.means) <= 2 or self._lead_of_steps(cuts) > 0
+        """Whether those steps fit clearly better than a line. Two periods can only be a step."""
+        return len(self.means) <= 2 or self._lead_of_steps(cuts) > _CLEAR_LEAD
 
     def plausible_cuts(self) -> np.ndarray:
         """The cuts at which a single step fits nearly as well as at the best one."""
-        centred = self.means - np.average(self.means, weights=self.precisions)
-        before = self.precisions.cumsum()[:-1]
-        after = self.precisions.sum() - before
-        fits = (self.precisions * centred).cumsum()[:-1] ** 2 * (1 / before + 1 / after)
+        fits = self._fits_of_a_step()
         return 1 + np.flatnonzero(fits >= fits.max() - _CLEAR_LEAD)
+
+    def strength(self) -> float:
+        """The z of the single step that fits best."""
+        return float(np.sqrt(self._fits_of_a_step().max()))
 
     def end_width(self) -> int:
         """How many periods to pool at either end of a line, for their gap to be plain to see."""
@@ -53,6 +54,13 @@ class Series:
         change = np.ptp(self._line())
         errors = change * np.sqrt(self.precisions.mean() / 2)  # between two lone periods
         return int(np.clip(np.ceil((_ERRORS_BETWEEN_THE_ENDS / errors) ** 2), 1, count // 3))
+
+    def _fits_of_a_step(self) -> np.ndarray:
+        """How much misfit a step takes away, at each cut."""
+        centred = self.means - np.average(self.means, weights=self.precisions)
+        before = self.precisions.cumsum()[:-1]
+        after = self.precisions.sum() - before
+        return (self.precisions * centred).cumsum()[:-1] ** 2 * (1 / before + 1 / after)
 
     def _lead_of_steps(self, cuts: np.ndarray) -> float:
         """By the Bayesian information criterion. A step has a date and a size; a line, a slope."""

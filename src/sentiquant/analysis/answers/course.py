@@ -1,7 +1,7 @@
 """The course of a series: where it started, its main turn, and where it is now."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,6 @@ class Leg(NamedTuple):
 
     before: Span
     after: Span
-    strength: float  # in standard errors
     is_gradual: bool
     step: Step | None  # unless a line fits as well
 
@@ -55,6 +54,7 @@ class Course:
     whole: Leg | None  # from the start to now, if those differ
     turn: tuple[Leg, Leg] | None  # to a high or a low, and back from it
     latest: Leg  # into the last stage
+    strength: float  # of its clearest step or trend, in standard errors
 
     @property
     def start(self) -> Span:
@@ -110,7 +110,7 @@ def overall_course(result: Result) -> Course | None:
 def group_courses(result: Result) -> list[Course]:
     """The courses of the groups that changed, the clearest first."""
     found = _courses(result, by_group=True) if result.group_columns else []
-    return sorted(found, key=lambda course: -course.main.strength)
+    return sorted(found, key=lambda course: -course.strength)
 
 
 def _courses(result: Result, *, by_group: bool) -> list[Course]:
@@ -122,31 +122,35 @@ def _courses(result: Result, *, by_group: bool) -> list[Course]:
     ends = [_ends_if_gradual(breakdown, own) for own in stages]
     told = [own_ends or own for own_ends, own in zip(ends, stages, strict=True)]
     spans = Spans(result, breakdown, [lines for own in told for lines in own])
-    starts = np.cumsum([0, *map(len, told)])
-    numbers = [range(start, end) for start, end in pairwise(starts)]
+    series = [range(*each) for each in pairwise(np.cumsum([0, *map(len, told)]))]
 
     # All series are tested at once, as each test costs as much as the whole breakdown.
-    turns = [_likely_turn(spans.values, own) for own in numbers]
-    pairs = [(own[0], own[-1]) for own in numbers]
-    for own, turn in zip(numbers, turns, strict=True):
-        pairs += [] if turn is None else [(own[0], turn), (turn, own[-1])]
+    pairs = [pair for own in series for pair in pairwise(_there_and_back(spans, own))]
+    pairs += [(own[0], own[-1]) for own in series]
     earlier, later = np.transpose(pairs)
-    differ = spans.differ(earlier, later, possible_cuts(breakdown))
-    clear = {pair for pair, differs in zip(pairs, differ, strict=True) if differs}
+    clear = set(compress(pairs, spans.differ(earlier, later, possible_cuts(breakdown))))
+    courses = (_course(spans, own, clear, bool(x)) for own, x in zip(series, ends, strict=True))
+    return list(filter(None, courses))
 
-    courses = []
-    for own, turn, is_gradual in zip(numbers, turns, map(bool, ends), strict=True):
-        first, last = own[0], own[-1]
-        whole = _leg(spans, first, last, is_gradual) if (first, last) in clear else None
-        there_and_back = None
-        if turn is not None and {(first, turn), (turn, last)} <= clear:
-            there_and_back = _leg(spans, first, turn), _leg(spans, turn, last)
-        if whole or not is_gradual:
-            latest = _leg(spans, last - 1, last, is_gradual)
-            courses.append(
-                Course(breakdown, [spans[n] for n in own], whole, there_and_back, latest)
-            )
-    return courses
+
+def _course(
+    spans: Spans, stages: range, clear: set[tuple[int, int]], is_gradual: bool
+) -> Course | None:
+    """`clear` has those pairs of its first stage, its turn and its last stage that differ."""
+    first, last = stages[0], stages[-1]
+    whole = _leg(spans, first, last, is_gradual) if (first, last) in clear else None
+    if is_gradual and not whole:
+        return None
+    legs, turn = list(pairwise(_there_and_back(spans, stages))), None
+    if legs and set(legs) <= clear:
+        turn = _leg(spans, *legs[0]), _leg(spans, *legs[1])
+
+    # A brief change shows best between two stages, and a slow one between two halves.
+    periods = periods_from(spans.lines[first], spans.lines[last])
+    steps = spans.strength(np.array(stages[:-1]), np.array(stages[1:]))
+    strength = max(*steps, Series.of(spans.breakdown.evidence, periods).strength())
+    latest = _leg(spans, last - 1, last, is_gradual)
+    return Course(spans.breakdown, [spans[n] for n in stages], whole, turn, latest, strength)
 
 
 def _ends_if_gradual(breakdown: Breakdown, stages: list[np.ndarray]) -> list[np.ndarray]:
@@ -162,18 +166,18 @@ def _ends_if_gradual(breakdown: Breakdown, stages: list[np.ndarray]) -> list[np.
     return [without_thin_ends(breakdown, end) for end in (periods[:first], periods[-last:])]
 
 
-def _likely_turn(values: np.ndarray, stages: range) -> int | None:
-    """The stage that goes furthest beyond both the first and the last, if that is far."""
-    own = values[stages]
-    ends = own[[0, -1]]
-    beyond = np.maximum(own - ends.max(), ends.min() - own)
-    return stages[beyond.argmax()] if beyond.max() > _LEAST_TURN * np.ptp(own) else None
+def _there_and_back(spans: Spans, stages: range) -> list[int]:
+    """The first stage, the one that goes furthest beyond both ends, and the last; or none."""
+    values = spans.values[stages]
+    ends = values[[0, -1]]
+    beyond = np.maximum(values - ends.max(), ends.min() - values)
+    is_far = beyond.max() > _LEAST_TURN * np.ptp(values)
+    return [stages[0], stages[beyond.argmax()], stages[-1]] if is_far else []
 
 
 def _leg(spans: Spans, first: int, last: int, is_gradual: bool = False) -> Leg:
-    strength = spans.strength(np.array([first]), np.array([last])).item()
     step = None if is_gradual else _largest_step(spans, first, last)
-    return Leg(spans[first], spans[last], strength, is_gradual, step)
+    return Leg(spans[first], spans[last], is_gradual, step)
 
 
 def _largest_step(spans: Spans, first: int, last: int) -> Step | None:

@@ -2,32 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from sentiquant.analysis.answers.course import (
     Course,
     group_courses,
     overall_course,
 )
-from sentiquant.analysis.answers.explanation import figures_by_side
 from sentiquant.analysis.answers.group_moves import GroupMove, group_moves
 from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Breakdown, Result
-from sentiquant.analysis.answers.sides import Sides
+from sentiquant.analysis.answers.theme_changes import ThemeChange, find_surge
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
     PRAISED,
     ThemeFigures,
     theme_figures,
 )
-from sentiquant.analysis.answers.theme_gaps import ThemeGaps
-
-
-class ThemeFindings(NamedTuple):
-    figures: ThemeFigures
-    complaints: ThemeGaps
-    praise: ThemeGaps
+from sentiquant.analysis.answers.theme_gaps import ThemeFindings, ThemeGaps
 
 
 @dataclass(frozen=True)
@@ -57,7 +49,7 @@ class Findings:
     def lead(self) -> Course | None:
         """The clearest course, which is a group's if the change is mostly its own."""
         courses = filter(None, [self.course, *self.group_courses[:1]])
-        return max(courses, key=lambda course: course.main.strength, default=None)
+        return max(courses, key=lambda course: course.strength, default=None)
 
     @cached_property
     def parts(self) -> MixAndWithin | None:
@@ -90,13 +82,15 @@ class Findings:
         return ThemeFindings(figures, *gaps)
 
     @cached_property
-    def themes_in_the_change(self) -> ThemeFindings | None:
-        """After the lead's main change and before it, unless that may come from the mix alone."""
-        if not (self.has_themes and self.lead):
+    def theme_change(self) -> ThemeChange | None:
+        """A surge, or else the themes of the lead's main change, unless that may be mix alone."""
+        result, lead = self.result, self.lead
+        if not (self.has_themes and result.periods and result.views.measure.has_a_better_end):
             return None
-        if self.lead is self.course and self.parts and self.parts.may_be_the_mix_alone:
+        if lead and lead is not self.course:
+            return ThemeChange.of_course(result, lead)
+        if surge := find_surge(result, lead):
+            return surge
+        if not lead or (self.parts and self.parts.may_be_the_mix_alone):
             return None
-        if not (figures := figures_by_side(self.result, Sides.of_course(self.lead))):
-            return None
-        gaps = (ThemeGaps.between_sides(figures, x, over_time=True) for x in (COMPLAINED, PRAISED))
-        return ThemeFindings(figures, *gaps)
+        return ThemeChange.of_course(result, lead)

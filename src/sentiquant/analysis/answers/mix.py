@@ -9,6 +9,7 @@ import pandas as pd
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.margins import for_the_population, of_the_answers
 from sentiquant.analysis.answers.result import Result
+from sentiquant.analysis.answers.stages import possible_cuts
 from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.analysis.scan.periods import SIDES
 from sentiquant.inference.estimate import Interval
@@ -42,16 +43,15 @@ class MixAndWithin:
         """The parts of the main change in all rows or, with `--split-at`, of any difference."""
         if course:
             days, leg = course.breakdown.keys.iloc[:, -1], course.main
-            return cls._between(
-                result, days.iloc[leg.before.lines], days.iloc[leg.after.lines], True
-            )
+            before, after = (days.iloc[span.lines] for span in (leg.before, leg.after))
+            return cls._between(result, before, after, possible_cuts(course.breakdown), True)
         if result.periods and result.periods.split_at:
-            return cls._between(result, pd.Series(SIDES[0]), pd.Series(SIDES[1]), False)
+            return cls._between(result, pd.Series(SIDES[0]), pd.Series(SIDES[1]), 1, False)
         return None
 
     @classmethod
     def _between(
-        cls, result: Result, before: pd.Series, after: pd.Series, is_marked: bool
+        cls, result: Result, before: pd.Series, after: pd.Series, comparisons: int, is_marked: bool
     ) -> Self | None:
         view, columns = result.views.measure, result.group_columns
         cells = result.breakdown(view)
@@ -71,7 +71,7 @@ class MixAndWithin:
             estimate = for_the_population(result.estimate(totals), view, evidence, result.scale)
         else:
             estimate = of_the_answers(evidence, result.level)
-        if not (split := split_change(estimate, group, totals.keys[_SIDE].to_numpy())):
+        if not (split := split_change(estimate, group, totals.keys[_SIDE].to_numpy(), comparisons)):
             return None
 
         # Of two groups that trade places, name the one that grew.

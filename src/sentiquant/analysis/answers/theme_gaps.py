@@ -1,7 +1,7 @@
 """Where the complaints about a theme, or its praise, differ by more than chance."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -63,10 +63,20 @@ class ThemeGaps:
         marks *= marks * (own - rest) >= LEAST_MOVE
         marks[:, -1] = 0  # `other` is no theme
         marks[weights == weights.sum()] = 0  # it has no others
-        return cls(own, rest, marks, marks * contrast.disproportions(miss) > 0)
+        # A model doubts most where no theme is found, so `other` is no yardstick for the themes.
+        disproportions = np.zeros_like(marks)
+        if named := contrasts[:-1]:
+            disproportions[:, :-1] = Contrast.side_by_side(named).disproportions(miss)
+        return cls(own, rest, marks, marks * disproportions > 0)
 
     def widest(self, group: int, way: int) -> np.ndarray:
         """The themes that are marked this way: those that stand out, and then the widest gaps."""
         gaps = np.abs(self.own[group] - self.rest[group])
         order = np.lexsort((-gaps, ~self.stands_out[group]))
         return order[self.marks[group, order] == way]
+
+
+class ThemeFindings(NamedTuple):
+    figures: ThemeFigures
+    complaints: ThemeGaps
+    praise: ThemeGaps

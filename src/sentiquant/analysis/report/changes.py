@@ -4,6 +4,7 @@ from sentiquant.analysis.answers.course import Course, Leg
 from sentiquant.analysis.answers.mix import MixAndWithin
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.spans import Span
+from sentiquant.analysis.answers.theme_changes import ThemeChange
 from sentiquant.analysis.bases.counted import TRUE_LABELS
 from sentiquant.analysis.report.wording import NOUNS, VERBS, capitalised, share_text, short
 from sentiquant.analysis.scan.period_names import next_period, period_name, periods_name
@@ -14,6 +15,13 @@ from sentiquant.inference.estimate import Interval
 def span_name(result: Result, span: Span) -> str:
     assert result.periods
     return periods_name(result.periods, span.first, span.last)
+
+
+def side_names(result: Result, change: ThemeChange) -> list[str]:
+    """The periods before a change in the themes, and those after."""
+    periods, sides = result.periods, (change.sides.b, change.sides.a)
+    assert periods
+    return [periods_name(periods, keys.iloc[0, -1], keys.iloc[-1, -1]) for keys in sides]
 
 
 def dated_figure(result: Result, span: Span) -> str:
@@ -60,7 +68,7 @@ def timing(result: Result, leg: Leg) -> list[str]:
     if leg.is_gradual:
         return [f"{change} came little by little."]
     if not leg.step:
-        return [f"{change} has no clear date."]
+        return [f"The figures can't tell whether {change.lower()} was sudden or gradual."]
     earliest, latest = next_period(periods, leg.step.after), leg.step.by
     when = f"{'on' if periods.every == 'day' else 'in'} {period_name(periods, latest)}"
     if earliest != latest:

@@ -3,61 +3,65 @@
 import numpy as np
 
 from sentiquant.analysis.answers.course import Course
-from sentiquant.analysis.answers.findings import Findings, ThemeFindings
+from sentiquant.analysis.answers.findings import Findings
+from sentiquant.analysis.answers.theme_changes import ThemeChange
 from sentiquant.analysis.answers.theme_figures import COMPLAINED, ThemeFigures
-from sentiquant.analysis.answers.theme_gaps import A
+from sentiquant.analysis.answers.theme_gaps import A, ThemeFindings
+from sentiquant.analysis.report.changes import side_names
 from sentiquant.analysis.report.themes import subject_of
-from sentiquant.analysis.report.wording import NOUNS, VERBS, capitalised, share_text, short
+from sentiquant.analysis.report.wording import NOUNS, capitalised, share_text, short
 
 _THEMES_NAMED = 2
 
 
 def complaints_in_words(findings: Findings) -> list[str]:
-    themes = findings.themes
+    themes, change, worst = findings.themes, findings.theme_change, findings.ranking.worst
     if not (themes and findings.has_themes):
         return []
-    change, worst = [], []
-    if findings.result.views.measure.has_a_better_end:
-        if findings.lead and findings.themes_in_the_change:
-            change = _in_the_change(findings.lead, findings.themes_in_the_change)
-        if findings.ranking.worst is not None and findings.themes_by_group:
-            worst = _of_the_worst(findings, findings.ranking.worst, findings.themes_by_group)
-    told = [*change, *worst, *([] if change and worst else _of_all_texts(themes))]
+    in_the_change = _in_the_change(change, change.course) if change and change.course else []
+    of_the_worst = []
+    has_a_better_end = findings.result.views.measure.has_a_better_end
+    if worst is not None and findings.themes_by_group and has_a_better_end:
+        of_the_worst = _of_the_worst(findings, worst, findings.themes_by_group)
+    told = [*in_the_change, *of_the_worst]
+    if not (in_the_change and of_the_worst):
+        told += _of_all_texts(themes)
     if told and not themes.counting.audit:
         told.append("These shares are uncorrected, as nobody has checked the texts' themes.")
     return told
 
 
-def way_of_complaints(course: Course) -> int:
-    """1 if the main change is for the worse, so that complaints would rise with it, and else -1."""
-    return 1 if (course.main.change < 0) == course.breakdown.view.higher_is_better else -1
-
-
-def _in_the_change(course: Course, themes: ThemeFindings) -> list[str]:
-    """A theme is named only if it moved more than the others, as all move with the whole."""
-    gaps, way = themes.complaints, way_of_complaints(course)
-    subject, verb = (
-        subject_of(themes.figures.result, COMPLAINED),
-        VERBS["up" if way > 0 else "down"],
-    )
-    change = f"the {NOUNS[course.main.direction]}"
-    if course.group_name:
-        change += f" for {short(course.group_name)}"
-    marked = gaps.widest(A, way)
-    if not len(marked):
-        return [f"No one theme stands out in {change}."]
-    if not gaps.stands_out[A, marked[0]]:
-        count = _count(len(marked), themes.figures)
-        return [f"With {change}, complaints {verb} on {count}, and none stands out from the rest."]
-
-    def moved(theme: int) -> str:
-        before, after = share_text(gaps.rest[A, theme]), share_text(gaps.own[A, theme])
-        return f"{subject} {_name(themes.figures, theme)} {verb} from {before} to {after}"
-
-    first, *second = marked[gaps.stands_out[A, marked]][:_THEMES_NAMED]
+def surge_in_words(change: ThemeChange) -> list[str]:
+    figures, gaps, theme = change.themes.figures, change.themes.complaints, change.standing_out[0]
+    subject = f"{subject_of(figures.result, COMPLAINED)} {_name(figures, theme)}"
+    if change.group_name:
+        subject = f"for {short(change.group_name)}, {subject}"
+    before, after = side_names(figures.result, change)
     return [
-        f"With {change}, {moved(first)} of the texts.",
-        *(f"{capitalised(moved(theme))}." for theme in second),
+        f"{capitalised(subject)} rose from {share_text(gaps.rest[A, theme])} of the texts "
+        f"({before}) to {share_text(gaps.own[A, theme])} ({after}).",
+        *([] if figures.counting.audit else ["Those shares are uncorrected."]),
+    ]
+
+
+def _in_the_change(change: ThemeChange, course: Course) -> list[str]:
+    """A theme is named only if it moved more than the others, as all move with the whole."""
+    figures, gaps = change.themes.figures, change.themes.complaints
+    what = f"the {NOUNS[course.main.direction]}"
+    if course.group_name:
+        what += f" for {short(course.group_name)}"
+    if not len(change.standing_out):
+        return [f"No one theme stands out in {what}."]
+
+    def shares(theme: int) -> str:
+        return f"from {share_text(gaps.rest[A, theme])} to {share_text(gaps.own[A, theme])}"
+
+    first, *second = change.standing_out[:_THEMES_NAMED]
+    subject = f"{subject_of(figures.result, COMPLAINED)} {_name(figures, first)}"
+    verb = "rose" if change.way > 0 else "fell"
+    return [
+        f"With {what}, {subject} {verb} {shares(first)} of the texts.",
+        *(f"{_name(figures, theme)} {verb} too, {shares(theme)}." for theme in second),
     ]
 
 
@@ -85,9 +89,8 @@ def _of_the_worst(findings: Findings, worst: int, themes: ThemeFindings) -> list
     for theme in standing_out[1:_THEMES_NAMED]:
         own, rest = shares(theme)
         told.append(f"The same goes for {_name(themes.figures, theme)}: {own} against {rest}.")
-    if len(marked) > 1 and not len(standing_out):
-        count = _count(len(marked), themes.figures)
-        told.append(f"It does worse on {count}, and none stands out from the rest.")
+    if not len(standing_out):
+        told.append("That theme doesn't clearly stand out from its other complaints.")
     return told
 
 
@@ -110,7 +113,3 @@ def _of_all_texts(figures: ThemeFigures) -> list[str]:
 
 def _name(figures: ThemeFigures, theme: int) -> str:
     return f"“{short(figures.names[theme])}”"
-
-
-def _count(themes: int, figures: ThemeFigures) -> str:
-    return f"{themes} of the {len(figures.names) - 1} themes"

@@ -12,7 +12,7 @@ from sentiquant.analysis.audit.corrector import AUDIT
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import changes
-from sentiquant.analysis.report.complaints import complaints_in_words
+from sentiquant.analysis.report.complaints import complaints_in_words, surge_in_words
 from sentiquant.analysis.report.lines import has_intervals
 from sentiquant.analysis.report.wording import NOUNS, capitalised, share_text, short
 from sentiquant.analysis.scan.period_names import periods_name
@@ -39,16 +39,27 @@ def opening(findings: Findings) -> list[Paragraph]:
     result = findings.result
     if not len(findings.overall.estimated):
         return [Paragraph("Overall", ["No row could be answered, so there are no figures."])]
+    first = Paragraph("Overall", _overall(findings))
+    if findings.course:
+        first = Paragraph("Now", _now(result, findings.course))
+    last = Paragraph("How sure", _trust(findings))
+    (first if _copies_sway_the_whole(findings) else last).sentences.extend(
+        Kind.REPEATS.texts(result.notes)
+    )
     paragraphs = [
-        Paragraph("Now", _now(result, findings.course))
-        if findings.course
-        else Paragraph("Overall", _overall(findings)),
+        first,
         Paragraph("Since when", _what_changed(findings) if result.periods else []),
         Paragraph("Who", _who(result, findings.ranking) if result.group_columns else []),
         Paragraph("About what", complaints_in_words(findings)),
-        Paragraph("How sure", _trust(findings)),
+        last,
     ]
     return [each for each in paragraphs if each.sentences]
+
+
+def _copies_sway_the_whole(findings: Findings) -> bool:
+    """Whether copies take away over half of what the rows would tell."""
+    evidence = findings.overall.evidence
+    return bool(2 * evidence.effective_texts[0] < evidence.sizes.effective_count[0])
 
 
 def _now(result: Result, course: Course) -> list[str]:
@@ -101,11 +112,13 @@ def _meaning(result: Result) -> list[str]:
 
 def _what_changed(findings: Findings) -> list[str]:
     result, course, lead, parts = findings.result, findings.course, findings.lead, findings.parts
+    change = findings.theme_change
+    surge = surge_in_words(change) if change and not change.course else []
     if not lead:
-        return [_no_change(result)]
+        return [*surge, _no_change(result)]
     cause = changes.cause_in_words(result, course.main, parts) if course and parts else []
     if lead is course:
-        return [*_the_way(result, lead), *cause, *_who_moved(findings, lead)]
+        return [*_the_way(result, lead), *cause, *(surge or _who_moved(findings, lead))]
 
     told = changes.course_in_words(result, lead)
     if others := len(findings.group_courses) - 1:
@@ -144,7 +157,7 @@ def _no_change(result: Result) -> str:
     if len(dated) < 2:
         return f"The texts span fewer than two {periods.name}s, so no change can be told."
     when = periods_name(periods, dated[0], dated[-1])
-    return f"There is no clear rise or fall ({when})."
+    return f"{capitalised(overall.view.in_words)} shows no clear rise or fall ({when})."
 
 
 def _who(result: Result, ranking: Ranking) -> list[str]:
@@ -201,7 +214,7 @@ def _trust(findings: Findings) -> list[str]:
         low, high = map(view.text, ends)
         which = "now" if now else "overall"
         told.append(f"{capitalised(view.in_words)} {which} is likely between {low} and {high}.")
-    return [*told, *Kind.REPEATS.texts(result.notes)]
+    return told
 
 
 def _basis_in_words(findings: Findings) -> list[str]:

@@ -11,14 +11,12 @@ from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import both_ends
 from sentiquant.analysis.answers.result import FEW_ROWS, Result
 from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED, ThemeFigures
-from sentiquant.analysis.answers.theme_gaps import A
 from sentiquant.analysis.bases.counted import TRUE_LABELS
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import tables
 from sentiquant.analysis.report.axes import Axis, TimeAxis
 from sentiquant.analysis.report.changes import parts_in_words
 from sentiquant.analysis.report.charts import Chart, axis_for
-from sentiquant.analysis.report.complaints import way_of_complaints
 from sentiquant.analysis.report.group_pages import GroupPages, within
 from sentiquant.analysis.report.lines import (
     Figure,
@@ -177,16 +175,9 @@ def _themes(findings: Findings, figures: ThemeFigures, pages: GroupPages | None)
             ]
             for name in (COMPLAINED, PRAISED)
         }
-    lead, changes = findings.lead, findings.themes_in_the_change
-    if not (lead and changes):
+    if not (change := findings.theme_change):
         return Themes(tables.theme_table(cells), by_group, None, [])
-    way, gaps = way_of_complaints(lead), changes.complaints
-    moved = gaps.widest(A, way)
+    table = tables.theme_change_table(findings.result, change)
     return Themes(
-        tables.theme_table(cells),
-        by_group,
-        change=tables.theme_change_table(findings.result, lead, changes),
-        change_quotes=Quotations(figures).in_the_change(
-            lead, moved[gaps.stands_out[A, moved]], way
-        ),
+        tables.theme_table(cells), by_group, table, Quotations(figures).in_the_change(change)
     )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.course import Course
-from sentiquant.analysis.answers.findings import ThemeFindings
+from sentiquant.analysis.answers.theme_changes import ThemeChange
 from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED, ThemeFigures
+from sentiquant.analysis.answers.theme_gaps import ThemeFindings
 from sentiquant.analysis.by_theme.quotes import (
     CONTEXT,
     DATE,
@@ -65,10 +65,10 @@ class Quotations:
         chosen = in_turns(ranked, [_GROUP, THEME, SIDE], sizes).drop_duplicates([_GROUP, CONTEXT])
         return self._by(_GROUP, chosen.groupby([_GROUP, SIDE]).head(self._most))
 
-    def in_the_change(self, course: Course, themes: np.ndarray, way: int) -> list[Quote]:
-        """Complaints on these themes, from the side of the main change that has more of them."""
-        span = course.main.after if way > 0 else course.main.before
-        keys, ranked = course.breakdown.keys.iloc[span.lines], self._ranked
+    def in_the_change(self, change: ThemeChange) -> list[Quote]:
+        """Complaints on the themes that stand out, from the side that has more of them."""
+        keys = change.sides.a if change.way > 0 else change.sides.b
+        ranked, themes = self._ranked, change.standing_out
         is_then = pd.MultiIndex.from_frame(ranked[keys.columns]).isin(
             pd.MultiIndex.from_frame(keys)
         )

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sentiquant.analysis.answers.course import Course
-from sentiquant.analysis.answers.findings import Findings, ThemeFindings
+from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.result import CHANGE_WORDS, Result
 from sentiquant.analysis.answers.spans import Span
+from sentiquant.analysis.answers.theme_changes import ThemeChange
 from sentiquant.analysis.answers.theme_figures import (
     COMPLAINED,
     PART_VIEW,
@@ -16,8 +17,8 @@ from sentiquant.analysis.answers.theme_figures import (
     SHARE,
     ThemeFigures,
 )
-from sentiquant.analysis.answers.theme_gaps import A, B
-from sentiquant.analysis.report.changes import span_name
+from sentiquant.analysis.answers.theme_gaps import A, B, ThemeFindings
+from sentiquant.analysis.report.changes import side_names, span_name
 from sentiquant.analysis.report.lines import Figure
 from sentiquant.analysis.report.wording import capitalised
 
@@ -79,8 +80,9 @@ def move_table(findings: Findings, course: Course) -> Table:
         ]
         for move in findings.group_moves
     ]
-    what = (measure_heading(result), "Part of the texts")
-    return Table([group_heading(result), *_before_and_after(result, course, what)], rows)
+    sides = [span_name(result, span) for span in (leg.before, leg.after)]
+    headings = _before_and_after((measure_heading(result), "Part of the texts"), sides)
+    return Table([group_heading(result), *headings], rows)
 
 
 class ThemeCells:
@@ -143,8 +145,8 @@ def themes_by_group_table(
     return Table(["Theme", *map(GroupName, groups.values())], rows)
 
 
-def theme_change_table(result: Result, course: Course, themes: ThemeFindings) -> Table:
-    cells, gaps = ThemeCells(themes.figures, themes), themes.complaints
+def theme_change_table(result: Result, change: ThemeChange) -> Table:
+    cells, gaps = ThemeCells(change.themes.figures, change.themes), change.themes.complaints
     order = np.argsort(-np.abs(gaps.own[A] - gaps.rest[A])[:-1], kind="stable")
     rows: list[list[Cell]] = [
         [
@@ -153,9 +155,9 @@ def theme_change_table(result: Result, course: Course, themes: ThemeFindings) ->
         ]
         for theme in order
     ]
-    return Table(["Theme", *_before_and_after(result, course, ("Complaints", "Praise"))], rows)
+    headings = _before_and_after(("Complaints", "Praise"), side_names(result, change))
+    return Table(["Theme", *headings], rows)
 
 
-def _before_and_after(result: Result, course: Course, figures: Sequence[str]) -> list[str]:
-    sides = [span_name(result, span) for span in (course.main.before, course.main.after)]
+def _before_and_after(figures: Sequence[str], sides: Sequence[str]) -> list[str]:
     return [f"{figure}, {side}" for figure in figures for side in sides]

@@ -61,9 +61,9 @@ def _theme_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
         return
     basis = "" if themes.counting.audit else " (uncorrected)"
     yield f"Themes{basis}", tables.theme_table(ThemeCells(themes))
-    if findings.lead and findings.themes_in_the_change:
-        table = tables.theme_change_table(result, findings.lead, findings.themes_in_the_change)
-        if whose := findings.lead.group_name:
+    if change := findings.theme_change:
+        table = tables.theme_change_table(result, change)
+        if whose := change.group_name:
             table = _with_groups(findings, {whose: table})
         yield f"Theme changes{basis}", table
     if by_group := findings.themes_by_group:
