@@ -23,22 +23,22 @@ _PIECES = {
     "WAY": f"({'|'.join(_WAYS)})",
     "THEME": r"(?:[Cc]omplaints about |[Uu]nhappy texts that mention )?“([^”]+)”",
 }
+_IN_LINE = "That doesn't clearly stand out from the other complaints"
 # These define a term, describe the file, or decline to make a claim.
-_NO_CLAIM = """The net score is the share of .*
+_NO_CLAIM = f"""{_IN_LINE}
+The net score is the share of .*
 Across .* texts, the net score is FIGURE
 That is SHARE “positive” minus SHARE “negative”
 Later months have too few different texts to go by
 The net score shows no clear rise or fall .*
 All the texts together show no clear change
-That theme doesn't clearly stand out from its other complaints
 No change within the groups is clear
 The figures (can't tell whether|count the rows' own labels|are corrected by an audit).*
 By group, no group clearly does worst over the whole time
 Groups with under 30 texts are not ranked
 No one theme stands out in .*
 No theme clearly draws more complaints for .*
-THEME were found most often, in SHARE of all texts
-Next is THEME, with SHARE
+(THEME|Praise of .*|Happy texts that mention .*) turned up most often, in SHARE of all texts
 Th(ese|ose) shares are uncorrected.*
 Such rows all count in the figures, but as one piece of evidence""".splitlines()
 
@@ -77,6 +77,8 @@ class Reader:
         self.told: dict[str, object] = {}
         self.interval_holds = False
         self._start = self._now = ALL
+        about_themes = " ".join(text for topic, text in sentences if topic == "About what")
+        self._is_in_line = _IN_LINE in about_themes.partition("are more common")[0]
         self.false = [sentence for _, sentence in sentences if not self._is_true(sentence)]
 
     def _is_true(self, sentence: str) -> bool:
@@ -137,9 +139,11 @@ class Reader:
         last = self.changes[-1]
         return self._changed(last.groups, last.after, months_in(after), _WAYS[way])
 
-    @_claim(r"(\d) other groups? changed too")
+    @_claim(r"(\d|One) other groups? changed too")
     def others_changed(self, count: str) -> bool:
-        return sum(sign(np.ptp(self.truth.by_month([x]))) for x in self.truth.groups) > int(count)
+        return sum(sign(np.ptp(self.truth.by_month([x]))) for x in self.truth.groups) > int(
+            count.replace("One", "1")
+        )
 
     @_claim("The WAY came little by little")
     def gradual(self, way: str) -> bool:
@@ -217,13 +221,15 @@ class Reader:
 
     @_claim("With the WAY(?: for SHOP)?, THEME WAY from SHARE to SHARE of the texts")
     def theme_moved(self, change: str, shop: str | None, theme: str, way: str) -> bool:
-        self.told["theme"], self._sides = theme, self._shares_around(change, shop)
-        return self.next_theme_moved(theme, way)
+        """To be singled out, a theme must have moved more than complaints as a whole."""
+        self._sides = self._shares_around(change, shop)
+        self.told["theme"] = theme
+        moved, by_more = theme_gap(*self._sides, theme)
+        return moved == _WAYS[way] and (self._is_in_line or by_more == _WAYS[way])
 
     @_claim("THEME WAY too, from SHARE to SHARE")
     def next_theme_moved(self, theme: str, way: str) -> bool:
-        """To be singled out, a theme must have moved more than complaints as a whole."""
-        return theme_gap(*self._sides, theme) == (_WAYS[way], _WAYS[way])
+        return theme_gap(*self._sides, theme)[0] == _WAYS[way]
 
     @_claim("(?:For SHOP, )?THEME rose from SHARE of the texts MONTHS to SHARE MONTHS")
     def surge(self, shop: str | None, theme: str, before: str, after: str) -> bool:

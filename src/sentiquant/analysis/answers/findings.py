@@ -32,6 +32,12 @@ class Findings:
     def overall(self) -> Breakdown:
         return self.result.breakdown(self.result.views.measure, by_group=False, by_period=False)
 
+    @property
+    def copies_sway_the_whole(self) -> bool:
+        """Whether copies of some texts take away over half of what the rows would tell."""
+        evidence = self.overall.evidence
+        return bool(2 * evidence.effective_texts[0] < evidence.sizes.effective_count[0])
+
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking.of(self.result)

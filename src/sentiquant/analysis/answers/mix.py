@@ -1,6 +1,6 @@
 """Whether all rows changed because the groups' sizes did, or because their opinions did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,8 +12,8 @@ from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.stages import possible_cuts
 from sentiquant.analysis.scan.grouping import group_names, span_name
 from sentiquant.analysis.scan.periods import SIDES
-from sentiquant.inference.estimate import Interval
-from sentiquant.inference.mix import split_change
+from sentiquant.inference.estimate import Estimate, Interval
+from sentiquant.inference.mix import Split, split_change
 
 _SIDE = " side"  # no group column can have this name, as those are stripped
 
@@ -37,6 +37,7 @@ class MixAndWithin:
     mover: Mover
     is_corrected: bool  # or else of the model's own answers, as the marks of change are
     is_marked: bool  # whether the change in all rows is more than chance
+    in_the_answers: "MixAndWithin | None" = None  # the same before an audit corrected it
 
     @classmethod
     def of(cls, result: Result, course: Course | None) -> Self | None:
@@ -66,29 +67,34 @@ class MixAndWithin:
         if not group.any():
             return None
 
-        evidence, is_corrected = result.evidence(view, totals), cells.estimate.rests_on_labels
-        if is_corrected:
-            estimate = for_the_population(result.estimate(totals), view, evidence, result.scale)
-        else:
-            estimate = of_the_answers(evidence, result.level)
-        if not (split := split_change(estimate, group, totals.keys[_SIDE].to_numpy(), comparisons)):
-            return None
+        def split_by(estimate: Estimate) -> Self | None:
+            split = split_change(estimate, group, totals.keys[_SIDE].to_numpy(), comparisons)
+            return split and cls(
+                before=span_name(before.to_frame()),
+                after=span_name(after.to_frame()),
+                mix=Interval(*(np.ptp(view.ends) * end for end in split.mix)),
+                within=Interval(*(np.ptp(view.ends) * end for end in split.within)),
+                mover=_mover(split, totals.keys[columns].drop_duplicates()),
+                is_corrected=estimate.rests_on_labels,
+                is_marked=is_marked,
+            )
 
-        # Of two groups that trade places, name the one that grew.
-        grew = split.after > split.before
-        effect = np.sign(split.mix.value) * split.mix_by_group
-        mover = int(np.argmax(effect * (1 + grew)))
-        name = group_names(totals.keys[columns].iloc[np.flatnonzero(group == mover)[:1]])[0]
-        span = np.ptp(view.ends)
-        return cls(
-            before=span_name(before.to_frame()),
-            after=span_name(after.to_frame()),
-            mix=Interval(*(span * end for end in split.mix)),
-            within=Interval(*(span * end for end in split.within)),
-            mover=Mover(name, split.before[mover], split.after[mover]),
-            is_corrected=is_corrected,
-            is_marked=is_marked,
-        )
+        evidence = result.evidence(view, totals)
+        in_the_answers = split_by(of_the_answers(evidence, result.level))
+        if not (in_the_answers and cells.estimate.rests_on_labels):
+            return in_the_answers
+        estimate = for_the_population(result.estimate(totals), view, evidence, result.scale)
+        corrected = split_by(estimate)
+        return corrected and replace(corrected, in_the_answers=in_the_answers)
+
+    @property
+    def decisive(self) -> "MixAndWithin":
+        """These parts or, if an audit leaves them unsure, those of the answers that changed."""
+        answers = self.in_the_answers
+        if not (answers and self.is_marked and self.cause == "unclear"):
+            return self
+        is_shown = answers.mix.excludes_zero or answers.within.excludes_zero
+        return answers if is_shown and answers._change * self._change > 0 else self
 
     @property
     def cause(self) -> str:
@@ -111,7 +117,7 @@ class MixAndWithin:
     @property
     def may_be_the_mix_alone(self) -> bool:
         """If so, no theme is to blame."""
-        return self.cause in ("mix", "unclear")
+        return self.decisive.cause in ("mix", "unclear")
 
     @property
     def _change(self) -> float:
@@ -128,4 +134,11 @@ class MixAndWithin:
             for name, part in parts.items()
             for ending, figure in zip(("", "_low", "_high"), part, strict=True)
         }
-        return {"before": self.before, "after": self.after, "cause": self.cause, **figures}
+        return {"before": self.before, "after": self.after, "cause": self.decisive.cause, **figures}
+
+
+def _mover(split: Split, groups: pd.DataFrame) -> Mover:
+    """Of two groups that trade places, name the one that grew."""
+    effect = np.sign(split.mix.value) * split.mix_by_group
+    mover = int(np.argmax(effect * (1 + (split.after > split.before))))
+    return Mover(group_names(groups.iloc[[mover]])[0], split.before[mover], split.after[mover])

@@ -49,11 +49,8 @@ class ThemeChange(NamedTuple):
         return None if group.columns.empty else group_names(group)[0]
 
     @property
-    def standing_out(self) -> np.ndarray:
-        """The themes whose complaints moved more than the others', the widest move first."""
-        gaps = self.themes.complaints
-        moved = gaps.widest(A, self.way)
-        return moved[gaps.stands_out[A, moved]]
+    def named(self) -> np.ndarray:
+        return self.themes.complaints.to_name(A, self.way)
 
 
 def find_surge(result: Result, overall: Course | None) -> ThemeChange | None:
@@ -83,7 +80,7 @@ def find_surge(result: Result, overall: Course | None) -> ThemeChange | None:
         return None
     tried = sum(len(each.series) - len(np.unique(each.series)) for each in tables)
     surge = ThemeChange.between(result, Sides(after, before, over_time=True), 1, None, tried)
-    return surge if surge and len(surge.standing_out) else None
+    return surge if surge and surge.themes.complaints.stands_out[A, surge.named].any() else None
 
 
 def _rises(result: Result, breakdown: Breakdown) -> np.ndarray:

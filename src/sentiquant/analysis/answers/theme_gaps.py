@@ -11,6 +11,7 @@ from sentiquant.analysis.answers.theme_figures import ThemeFigures
 from sentiquant.inference.standing_out import Contrast, mean_of_the_others
 
 A, B = 0, 1  # the lines of two sides
+_THEMES_NAMED = 2
 _FIGURES_TESTED = 2  # complaints and praise
 
 
@@ -69,11 +70,19 @@ class ThemeGaps:
             disproportions[:, :-1] = Contrast.side_by_side(named).disproportions(miss)
         return cls(own, rest, marks, marks * disproportions > 0)
 
-    def widest(self, group: int, way: int) -> np.ndarray:
-        """The themes that are marked this way: those that stand out, and then the widest gaps."""
-        gaps = np.abs(self.own[group] - self.rest[group])
-        order = np.lexsort((-gaps, ~self.stands_out[group]))
-        return order[self.marks[group, order] == way]
+    def to_name(self, group: int, way: int) -> np.ndarray:
+        """Up to two themes with a clear gap this way, and first any that stands out.
+
+        The second must then stand out too, or have a wider gap.
+        """
+        gaps, stands_out = np.abs(self.own[group] - self.rest[group]), self.stands_out[group]
+        order = np.argsort(-gaps, kind="stable")
+        marked = order[self.marks[group, order] == way]
+        if not stands_out[marked].any():
+            return marked[:_THEMES_NAMED]
+        first = marked[stands_out[marked]][0]
+        others = [x for x in marked if x != first and (stands_out[x] or gaps[x] > gaps[first])]
+        return np.array([first, *others][:_THEMES_NAMED])
 
 
 class ThemeFindings(NamedTuple):

@@ -33,7 +33,8 @@ class Axis:
     def around(cls, figures: Sequence[Figure]) -> Self:
         """An axis for these figures and their intervals. Thin ones may run off it."""
         view, full = figures[0].view, [figure for figure in figures if not figure.is_thin]
-        shown = [figure.value for figure in full or figures]
+        full = full or list(figures)
+        shown = [figure.value for figure in full]
         shown += [
             end for figure in full if figure.has_interval for end in (figure.low, figure.high)
         ]

@@ -6,7 +6,7 @@ from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.spans import Span
 from sentiquant.analysis.answers.theme_changes import ThemeChange
 from sentiquant.analysis.bases.counted import TRUE_LABELS
-from sentiquant.analysis.report.wording import NOUNS, VERBS, capitalised, share_text, short
+from sentiquant.analysis.report.wording import NOUNS, VERBS, capitalised, group_in_words, share_text
 from sentiquant.analysis.scan.period_names import next_period, period_name, periods_name
 from sentiquant.console import listed
 from sentiquant.inference.estimate import Interval
@@ -30,7 +30,7 @@ def dated_figure(result: Result, span: Span) -> str:
 
 def course_in_words(result: Result, course: Course, *, is_named: bool = True) -> list[str]:
     """A whole course, for a reader who has been told none of its figures."""
-    whose = f"For {short(course.group_name)}" if course.group_name else "Among all rows"
+    whose = f"For {group_in_words(course.group_name)}" if course.group_name else "Among all rows"
     first = course.turn[0] if course.turn else course.main
     before, after = (dated_figure(result, span) for span in (first.before, first.after))
     measure = result.views.measure.in_words
@@ -39,7 +39,7 @@ def course_in_words(result: Result, course: Course, *, is_named: bool = True) ->
     if course.turn:
         back = course.turn[1]
         told.append(f"It then {VERBS[back.direction]} to {dated_figure(result, back.after)}.")
-    return [*told, *timing(result, course.main), *late_turn(result, course)]
+    return [*told, *late_turn(result, course), *timing(result, course.main)]
 
 
 def turn_in_words(result: Result, there: Leg, back: Leg) -> str:
@@ -78,11 +78,12 @@ def timing(result: Result, leg: Leg) -> list[str]:
 
 def cause_in_words(result: Result, leg: Leg, parts: MixAndWithin) -> list[str]:
     """Whether a change is in who writes or in what they feel."""
+    parts = parts.decisive
     change, mover = f"the {NOUNS[leg.direction]}", parts.mover
     subject = change.capitalize()
     within, mix = "a change within the groups", f"the mix by {listed(result.group_columns)}"
     moved = (
-        f"{short(mover.name)} went from {share_text(mover.before)} to {share_text(mover.after)} "
+        f"{group_in_words(mover.name)} went from {share_text(mover.before)} to {share_text(mover.after)} "
         "of the texts"
     )
     besides = "No change within the groups is clear."

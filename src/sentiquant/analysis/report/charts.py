@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.spans import Span
 from sentiquant.analysis.report.axes import Axis, TimeAxis
@@ -50,6 +52,10 @@ class Chart:
             for line, figure in zip(lines, figures, strict=True)
         ]
         return cls(time, axis, points, course)
+
+    @property
+    def is_all_thin(self) -> bool:
+        return not (self._full or self.course)
 
     @property
     def trend(self) -> str:
@@ -105,10 +111,12 @@ class Chart:
 
 
 def axis_for(lines: Sequence[Line], courses: Sequence[Course | None]) -> Axis:
-    """An axis for the periods that aren't thin, and for the stages that pool thin ones."""
-    view = lines[0].measure.view
+    """An axis for the stages and the full periods. Thin ones count only if they hold most rows."""
+    view, figures = lines[0].measure.view, [line.measure for line in lines]
+    if np.average([figure.is_thin for figure in figures], weights=[x.rows for x in lines]) > 0.5:
+        figures = [Figure(view, figure.value) for figure in figures]
     stages = [Figure(view, stage.value) for course in courses if course for stage in course.stages]
-    return Axis.around([*(line.measure for line in lines), *stages])
+    return Axis.around([*figures, *stages])
 
 
 def _dots(points: list[Point]) -> str:

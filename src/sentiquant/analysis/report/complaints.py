@@ -5,13 +5,13 @@ import numpy as np
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.theme_changes import ThemeChange
-from sentiquant.analysis.answers.theme_figures import COMPLAINED, ThemeFigures
+from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED, ThemeFigures
 from sentiquant.analysis.answers.theme_gaps import A, ThemeFindings
 from sentiquant.analysis.report.changes import side_names
 from sentiquant.analysis.report.themes import subject_of
-from sentiquant.analysis.report.wording import NOUNS, capitalised, share_text, short
+from sentiquant.analysis.report.wording import NOUNS, capitalised, group_in_words, share_text, short
 
-_THEMES_NAMED = 2
+_IN_LINE = "That doesn't clearly stand out from the other complaints."
 
 
 def complaints_in_words(findings: Findings) -> list[str]:
@@ -24,18 +24,18 @@ def complaints_in_words(findings: Findings) -> list[str]:
     if worst is not None and findings.themes_by_group and has_a_better_end:
         of_the_worst = _of_the_worst(findings, worst, findings.themes_by_group)
     told = [*in_the_change, *of_the_worst]
-    if not (in_the_change and of_the_worst):
-        told += _of_all_texts(themes)
+    if not ((in_the_change and of_the_worst) or findings.copies_sway_the_whole):
+        told += [*_commonest(themes, COMPLAINED), *_commonest(themes, PRAISED)]
     if told and not themes.counting.audit:
         told.append("These shares are uncorrected, as nobody has checked the texts' themes.")
     return told
 
 
 def surge_in_words(change: ThemeChange) -> list[str]:
-    figures, gaps, theme = change.themes.figures, change.themes.complaints, change.standing_out[0]
+    figures, gaps, theme = change.themes.figures, change.themes.complaints, change.named[0]
     subject = f"{subject_of(figures.result, COMPLAINED)} {_name(figures, theme)}"
     if change.group_name:
-        subject = f"for {short(change.group_name)}, {subject}"
+        subject = f"for {group_in_words(change.group_name)}, {subject}"
     before, after = side_names(figures.result, change)
     return [
         f"{capitalised(subject)} rose from {share_text(gaps.rest[A, theme])} of the texts "
@@ -45,70 +45,61 @@ def surge_in_words(change: ThemeChange) -> list[str]:
 
 
 def _in_the_change(change: ThemeChange, course: Course) -> list[str]:
-    """A theme is named only if it moved more than the others, as all move with the whole."""
     figures, gaps = change.themes.figures, change.themes.complaints
     what = f"the {NOUNS[course.main.direction]}"
     if course.group_name:
-        what += f" for {short(course.group_name)}"
-    if not len(change.standing_out):
+        what += f" for {group_in_words(course.group_name)}"
+    if not len(change.named):
         return [f"No one theme stands out in {what}."]
 
     def shares(theme: int) -> str:
         return f"from {share_text(gaps.rest[A, theme])} to {share_text(gaps.own[A, theme])}"
 
-    first, *second = change.standing_out[:_THEMES_NAMED]
+    first, *second = change.named
     subject = f"{subject_of(figures.result, COMPLAINED)} {_name(figures, first)}"
     verb = "rose" if change.way > 0 else "fell"
     return [
         f"With {what}, {subject} {verb} {shares(first)} of the texts.",
         *(f"{_name(figures, theme)} {verb} too, {shares(theme)}." for theme in second),
+        *([] if gaps.stands_out[A, first] else [_IN_LINE]),
     ]
 
 
 def _of_the_worst(findings: Findings, worst: int, themes: ThemeFindings) -> list[str]:
-    ranking, gaps = findings.ranking, themes.complaints
-    name, group = (
-        short(ranking.names[worst]),
-        themes.figures.group_of(ranking.breakdown.keys)[worst],
-    )
+    figures, gaps = themes.figures, themes.complaints
+    name = group_in_words(findings.ranking.names[worst])
+    group = figures.group_of(findings.ranking.breakdown.keys)[worst]
     if group < 0:  # its rows have no text
         return []
-    marked = gaps.widest(group, 1)
-    if not len(marked):
+    if not len(named := gaps.to_name(group, 1)):
         return [f"No theme clearly draws more complaints for {name} than for the others."]
 
-    def shares(theme: int) -> tuple[str, str]:
-        return share_text(gaps.own[group, theme]), share_text(gaps.rest[group, theme])
-
-    subject, (own, rest) = capitalised(subject_of(findings.result, COMPLAINED)), shares(marked[0])
-    told = [
-        f"{subject} {_name(themes.figures, marked[0])} are more common for {name}: {own} of its "
-        f"texts, against {rest} for the others."
+    first, *second = named
+    own, rest = (list(map(share_text, each[group])) for each in (gaps.own, gaps.rest))
+    subject = f"{capitalised(subject_of(findings.result, COMPLAINED))} {_name(figures, first)}"
+    return [
+        f"{subject} are more common for {name}: {own[first]} of its texts, against {rest[first]} "
+        "for the others.",
+        *(f"The same goes for {_name(figures, x)}: {own[x]} against {rest[x]}." for x in second),
+        *([] if gaps.stands_out[group, first] else [_IN_LINE]),
     ]
-    standing_out = marked[gaps.stands_out[group, marked]]
-    for theme in standing_out[1:_THEMES_NAMED]:
-        own, rest = shares(theme)
-        told.append(f"The same goes for {_name(themes.figures, theme)}: {own} against {rest}.")
-    if not len(standing_out):
-        told.append("That theme doesn't clearly stand out from its other complaints.")
-    return told
 
 
-def _of_all_texts(figures: ThemeFigures) -> list[str]:
-    """Some themes are easier to find than others, so only an audit can put them in order."""
-    shares, low, high = (each[0, :-1] for each in figures.intervals(COMPLAINED))
-    order = [theme for theme in np.argsort(-shares, kind="stable") if shares[theme] > 0]
-    if not order:
+def _commonest(figures: ThemeFigures, figure: str) -> list[str]:
+    """Some themes are easier to find than others, so only an audit can say which is commonest."""
+    shares, low, high = (each[0, :-1] for each in figures.intervals(figure))
+    first, *others = np.argsort(-shares, kind="stable")
+    if not shares[first]:
         return []
-    first, *others = order
-    subject, share = capitalised(subject_of(figures.result, COMPLAINED)), share_text(shares[first])
-    name = _name(figures, first)
-    if figures.counting.audit and (low[first] > high[others]).all():
-        return [f"{subject} {name} are the most common, at {share} of all texts."]
-    told = [f"{subject} {name} were found most often, in {share} of all texts."]
-    for theme in others[: _THEMES_NAMED - 1]:
-        told.append(f"Next is {_name(figures, theme)}, with {share_text(shares[theme])}.")
-    return [*told, "That order could be chance."] if figures.counting.audit else told
+    subject = f"{capitalised(subject_of(figures.result, figure))} {_name(figures, first)}"
+    share = f"{share_text(shares[first])} of all texts"
+    if not figures.counting.audit:
+        return [f"{subject} turned up most often, in {share}."]
+    rivals = [theme for theme in others if high[theme] >= low[first]]
+    if not rivals:
+        return [f"{subject} came first, in {share}."]
+    rival = f"{_name(figures, rivals[0])}, at {share_text(shares[rivals[0]])}"
+    return [f"{subject} turned up in {share}.", f"The figures can't tell that from {rival}."]
 
 
 def _name(figures: ThemeFigures, theme: int) -> str:

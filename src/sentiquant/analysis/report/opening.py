@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentiquant.analysis.answers.comparison import MOST_GROUPS
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import Ranking
@@ -14,7 +15,7 @@ from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import changes
 from sentiquant.analysis.report.complaints import complaints_in_words, surge_in_words
 from sentiquant.analysis.report.lines import has_intervals
-from sentiquant.analysis.report.wording import NOUNS, capitalised, share_text, short
+from sentiquant.analysis.report.wording import NOUNS, capitalised, group_in_words, share_text
 from sentiquant.analysis.scan.period_names import periods_name
 from sentiquant.analysis.scan.views import NET, side_in_words
 from sentiquant.console import listed
@@ -43,9 +44,8 @@ def opening(findings: Findings) -> list[Paragraph]:
     if findings.course:
         first = Paragraph("Now", _now(result, findings.course))
     last = Paragraph("How sure", _trust(findings))
-    (first if _copies_sway_the_whole(findings) else last).sentences.extend(
-        Kind.REPEATS.texts(result.notes)
-    )
+    with_repeats = first if findings.copies_sway_the_whole else last
+    with_repeats.sentences.extend(Kind.REPEATS.texts(result.notes))
     paragraphs = [
         first,
         Paragraph("Since when", _what_changed(findings) if result.periods else []),
@@ -56,18 +56,17 @@ def opening(findings: Findings) -> list[Paragraph]:
     return [each for each in paragraphs if each.sentences]
 
 
-def _copies_sway_the_whole(findings: Findings) -> bool:
-    """Whether copies take away over half of what the rows would tell."""
-    evidence = findings.overall.evidence
-    return bool(2 * evidence.effective_texts[0] < evidence.sizes.effective_count[0])
-
-
 def _now(result: Result, course: Course) -> list[str]:
+    view = result.views.measure
     now, start = (changes.dated_figure(result, span) for span in (course.now, course.start))
     lead = f"{capitalised(_measure(result))} is now {_about(result)}{now}"
     told = [f"{lead}.", f"It started at {start}."]
     if course.whole:
         told = [f"{lead}, {course.whole.direction} from {start}."]
+        if view.has_a_better_end and not view.higher_is_better:
+            told.append(
+                f"That is a change for the {'worse' if course.whole.change > 0 else 'better'}."
+            )
     if course.is_at_a_record:
         told.append(f"That is its {'highest' if course.latest.change > 0 else 'lowest'} yet.")
     later = course.breakdown.rows[course.now.lines[-1] + 1 :]
@@ -122,11 +121,12 @@ def _what_changed(findings: Findings) -> list[str]:
 
     told = changes.course_in_words(result, lead)
     if others := len(findings.group_courses) - 1:
-        told.append(f"{others:,} other {'groups' if others > 1 else 'group'} changed too.")
+        count = f"{others:,} other groups" if others > 1 else "One other group"
+        told.append(f"{count} changed too.")
     if not course:
         return [*told, "All the texts together show no clear change."]
     turn = [changes.turn_in_words(result, *course.turn)] if course.turn else []
-    has_a_mix = parts and parts.cause in ("mix", "both")
+    has_a_mix = parts and parts.decisive.cause in ("mix", "both")
     return [*turn, *changes.late_turn(result, course), *(cause if has_a_mix else []), *told]
 
 
@@ -140,7 +140,9 @@ def _the_way(result: Result, course: Course) -> list[str]:
 
 def _who_moved(findings: Findings, course: Course) -> list[str]:
     direction, parts = course.main.direction, findings.parts
-    names = [short(move.name) for move in findings.group_moves if move.direction == direction]
+    names = [
+        group_in_words(move.name) for move in findings.group_moves if move.direction == direction
+    ]
     if not names or not parts or parts.may_be_the_mix_alone:
         return []
     who = f"{len(names):,} of the {len(findings.group_moves):,} groups"
@@ -170,7 +172,7 @@ def _who(result: Result, ranking: Ranking) -> list[str]:
     always = " over the whole time" if result.periods else ""
 
     def name(group: int) -> str:
-        return short(ranking.names[group])
+        return group_in_words(ranking.names[group])
 
     def figure(group: int) -> str:
         return view.text(ranking.breakdown.intervals.value[group])
@@ -197,9 +199,11 @@ def _who(result: Result, ranking: Ranking) -> list[str]:
         ]
     ties = list(map(name, ranking.close_to(worse)))
     told = [f"{by}, {name(worse)} {'looks' if ties else verb} {worst}{always}, at {figure(worse)}."]
-    if ties:
-        others = listed(ties, "or") if len(ties) <= _NAMES_LISTED else f"{len(ties):,} others"
-        told.append(f"The figures can't tell it from {others}.")
+    if len(ties) > _NAMES_LISTED:
+        or_more = " or more" if len(ranking.named) == MOST_GROUPS else ""  # not all were compared
+        told.append(f"The figures can't tell it from {len(ties):,} others{or_more}.")
+    elif ties:
+        told.append(f"The figures can't tell it from {listed(ties, 'or')}.")
     if len(ranking.close_to(better)):
         return [*told, f"It clearly differs from {name(better)}, at {figure(better)}.", *too_small]
     return [*told, f"{name(better)} {verb} {best}, at {figure(better)}.", *too_small]

@@ -139,6 +139,7 @@ def _trend(findings: Findings, time: TimeAxis, pages: GroupPages | None) -> Tren
         axis = Axis.around([line.segments[label].share for line in dated])
         return Chart.of(time, axis, dated, label=label)
 
+    of_groups = pages.charts(pages.featured(_FEATURED)) if pages else []
     listed = findings.group_courses[:_MOST_LISTED]
     # With a model, the two parts are of other estimates, and don't add up to the change as told.
     tells_parts = parts and result.basis.name == TRUE_LABELS
@@ -146,7 +147,7 @@ def _trend(findings: Findings, time: TimeAxis, pages: GroupPages | None) -> Tren
         chart=Chart.of(time, axis_for(dated, [course]), dated, course),
         periods=periods,
         label_charts=[(each.label, label_chart(n)) for n, each in enumerate(dated[0].segments)],
-        group_charts=pages.charts(pages.featured(_FEATURED)) if pages else [],
+        group_charts=[(line, chart) for line, chart in of_groups if not chart.is_all_thin],
         stages=tables.stage_table(result, course) if course else None,
         moves=_moves(findings),
         parts=parts_in_words(result, parts) if parts and tells_parts else "",
@@ -158,7 +159,7 @@ def _moves(findings: Findings) -> Table | None:
     """The first groups, and the one that did most for the mix."""
     if not (findings.course and findings.parts):
         return None
-    table, mover = tables.move_table(findings, findings.course), findings.parts.mover.name
+    table, mover = tables.move_table(findings, findings.course), findings.parts.decisive.mover.name
     rows = [row for n, row in enumerate(table.rows) if n < _MOST_LISTED or row[0] == mover]
     return table._replace(rows=rows)
 

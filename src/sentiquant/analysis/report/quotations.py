@@ -66,9 +66,9 @@ class Quotations:
         return self._by(_GROUP, chosen.groupby([_GROUP, SIDE]).head(self._most))
 
     def in_the_change(self, change: ThemeChange) -> list[Quote]:
-        """Complaints on the themes that stand out, from the side that has more of them."""
+        """Complaints on the themes that are named, from the side that has more of them."""
         keys = change.sides.a if change.way > 0 else change.sides.b
-        ranked, themes = self._ranked, change.standing_out
+        ranked, themes = self._ranked, change.named
         is_then = pd.MultiIndex.from_frame(ranked[keys.columns]).isin(
             pd.MultiIndex.from_frame(keys)
         )

@@ -15,5 +15,10 @@ def short(name: str) -> str:
     return shortened(name, _LONGEST_NAME)
 
 
+def group_in_words(name: str) -> str:
+    """A name with no letter is quoted, or it would pass for a figure."""
+    return short(name) if any(map(str.isalpha, name)) else f"“{short(name)}”"
+
+
 def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
