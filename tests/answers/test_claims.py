@@ -9,8 +9,8 @@ import pytest
 
 import sentiquant
 from sentiquant.text.masking import masked
-from tests.answers.test_report import opening, report
 from tests.complaints import complaints, with_more_late_parcels
+from tests.reports import opening, report
 from tests.workspaces import reviews
 
 PRIVATE = [
@@ -73,11 +73,12 @@ def test_a_thin_period_at_an_end_doesnt_turn_a_trend(stars, thin):
     page = report(
         stars, pd.DataFrame(rows, columns=["on", "stars"]), date="on", every="month", measure="mean"
     )
-    assert opening(page)[1] == (
-        "The mean fell from about 4.00 to 2.00, little by little, between February 2023 and "
-        "October 2024."
+    said = opening(page)
+    assert said["Now"].startswith(
+        "The mean rating is now 2.00 (October 2024), down from 4.00 (February 2023)."
     )
-    assert "the mean fell gradually, from about 4.00 to 2.00" in page
+    assert ("Later months have too few" in said["Now"]) == (thin == "last")
+    assert said["Since when"] == "The fall came little by little."
 
 
 def test_the_fullest_opening_still_says_that_no_audit_was_made(exported):
@@ -85,7 +86,7 @@ def test_the_fullest_opening_still_says_that_no_audit_was_made(exported):
     late = np.random.default_rng(0).random(len(frame)) < frame["Stars"] / 4
     frame["on"] = np.where(late, "2024-02-01", "2024-01-01")
     said = opening(report(sentiquant.load(exported), frame, "Product", date="on", every="month"))
-    assert len(said) == 7 and said[-1].startswith("No audit was made")
+    assert len(said) == 5 and said["How sure"].startswith("No audit was made")
 
 
 def test_the_extremes_of_many_alike_groups_could_be_chance(stars):

@@ -181,7 +181,7 @@ def test_net_goes_by_bands_that_cover_the_scale(cli):
         "quantify", "in.csv", "--label=y", *bands, "--measure=net", "--census", "--report=r.html"
     )[1]
     assert pd.read_csv(io.StringIO(output))["net"].item() == pytest.approx(-0.4)
-    assert "is −40: 20% “9” or “10” minus 60% “0”, “1”" in Path("r.html").read_text("utf-8")
+    assert "is −40. That is 20% “9” or “10” minus 60% “0”, “1”" in Path("r.html").read_text("utf-8")
 
 
 def test_net_refuses_other_bands_only_if_they_straddle_the_middle():

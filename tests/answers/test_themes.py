@@ -85,7 +85,7 @@ def test_shares_and_pulls_are_the_hand_worked_ones(stars):
     assert table["theme"].tolist() == ["Luggage", "Delays", "other"]
     expected = [[2 / 8, -1, 2 / 8 * -9 / 8], [3 / 8, 0, 3 / 8 * -1 / 8], [3 / 8, 1, 3 / 8 * 7 / 8]]
     np.testing.assert_allclose(table[["share", "net", "pull"]], expected, atol=1e-12)
-    assert table["texts"].tolist()[::2] == ["bag gone | bag", "fine | good"]
+    assert table["texts"].tolist()[::2] == ["bag | bag gone", "fine | good"]
 
 
 def test_the_parts_of_a_gap_are_the_hand_worked_ones(stars):

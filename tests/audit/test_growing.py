@@ -180,7 +180,7 @@ def test_a_week_later_on_the_command_line(run, model):
     sheets[0].to_csv("one.csv", index=False)
     both = "quantify posts.xlsx LLM --by week --audit one.csv --audit two.csv --report r.html"
     assert "two.csv has no label yet" in run(both)[1]
-    assert "new <small>not audited</small>" in Path("r.html").read_text("utf-8")
+    assert "new</a> <small>not audited</small>" in Path("r.html").read_text("utf-8")
     sheets[1].to_csv("two.csv", index=False)
     expected = model.quantify(CHANGES["rolled"], "week", audit=sheets)
     np.testing.assert_allclose(run(both)[0][FIGURES], expected[FIGURES])

@@ -219,7 +219,9 @@ def test_a_real_step_is_marked_in_the_table_and_the_report(run, new, tmp_path):
     marked = shares.dropna(subset="change")
     assert set(marked["week"]) == {"2024-01-29"}
     assert marked.set_index("label")["change"][3] == "down"
-    assert "2024-01-29: ▼ “3” fell to" in (tmp_path / "r.html").read_text("utf-8")
+    assert "The fall came in the week of 29 January 2024." in (tmp_path / "r.html").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize("kept", ["all rows", "labelled rows", "all rows of format 1"])
@@ -257,4 +259,4 @@ def test_a_trend_is_told_once_and_an_audit_keeps_its_marks(run, new, model, tmp_
         assert set(shares.query("label == 3")["change"].dropna()) == {"down"}
         assert "could have been missed if it is under about" in said
         report = (tmp_path / "r.html").read_text("utf-8")
-        assert "2024-01-01 to 2024-02-12: ▼ “3” fell gradually, from" in report
+        assert "The fall came little by little." in report

@@ -50,7 +50,7 @@ def test_reports_are_one_file_in_which_text_stays_text(report, trained):
     shares, pipeline = report.read_text(), (trained / "outputs/shop/report.html").read_text()
     assert "<img" not in shares and "&lt;img src=x" in shares
     assert "shop (svm)" in shares
-    assert not re.search(r"""(src|href)=["'](?!data:)""", shares + pipeline)
+    assert not re.search(r"""(src|href)=["'](?!data:|#)""", shares + pipeline)
     assert re.findall(r'<img alt="([^"]+)"', pipeline) == [
         "shop: leaderboard",
         "svm: calibration",

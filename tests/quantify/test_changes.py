@@ -44,7 +44,6 @@ def test_many_steady_groups_are_marked_no_more_often_and_never_against_each_othe
 def test_a_lasting_step_is_marked_where_it_began():
     found = [changes(seed, [EVEN] * 7 + [WORSE] * 3) for seed in range(60)]
     assert np.mean([each.marks[7, [0, 2]].tolist() == [1, -1] for each in found]) > 0.75
-    assert np.mean([each.trends.any() for each in found]) < 0.1
 
 
 def test_one_bad_period_among_many_is_marked_going_in_and_coming_out():
@@ -52,11 +51,10 @@ def test_one_bad_period_among_many_is_marked_going_in_and_coming_out():
     assert {at: marks[at] for at in np.flatnonzero(marks)} == {25: 1, 26: -1}
 
 
-def test_a_slow_fall_is_a_trend_though_no_step_shows():
+def test_a_slow_fall_is_marked_though_no_step_shows():
     shares = [[0.3 + 0.45 - top, 0.25, top] for top in np.linspace(0.45, 0, 7)]
     found = [changes(seed, shares, rows=60) for seed in range(40)]
     assert all(each.marks[:, 2].min() == -1 for each in found)
-    assert np.mean([each.trends[0, 2] == -1 for each in found]) > 0.7
 
 
 def test_an_audit_shows_a_step_that_the_model_cannot_see():

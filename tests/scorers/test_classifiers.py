@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import shlex
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from sentiquant.analysis.scorers.label_map import map_by_names
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.scales import ContinuousScale, OrderedScale
 from tests.encoders import WORDS, save_classifier, save_encoder
+from tests.reports import opening
 from tests.workspaces import reviews
 
 TABLE = reviews(240, groups=3).rename(columns={"Review": "text"})
@@ -148,8 +148,11 @@ def test_the_commands_that_it_prints_lead_to_corrected_shares(stars, cli, monkey
     assert set(shares["basis"]) == {"audit"}
     assert shares["share"].to_numpy() == pytest.approx(true, abs=0.12)
     # The sheet has no labels on themes, so they alone stay uncorrected.
-    said = re.findall("[^.>]*uncorrected", Path("out.html").read_text())
-    assert said and all("themes" in sentence for sentence in said)
+    page = Path("out.html").read_text()
+    assert [topic for topic, text in opening(page).items() if "uncorrected" in text] == [
+        "About what"
+    ]
+    assert ", uncorrected</h1>" not in page and "What to fix, uncorrected" in page
 
     scoring = ["evaluate", "to_label.xlsx", "--text", "The review", "--model", stars, "--json"]
     assert "Pass --scale=negative,neutral,positive" in cli(*scoring)[2]

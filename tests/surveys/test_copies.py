@@ -76,7 +76,8 @@ def test_the_mentions_in_one_text_are_one_piece_of_evidence(stars, text):
     stars.quantify(rows, aspects=["Acme", "Zenith"], measure="mean", report="both.html")
     alone = stars.quantify(rows, measure="mean").iloc[0]
     said = Path("both.html").read_text("utf-8")
-    assert f"160 texts, the mean is 3.00 (90% interval {alone.low:.2f} to {alone.high:.2f})" in said
+    assert "160 texts, the mean rating is 3.00" in said
+    assert f"likely between {alone.low:.2f} and {alone.high:.2f}" in said
 
 
 def test_a_file_with_more_texts_than_are_kept_gets_nearly_the_same_errors(stars):

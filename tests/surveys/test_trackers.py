@@ -12,7 +12,7 @@ from scipy import stats
 
 import sentiquant
 from sentiquant import InputError
-from tests.answers.test_report import opening, report
+from tests.reports import opening, report
 
 
 def test_nps_is_promoters_less_detractors():
@@ -76,8 +76,8 @@ def test_a_split_compares_each_groups_two_sides_and_has_themes_and_a_report(star
     assert parts[["a", "b"]].iloc[0].tolist() == ["after", "before"]
     assert parts["total"].sum() == pytest.approx(-0.4)
     page = report(stars, rows, "product", **SPLIT)
-    assert "fell from +40 to 0 between the rows before 1 February 2025 and" in " ".join(
-        opening(page)
+    assert opening(page)["Now"].startswith(
+        "The net score is now 0 (from 1 February 2025 on), down from +40 (before 1 February 2025)."
     )
 
 
@@ -133,7 +133,7 @@ def test_a_group_that_one_side_hardly_has_leaves_the_others_change_clear(stars):
     [
         ([(10, 90), (240, 160)], "comes from the mix .* Within the groups, it went the other way"),
         ([(300, 190), (10, 0)], "is a change within the groups, and the mix by product doesn't"),
-        ([(210, 140), (140, 10)], "is mostly a change within the groups, and partly the mix"),
+        ([(210, 140), (140, 10)], "is mostly a change within the groups. Part of it is the mix"),
     ],
 )
 def test_a_part_that_is_small_or_goes_the_other_way_is_not_the_cause(stars, after, told):
@@ -141,16 +141,16 @@ def test_a_part_that_is_small_or_goes_the_other_way_is_not_the_cause(stars, afte
         *BEFORE, ("2025-02-01", "kettle", *after[0]), ("2025-02-01", "toaster", *after[1])
     )
     notes = stars.quantify(rows, "product", measure="net", **MONTHLY).attrs["notes"]
-    assert re.search(f"fell .* That {told}", " ".join(notes))
+    assert re.search(f"fell .* The fall {told}", " ".join(notes))
 
 
 def test_no_theme_is_blamed_for_a_change_of_mix(stars):
     rows, own = tracker(*BEFORE, *AFTER["mix"]), {"themes": {"Heat": ["burns"]}}
     said = opening(report(stars, rows, "product", **own, **MONTHLY))
-    assert said[3].startswith("That comes from the mix by product, as toaster went from 20% to 80%")
-    assert not any("Behind" in sentence for sentence in said)
+    assert "comes from the mix by product: toaster went from 20% to 80%" in said["Since when"]
+    assert "the fall" not in said["About what"]
     page = html.unescape(Path("r.html").read_text("utf-8"))
-    assert "mix moves the net score by −60.0 points" in page and "What changed in" not in page
+    assert "mix moves the net score by −60.0 points" in page and "What changed" not in page
     notes = " ".join(stars.themes(rows, "product", **own, **MONTHLY).attrs["notes"])
     assert "No theme is named" in notes and "“Heat”" not in notes
 

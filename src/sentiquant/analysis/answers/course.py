@@ -13,7 +13,7 @@ from sentiquant.analysis.answers.stages import (
     find_stages,
     periods_from,
     possible_cuts,
-    without_thin_ends,
+    trimmed,
 )
 from sentiquant.analysis.scan.grouping import group_names
 from sentiquant.inference.shapes import Series
@@ -154,16 +154,16 @@ def _course(
 
 
 def _ends_if_gradual(breakdown: Breakdown, stages: list[np.ndarray]) -> list[np.ndarray]:
-    periods = periods_from(stages[0], stages[-1])
-    series = Series.of(breakdown.evidence, periods)
-    if not series.is_gradual(np.array([own[0] - periods[0] for own in stages[1:]])):
+    series = Series.of(breakdown.evidence, np.concatenate(stages))
+    if not series.is_gradual([own[0] for own in stages[1:]]):
         return []
+    periods = periods_from(stages[0], stages[-1])
     units = breakdown.evidence.units_in_the_file[periods]
     until_full = (1 + int(np.searchsorted(x.cumsum(), FEW_ROWS)) for x in (units, units[::-1]))
     first, last = (max(series.end_width(), count) for count in until_full)
     if first + last > len(periods):
         return []
-    return [without_thin_ends(breakdown, end) for end in (periods[:first], periods[-last:])]
+    return [trimmed(breakdown, end) for end in (periods[:first], periods[-last:])]
 
 
 def _there_and_back(spans: Spans, stages: range) -> list[int]:
@@ -181,14 +181,14 @@ def _leg(spans: Spans, first: int, last: int, is_gradual: bool = False) -> Leg:
 
 
 def _largest_step(spans: Spans, first: int, last: int) -> Step | None:
-    evidence, lines = spans.breakdown.evidence, spans.lines
-    periods = periods_from(lines[first], lines[last])
-    cuts = np.array([own[0] - periods[0] for own in lines[first + 1 : last + 1]])
-    if not Series.of(evidence, periods).has_steps(cuts):
+    """Its dates take in the largest step, and every cut that could be the best for a single one."""
+    evidence, stages = spans.breakdown.evidence, spans.lines[first : last + 1]
+    if not Series.of(evidence, np.concatenate(stages)).has_steps([own[0] for own in stages[1:]]):
         return None
-    way = np.sign(spans.values[last] - spans.values[first])
-    before = first + int(np.argmax(way * np.diff(spans.values[first : last + 1])))
-    around = periods_from(lines[before], lines[before + 1])
-    plausible = [*around[Series.of(evidence, around).plausible_cuts()], lines[before + 1][0]]
+    steps = np.diff(spans.values[first : last + 1])
+    largest = int(np.argmax(steps * steps.sum()))
+    cuts = Series.of(evidence, periods_from(stages[0], stages[-1])).plausible_cuts()
+    earliest = min(cuts[0], stages[largest + 1][0])
+    latest = max(cuts[-1], stages[largest][-1] + 1)
     keys = spans.breakdown.keys.iloc[:, -1]
-    return Step(keys.iloc[min(plausible) - 1], keys.iloc[max(plausible)], last == first + 1)
+    return Step(keys.iloc[earliest - 1], keys.iloc[latest], is_alone=len(steps) == 1)

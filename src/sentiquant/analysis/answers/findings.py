@@ -54,7 +54,8 @@ class Findings:
     @cached_property
     def lead(self) -> Course | None:
         """The clearest course, which is a group's if the change is mostly its own."""
-        courses = filter(None, [self.course, *self.group_courses[:1]])
+        named = [each for each in self.group_courses if (each.group != "").any(axis=None)]
+        courses = filter(None, [self.course, *named[:1]])
         return max(courses, key=lambda course: course.strength, default=None)
 
     @cached_property

@@ -56,9 +56,9 @@ def _largest(totals: Totals, kind: int, periods: Periods | None) -> _Largest | N
     if not len(large):
         return None
     line = large[rows[large].argmax()]
-    keys = totals.keys.iloc[[units.group[line]]].astype("str")
+    keys = totals.keys.iloc[[units.group[line]]]
     if periods:
-        keys.iloc[0, -1] = period_name(periods, keys.iloc[0, -1])
+        keys = keys.assign(**{keys.columns[-1]: period_name(periods, keys.iloc[0, -1])})
     return _Largest(
         rows=round(rows[line]),
         part=min(parts[line], 1),

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.result import Breakdown, Result
+from sentiquant.analysis.answers.result import FEW_ROWS, Breakdown, Result
 from sentiquant.analysis.answers.spans import Spans
 
 _MUCH_OF_A_SERIES = 0.25  # of its rows
@@ -29,7 +29,7 @@ def find_stages(result: Result, breakdown: Breakdown) -> list[list[np.ndarray]]:
         weakest = pd.Series(spans.strength(weak, weak + 1), weak).groupby(series[weak]).idxmin()
         for number in weakest:
             own, at = stages[series[number]], number - np.searchsorted(series, series[number])
-            own[at : at + 2] = [periods_from(own[at], own[at + 1])]
+            own[at : at + 2] = [trimmed(breakdown, periods_from(own[at], own[at + 1]))]
     return stages
 
 
@@ -43,21 +43,27 @@ def periods_from(first: np.ndarray, last: np.ndarray) -> np.ndarray:
     return np.arange(first[0], last[-1] + 1)
 
 
-def without_thin_ends(breakdown: Breakdown, periods: np.ndarray) -> np.ndarray:
-    """Drop the thin periods at either end, as when a file is exported early in a month.
+def trimmed(breakdown: Breakdown, periods: np.ndarray) -> np.ndarray:
+    """The run of these periods that a figure may be told for, which may be empty.
 
-    If thin periods hold much of the series, they stay, and only their spans have to be full.
+    It has no thin period at either end, as when a file is exported early in a month, and none that
+    is mostly copies. But if thin periods hold much of the series, they all stay.
     """
     series = breakdown.periods_of(breakdown.series[periods[0]])
-    units = breakdown.evidence.units_in_the_file[series]
-    if units[breakdown.is_thin[series]].sum() > _MUCH_OF_A_SERIES * units.sum():
+    units, is_thin = breakdown.evidence.units_in_the_file, breakdown.is_thin
+    if units[series] @ is_thin[series] > _MUCH_OF_A_SERIES * units[series].sum():
         return periods
-    full = periods[~breakdown.is_thin[periods]]
-    return periods_from(full, full) if len(full) else full
+    is_copies = is_thin[periods] & (breakdown.rows[periods] >= 2 * FEW_ROWS)
+    runs = [run[~is_thin[run]] for run in np.split(periods, np.flatnonzero(is_copies))]
+    if not (runs := [run for run in runs if len(run)]):
+        return periods[:0]
+    is_the_latest = runs[-1][-1] == series[~is_thin[series]][-1]
+    full = runs[-1] if is_the_latest else max(runs, key=lambda run: units[run].sum())
+    return periods_from(full, full)
 
 
 def _cut(breakdown: Breakdown, series: int, is_marked: np.ndarray) -> list[np.ndarray]:
     periods = breakdown.periods_of(series)
     cuts = [0, *np.flatnonzero(is_marked[periods]), len(periods)]
-    stages = (without_thin_ends(breakdown, periods[start:end]) for start, end in pairwise(cuts))
+    stages = (trimmed(breakdown, periods[start:end]) for start, end in pairwise(cuts))
     return [lines for lines in stages if len(lines)]

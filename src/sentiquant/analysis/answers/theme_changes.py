@@ -9,7 +9,7 @@ from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.explanation import figures_by_side
 from sentiquant.analysis.answers.result import FEW_ROWS, Breakdown, Result
 from sentiquant.analysis.answers.sides import Sides
-from sentiquant.analysis.answers.stages import without_thin_ends
+from sentiquant.analysis.answers.stages import trimmed
 from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED
 from sentiquant.analysis.answers.theme_gaps import A, ThemeFindings, ThemeGaps
 from sentiquant.analysis.by_theme.quotes import THEME
@@ -73,7 +73,7 @@ def find_surge(result: Result, overall: Course | None) -> ThemeChange | None:
     last_before = int(rises.argmax())
     periods = breakdown.periods_of(breakdown.series[last_before])
     before, after = (
-        breakdown.keys.iloc[without_thin_ends(breakdown, own)]
+        breakdown.keys.iloc[trimmed(breakdown, own)]
         for own in np.split(periods, [last_before + 1 - periods[0]])
     )
     if not (len(before) and len(after)):

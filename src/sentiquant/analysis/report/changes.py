@@ -82,10 +82,8 @@ def cause_in_words(result: Result, leg: Leg, parts: MixAndWithin) -> list[str]:
     change, mover = f"the {NOUNS[leg.direction]}", parts.mover
     subject = change.capitalize()
     within, mix = "a change within the groups", f"the mix by {listed(result.group_columns)}"
-    moved = (
-        f"{group_in_words(mover.name)} went from {share_text(mover.before)} to {share_text(mover.after)} "
-        "of the texts"
-    )
+    before, after = share_text(mover.before), share_text(mover.after)
+    moved = f"{group_in_words(mover.name)} went from {before} to {after} of the texts"
     besides = "No change within the groups is clear."
     if parts.within.excludes_zero:
         besides = "Within the groups, it went the other way."

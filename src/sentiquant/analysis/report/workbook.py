@@ -19,6 +19,7 @@ from sentiquant.analysis.scan.views import View
 from sentiquant.files.cells import FurtherSheet
 from sentiquant.text.masking import masked
 
+_PERCENT = '[=0]0%;[<0.005]"<1%";0%'
 _MARKS = {"up": "▲ higher", "down": "▼ lower", "": None}
 
 
@@ -108,7 +109,7 @@ def _sheet(name: str, table: Table) -> FurtherSheet:
             columns.append((heading, list(cells), "#,##0" if isinstance(cells[0], int) else None))
             continue
         view = next(filter(None, figures)).view
-        for end, field in [(heading, "value"), ("At least", "low"), ("At most", "high")]:
+        for end, field in [(heading, "value"), ("Likely from", "low"), ("Likely to", "high")]:
             values = [_as_written(view, getattr(x, field)) if x else None for x in figures]
             columns.append((end, list(values), _number_format(view)))
         columns.append(("Clearly", [_MARKS[x.mark] if x else None for x in figures], None))
@@ -124,8 +125,10 @@ def _as_written(view: View, value: float) -> float | None:
         return None
     if view.unit == "points":
         return round(100 * value)
-    return round(100 * value) / 100 if view.unit else round(float(value), view.decimals)
+    if not view.unit:
+        return round(float(value), view.decimals)
+    return round(100 * value) / 100 or float(value)  # a tiny share is not shown as none
 
 
 def _number_format(view: View) -> str:
-    return {"%": "0%", "points": "+0;-0;0"}.get(view.unit, f"{0:.{view.decimals}f}")
+    return {"%": _PERCENT, "points": "+0;-0;0"}.get(view.unit, f"{0:.{view.decimals}f}")
