@@ -26,7 +26,7 @@ def main() -> None:
             examples=0,  # so that it shows none of the corpus's text
         )
         page.goto(report.as_uri())
-        height = page.get_by_text("Did it change?").bounding_box()["y"]
+        height = page.get_by_text("A band is the range").bounding_box()["y"]
         top = {"x": 0, "y": 0, "width": WIDTH, "height": height}
         page.screenshot(path=ROOT / "docs/pictures/report.png", clip=top, full_page=True)
 

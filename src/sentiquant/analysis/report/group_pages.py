@@ -77,20 +77,15 @@ class GroupPages:
         """Charts on one axis, of the groups that have two periods or more."""
         if not self._time:
             return []
-        series = []
-        for line in lines:
-            periods, course = (
-                np.flatnonzero(self._group_of_cells == line.position),
-                self._courses.get(line.position),
-            )
-            if len(periods) > 1:
-                series.append(
-                    (line, period_lines(self._result, periods, course, by_group=True), course)
-                )
+        series = [(line, own) for line in lines if len(own := self._periods(line)) > 1]
         if not series:
             return []
-        axis = axis_for([x for _, own, _ in series for x in own], [course for *_, course in series])
-        return [(line, Chart.of(self._time, axis, own, course)) for line, own, course in series]
+        courses = [self._courses.get(line.position) for line, _ in series]
+        axis = axis_for([period for _, own in series for period in own], courses)
+        return [
+            (line, Chart.of(self._time, axis, own, course))
+            for (line, own), course in zip(series, courses, strict=True)
+        ]
 
     @cached_property
     def full(self) -> list[FullPage]:
@@ -111,29 +106,31 @@ class GroupPages:
 
     def _full_page(self, line: Line) -> FullPage:
         course, group = self._courses.get(line.position), self._among_themes[line.position]
+        cells = self.cells if group >= 0 else None
         return FullPage(
             line,
             course=self._course_in_words(line),
             chart=next((chart for _, chart in self.charts([line])), None),
             stages=tables.stage_table(self._result, course) if course else None,
-            themes=tables.group_theme_table(self.cells, group)
-            if self.cells and group >= 0
-            else None,
+            themes=tables.group_theme_table(cells, group) if cells else None,
             quotes=self._quotes.get(group, []),
         )
 
     def _brief_page(self, line: Line) -> BriefPage:
-        group, themes = self._among_themes[line.position], {}
-        if (cells := self.cells) and group >= 0:
-            for name, most in _BRIEF_THEMES.items():
-                each = [
-                    (cells.names[x], cells.own(name, group, x))
-                    for x in cells.order(group, name)[:most]
-                ]
-                themes[name] = [(theme, figure) for theme, figure in each if figure.value > 0]
-        paths = self.sketches.paths(line.position) if self.sketches else None
+        group = self._among_themes[line.position]
+        cells = self.cells if group >= 0 else None
         return BriefPage(
-            line, self._course_in_words(line)[:2], paths, themes, self._quotes.get(group, [])
+            line,
+            course=self._course_in_words(line),
+            paths=self.sketches.paths(line.position) if self.sketches else None,
+            themes={name: _main_themes(cells, group, name) for name in _BRIEF_THEMES if cells},
+            quotes=self._quotes.get(group, []),
+        )
+
+    def _periods(self, line: Line) -> list[Line]:
+        positions = np.flatnonzero(self._group_of_cells == line.position)
+        return period_lines(
+            self._result, positions, self._courses.get(line.position), by_group=True
         )
 
     def _course_in_words(self, line: Line) -> list[str]:
@@ -148,6 +145,12 @@ class GroupPages:
 
     def _positions(self, keys: pd.DataFrame) -> np.ndarray:
         return self._groups.get_indexer(pd.MultiIndex.from_frame(keys))
+
+
+def _main_themes(cells: ThemeCells, group: int, name: str) -> list[tuple[str, Figure]]:
+    themes = cells.order(group, name)[: _BRIEF_THEMES[name]]
+    figures = [(cells.names[theme], cells.own(name, group, theme)) for theme in themes]
+    return [(theme, figure) for theme, figure in figures if figure.value > 0]
 
 
 def within(quotes: list[Quote], room: int) -> list[Quote]:

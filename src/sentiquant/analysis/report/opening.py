@@ -4,23 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentiquant.analysis.answers.comparison import MOST_GROUPS
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.findings import Findings
-from sentiquant.analysis.answers.ranking import Ranking
-from sentiquant.analysis.answers.result import FEW_ROWS, Result
+from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.audit.corrector import AUDIT
 from sentiquant.analysis.bases.counted import TRUE_LABELS, UNCORRECTED
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import changes
 from sentiquant.analysis.report.complaints import complaints_in_words, surge_in_words
 from sentiquant.analysis.report.lines import has_intervals
+from sentiquant.analysis.report.who import NAMES_LISTED, who_is_worst
 from sentiquant.analysis.report.wording import NOUNS, capitalised, group_in_words, share_text
 from sentiquant.analysis.scan.period_names import periods_name
 from sentiquant.analysis.scan.views import NET, side_in_words
 from sentiquant.console import listed
-
-_NAMES_LISTED = 3
 
 
 class Paragraph(NamedTuple):
@@ -49,7 +46,7 @@ def opening(findings: Findings) -> list[Paragraph]:
     paragraphs = [
         first,
         Paragraph("Since when", _what_changed(findings) if result.periods else []),
-        Paragraph("Who", _who(result, findings.ranking) if result.group_columns else []),
+        Paragraph("Who", who_is_worst(result, findings.ranking) if result.group_columns else []),
         Paragraph("About what", complaints_in_words(findings)),
         last,
     ]
@@ -146,7 +143,7 @@ def _who_moved(findings: Findings, course: Course) -> list[str]:
     if not names or not parts or parts.may_be_the_mix_alone:
         return []
     who = f"{len(names):,} of the {len(findings.group_moves):,} groups"
-    if len(names) <= _NAMES_LISTED:
+    if len(names) <= NAMES_LISTED:
         who = listed(names)
     return [f"The {NOUNS[direction]} is clear for {who}."]
 
@@ -160,53 +157,6 @@ def _no_change(result: Result) -> str:
         return f"The texts span fewer than two {periods.name}s, so no change can be told."
     when = periods_name(periods, dated[0], dated[-1])
     return f"{capitalised(overall.view.in_words)} shows no clear rise or fall ({when})."
-
-
-def _who(result: Result, ranking: Ranking) -> list[str]:
-    by, view = f"By {listed(result.group_columns)}", ranking.breakdown.view
-    if len(ranking.named) < 2:
-        return [f"{by}, there are no two groups to tell apart."]
-    verb, worst, best = ("does", "worst", "best")
-    if not view.has_a_better_end:
-        verb, worst, best = ("is", "highest", "lowest")
-    always = " over the whole time" if result.periods else ""
-
-    def name(group: int) -> str:
-        return group_in_words(ranking.names[group])
-
-    def figure(group: int) -> str:
-        return view.text(ranking.breakdown.intervals.value[group])
-
-    too_small = []
-    if len(ranking.too_small) and not ranking.names_small_groups:
-        too_small = [f"Groups with under {FEW_ROWS} texts are not ranked."]
-    if _is_uncorrected(result):
-        last = ranking.named[0]
-        return [
-            f"{by}, the uncorrected answers put {name(last)} last{always}, at {figure(last)}.",
-            "Without an audit, that order may be wrong.",
-            *too_small,
-        ]
-    if not ranking.clearest_pair:
-        return [f"{by}, no group clearly {verb} {worst}{always}.", *too_small]
-
-    worse, better = ranking.clearest_pair
-    if ranking.worst is None:
-        return [
-            f"{by}, no group clearly {verb} {worst}{always}.",
-            f"{name(worse)}, at {figure(worse)}, differs from {name(better)}, at {figure(better)}.",
-            *too_small,
-        ]
-    ties = list(map(name, ranking.close_to(worse)))
-    told = [f"{by}, {name(worse)} {'looks' if ties else verb} {worst}{always}, at {figure(worse)}."]
-    if len(ties) > _NAMES_LISTED:
-        or_more = " or more" if len(ranking.named) == MOST_GROUPS else ""  # not all were compared
-        told.append(f"The figures can't tell it from {len(ties):,} others{or_more}.")
-    elif ties:
-        told.append(f"The figures can't tell it from {listed(ties, 'or')}.")
-    if len(ranking.close_to(better)):
-        return [*told, f"It clearly differs from {name(better)}, at {figure(better)}.", *too_small]
-    return [*told, f"{name(better)} {verb} {best}, at {figure(better)}.", *too_small]
 
 
 def _trust(findings: Findings) -> list[str]:

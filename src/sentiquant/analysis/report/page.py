@@ -31,7 +31,7 @@ from sentiquant.analysis.report.opening import opening, title_of
 from sentiquant.analysis.report.quotations import Quotations, Quote
 from sentiquant.analysis.report.style import render, script
 from sentiquant.analysis.report.tables import GroupName, Table, ThemeCells
-from sentiquant.analysis.report.themes import subject_of
+from sentiquant.analysis.report.themes import is_of_whole_texts
 
 _MOST_GROUPS = 3000  # that are ranked, and as many that are too small to be
 _MOST_SHARES = 3000  # in one table; each takes as much room as a whole row
@@ -53,6 +53,7 @@ class Trend(NamedTuple):
 
 class Themes(NamedTuple):
     table: Table
+    is_of_whole_texts: bool
     by_group: dict[str, list[Table]]  # of complaints, and of praise
     change: Table | None
     change_quotes: list[Quote]
@@ -75,6 +76,7 @@ def report_page(
         "group_heading": tables.group_heading(result),
         "has_intervals": has_intervals(result),
         "few_rows": FEW_ROWS,
+        "has_more_groups": len(ranked + too_small) > _FEATURED,
         "opening": opening(findings),
         "notices": [*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
         "about_reading": Kind.READING.texts(result.notes),
@@ -83,7 +85,6 @@ def report_page(
         "too_small": too_small,
         "trend": _trend(findings, time, pages) if time else None,
         "themes": _themes(findings, themes, pages) if themes and findings.has_themes else None,
-        "complaint": subject_of(result, COMPLAINED) if themes else "",
         "quotes": Quotations(themes).by_theme() if themes else {},
         "pages": pages,
         "method": method(findings, source),
@@ -165,20 +166,24 @@ def _moves(findings: Findings) -> Table | None:
 
 
 def _themes(findings: Findings, figures: ThemeFigures, pages: GroupPages | None) -> Themes:
-    cells, by_group = ThemeCells(figures), {}
-    if pages and pages.cells:
-        groups = pages.with_themes(pages.featured(_FEATURED))
-        starts = range(0, len(groups), _GROUPS_ACROSS)
-        across = [dict(islice(groups.items(), at, at + _GROUPS_ACROSS)) for at in starts]
-        by_group = {
-            name: [
-                tables.themes_by_group_table(pages.cells, name, cells.order(0), x) for x in across
-            ]
-            for name in (COMPLAINED, PRAISED)
-        }
-    if not (change := findings.theme_change):
-        return Themes(tables.theme_table(cells), by_group, None, [])
-    table = tables.theme_change_table(findings.result, change)
+    cells, change = ThemeCells(figures), findings.theme_change
     return Themes(
-        tables.theme_table(cells), by_group, table, Quotations(figures).in_the_change(change)
+        tables.theme_table(cells),
+        is_of_whole_texts(findings.result),
+        by_group=_themes_by_group(pages, cells.order(0)) if pages else {},
+        change=tables.theme_change_table(findings.result, change) if change else None,
+        change_quotes=Quotations(figures).in_the_change(change) if change else [],
     )
+
+
+def _themes_by_group(pages: GroupPages, themes: list[int]) -> dict[str, list[Table]]:
+    """Several tables, if the groups are too many to stand side by side."""
+    cells, groups = pages.cells, pages.with_themes(pages.featured(_FEATURED))
+    if not (cells and groups):
+        return {}
+    starts = range(0, len(groups), _GROUPS_ACROSS)
+    across = [dict(islice(groups.items(), at, at + _GROUPS_ACROSS)) for at in starts]
+    return {
+        name: [tables.themes_by_group_table(cells, name, themes, some) for some in across]
+        for name in (COMPLAINED, PRAISED)
+    }

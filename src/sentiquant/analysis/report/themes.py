@@ -37,7 +37,7 @@ def about_themes(result: Result) -> list[str]:
         f"A text may have several themes. A complaint is a label of {tones.in_words(-1)}, and "
         f"praise one of {tones.in_words(1)}. Both are given as parts of all the texts."
     )
-    if _is_of_whole_texts(result):
+    if is_of_whole_texts(result):
         notes.append(
             "Each theme gets the label of the whole text, so a bad review that praises one thing "
             "counts against that too. A --model reads the part that is about the theme."
@@ -133,7 +133,7 @@ def for_reading(result: Result, keys: pd.DataFrame, lines: pd.DataFrame) -> pd.D
 
 def subject_of(result: Result, figure: str) -> str:
     """The words before a theme's name, for its complaints or its praise."""
-    if _is_of_whole_texts(result):
+    if is_of_whole_texts(result):
         return f"{'unhappy' if figure == COMPLAINED else 'happy'} texts that mention"
     return "complaints about" if figure == COMPLAINED else "praise of"
 
@@ -152,7 +152,8 @@ def _moves_in_words(result: Result, explanation: Explanation, moves: list[Move])
     return ", and ".join(map(told, moves[:_THEMES_NAMED]))
 
 
-def _is_of_whole_texts(result: Result) -> bool:
+def is_of_whole_texts(result: Result) -> bool:
+    """Whether a theme has only its whole text's label, whatever the text says of that theme."""
     counting = _by_theme(result).counting
     return counting.scorer.gives_whole_texts_labels and not counting.audit
 
