@@ -7,6 +7,7 @@ import pytest
 from sentiquant.analysis.scorers.hub import OFF_THE_SHELF
 from sentiquant.errors import InputError
 from sentiquant.text.encoders.origin import Origin
+from tests.reports import opening
 from tests.workspaces import ROOT, shell
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -49,5 +50,9 @@ def test_the_tutorial_as_it_is_printed(tmp_path, score_cache, preloaded):
 
     assert "uncorrected" in printed and "Promoted: airlines/" in printed
     assert re.search(r"^US Airways,Virgin America,-0\.\d+,.*,True$", printed, re.MULTILINE)
+    first = " ".join(opening(Path(tmp_path, "airlines", "first.html").read_text("utf-8")).values())
+    quoted = [line.removesuffix(" …") for line in re.findall("^> (.*)", page, re.MULTILINE)]
+    assert quoted and [line for line in quoted[:-1] if line not in first] == []
+    assert "“Time on hold” rose" in first and "“Cancellations” rose" in first
     report = Path(tmp_path, "airlines", "report.html").read_text("utf-8")
     assert "US Airways looks worst" in report and "those in themes.txt" in report

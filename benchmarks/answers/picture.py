@@ -8,6 +8,13 @@ from benchmarks.publishing import ROOT
 from tests.browser import window
 
 WIDTH = 1100
+THEMES = {  # as in the tutorial
+    "Cancellations": ["cancelled", "rebook"],
+    "Delays": ["late", "delay"],
+    "Time on hold": ["on hold", "phone", "call"],
+    "Luggage": ["bag", "luggage"],
+    "Refunds": ["refund", "voucher", "fee"],
+}
 
 
 def main() -> None:
@@ -21,6 +28,7 @@ def main() -> None:
             date="day",
             every="day",
             audit=sheet,
+            themes=THEMES,
             report=report,
             title="Tweets to six airlines",
             examples=0,  # so that it shows none of the corpus's text
