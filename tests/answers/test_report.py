@@ -190,6 +190,21 @@ def test_a_surge_on_one_theme_in_one_group_is_found_though_no_score_moved(stars)
     )
 
 
+def test_a_surge_in_every_group_is_not_put_down_to_one(stars):
+    def cell(day, shop, parcels, invoices):
+        texts = ["late parcel"] * parcels + ["wrong invoice"] * invoices
+        texts += ["good soup"] * (300 - len(texts))
+        unhappy = np.arange(300) < parcels + invoices
+        return pd.DataFrame({"on": day, "shop": shop, "text": texts, "stars": 5 - 4 * unhappy})
+
+    sides = [("2024-01-01", 20, 100), ("2024-02-01", 150, 30)]
+    frame = pd.concat(cell(day, shop, *counts) for day, *counts in sides for shop in "AB")
+    themes = {"Post": ["parcel"], "Bills": ["invoice"], "Food": ["soup"]}
+    said = opening(report(stars, frame, "shop", themes=themes, **MONTHS))
+    assert said["Since when"].endswith("The fall is clear for A and B.")
+    assert "“Post” rose from 7% to 50% of the texts" in said["About what"]
+
+
 def test_themes_by_group_are_marked_by_chance_no_more_than_the_level_allows(stars):
     themes, marked = {"Post": ["parcel"], "Bills": ["invoice"], "Food": ["soup"]}, 0
     for seed in range(20):

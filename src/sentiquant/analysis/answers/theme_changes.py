@@ -56,21 +56,19 @@ class ThemeChange(NamedTuple):
 def find_surge(result: Result, overall: Course | None) -> ThemeChange | None:
     """A lasting rise in the complaints on one theme, which the measure may be too blunt to show.
 
-    A quick search picks the likeliest, and the usual test then allows for all that were tried. It
-    must be clearer than any change in all rows.
+    A quick search picks the likeliest, and the usual test then allows for all that were tried.
+    Beside a change in all rows, a surge is told only if it is one group's own, and the clearer.
     """
-    groupings = [True] if result.group_columns else []
+    groupings = (False, True) if result.group_columns else (False,)
     tables = [result.breakdown(result.views.measure, by_group=each) for each in groupings]
-    if not overall:
-        tables.append(result.breakdown(result.views.measure, by_group=False))
-    searched = [(each, _rises(result, each)) for each in tables if len(each.estimated)]
-    if not searched:
-        return None
+    searched = [(each, _rises(result, each)) for each in tables]
     breakdown, rises = max(searched, key=lambda each: each[1].max())
-    if rises.max() <= (overall.strength if overall else 0):
+    if overall and (breakdown is overall.breakdown or rises.max() <= overall.strength):
         return None
 
     last_before = int(rises.argmax())
+    if rises[last_before] <= 0:
+        return None
     periods = breakdown.periods_of(breakdown.series[last_before])
     before, after = (
         breakdown.keys.iloc[trimmed(breakdown, own)]
