@@ -28,7 +28,7 @@ _IN_LINE = "That doesn't clearly stand out from the other complaints"
 _NO_CLAIM = f"""{_IN_LINE}
 The net score is the share of .*
 Across .* texts, the net score is FIGURE
-That is SHARE “positive” minus SHARE “negative”
+That is SHARE “positive” minus SHARE “negative”(, before rounding)?
 Later months have too few different texts to go by
 The net score shows no clear rise or fall .*
 All the texts together show no clear change

@@ -77,6 +77,13 @@ def test_it_tells_now_the_start_and_the_main_turn(stars, nets, told):
     assert story(stars, nets) == told
 
 
+def test_shares_that_dont_add_up_as_written_say_why(stars):
+    frame = pd.DataFrame({"stars": np.repeat([1, 3, 5], [96, 210, 694])})
+    assert opening(report(stars, frame))["Overall"].endswith(
+        "is +60. That is 69% “4” or “5” minus 10% “1” or “2”, before rounding."
+    )
+
+
 def test_a_record_low_after_a_small_rebound_is_the_story_and_a_year_is_a_year(stars):
     nets = dict(zip(range(2014, 2021), [80, 80, 80, 0, 30, -10, -40], strict=True))
     frame = rated(*((f"{year}-06-01", "A", 1000, net) for year, net in nets.items()))

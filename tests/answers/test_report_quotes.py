@@ -35,8 +35,8 @@ def test_a_quote_has_its_group_its_day_and_the_part_that_matters(stars):
     )
     page = report(stars, frame, "shop", date="on", every="year", themes={"Food": ["soup"]})
     assert quotes(page.partition("</main>")[0]) == {
-        ("We came on foot. <mark>The soup was cold.</mark>", "Complaint · A · 2 March 2024"),
-        (texts[1], "Praise · B · 25 March 2024"),
+        ("We came on foot. <mark>The soup was cold.</mark>", "Unhappy text · A · 2 March 2024"),
+        (texts[1], "Happy text · B · 25 March 2024"),
     }
 
 
@@ -50,3 +50,9 @@ def test_noise_is_not_quoted_where_there_are_typical_texts(stars):
     for themes in ({"Post": ["parcel"]}, None):
         quoted = {text for text, _ in quotes(report(stars, frame, "shop", themes=themes))}
         assert len(quoted) > 10 and quoted <= set(frame["text"][len(noise) :])
+
+
+def test_a_much_praised_theme_still_has_a_complaint_quoted(stars):
+    texts = [f"The soup was good on day {number}" for number in range(50)] + ["The soup was cold"]
+    frame = pd.DataFrame({"text": texts, "stars": [5] * 50 + [1]})
+    assert (texts[-1], "Unhappy text") in quotes(report(stars, frame, themes={"Food": ["soup"]}))

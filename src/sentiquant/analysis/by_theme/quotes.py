@@ -35,7 +35,7 @@ def quotes_of(
     part = first_best[row, theme]
 
     sides = tones.classes(scores.toward[row, theme]) @ tones.by_side
-    sureness = sides.max(axis=1) / (np.sqrt(parts.counts[row]) if of_whole_texts else 1)
+    sureness = sides.max(axis=1) / (parts.counts[row] if of_whole_texts else 1)
     about = {
         THEME: theme,
         SIDE: sides.argmax(axis=1),

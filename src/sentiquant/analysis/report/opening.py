@@ -81,11 +81,13 @@ def _overall(findings: Findings) -> list[str]:
         return [told, *_meaning(result)]
     shares = result.whole_shares
     sides = view.values(view.of_rows(np.eye(len(shares))))
+    parts = {side: shares @ (sides == side) for side in (1, -1)}
     above, below = (
-        f"{share_text(shares @ (sides == side))} {side_in_words(result.scale, sides, side)}"
-        for side in (1, -1)
+        f"{share_text(part)} {side_in_words(result.scale, sides, side)}"
+        for side, part in parts.items()
     )
-    return [told, f"That is {above} minus {below}."]
+    adds_up = round(100 * parts[1]) - round(100 * parts[-1]) == round(100 * value)
+    return [told, f"That is {above} minus {below}{'' if adds_up else ', before rounding'}."]
 
 
 def _measure(result: Result) -> str:

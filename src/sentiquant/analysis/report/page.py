@@ -28,7 +28,7 @@ from sentiquant.analysis.report.lines import (
 )
 from sentiquant.analysis.report.method import method
 from sentiquant.analysis.report.opening import opening, title_of
-from sentiquant.analysis.report.quotations import Quotations, Quote
+from sentiquant.analysis.report.quotations import Quotations, Quote, kinds_of_quotes
 from sentiquant.analysis.report.style import render, script
 from sentiquant.analysis.report.tables import GroupName, Table, ThemeCells
 from sentiquant.analysis.report.themes import is_of_whole_texts
@@ -86,6 +86,7 @@ def report_page(
         "trend": _trend(findings, time, pages) if time else None,
         "themes": _themes(findings, themes, pages) if themes and findings.has_themes else None,
         "quotes": Quotations(themes).by_theme() if themes else {},
+        "kinds": kinds_of_quotes(themes),
         "pages": pages,
         "method": method(findings, source),
         "next_steps": next_steps,

@@ -37,6 +37,13 @@ class Quote(NamedTuple):
     date: str
 
 
+def kinds_of_quotes(figures: ThemeFigures | None) -> dict[bool, str]:
+    """What a quote is called, by whether it is a complaint. A text's label may not fit its part."""
+    if figures and figures.counting.scorer.gives_whole_texts_labels:
+        return {True: "Unhappy text", False: "Happy text"}
+    return {True: "Complaint", False: "Praise"}
+
+
 class Quotations:
     def __init__(self, figures: ThemeFigures) -> None:
         """`figures` are those of all rows."""
@@ -47,10 +54,11 @@ class Quotations:
         self._ranked = quotes.sort_values(TYPICALITY, ascending=False, kind="stable")
 
     def by_theme(self) -> dict[int, list[Quote]]:
-        """A few for each theme, shared between its complaints and its praise by their sizes."""
+        """A few for each theme, with a complaint first, and then each side by its size."""
         ranked = self._ranked.drop_duplicates([THEME, TEXT])
         sizes = _sizes(self._figures, ranked, np.zeros(len(ranked), dtype=int))
-        chosen = in_turns(ranked, [THEME, SIDE], sizes).groupby(THEME)
+        is_first = (ranked[SIDE] == COMPLAINT) & ~ranked.duplicated([THEME, SIDE])
+        chosen = in_turns(ranked, [THEME, SIDE], sizes + is_first.to_numpy()).groupby(THEME)
         most = min(self._most, QUOTES_A_THEME) if self._figures.counting.themes else self._most
         return self._by(THEME, chosen.head(most))
 

@@ -11,7 +11,7 @@ from sentiquant.analysis.report import tables
 from sentiquant.analysis.report.lines import Figure, Line, group_lines, overall_lines, period_lines
 from sentiquant.analysis.report.method import method
 from sentiquant.analysis.report.opening import opening, title_of
-from sentiquant.analysis.report.quotations import Quotations
+from sentiquant.analysis.report.quotations import Quotations, kinds_of_quotes
 from sentiquant.analysis.report.tables import Cell, Table, ThemeCells
 from sentiquant.analysis.report.wording import capitalised
 from sentiquant.analysis.scan.grouping import group_names
@@ -73,7 +73,7 @@ def _theme_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
         yield f"Themes by group{basis}", _with_groups(findings, each)
 
     rows: list[list[Cell]] = [
-        [x.theme, "complaint" if x.is_a_complaint else "praise", x.part, x.group, x.date]
+        [x.theme, kinds_of_quotes(themes)[x.is_a_complaint], x.part, x.group, x.date]
         for _, own in sorted(Quotations(themes).by_theme().items())
         for x in own
     ]

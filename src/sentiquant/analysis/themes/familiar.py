@@ -10,6 +10,7 @@ from scipy import sparse
 from sentiquant.analysis.themes.words import Words
 
 _TELLING_LENGTH = 40  # letters; a shorter text says little more than its theme's name
+_RUNNING_ON = 120  # letters; a longer one is mostly about several things
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,11 @@ class FamiliarWords:
         lengths = np.fromiter(map(len, words.spellings), float, len(words.spellings))
         familiar = _has_word(words) @ (lengths * (self.spellings.get_indexer(words.spellings) >= 0))
         whole = np.bincount(words.rows, lengths[words.ids], len(words.texts))
-        return (familiar / _TELLING_LENGTH).clip(max=1) * familiar / whole.clip(1)
+        whole = whole.clip(1)
+        fullness, brevity = (
+            x.clip(max=1) for x in (familiar / _TELLING_LENGTH, _RUNNING_ON / whole)
+        )
+        return fullness * brevity * familiar / whole
 
 
 def _has_word(words: Words) -> sparse.csr_array:
