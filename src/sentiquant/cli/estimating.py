@@ -8,7 +8,6 @@ from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.bases.counted import UNCORRECTED
 from sentiquant.analysis.report.answers import answer_to
-from sentiquant.analysis.report.workbook import further_sheets
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.themes.file import write_themes
@@ -59,6 +58,8 @@ def _further_sheets(request: Request, findings: Findings, source: str) -> list[F
     if scale.ordered and scale.doubt_of_direction:
         say(f"The workbook gets no sheets that rank or compare. {scale.doubt_of_direction}")
         return []
+    from sentiquant.analysis.report.workbook import further_sheets  # Jinja is slow to import
+
     return further_sheets(findings, request.title, source)
 
 

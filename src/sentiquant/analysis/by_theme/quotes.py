@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.by_theme.scores import ThemeScores
+from sentiquant.analysis.by_theme.scores import ThemeScorer, ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
 from sentiquant.analysis.themes.parts import Parts
 from sentiquant.text.masking import LONGEST_QUOTATION, quotation
@@ -17,16 +17,17 @@ QUOTES_A_THEME = 3
 
 
 def quotes_of(
-    keys: pd.DataFrame, scores: ThemeScores, tones: Tones, count: int, *, of_whole_texts: bool
+    keys: pd.DataFrame, scores: ThemeScores, scorer: ThemeScorer, tones: Tones, count: int
 ) -> pd.DataFrame:
     """Up to `count` parts, not yet masked, for each of the keys, each `THEME` and each `SIDE`.
 
-    `ROW` is each one's position among the keys. If the sentiments are `of_whole_texts`, a part of a
+    `ROW` is each one's position among the keys. If the sentiments are of whole texts, a part of a
     long text may well say the opposite, so short texts are preferred.
     """
     parts, likeness = scores.matches.parts, scores.matches.likeness
     likeness = np.c_[likeness, np.zeros(len(likeness))]  # any part is as like `other` as the next
-    merit = (1 + likeness.clip(0)) * scores.matches.plainness[:, None]
+    plainness = scorer.matcher.familiar.plainness(scores.matches.words)
+    merit = (1 + likeness.clip(0)) * plainness[:, None]
     # The part is the one that is most like the theme or, of those alike, the plainest.
     rank = np.c_[likeness[:, :-1], merit[:, -1]]
     is_best = rank == parts.most(rank)[parts.rows]
@@ -35,7 +36,7 @@ def quotes_of(
     part = first_best[row, theme]
 
     sides = tones.classes(scores.toward[row, theme]) @ tones.by_side
-    sureness = sides.max(axis=1) / (parts.counts[row] if of_whole_texts else 1)
+    sureness = sides.max(axis=1) / (parts.counts[row] if scorer.gives_whole_texts_labels else 1)
     about = {
         THEME: theme,
         SIDE: sides.argmax(axis=1),

@@ -95,10 +95,7 @@ class ThemeCounting(Collector[ThemeTotals]):
     def _quotes(self, chunk: RawChunk, rows: np.ndarray, scores: ThemeScores) -> pd.DataFrame:
         """`DATE` is as the file spells it, since only the whole column can tell what it means."""
         keys, periods = chunk.keys[0].iloc[rows], chunk.grouping.periods
-        of_whole_texts = self.scorer.gives_whole_texts_labels
-        quotes = quotes_of(
-            keys, scores, self.tones, self.quotes_a_side, of_whole_texts=of_whole_texts
-        )
+        quotes = quotes_of(keys, scores, self.scorer, self.tones, self.quotes_a_side)
         quoted = chunk.kept.table.iloc[rows[quotes.pop(ROW)]]
         return quotes.assign(**{DATE: periods.cells(quoted).array if periods else ""})
 

@@ -92,11 +92,11 @@ def _themes(request: Request, findings: Findings) -> Answer:
     """Each group's themes or, with `--explain` or `--pair`, the parts of one difference."""
     result = findings.result
     view, notes = result.views.measure, about_themes(result)
-    sides = choose_sides(result, findings.lead, request.pair)
+    lead = None if request.pair else findings.lead
+    sides = choose_sides(result, lead, request.pair)
     explanation = explain(result, sides) if sides else None
-    parts = None if request.pair else findings.parts
-    is_of_all_rows = findings.course and findings.lead is findings.course
-    blames = not (parts and is_of_all_rows and parts.may_be_the_mix_alone)
+    parts = findings.parts if lead and lead is findings.course else None
+    blames = not (parts and parts.may_be_the_mix_alone)
     in_words = explanation_in_words(result, explanation, blames=blames) if explanation else []
     if request.explain_by_themes or request.pair:
         if not explanation:

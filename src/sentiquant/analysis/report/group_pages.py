@@ -46,7 +46,13 @@ class BriefPage(NamedTuple):
 class GroupPages:
     """The groups that matter most get a full page, and the others a brief one."""
 
-    def __init__(self, findings: Findings, lines: list[Line], time: TimeAxis | None) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        lines: list[Line],
+        time: TimeAxis | None,
+        quotations: Quotations | None,
+    ) -> None:
         """`lines` are those of the groups that are shown, the worst first."""
         self._findings, self._result, self._time = findings, findings.result, time
         self._lines = {line.position: line for line in lines}
@@ -56,9 +62,9 @@ class GroupPages:
         themes, self._quotes = findings.themes_by_group, {}
         self.cells = ThemeCells(themes.figures, themes) if themes and findings.has_themes else None
         self._among_themes = np.full(len(self._groups), -1)
-        if themes and findings.themes:
+        if themes and quotations:
             self._among_themes = themes.figures.group_of(findings.ranking.breakdown.keys)
-            self._quotes = Quotations(findings.themes).by_group(themes)
+            self._quotes = quotations.by_group(themes)
 
     def featured(self, most: int) -> list[Line]:
         """The worst groups, those that changed most clearly, and the largest; the worst first."""

@@ -10,7 +10,7 @@ import numpy as np
 from sentiquant.analysis.answers.findings import Findings
 from sentiquant.analysis.answers.ranking import both_ends
 from sentiquant.analysis.answers.result import FEW_ROWS, Result
-from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED, ThemeFigures
+from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED
 from sentiquant.analysis.bases.counted import TRUE_LABELS
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import tables
@@ -64,8 +64,10 @@ def report_page(
 ) -> str:
     result, time = findings.result, _time_axis(findings.result)
     ranked, too_small = _ranking(findings)
-    pages = GroupPages(findings, ranked + too_small, time) if ranked or too_small else None
     themes = findings.themes
+    quotations = Quotations(themes) if themes else None
+    shown = ranked + too_small
+    pages = GroupPages(findings, shown, time, quotations) if shown else None
     sorting, sorting_hash = script("sorting.js")
     values: dict[str, Any] = {
         "title": title_of(result, title, source),
@@ -76,7 +78,7 @@ def report_page(
         "group_heading": tables.group_heading(result),
         "has_intervals": has_intervals(result),
         "few_rows": FEW_ROWS,
-        "has_more_groups": len(ranked + too_small) > _FEATURED,
+        "has_more_groups": len(shown) > _FEATURED,
         "opening": opening(findings),
         "notices": [*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
         "about_reading": Kind.READING.texts(result.notes),
@@ -84,8 +86,8 @@ def report_page(
         "ranked": ranked,
         "too_small": too_small,
         "trend": _trend(findings, time, pages) if time else None,
-        "themes": _themes(findings, themes, pages) if themes and findings.has_themes else None,
-        "quotes": Quotations(themes).by_theme() if themes else {},
+        "themes": _themes(findings, pages, quotations),
+        "quotes": quotations.by_theme() if quotations else {},
         "kinds": kinds_of_quotes(themes),
         "pages": pages,
         "method": method(findings, source),
@@ -93,7 +95,7 @@ def report_page(
         "sorting": sorting,
         "sorting_hash": sorting_hash,
         "axis": Axis.around,
-        "link": partial(_link, {line.name: line.position for line in ranked + too_small}),
+        "link": partial(_link, {line.name: line.position for line in shown}),
         "is_a_figure": lambda cell: isinstance(cell, Figure),
         "within": within,
     }
@@ -166,14 +168,18 @@ def _moves(findings: Findings) -> Table | None:
     return table._replace(rows=rows)
 
 
-def _themes(findings: Findings, figures: ThemeFigures, pages: GroupPages | None) -> Themes:
-    cells, change = ThemeCells(figures), findings.theme_change
+def _themes(
+    findings: Findings, pages: GroupPages | None, quotations: Quotations | None
+) -> Themes | None:
+    if not (findings.themes and findings.has_themes and quotations):
+        return None
+    cells, change = ThemeCells(findings.themes), findings.theme_change
     return Themes(
         tables.theme_table(cells),
         is_of_whole_texts(findings.result),
         by_group=_themes_by_group(pages, cells.order(0)) if pages else {},
         change=tables.theme_change_table(findings.result, change) if change else None,
-        change_quotes=Quotations(figures).in_the_change(change) if change else [],
+        change_quotes=quotations.in_the_change(change) if change else [],
     )
 
 

@@ -39,12 +39,12 @@ _PRIOR_BESIDE_GIVEN = np.array([0, 0, 0, 0, 0, 1])  # the last clue is the given
 
 class Matches(NamedTuple):
     parts: Parts
+    words: Words  # of the parts
     # Shaped (texts, themes):
     chances: np.ndarray  # of a mention
     strength: np.ndarray  # a text's main theme is the strongest that it mentions
     # Shaped (parts, themes):
     likeness: np.ndarray  # in log odds
-    plainness: np.ndarray  # of each part, as `FamiliarWords` has it
 
     def relevance(self) -> np.ndarray:
         """How much each part counts toward each theme. A text's parts add up to 1."""
@@ -126,8 +126,7 @@ class Matcher:
             by_meaning = clues.is_nearest & (clues.cosines > self._thresholds)
             chances = parts.most(by_meaning | (clues.phrases > 0)).astype(float)
         strength = parts.total(clues.phrases) + 1e-4 * (parts.most(clues.cosines) + chances)
-        plainness = self.familiar.plainness(clues.words)
-        return Matches(parts, chances, strength, likeness + clues.learnt, plainness)
+        return Matches(parts, clues.words, chances, strength, likeness + clues.learnt)
 
     def taught(
         self, texts: pd.Series, given: np.ndarray | None, mentioned: np.ndarray
