@@ -3,7 +3,6 @@
 A sentence that no pattern knows is an error, so no claim goes unjudged.
 """
 
-import html
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +11,7 @@ import numpy as np
 
 from benchmarks.claims.stories import NETS
 from benchmarks.claims.truth import ALL, Groups, Truth, group_in, months_in, sign, theme_gap
+from tests.reports import opening
 
 _WAYS = {"up": 1, "rose": 1, "rise": 1, "high": 1, "down": -1, "fell": -1, "fall": -1, "low": -1}
 _PIECES = {
@@ -52,12 +52,10 @@ class Change(NamedTuple):
 
 def sentences_of(page: str) -> list[tuple[str, str]]:
     """Each sentence of a report's opening, with its paragraph's topic."""
-    opening = re.search(r'(?s)<ul class="opening">(.*?)</ul>', page)[1]
-    paragraphs = re.findall(r"<b>(.*?)</b> <span[^>]*>(.*?)</span>", opening)
     return [
         (topic, sentence)
-        for topic, text in paragraphs
-        for sentence in html.unescape(text).removesuffix(".").split(". ")
+        for topic, text in opening(page).items()
+        for sentence in text.removesuffix(".").split(". ")
     ]
 
 

@@ -46,9 +46,9 @@ def without_addresses(text: str) -> str:
     return _EMAIL.sub(" ", text)
 
 
-def quotation(text: str, longest: int = LONGEST_QUOTATION) -> str:
+def quotation(text: str) -> str:
     """The text masked and then shortened: half a phone number would not be recognised."""
-    return shortened(masked(" ".join(text.split())), longest)
+    return shortened(masked(" ".join(text.split())), LONGEST_QUOTATION)
 
 
 def _masked_number(found: re.Match[str]) -> str:

@@ -15,7 +15,7 @@ from sentiquant.analysis.answers.stages import (
     possible_cuts,
     trimmed,
 )
-from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.grouping import series_name
 from sentiquant.inference.shapes import Series
 
 _LEAST_TURN = 0.25  # of the series' range, by which a turn goes beyond both its ends
@@ -100,7 +100,7 @@ class Course:
 
     @property
     def group_name(self) -> str | None:
-        return None if self.group.columns.empty else group_names(self.group)[0]
+        return series_name(self.breakdown.keys.iloc[self.start.lines[:1]])
 
 
 def overall_course(result: Result) -> Course | None:

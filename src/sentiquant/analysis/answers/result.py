@@ -28,9 +28,9 @@ FEW_ROWS = 30  # a figure of fewer is mostly chance
 CHANGE_WORDS = np.array(["down", "", "up"])
 
 
-def is_thin(evidence: Evidence) -> np.ndarray:
+def is_thin(units: np.ndarray) -> np.ndarray:
     """Whether each line has few independent rows, which it may have among many copies."""
-    return evidence.units_in_the_file.round() < FEW_ROWS
+    return units.round() < FEW_ROWS
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Breakdown:
 
     @cached_property
     def is_thin(self) -> np.ndarray:
-        return is_thin(self.evidence)
+        return is_thin(self.evidence.units_in_the_file)
 
     def periods_of(self, series: int) -> np.ndarray:
         return np.arange(*np.searchsorted(self.series, [series, series + 1]))
@@ -139,6 +139,20 @@ class Result:
     def key_columns(self) -> list[str]:
         """The group columns, and then any period's."""
         return list(self._columns(by_group=True, by_period=True))
+
+    @property
+    def period_keys(self) -> list[str]:
+        """Those of the periods that have a figure, in order. Undated rows are left out."""
+        if not self.period_column:
+            return []
+        keys = self.breakdown(self.views.measure, by_group=False).keys[self.period_column]
+        return [key for key in keys if key]
+
+    @property
+    def breakdowns_over_time(self) -> list[Breakdown]:
+        """The measure's: that of all rows, and then that of any groups."""
+        groupings = (False, True) if self.group_columns else (False,)
+        return [self.breakdown(self.views.measure, by_group=each) for each in groupings]
 
     def breakdown(
         self, view: View | None = None, *, by_group: bool = True, by_period: bool = True

@@ -140,7 +140,7 @@ class Spans:
 
     @cached_property
     def _is_thin(self) -> np.ndarray:
-        return is_thin(self._evidence)
+        return is_thin(self._evidence.units_in_the_file)
 
     @cached_property
     def _periods(self) -> pd.api.extensions.ExtensionArray:

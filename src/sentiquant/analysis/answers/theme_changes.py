@@ -14,7 +14,7 @@ from sentiquant.analysis.answers.theme_figures import COMPLAINED, PRAISED
 from sentiquant.analysis.answers.theme_gaps import A, ThemeFindings, ThemeGaps
 from sentiquant.analysis.by_theme.quotes import THEME
 from sentiquant.analysis.by_theme.tones import COMPLAINT
-from sentiquant.analysis.scan.grouping import group_names
+from sentiquant.analysis.scan.grouping import series_name
 from sentiquant.analysis.scan.totals import Totals
 
 _TINY = 1e-12
@@ -45,8 +45,7 @@ class ThemeChange(NamedTuple):
 
     @property
     def group_name(self) -> str | None:
-        group = self.sides.a.iloc[:1, :-1]
-        return None if group.columns.empty else group_names(group)[0]
+        return series_name(self.sides.a)
 
     @property
     def named(self) -> np.ndarray:
@@ -59,8 +58,7 @@ def find_surge(result: Result, overall: Course | None) -> ThemeChange | None:
     A quick search picks the likeliest, and the usual test then allows for all that were tried.
     Beside a change in all rows, a surge is told only if it is one group's own, and the clearer.
     """
-    groupings = (False, True) if result.group_columns else (False,)
-    tables = [result.breakdown(result.views.measure, by_group=each) for each in groupings]
+    tables = result.breakdowns_over_time
     searched = [(each, _rises(result, each)) for each in tables]
     breakdown, rises = max(searched, key=lambda each: each[1].max())
     if overall and (breakdown is overall.breakdown or rises.max() <= overall.strength):

@@ -86,7 +86,7 @@ class ThemeFigures:
     @property
     def is_thin(self) -> np.ndarray:
         """For each group."""
-        return is_thin(self._of_all_texts)
+        return is_thin(self._of_all_texts.units_in_the_file)
 
     @cached_property
     def mentions_a_text(self) -> np.ndarray:

@@ -64,14 +64,12 @@ def _about_changes(findings: Findings) -> list[str]:
     if not result.periods:
         return []
     name = result.periods.name
-    groupings = (False, True) if result.group_columns else (False,)
-    tables = [result.breakdown(result.views.measure, by_group=each) for each in groupings]
     return [
         f"A figure for several {name}s is the mean of theirs, weighted by their texts. A change "
         "is told if it is more than chance, allowing for the number of comparisons. The "
         "intervals on either side may still overlap, as they hold an error that both share.",
         f"A {name} with under {FEW_ROWS} different texts is thin, and nothing is said of it alone.",
-        *filter(None, map(could_miss, tables)),
+        *filter(None, map(could_miss, result.breakdowns_over_time)),
     ]
 
 

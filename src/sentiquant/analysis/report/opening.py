@@ -33,6 +33,11 @@ def title_of(result: Result, title: str | None, source: str) -> str:
     return (title or f"Opinion in {source}") + ", uncorrected" * _is_uncorrected(result)
 
 
+def notices(result: Result) -> list[str]:
+    """The reasons for doubt, which follow the opening."""
+    return [*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)]
+
+
 def opening(findings: Findings) -> list[Paragraph]:
     result = findings.result
     if not len(findings.overall.estimated):
@@ -153,12 +158,11 @@ def _who_moved(findings: Findings, course: Course) -> list[str]:
 def _no_change(result: Result) -> str:
     periods = result.periods
     assert periods
-    overall = result.breakdown(result.views.measure, by_group=False)
-    dated = [key for key in overall.keys.iloc[:, -1] if key]
+    dated = result.period_keys
     if len(dated) < 2:
         return f"The texts span fewer than two {periods.name}s, so no change can be told."
     when = periods_name(periods, dated[0], dated[-1])
-    return f"{capitalised(overall.view.in_words)} shows no clear rise or fall ({when})."
+    return f"{capitalised(result.views.measure.in_words)} shows no clear rise or fall ({when})."
 
 
 def _trust(findings: Findings) -> list[str]:

@@ -27,7 +27,7 @@ from sentiquant.analysis.report.lines import (
     period_lines,
 )
 from sentiquant.analysis.report.method import method
-from sentiquant.analysis.report.opening import opening, title_of
+from sentiquant.analysis.report.opening import notices, opening, title_of
 from sentiquant.analysis.report.quotations import Quotations, Quote, kinds_of_quotes
 from sentiquant.analysis.report.style import render, script
 from sentiquant.analysis.report.tables import GroupName, Table, ThemeCells
@@ -80,7 +80,7 @@ def report_page(
         "few_rows": FEW_ROWS,
         "has_more_groups": len(shown) > _FEATURED,
         "opening": opening(findings),
-        "notices": [*Kind.SYNTHETIC.texts(result.notes), *Kind.DOUBT.texts(result.notes)],
+        "notices": notices(result),
         "about_reading": Kind.READING.texts(result.notes),
         "overall": overall_lines(result),
         "ranked": ranked,
@@ -126,10 +126,8 @@ def _has_room_for_shares(result: Result, lines: int) -> bool:
 
 
 def _time_axis(result: Result) -> TimeAxis | None:
-    if not result.periods:
-        return None
-    days = [key for key in result.breakdown(by_group=False).keys.iloc[:, -1] if key]
-    return TimeAxis.of(days, result.periods) if days else None
+    days = result.period_keys
+    return TimeAxis.of(days, result.periods) if result.periods and days else None
 
 
 def _trend(findings: Findings, time: TimeAxis, pages: GroupPages | None) -> Trend:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.result import FEW_ROWS, Result
+from sentiquant.analysis.answers.result import Result, is_thin
 from sentiquant.analysis.report.axes import Axis, TimeAxis
 from sentiquant.analysis.report.lines import Figure
 
@@ -31,8 +31,8 @@ class Sketches:
         points = (
             pd.DataFrame(sums)[kept].groupby([group[kept], slots // self.periods_a_point]).sum()
         )
-        values, is_thin = points["total"] / points["weight"], points["units"].round() < FEW_ROWS
-        figures = [Figure(cells.view, x, is_thin=y) for x, y in zip(values, is_thin, strict=True)]
+        values, thin = points["total"] / points["weight"], is_thin(points["units"].to_numpy())
+        figures = [Figure(cells.view, x, is_thin=y) for x, y in zip(values, thin, strict=True)]
         self.axis = Axis.around(figures)
 
         self._points: dict[int, list[tuple[int, Figure]]] = {}

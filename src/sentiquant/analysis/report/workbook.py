@@ -10,7 +10,7 @@ from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.report import tables
 from sentiquant.analysis.report.lines import Figure, Line, group_lines, overall_lines, period_lines
 from sentiquant.analysis.report.method import method
-from sentiquant.analysis.report.opening import opening, title_of
+from sentiquant.analysis.report.opening import notices, opening, title_of
 from sentiquant.analysis.report.quotations import Quotations, kinds_of_quotes
 from sentiquant.analysis.report.tables import Cell, Table, ThemeCells
 from sentiquant.analysis.report.wording import capitalised
@@ -29,10 +29,9 @@ def further_sheets(findings: Findings, title: str | None, source: str) -> list[F
 
 
 def _tables(findings: Findings, title: str, source: str) -> Iterator[tuple[str, Table]]:
-    result, notes = findings.result, findings.result.notes
+    result = findings.result
     said: list[list[Cell]] = [[each.topic, each.text] for each in opening(findings)]
-    doubts = [*Kind.SYNTHETIC.texts(notes), *Kind.DOUBT.texts(notes)]
-    said += [["Note", masked(doubt)] for doubt in doubts]
+    said += [["Note", masked(notice)] for notice in notices(result)]
     yield "Opening", Table(["Topic", title], said)
 
     if result.group_columns:
@@ -52,7 +51,7 @@ def _tables(findings: Findings, title: str, source: str) -> Iterator[tuple[str, 
         yield "Stages by group", tables.group_stage_table(result, findings.group_courses)
     yield from _theme_tables(findings)
 
-    paragraphs = [*method(findings, source), *Kind.READING.texts(notes)]
+    paragraphs = [*method(findings, source), *Kind.READING.texts(result.notes)]
     yield "Method", Table(["How these figures were made"], [[masked(x)] for x in paragraphs])
 
 

@@ -82,6 +82,12 @@ def group_names(keys: pd.DataFrame) -> list[str]:
     return [" · ".join(key or "(none)" for key in own) or "All rows" for own in keys.to_numpy()]
 
 
+def series_name(keys: pd.DataFrame) -> str | None:
+    """The name of the group whose periods these are, or None if they are those of all rows."""
+    group = keys.iloc[:1, :-1]
+    return None if group.columns.empty else group_names(group)[0]
+
+
 def span_name(keys: pd.DataFrame) -> str:
     """The name of one group, or of a run of its periods."""
     first = group_names(keys.iloc[:1])[0]

@@ -35,8 +35,6 @@ def periods_name(periods: Periods, first: str, last: str) -> str:
 
 def next_period(periods: Periods, key: str) -> str:
     """The key of the period that follows on the calendar, whether or not it has rows."""
-    if periods.split_at:
-        return SIDES[1]
     return (pd.Period(key, FREQUENCIES[periods.name]) + 1).start_time.date().isoformat()
 
 
