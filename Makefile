@@ -74,10 +74,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[encoders]'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[encoders,llm]'
 	@touch $@
 
 # Compiling every module of every library would take a minute. The tests compile what they import.
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev,encoders,cluster]'
+	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev,encoders,cluster,llm]'
 	@touch $@ .venv/.installed

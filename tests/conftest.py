@@ -10,6 +10,7 @@ from hypothesis import settings
 from sqlalchemy import Engine, event
 
 from tests import workspaces
+from tests.llm_server import KEY, StandIn
 from tests.preloading import preloaded_command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -20,6 +21,8 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 for name in ("MLFLOW_TRACKING_URI", "SENTIQUANT_SCHEDULER", "SENTIQUANT_STUDIES", "DVC_ROOT"):
     os.environ.pop(name, None)
 os.environ["SENTIQUANT_CACHE"] = "off"  # nor their cache; `score_cache` gives a test its own
+for name in [name for name in os.environ if name.startswith("OPENAI_")]:  # nor their LLM
+    del os.environ[name]
 os.environ["SENTIQUANT_THEME_ENCODER"] = "none"  # which would be downloaded
 
 # Containers often turn bytecode off, and each process would then compile the source again.
@@ -47,6 +50,15 @@ def wait_for_no_disk(connection, _):
 def score_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SENTIQUANT_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache" / "scores.sqlite"
+
+
+@pytest.fixture
+def llm_server(monkeypatch):
+    """A stand-in on this machine, which `--model llm:NAME` then asks."""
+    with StandIn() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sentiquant.analysis.request import Request
+from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.column_scale import asked_scale
 from sentiquant.analysis.scorers.hub import HUB_PREFIX, OFF_THE_SHELF, open_hub_scorer
+from sentiquant.analysis.scorers.llm.scorer import open_llm_scorer
 from sentiquant.analysis.scorers.trained import TrainedScorer, cache_for
 from sentiquant.data.themes import THEME_PARTS, theme_tasks
 from sentiquant.errors import InputError, NoWorkspaceError
@@ -36,6 +37,8 @@ class NoModelError(InputError):
 def open_model(request: Request) -> Scorer | None:
     """The request's model, which is by default the champion. None if a column is to answer."""
     scale, cache = asked_scale(request), not request.no_cache
+    if request.instructions and not is_an_llm(request.model):
+        raise InputError("--instructions is for --model llm:NAME. No other model reads them.")
     if name := hub_name(request.model):
         precision, allow_pickle = request.precision or "float32", request.allow_pickle
         return open_hub_scorer(
@@ -46,6 +49,8 @@ def open_model(request: Request) -> Scorer | None:
             "--precision is for --model off-the-shelf or hf:NAME. A model that you train "
             "takes it from `precision` in params.yaml."
         )
+    if is_an_llm(request.model):
+        return open_llm_scorer(request)
     if request.column:
         return None
     predictor, name, theme_openers = find_model(request.model)
@@ -81,6 +86,11 @@ def hub_name(model: str | Path | None) -> str | None:
 
 
 def find_model(model: str | Path | None) -> FoundModel:
+    if is_an_llm(model):
+        raise InputError(
+            f"{model} is an LLM, and this needs a trained model. `sentiquant init --teacher "
+            f"{model}` trains one on its answers."
+        )
     folder = Path(model or "")
     if model and (saved := saved_folder(folder)):
         parts = {part: (saved / part).resolve() for part in THEME_PARTS}

@@ -196,7 +196,7 @@ def test_a_long_run_is_announced_with_its_distinct_texts(stars, monkeypatch, cap
         raise KeyboardInterrupt(message)
 
     monkeypatch.setattr(forecast, "WORTH_SAYING", 0)
-    monkeypatch.setattr("sentiquant.analysis.run.say", stop)
+    monkeypatch.setattr("sentiquant.analysis.scan.forecast.say", stop)
     texts = pd.DataFrame({"text": [f"order {row % 20_000}" for row in range(60_000)]})
     with pytest.raises(KeyboardInterrupt, match=r"about (19|20|21),000 texts takes.*--sample 200"):
         sentiquant.load(stars).quantify(texts)

@@ -16,7 +16,8 @@ _HEAD_BYTES = 10_000
 
 def check_outputs(request: Request, file: str | None = None) -> None:
     """`file` is the one that is analysed, unless that is a DataFrame."""
-    inputs = [file, request.aspects, request.themes, *(request.audit or []), *(request.after or [])]
+    sheets = [*(request.audit or []), *(request.after or [])]
+    inputs = [file, request.aspects, request.themes, request.instructions, *sheets]
     outputs = [request.output, request.report, request.save, request.rows]
     _keep_apart([each for each in inputs if isinstance(each, str | Path)], outputs)
 

@@ -17,6 +17,7 @@ from sentiquant.errors import InputError
 LEVEL = 0.9  # how often an interval should hold
 WIDTH = 0.1  # how wide an audit's intervals should be
 LABELS_FOR_THEMES = 200  # how many a first audit of themes is advised to have
+LLM_PREFIX = "llm:"
 
 # The commands that take an option.
 _ESTIMATES = {"quantify", "compare", "themes"}
@@ -48,8 +49,8 @@ class Request:
     command: str = "quantify"
 
     model: str | Path | None = SCORER.option(
-        "off-the-shelf, hf:ORG/NAME or hf:FOLDER; or a trained NAME, NAME@alias, NAME/3 or "
-        "folder. Default: the champion.",
+        "off-the-shelf, hf:ORG/NAME, hf:FOLDER or llm:NAME; or a trained NAME, NAME@alias, NAME/3 "
+        "or folder. Default: the champion.",
         commands=_ALL,
         flag_type=_TEXT,
     )
@@ -73,8 +74,13 @@ class Request:
         "For off-the-shelf or hf:. int8 is faster on a CPU, and nearly as accurate."
     )
     allow_pickle: bool = SCORER.option("Let hf: load a pytorch_model.bin.", default=False)
+    instructions: str | Path | None = SCORER.option(
+        "For llm:. A text file with your guidelines for labelling.", flag_type=_PATH
+    )
+    token_limit: int = SCORER.option("For llm:. The most tokens to use.", default=5_000_000)
+    concurrency: int = SCORER.option("For llm:. How many requests run at once.", default=32)
     no_cache: bool = SCORER.option(
-        "Neither read nor keep an encoder's scores.", default=False, in_python=False
+        "Neither read nor keep slow models' scores.", default=False, in_python=False
     )
 
     text: str | None = _FILE.option("The column with the texts.")
@@ -264,6 +270,8 @@ class Request:
             ("--seed", self.sheet_seed, 0),
             ("--examples", self.examples, 0),
             ("--workers", self.workers, 1),
+            ("--token-limit", self.token_limit, 1),
+            ("--concurrency", self.concurrency, 1),
         ):
             if count is not None and not (isinstance(count, Integral) and count >= least):
                 raise InputError(f"{flag} is a whole number from {least} up, not {count!r}.")
@@ -297,6 +305,10 @@ class Request:
             raise InputError("Name what to compare: groups with --by, or periods with --date.")
         if len(self.pair) not in (0, 2):
             raise InputError("Name two groups, as in --pair A --pair B, or none.")
+
+
+def is_an_llm(model: object) -> bool:
+    return isinstance(model, str) and model.startswith(LLM_PREFIX)
 
 
 def options_of(*commands: str) -> list[Option]:

@@ -35,19 +35,24 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.basis import Basis
 from sentiquant.analysis.scan.checks import DateCheck, WhereCheck
 from sentiquant.analysis.scan.column_cells import ColumnCells
-from sentiquant.analysis.scan.forecast import SAMPLE_ADVICE, TextCounter, TextSketch, forecast
+from sentiquant.analysis.scan.forecast import (
+    SAMPLE_ADVICE,
+    TextCounter,
+    TextSketch,
+    forecast,
+    saying_what_was_used,
+)
 from sentiquant.analysis.scan.grouping import Grouping
 from sentiquant.analysis.scan.passes import Collected, Collector, Pass
 from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.reader import Reader
-from sentiquant.analysis.scan.sampling import Sample, Sampler
+from sentiquant.analysis.scan.sampling import Lots, Sample, Sampler
 from sentiquant.analysis.scan.scoring_pass import Scoring
 from sentiquant.analysis.scan.views import Views, views_of
 from sentiquant.analysis.scan.workers import ALONE, Workers
 from sentiquant.analysis.scorers.base import TEXTS, Description, Inputs, Scorer, suggesting_a_scale
 from sentiquant.analysis.scorers.column import column_inputs, open_column
 from sentiquant.analysis.scorers.column_scale import asked_scale
-from sentiquant.console import say
 from sentiquant.files.parts import Parts
 from sentiquant.files.source import Table
 
@@ -77,16 +82,23 @@ class Run:
 
     def estimate(self) -> Result:
         """The shares, and their intervals, for `quantify`, `compare` and `themes`."""
-        scoring, themes, reader, notes = self._plan
-        wanted: list[Collector] = [scoring, themes] if themes else [scoring]
-        collected = Pass(wanted, reader, self._grouping).run(self.table, self.workers)
+        with saying_what_was_used(self.model):
+            scoring, themes, reader, notes = self._plan
+            wanted: list[Collector] = [scoring, themes] if themes else [scoring]
+            collected = Pass(wanted, reader, self._grouping).run(self.table, self.workers)
         scored, by_theme = collected[scoring], (themes, collected[themes]) if themes else None
         notes = [*scored.tally.notes(reader), *notes]
         return Result(self.request, scoring, scored, by_theme, self._grouping, notes)
 
     def rows_with_themes(self) -> Iterator[pd.DataFrame]:
-        assert self._plan.themes
-        return rows_with_themes(self.table, self._plan.themes)
+        """Every row is scored for this, even if the estimate took a sample."""
+        with saying_what_was_used(self.model):
+            scoring, themes, reader, _ = self._plan
+            assert themes
+            if scoring.sample and (counter := self._text_counter(with_parts=True)):
+                counted = Pass([counter], reader, self._grouping).run(self.table, self.workers)
+                self._forecast(counted[counter], scoring.basis.scorer)
+            yield from rows_with_themes(self.table, themes)
 
     @cached_property
     def _plan(self) -> _Plan:
@@ -110,16 +122,24 @@ class Run:
             periods.check(dates_seen)
         with suggesting_a_scale(scorer.description):
             labels = audit.labels(collected[audit], scorer.description, reader) if audit else None
-        basis = self._basis(scorer, reader, labels)
-        sample = self._sample(sampler, first, labels, dates_seen) if sampler else None
-        if counter:
-            self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
+            matching = choice.matching(collected, reader, scorer) if choice else None
+        scorer = matching.scorer if matching else scorer
+        sample, drawn = None, None
+        if sampler:
+            sample, drawn = self._sample(sampler, collected[sampler], labels, dates_seen)
+        if cache := scorer.description.cache:  # this comes before any text is scored
+            texts = collected[counter] if counter else TextSketch.of(drawn, cache)
+            if labels:
+                texts = texts.joined(TextSketch.of(labels.rows, cache))
+            self._forecast(texts, scorer, SAMPLE_ADVICE if counter else "")
 
         if request.sample and not sample:
             notes += Kind.READING.notes("A column needs no --sample, so every row is counted.")
-        scoring = Scoring(basis, views, sample)
+        scoring = Scoring(self._basis(scorer, reader, labels), views, sample)
+        if not (choice and matching):
+            return _Plan(scoring, None, reader, notes)
         with suggesting_a_scale(scorer.description):
-            themes = choice.counting(collected, reader, scoring, labels) if choice else None
+            themes = choice.counting(collected, matching, scoring, labels)
         return _Plan(scoring, themes, reader, notes)
 
     def predict(self, parts: Parts | None = None) -> Predictions:
@@ -141,7 +161,8 @@ class Run:
         scorer, _, collected, notes = self._prepare(filter_alone, counter)
         if counter:
             self._forecast(collected[counter], scorer)
-        return evaluate(LabelledRows.of(request, self.table, scorer.description), scorer, notes)
+        with saying_what_was_used(scorer):
+            return evaluate(LabelledRows.of(request, self.table, scorer.description), scorer, notes)
 
     def draw(self) -> Drawn:
         """A sheet to label. No row is scored."""
@@ -228,19 +249,17 @@ class Run:
         return Sampler(self.request.sample, self.request.sample_seed, is_slow, places)
 
     def _sample(
-        self, sampler: Sampler, first: Prepared, labels: Labels | None, dates: DatesSeen
-    ) -> Sample:
-        lots = first.collected[sampler]
+        self, sampler: Sampler, lots: Lots, labels: Labels | None, dates: DatesSeen
+    ) -> tuple[Sample, pd.DataFrame]:
         is_audited = labels.has(lots.perhaps_audited) if labels else np.zeros(0, dtype=bool)
-        sample, drawn = sampler.draw(lots, is_audited, self._grouping.periods, dates)
-        if cache := first.scorer.description.cache:
-            self._forecast(TextSketch.of(drawn, cache), first.scorer)
-        return sample
+        return sampler.draw(lots, is_audited, self._grouping.periods, dates)
 
     def _text_counter(self, *, with_parts: bool = False) -> TextCounter | None:
         if not (self.model and (cache := self.model.description.cache)):
             return None
-        return TextCounter(cache, texts_and_parts) if with_parts else TextCounter(cache)
+        if with_parts and not self.model.description.llm:  # which codes whole texts
+            return TextCounter(cache, texts_and_parts)
+        return TextCounter(cache)
 
     def _checked_views(self, scorer: Description, audit: LabelSource | None) -> Views:
         views = views_of(self.request, scorer.scale)
@@ -260,5 +279,4 @@ class Run:
         return UncorrectedBasis(scorer, request.level)
 
     def _forecast(self, texts: TextSketch, scorer: Scorer, advice: str = "") -> None:
-        if message := forecast(texts, scorer, on_workers=bool(self.workers.scheduler)):
-            say(f"{message} {advice}".rstrip())
+        forecast(texts, scorer, advice, on_workers=bool(self.workers.scheduler))

@@ -25,9 +25,10 @@ from sentiquant.scales import Label
 def load(model: str | Path | None = None, *, cache: bool = True, **options: Any) -> Model:
     """Load a model: by default, the workspace's champion.
 
-    `model` is `off-the-shelf`, `hf:ORG/NAME` or `hf:FOLDER`, or a trained `NAME`, `NAME@alias`,
-    `NAME/3` or folder. In its place, name a column of each frame: `predicted` holds answers such as
-    an LLM's, and `label` true labels. `scale` is your own labels in order, or a range: `"-1..1"`.
+    `model` is `off-the-shelf`, `hf:ORG/NAME`, `hf:FOLDER` or `llm:NAME`, or a trained `NAME`,
+    `NAME@alias`, `NAME/3` or folder. In its place, name a column of each frame: `predicted` holds
+    another model's answers, and `label` true labels. `scale` is your own labels in order, or a
+    range: `"-1..1"`.
     """
     request = Request(model=model, no_cache=not cache, **options)
     try:

@@ -62,7 +62,8 @@ def write_sheet(flags: Flags, file: str) -> None:
         say(f"Then give the sheet to `quantify --audit`{same}.")
     if path:
         remember(options, sheet.ids, path)
-        scored_file = file if model or request.predicted else None
+        can_be_scored = (model and not model.description.llm) or request.predicted
+        scored_file = file if can_be_scored else None
         command = next_steps.to_label(sheet.name, scored_file, has_scale="labels" in options)
         say(f"To fill it in with your browser:\n  {command}")
 

@@ -11,7 +11,7 @@ from sentiquant.analysis.audit.labelling.server import Guidance, serve_page
 from sentiquant.analysis.audit.labelling.widths import Widths
 from sentiquant.analysis.audit.options import SheetOptions, overridden, recall, remember
 from sentiquant.analysis.audit.sheet import Sheet, read_sheets
-from sentiquant.analysis.request import Request
+from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.analysis.scorers.column_scale import asked_scale
@@ -42,7 +42,10 @@ def label_sheet(flags: Flags, path: Path, file: str | None, host: str, port: int
 
     scorer, widths = None, None
     has_a_scale = request.scale or "labels" in options
-    if file:
+    if is_an_llm(request.model) and "model" not in flags:  # a sheet's options alone send no text
+        if file or options.get("shows_intervals"):
+            say(f"To see how wide the intervals are, give --model {request.model} and --file.")
+    elif file:
         scorer, widths = _follow_widths(request, file, sheet)
     elif file is None and options.get("shows_intervals"):
         scorer, widths = _resume_widths(request, options.get("file", ""), sheet)

@@ -9,7 +9,7 @@ from math import ceil
 from pathlib import Path
 
 from sentiquant.analysis.option import Option, as_list
-from sentiquant.analysis.request import LABELS_FOR_THEMES, options_of
+from sentiquant.analysis.request import LABELS_FOR_THEMES, is_an_llm, options_of
 from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.cli.flags import Flags
 from sentiquant.console import without_secrets
@@ -56,6 +56,8 @@ def to_correct(
         flags = flags | {"text": _likeliest_texts(table)}
     remembered = options_of("audit", "label")
     for_the_page = [each for each in options_of("label") if each not in remembered]
+    if is_an_llm(flags.get("model")):  # which is used only where the user names it
+        for_the_page += [each for each in remembered if each.name == "model"]
     total = LABELS_FOR_THEMES if command == "themes" else LABELS_TO_START_WITH
     drawing = ["--total", str(total), "--output", SHEET]
     if command == "themes" and "themes" in flags:

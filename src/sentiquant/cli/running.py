@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentiquant.analysis.notes import Note, in_order
 from sentiquant.analysis.outputs import check_outputs
-from sentiquant.analysis.request import Request
+from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.scan.workers import start_workers
 from sentiquant.analysis.scorers.base import Scorer
@@ -39,7 +39,11 @@ def announced_model(request: Request, source: Source) -> Scorer | None:
 
 @contextmanager
 def running(request: Request, source: Source) -> Iterator[Run]:
-    with start_workers(request.workers, request.scheduler) as workers:
+    count, scheduler = request.workers, request.scheduler
+    if is_an_llm(request.model) and (count or scheduler):  # and the key stays on this machine
+        say("An LLM needs no workers. --concurrency sets how many requests run at once.")
+        count = scheduler = None
+    with start_workers(count, scheduler) as workers:
         yield Run(request, source, announced_model(request, source), workers)
 
 

@@ -1,4 +1,4 @@
-"""A cache of encoders' scores, in one SQLite file in the user's cache folder.
+"""A cache of slow scorers' answers, in one SQLite file in the user's cache folder.
 
 It maps a hash of the model and the text to the scores. It holds no text, and is safe to delete.
 """
@@ -45,8 +45,8 @@ class ScoreCache:
         return ["text", "aspect"] if self.reads_aspect else ["text"]
 
     def holds(self, rows: pd.DataFrame) -> np.ndarray:
-        keys = self._keys(rows)
-        found = self._read(keys)
+        keys = self.keys(rows)
+        found = self.read(keys)
         return np.array([key in found for key in keys], dtype=bool)
 
     def scores(
@@ -55,24 +55,24 @@ class ScoreCache:
         """The rows' scores. Any that aren't cached are computed in steps, and saved after each."""
         if rows.empty:
             return compute(rows)
-        keys = self._keys(rows)
-        found = self._read(keys)
+        keys = self.keys(rows)
+        found = self.read(keys)
         lengths = rows["text"].str.len().to_numpy()
         lacking = {key: row for row, key in enumerate(keys) if key not in found}
         for step in _steps(np.fromiter(lacking.values(), int), lengths):
             scores = compute(rows.iloc[step]).astype("<f8")
             new = {keys[row]: each.tobytes() for row, each in zip(step, scores, strict=True)}
-            self._write(new)
+            self.write(new)
             found |= new
         in_order = bytearray().join(found[key] for key in keys)
         return np.frombuffer(in_order, "<f8").reshape(len(rows), -1)
 
-    def _keys(self, rows: pd.DataFrame) -> list[bytes]:
+    def keys(self, rows: pd.DataFrame) -> list[bytes]:
         cells = zip(*(rows[column].tolist() for column in self.key_columns), strict=True)
         wholes = (ascii((_REVISION, self.identity, *each)) for each in cells)
         return [hashlib.sha256(whole.encode()).digest()[:16] for whole in wholes]
 
-    def _read(self, keys: list[bytes]) -> dict[bytes, bytes]:
+    def read(self, keys: list[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if self.on and (path := _path()) and os.path.exists(path):  # noqa: PTH110 (it can't raise)
             with _warning_on_failure(path), closing(_connect(path)) as database:
@@ -83,7 +83,7 @@ class ScoreCache:
                     found.update(database.execute(query, some))
         return found
 
-    def _write(self, scores: dict[bytes, bytes]) -> None:
+    def write(self, scores: dict[bytes, bytes]) -> None:
         if self.on and (path := _path()):
             with _warning_on_failure(path), closing(_connect(path)) as database:
                 with database:

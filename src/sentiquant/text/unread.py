@@ -1,4 +1,4 @@
-"""How much of a text a model can't read."""
+"""How much of a text a model can't read, or won't answer for."""
 
 import re
 import unicodedata
@@ -14,7 +14,10 @@ from sentiquant.text.tokens import normalise
 class Unread(IntEnum):
     NOTHING = 0
     THE_END = 1  # it is too long
+    # No answer:
     MOST = 2  # it is in characters that the model doesn't know
+    REFUSED = 3  # by an LLM or its server
+    INVALID = 4  # an LLM wrote something else than it was asked for
 
 
 def unread_parts(too_long: np.ndarray, mostly_unknown: np.ndarray) -> np.ndarray:

@@ -17,7 +17,6 @@ from sentiquant.metrics.rows import score_rows
 from sentiquant.metrics.shares import group_means, tally_shares
 from sentiquant.quantify.counting import CC, PCC, Outputs
 from sentiquant.scales import Scale
-from sentiquant.text.unread import Unread
 
 
 class Evaluation(NamedTuple):
@@ -39,7 +38,7 @@ def evaluate(labelled: LabelledRows, scorer: Scorer, notes: list[Note]) -> Evalu
     for chunk in labelled.table.chunks(labelled.needed_columns):
         rows, set_aside = labelled.read(chunk)
         scores = score_on_the_scale(scorer, rows)
-        if (unreadable := scores.unread == Unread.MOST).any():
+        if (unreadable := scores.unanswered).any():
             rows, scores = rows[~unreadable], scores[~unreadable]
             set_aside["unreadable"] = int(unreadable.sum())
         trained_on = int(described.has_trained_on(rows).sum())

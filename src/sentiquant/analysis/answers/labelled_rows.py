@@ -87,6 +87,8 @@ class LabelledRows:
         picked, scale = self.columns.pick(chunk), self.scorer.scale
         with suggesting_a_scale(self.scorer):
             rows, set_aside = labelled_rows(picked, scale, self.table.name, self.placeholders)
+        if self.scorer.llm and "aspect" not in self.columns.needed:  # as in every other command
+            rows = rows.assign(aspect="")
         if not (answers := self.scorer.inputs.answer_column):
             return rows, set_aside
         usable = ~pd.DataFrame(unusable(picked, self.placeholders)).any(axis="columns")

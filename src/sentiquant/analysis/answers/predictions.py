@@ -8,6 +8,7 @@ import pandas as pd
 
 from sentiquant.analysis.notes import Note
 from sentiquant.analysis.scan.basis import ScoredChunk
+from sentiquant.analysis.scan.forecast import saying_what_was_used
 from sentiquant.analysis.scan.reader import Reader, free_name
 from sentiquant.analysis.scan.tally import Tally
 from sentiquant.analysis.scan.workers import Workers
@@ -93,7 +94,7 @@ class Predictions:
         # Rows that come back do so a chunk at a time, as a whole piece may not fit in memory.
         columns, in_parts = self.job.reader.needed_columns(), bool(self.job.parts)
         tasks = self.workers.run(self.job, self.table, columns, whole_pieces=in_parts)
-        with closing(tasks):
+        with saying_what_was_used(self.job.scorer), closing(tasks):
             for done in tasks:
                 rows, tally = done.result
                 self.tally += tally

@@ -36,8 +36,8 @@ def share_table(result: Result) -> pd.DataFrame:
     if result.survey.columns:
         table["effective_rows"] = column(breakdown.evidence.units_in_the_file[:, None], missing=0)
     table["blank"] = totals.row_counts.blank[group].astype(int)
-    if result.scorer.inputs.answer_column:
-        table["no_label"] = totals.row_counts.no_label[group].astype(int)
+    if result.scorer.inputs.answer_column or result.scorer.llm:
+        table["no_label"] = totals.row_counts.no_label[group].round().astype(int)
     if totals.row_counts.unreadable.any():
         table["unreadable"] = totals.row_counts.unreadable[group].round().astype(int)
     if result.period_column:

@@ -65,7 +65,7 @@ class AuditBasis(Basis[AuditSums]):
         where_columns = [name for each in labels.populations for name in each.where.columns]
         self.columns = reader.needed_columns(where_columns)
         has_an_answer = rows["answer"].notna().to_numpy() if reader.answers else True
-        misses = np.abs(scores.labels - y)[teaching & has_an_answer]
+        misses = np.abs(scores.labels - y)[teaching & has_an_answer & ~scores.unanswered]
         self._notes = AuditNotes.of(labels, fresh, misses, described, reader, level)
 
     def score(self, chunk: Chunk) -> ScoredChunk:

@@ -23,7 +23,8 @@ SheetOptions = dict[str, Any]  # by name, as they were typed
 
 _SUFFIX = ".options.json"
 _ALTERNATIVES = [{"model", "predicted"}, {"aspect", "aspects"}, {"every", "split_at"}]
-_PATHS = {"file", "model", "aspects", "themes", "audit", "after"}
+_OF_A_MODEL = {"precision", "instructions", "token_limit", "concurrency"}
+_PATHS = {"file", "model", "instructions", "aspects", "themes", "audit", "after"}
 
 
 def _model(name: str, command: str, **further: Any) -> Any:
@@ -59,7 +60,7 @@ def overridden(remembered: SheetOptions, given: Mapping[str, Any]) -> SheetOptio
     """A given option also replaces its alternative, as `--model` does `--predicted`."""
     replaced = {name for names in _ALTERNATIVES if names & given.keys() for name in names}
     if "model" in replaced:
-        replaced.add("precision")  # which was the earlier model's
+        replaced |= _OF_A_MODEL
     return {name: value for name, value in remembered.items() if name not in replaced} | {**given}
 
 

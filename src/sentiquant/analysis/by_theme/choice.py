@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Self
+from typing import NamedTuple, Self
 
 from sentiquant.analysis.audit.filled_sheets import FilledSheets
 from sentiquant.analysis.audit.labels import Labels
@@ -24,12 +24,26 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.passes import Collected, Collector
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.scoring_pass import Scoring
-from sentiquant.analysis.scorers.base import ThemeModels
+from sentiquant.analysis.scorers.base import Scorer, ThemeModels
+from sentiquant.analysis.scorers.llm.scorer import LlmScorer
 from sentiquant.analysis.themes.columns import columns_like, theme_columns
 from sentiquant.analysis.themes.file import read_themes
 from sentiquant.analysis.themes.frame import MOST_THEMES, Themes
+from sentiquant.analysis.themes.matching import Matcher
 from sentiquant.errors import InputError
 from sentiquant.files.source import Table
+
+
+class Matching(NamedTuple):
+    """The themes, and what tells which texts mention them. No text has been scored yet."""
+
+    matcher: Matcher
+    scorer: Scorer  # an LLM now codes the themes too
+    reader: Reader
+    coded: CodedThemes | None
+    models: ThemeModels | None
+    has_audited_columns: bool
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -65,10 +79,8 @@ class ThemeChoice:
     def collectors(self) -> list[Collector | None]:
         return [self.sample, self.cells, self.search]
 
-    def counting(
-        self, collected: Collected, reader: Reader, scoring: Scoring, labels: Labels | None
-    ) -> ThemeCounting:
-        request, described = self.request, scoring.basis.scorer.description
+    def matching(self, collected: Collected, reader: Reader, scorer: Scorer) -> Matching:
+        request, described = self.request, scorer.description
         seen = collected[self.cells] if self.cells else None
         in_columns = CodedThemes.of(seen.cells, described.scale, self.table_name) if seen else None
         # Columns that are filled in only where --audit-column is belong to that audit.
@@ -80,21 +92,30 @@ class ThemeChoice:
         models = None if coded else _if_they_know(described.theme_models, named)
         if models and named is None:
             named = Themes(dict.fromkeys(models.names, ()), "The themes are the model's own.")
-        matcher, how = make_matcher(collected[self.sample], named, request, reader)
-        scorer = ThemeScorer(matcher, scoring.basis, reader, coded, models)
-
-        tones, audit = Tones.of(described.scale, scoring.views.measure), None
-        if self.search:
-            labels = self.search.labels(collected[self.search], described, reader)
-        if labels and (self.sheets or are_labels):
-            audit = self._audit(labels.with_a_weight(), scorer, tones)
-            scorer = audit.scorer
-
+        llm = scorer if isinstance(scorer, LlmScorer) else None
+        matcher, how = make_matcher(collected[self.sample], named, request, reader, llm)
+        if llm and matcher.themes:
+            scorer, how = llm.coding(matcher.themes.phrases), f"They are coded by {described.name}."
         if models:
             how = f"They are matched by {models.mentions.description.name}."
         notes = [matcher.themes.origin, *([how] if matcher.themes and not coded else [])]
+        return Matching(matcher, scorer, reader, coded, models, are_labels, notes)
+
+    def counting(
+        self, collected: Collected, matching: Matching, scoring: Scoring, labels: Labels | None
+    ) -> ThemeCounting:
+        request, described, reader = self.request, matching.scorer.description, matching.reader
+        scorer = ThemeScorer(
+            matching.matcher, scoring.basis, reader, matching.coded, matching.models
+        )
+        tones, audit = Tones.of(described.scale, scoring.views.measure), None
+        if self.search:
+            labels = self.search.labels(collected[self.search], described, reader)
+        if labels and (self.sheets or matching.has_audited_columns):
+            audit = self._audit(labels.with_a_weight(), scorer, tones)
+            scorer = audit.scorer
         quotes = request.examples if request.command == "quantify" else QUOTES_A_THEME
-        return ThemeCounting(scoring, scorer, tones, audit, quotes, notes)
+        return ThemeCounting(scoring, scorer, tones, audit, quotes, matching.notes)
 
     def _named_themes(self, in_columns: CodedThemes | None) -> Themes | None:
         if in_columns and (self.request.theme_column or self.frame is None):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -30,8 +29,7 @@ def rows_with_themes(table: Table, counting: ThemeCounting) -> Iterator[pd.DataF
 
 
 def _with_themes(chunk: Chunk, counting: ThemeCounting) -> pd.DataFrame:
-    has_a_text = (chunk.answered_rows["text"] != "").to_numpy()
-    rows = counting.scoring.basis.score(replace(chunk, answered=chunk.answered[has_a_text]))
+    rows, _ = counting.with_themes(counting.scoring.basis.score(chunk))
     scores = counting.scorer.score(rows.answered_rows, rows.scores.probabilities)
     if audit := counting.audit:
         located = audit.labels.locate(rows)

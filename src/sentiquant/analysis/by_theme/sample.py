@@ -9,13 +9,15 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.sampling import lowest_hashes
+from sentiquant.analysis.scorers.llm.scorer import LlmScorer
 from sentiquant.analysis.themes.encoder import choose_encoder
-from sentiquant.analysis.themes.frame import Themes
+from sentiquant.analysis.themes.frame import OTHER, Themes
 from sentiquant.analysis.themes.matching import Matcher
 from sentiquant.analysis.themes.parts import Parts
 from sentiquant.analysis.themes.subjects import is_english
 from sentiquant.analysis.themes.vectors import WordVectors
 from sentiquant.analysis.themes.words import Words
+from sentiquant.spelling import one_spelling
 from sentiquant.text.masking import without_addresses
 
 _CHARACTERS_READ = 2000  # of each text
@@ -46,7 +48,11 @@ def _lowest(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def make_matcher(
-    sample: pd.DataFrame, themes: Themes | None, request: Request, reader: Reader
+    sample: pd.DataFrame,
+    themes: Themes | None,
+    request: Request,
+    reader: Reader,
+    llm: LlmScorer | None,
 ) -> tuple[Matcher, str]:
     """A matcher of these themes, or else of those that it finds; and how it matches, in words."""
     column = reader.answers
@@ -64,9 +70,21 @@ def make_matcher(
         names = sample.drop(columns=["text", "cell"], errors="ignore")
         found = find_themes(parts, words, names, vectors, encoder, request.count)
         origin = f"Themes were found in {len(sample):,} different texts."
+        if llm and found:
+            found = _renamed(found, llm.names_for(found))
+            origin += f" {llm.description.name} was asked to name them."
         themes = Themes(found, origin if found else "The texts are too few to find themes in.")
 
     how = f"They are matched by their phrases alone{why_none}."
     if encoder:
         how = f"They are matched by their phrases, and by meaning, as {encoder.name} has it."
     return Matcher.of(themes, words, vectors, encoder), how
+
+
+def _renamed(found: dict[str, list[str]], proposed: list[str]) -> dict[str, list[str]]:
+    """A theme keeps its own name if the proposed one is empty or taken."""
+    renamed, taken = {}, {"", OTHER, *map(one_spelling, found)}
+    for (own, phrases), name in zip(found.items(), proposed, strict=True):
+        renamed[own if one_spelling(name) in taken else name] = phrases
+        taken.add(one_spelling(name))
+    return renamed

@@ -11,6 +11,7 @@ from sentiquant.analysis.scan.basis import Basis
 from sentiquant.analysis.scan.passes import RawChunk
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scorers.base import ThemeModels
+from sentiquant.analysis.scorers.llm.scorer import LlmScorer
 from sentiquant.analysis.themes.frame import Themes
 from sentiquant.analysis.themes.matching import Matcher, Matches, is_likely
 from sentiquant.analysis.themes.parts import Parts
@@ -61,7 +62,7 @@ class ThemeScorer:
         if self.models:
             pairs = self.pairs(rows, wanted)
             toward[:, :-1][wanted] = self.models.sentiment.score(pairs).probabilities
-        elif not self.reader.answers:
+        elif not (self.reader.answers or self._llm):
             toward[:, :-1] = self._of_the_parts(rows, matches, of_the_whole, wanted)
         if coded:
             scale, has_label = self.basis.scorer.description.scale, ~np.isnan(coded.y)
@@ -70,7 +71,7 @@ class ThemeScorer:
         return ThemeScores.of(matches, matches.chances, toward)
 
     def given_chances(self, rows: pd.DataFrame, coded: Coded | None) -> np.ndarray | None:
-        """The chances of a mention that columns or a trained model give."""
+        """The chances of a mention that columns, an LLM or a trained model give."""
         if coded:
             return coded.mentioned.astype(float)
         if not self.models:
@@ -86,7 +87,18 @@ class ThemeScorer:
         return pd.DataFrame({"text": rows["text"].array[row], "aspect": names[theme]})
 
     def coded_in(self, rows: pd.DataFrame) -> Coded | None:
-        return self.coded.read(self.reader.theme_cells(rows)) if self.coded else None
+        """What columns or an LLM say of the themes. Where both do, the columns count."""
+        in_columns = self.coded.read(self.reader.theme_cells(rows)) if self.coded else None
+        if not self._llm:
+            return in_columns
+        y = self._llm.toward_themes(rows)
+        if in_columns is None:
+            return Coded(~np.isnan(y), y)
+        return in_columns._replace(y=np.where(np.isnan(in_columns.y), y, in_columns.y))
+
+    @property
+    def _llm(self) -> LlmScorer | None:
+        return self.basis.scorer if isinstance(self.basis.scorer, LlmScorer) else None
 
     def _of_the_parts(
         self, rows: pd.DataFrame, matches: Matches, of_the_whole: np.ndarray, wanted: np.ndarray

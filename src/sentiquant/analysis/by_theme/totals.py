@@ -11,7 +11,9 @@ from sentiquant.analysis.by_theme.audit import ThemeAudit
 from sentiquant.analysis.by_theme.quotes import DATE, ROW, THEME, most_typical, quotes_of
 from sentiquant.analysis.by_theme.scores import WORTH_SCORING, ThemeScorer, ThemeScores
 from sentiquant.analysis.by_theme.tones import Tones
+from sentiquant.analysis.scan.basis import ScoredChunk
 from sentiquant.analysis.scan.passes import Collector, RawChunk
+from sentiquant.analysis.scan.reader import Status
 from sentiquant.analysis.scan.scoring_pass import Scoring
 from sentiquant.analysis.scan.totals import Design, Totals, group_numbers
 from sentiquant.analysis.themes.frame import Themes
@@ -59,11 +61,9 @@ class ThemeCounting(Collector[ThemeTotals]):
     def collect(self, chunk: RawChunk) -> ThemeTotals:
         """The rows that a scored row stands for are taken to have its themes."""
         scored, design, totals = self.scoring.rows(chunk)
-        # A rating with no text has no theme, and is left out.
-        written = np.flatnonzero(scored.answered_rows["text"] != "")
-        rows = replace(scored, answered=scored.answered[written])
-        design, texts = design[written], totals[rows.answered]
-        scores = known = self.scorer.score(rows.answered_rows, scored.scores.probabilities[written])
+        rows, kept = self.with_themes(scored)
+        design, texts = design[kept], totals[rows.answered]
+        scores = known = self.scorer.score(rows.answered_rows, rows.scores.probabilities)
 
         audit_sums = None
         if self.audit:
@@ -77,6 +77,16 @@ class ThemeCounting(Collector[ThemeTotals]):
         mentions = self._mentions(texts.keys, design, scores)
         quotes = self._quotes(chunk, rows.answered, known)
         return ThemeTotals(texts.merged(), audit_sums, mentions.merged(), quotes)
+
+    def with_themes(self, scored: ScoredChunk) -> tuple[ScoredChunk, np.ndarray]:
+        """The rows whose themes can be told, and their positions among the answered ones.
+
+        A rating with no text has none. Only an audit can tell those of a text that an LLM left.
+        """
+        rows = scored.answered_rows
+        is_unknown = rows["status"].isin(Status.LEFT_BY_AN_LLM) & (self.audit is None)
+        kept = np.flatnonzero((rows["text"] != "") & ~is_unknown)
+        return replace(scored, answered=scored.answered[kept], scores=scored.scores[kept]), kept
 
     def add(self, earlier: ThemeTotals, later: ThemeTotals) -> ThemeTotals:
         audit_sums = None

@@ -17,6 +17,13 @@ from sentiquant.text.unread import Unread
 
 S = TypeVar("S", bound=Sums)
 
+_STATUSES = {
+    Unread.THE_END: Status.CUT,
+    Unread.MOST: Status.UNREADABLE,
+    Unread.REFUSED: Status.REFUSED,
+    Unread.INVALID: Status.INVALID,
+}
+
 
 @dataclass(frozen=True)
 class ScoredChunk(Chunk):
@@ -24,13 +31,13 @@ class ScoredChunk(Chunk):
 
     @classmethod
     def of(cls, chunk: Chunk, scores: Scores, *, is_audited: bool = False) -> Self:
-        """A text that the scorer can't read gets no answer, unless an audit corrects them all."""
-        answered, unreadable = chunk.answered, scores.unread == Unread.MOST
+        """A text that the scorer didn't answer is left out, unless an audit corrects them all."""
+        answered, unanswered = chunk.answered, scores.unanswered
         status = chunk.rows["status"].to_numpy(copy=True)
-        status[answered[scores.unread == Unread.THE_END]] = Status.CUT
-        status[answered[unreadable]] = Status.UNREADABLE
-        if not is_audited and unreadable.any():
-            scores, answered = scores[~unreadable], answered[~unreadable]
+        for unread, its_status in _STATUSES.items():
+            status[answered[scores.unread == unread]] = its_status
+        if not is_audited and unanswered.any():
+            scores, answered = scores[~unanswered], answered[~unanswered]
         marked = replace(chunk, rows=chunk.rows.assign(status=status), answered=answered)
         return cls(**vars(marked), scores=scores)
 

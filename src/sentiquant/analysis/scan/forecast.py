@@ -1,7 +1,8 @@
-"""How long a slow scorer will take over a table, said before it starts."""
+"""What a slow scorer will take over a table, in time or in tokens, said before it starts."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,14 +11,21 @@ import pandas as pd
 from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.sampling import lowest_hashes
 from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.analysis.scorers.llm.asking import Llm
+from sentiquant.console import say
 from sentiquant.runtime.score_cache import ScoreCache
 
 SAMPLE_ADVICE = "For shares, `quantify --sample 200` scores only 200 rows of each group and period."
+_STUDENT_ADVICE = (
+    "For so many texts, `sentiquant init NAME --data FILE --teacher MODEL` has this model label a "
+    "sample, and trains a fast one on its answers."
+)
 
 _KEPT = 1000  # texts; their number is then known to about 3%
 _WARM_UP, _TIMED = 4, 48  # texts, whose scores go into the cache
 _WORTH_TIMING = 100  # texts
 WORTH_SAYING = 30  # seconds
+_WORTH_A_STUDENT = 10_000  # texts
 
 
 class TextSketch(NamedTuple):
@@ -33,6 +41,10 @@ class TextSketch(NamedTuple):
     def of(cls, rows: pd.DataFrame, cache: ScoreCache) -> "TextSketch":
         hashes = pd.util.hash_pandas_object(rows[cache.key_columns], index=False).to_numpy()
         return cls(len(rows), lowest_hashes(rows[["text", "aspect"]].set_axis(hashes), _KEPT))
+
+    def joined(self, other: "TextSketch") -> "TextSketch":
+        lowest = lowest_hashes(pd.concat([self.lowest, other.lowest]), _KEPT)
+        return TextSketch(self.rows + other.rows, lowest)
 
     @property
     def distinct(self) -> float:
@@ -59,28 +71,61 @@ class TextCounter(Collector[TextSketch]):
         return TextSketch.of(self.rows_to_score(chunk), self.cache)
 
     def add(self, earlier: TextSketch, later: TextSketch) -> TextSketch:
-        lowest = lowest_hashes(pd.concat([earlier.lowest, later.lowest]), _KEPT)
-        return TextSketch(earlier.rows + later.rows, lowest)
+        return earlier.joined(later)
 
 
-def forecast(texts: TextSketch, scorer: Scorer, *, on_workers: bool) -> str | None:
-    """Time a few of the texts that the cache lacks. None if the wait is not worth a message."""
-    cache = scorer.description.cache
+def forecast(texts: TextSketch, scorer: Scorer, advice: str, *, on_workers: bool) -> None:
+    """Say what the texts that the cache lacks will take. Past an LLM's limit, refuse them."""
+    cache, llm = scorer.description.cache, scorer.description.llm
     assert cache
-    new = texts.lowest[~cache.holds(texts.lowest)]
+    new = texts.lowest[llm.lacks(texts.lowest) if llm else ~cache.holds(texts.lowest)]
+    if new.empty:
+        return
+    count = texts.distinct * len(new) / len(texts.lowest)
+    if advice and count >= _WORTH_A_STUDENT:
+        advice = f"{advice} {_STUDENT_ADVICE}"
+    if llm:
+        _announce(llm, new, count, advice)
+    elif wait := _the_wait(scorer, new, count, on_workers=on_workers):
+        kept = " If you stop it, what was scored is kept." if cache.on else ""
+        say(f"{wait}{kept} {advice}".rstrip())
+
+
+@contextmanager
+def saying_what_was_used(scorer: Scorer | None) -> Iterator[None]:
+    """End an LLM's run with its tokens, even if it fails."""
+    try:
+        yield
+    finally:
+        if scorer and (llm := scorer.description.llm):
+            llm.spending.say_what_was_used()
+
+
+def _announce(llm: Llm, sample: pd.DataFrame, count: float, advice: str) -> None:
+    """`sample` is a random one of the `count` texts that are to be sent."""
+    number = f"{count:,.0f}" if count == len(sample) else f"about {_rounded(count)}"
+    what = f"{number} {'text' if count == 1 else 'texts'}"
+    llm.spending.announce(what, llm.tokens_for(sample) * count / len(sample), advice)
+    if count >= _WORTH_A_STUDENT and advice:
+        say(advice)
+
+
+def _the_wait(scorer: Scorer, new: pd.DataFrame, count: float, *, on_workers: bool) -> str | None:
+    """Time a few of the `new` texts. None if the wait is not worth a message."""
     if len(new) < _WORTH_TIMING:
         return None
-    count = texts.distinct * len(new) / len(texts.lowest)
     scorer.score(new.iloc[:_WARM_UP])
     started = time.perf_counter()
     scorer.score(new.iloc[_WARM_UP : _WARM_UP + _TIMED])
     seconds = count * (time.perf_counter() - started) / _TIMED
     if seconds < WORTH_SAYING:
         return None
-    rounded = float(f"{count:.2g}")
     where = " in one process like this" if on_workers else ""
-    kept = " If you stop it, what was scored is kept." if cache.on else ""
-    return f"Scoring about {rounded:,.0f} texts takes about {_in_words(seconds)}{where}.{kept}"
+    return f"Scoring about {_rounded(count)} texts takes about {_in_words(seconds)}{where}."
+
+
+def _rounded(count: float) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def _in_words(seconds: float) -> str:

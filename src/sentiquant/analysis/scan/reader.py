@@ -40,6 +40,9 @@ class Status:
     # An opinion that only an audit can answer for:
     NO_LABEL = "no label"  # in a column of answers
     UNREADABLE = "unreadable"  # by the model
+    REFUSED = "refused"  # by an LLM or its server
+    INVALID = "invalid answer"  # from an LLM
+    LEFT_BY_AN_LLM = (REFUSED, INVALID)
 
 
 @dataclass(frozen=True)

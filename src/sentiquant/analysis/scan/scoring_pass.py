@@ -79,10 +79,11 @@ class Scoring(Collector[Scored]):
             basis_sums = basis_sums.scaled(design.stands_for)
         in_views = self.views.shares.of_rows(answers), self.views.measure.of_rows(answers)
         totals = Totals.of_rows(keys.iloc[answered], design, basis_sums, answers, in_views)
+        left_by_an_llm = stands_for * status.isin(Status.LEFT_BY_AN_LLM).to_numpy(float)
         row_counts = RowCounts(
             read=np.ones(len(status)),
             blank=(status == Status.BLANK).to_numpy(float),
-            no_label=(status == Status.NO_LABEL).to_numpy(float),
+            no_label=(status == Status.NO_LABEL).to_numpy(float) + left_by_an_llm,
             unreadable=stands_for * (status == Status.UNREADABLE).to_numpy(float),
         )
         return ScoredRows(

@@ -15,6 +15,8 @@ _IN_WORDS = {
     Status.NO_NAME: "with no listed name, left unanswered",
     Status.NO_LABEL: "with no label",
     Status.UNREADABLE: "that the model can't read",
+    Status.REFUSED: "that the LLM or its server refused",
+    Status.INVALID: "with an invalid answer from the LLM",
     Status.NO_ASPECT: "with no aspect, answered from the text alone",
     Status.CUT: "too long for the model, answered from their beginning",
 }
@@ -77,6 +79,8 @@ class Tally:
                 f"The model can't read {unreadable:,} of the texts, as most of their characters "
                 f"are unknown to it. {fate}. A model of their language would read them."
             )
+        if no_answer := sum(self.statuses[status] for status in Status.LEFT_BY_AN_LLM):
+            notes.append(f"The LLM gave no label to {no_answer:,} of the texts. {fate}.")
         if column := reader.answers:
             if no_label := self.statuses[Status.NO_LABEL]:
                 notes.append(

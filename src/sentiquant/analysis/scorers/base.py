@@ -11,6 +11,7 @@ import pandas as pd
 from sentiquant.analysis.notes import Note
 from sentiquant.analysis.scorers.answer_column import AnswerColumn
 from sentiquant.analysis.scorers.label_map import LabelMap
+from sentiquant.analysis.scorers.llm.asking import Llm
 from sentiquant.analysis.scorers.scores import Scores
 from sentiquant.data.keys import text_keys
 from sentiquant.errors import InputError, OffTheScaleError
@@ -48,6 +49,7 @@ class Description:
     gives_probabilities: bool = True  # if not, its probabilities only repeat its labels
     label_map: LabelMap | None = None  # from its own labels to the scale, if it has its own
     cache: ScoreCache | None = None  # the score cache, or None for a fast scorer
+    llm: Llm | None = None  # if texts are sent to one
     predictor: Predictor | None = None  # if it is a model that was trained here
     theme_models: ThemeModels | None = None  # if those were trained beside it
     notes: Sequence[Note] = ()

@@ -21,9 +21,8 @@ from sentiquant.analysis.scorers.column_scale import (
     why_unmappable,
 )
 from sentiquant.analysis.scorers.label_map import (
-    RANGE_POINTS,
     LabelMap,
-    as_weights,
+    as_own_labels,
     describe_map,
     map_by_names,
 )
@@ -44,12 +43,8 @@ class ColumnScorer:
     own_scale: Scale
 
     def score(self, rows: pd.DataFrame) -> Scores:
-        ranks, label_count = rows["answer"].to_numpy(), len(self.own_scale.labels) or RANGE_POINTS
-        if not self.own_scale.ordered:
-            ranks = (self.own_scale.targets(ranks) + 1) / 2 * (RANGE_POINTS - 1)
-        has_answer = ~np.isnan(ranks)
-        ranks = np.where(has_answer, ranks, label_count)
-        probabilities = as_weights(ranks, label_count + 1)
+        ranks, probabilities = as_own_labels(rows["answer"].to_numpy(), self.own_scale)
+        has_answer = rows["answer"].notna().to_numpy()
         if "corrected" in rows:
             given = rows.filter(regex=r"^p_\d+$").to_numpy()
             totals = given.sum(axis=1)
@@ -122,8 +117,7 @@ def _label_map(own: Scale, scale: Scale, where: str, *, is_true: bool) -> LabelM
     matrix = map_by_names(own, scale)
     if is_true and own.ordered and scale.ordered and (matrix.max(axis=1) < 1).any():
         raise InputError(f"{where}: its middle label has no place on {scale}. Drop --scale.")
-    unanswered = np.full(scale.share_count, 1 / scale.share_count)
-    return LabelMap(scale, np.vstack([matrix, unanswered]))
+    return LabelMap.with_unanswered(scale, matrix)
 
 
 def _probability_columns(header: list[str], name: str) -> list[str]:

@@ -30,6 +30,11 @@ class LabelMap:
     problem: str = ""  # in that case, why not, and what to do
     learnt: np.ndarray | None = None  # from an audit
 
+    @classmethod
+    def with_unanswered(cls, scale: Scale, matrix: np.ndarray) -> Self:
+        """The map for `as_own_labels`. Until an audit shows more, no answer may be any label."""
+        return cls(scale, np.vstack([matrix, np.full(scale.share_count, 1 / scale.share_count)]))
+
     def require_names(self) -> None:
         """Refuse to go on if the labels' names tell nothing. Only an audit could then map them."""
         if self.by_names is None:
@@ -41,7 +46,10 @@ class LabelMap:
         stated = as_weights(own.labels, own.probabilities.shape[1])
         # Labels keep to the names, so that an audit's accuracy is not that of its own fit.
         stated = np.where(left_to_the_map, own.probabilities, stated) @ matrices[0]
-        labels = stated.argmax(axis=1) if self.scale.ordered else self.scale.figures(stated)[:, 0]
+        if self.scale.ordered:
+            labels = stated.argmax(axis=1)
+        else:  # a stated 0.3 mustn't come back as 0.2999999999999998
+            labels = self.scale.figures(stated)[:, 0].round(12)
         return Scores(labels, own.probabilities @ matrices[-1], own.unread)
 
     def learn(self, own: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> Self:
@@ -61,6 +69,15 @@ class LabelMap:
 def as_weights(ranks: np.ndarray, labels: int) -> np.ndarray:
     """One-hot rows. A rank between two labels is shared between them, which keeps its mean."""
     return (1 - np.abs(ranks[:, None] - np.arange(labels))).clip(0)
+
+
+def as_own_labels(answers: np.ndarray, own: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """Stated answers as ranks and as weights. NaN gets an extra class, after the labels."""
+    label_count = len(own.labels) or RANGE_POINTS
+    if not own.ordered:
+        answers = (own.targets(answers) + 1) / 2 * (RANGE_POINTS - 1)
+    ranks = np.where(np.isnan(answers), label_count, answers)
+    return ranks, as_weights(ranks, label_count + 1)
 
 
 def map_by_names(own: Scale, scale: Scale) -> np.ndarray:

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from sentiquant.text.unread import Unread
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -13,6 +15,11 @@ class Scores:
     labels: np.ndarray  # each row's rank or, on a range, its value; NaN leaves it to the map
     probabilities: np.ndarray  # shaped (rows, labels)
     unread: np.ndarray  # the part of each text that the scorer can't read, as an `Unread`
+
+    @property
+    def unanswered(self) -> np.ndarray:
+        """The rows whose labels and probabilities mean nothing, unless an audit corrects them."""
+        return self.unread >= Unread.MOST
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.labels[rows], self.probabilities[rows], self.unread[rows])
