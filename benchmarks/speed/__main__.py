@@ -10,7 +10,7 @@ from sentiquant.storage import read_json, write_json
 
 PARTS = (
     *("linear", "encoder", "study", "shares", "workers", "lstm", "shortcuts", "small", "large"),
-    "off_the_shelf",
+    *("off_the_shelf", "llm"),
 )
 PEERS = {
     "linear": "The same model as a scikit-learn pipeline",
@@ -23,6 +23,7 @@ PEERS = {
     "off_the_shelf_avx2": "The same model in 32 bits",
     "second_run": "The first `quantify` of the file",
     "sample": "The time that `quantify` estimates for all the rows",
+    "llm": "A plain loop over the same requests",
     "study": "`Pipeline` and `cross_val_score`",
     "shares": "QuaPy's bootstrap",
     "workers": "One worker",

@@ -83,7 +83,7 @@ def forecast(texts: TextSketch, scorer: Scorer, advice: str, *, on_workers: bool
         return
     count = texts.distinct * len(new) / len(texts.lowest)
     if advice and count >= _WORTH_A_STUDENT:
-        advice = f"{advice} {_STUDENT_ADVICE}"
+        advice = f"{advice}\n{_STUDENT_ADVICE}"
     if llm:
         _announce(llm, new, count, advice)
     elif wait := _the_wait(scorer, new, count, on_workers=on_workers):

@@ -43,7 +43,7 @@ class Spending:
             raise InputError(
                 f"This would send {what} to {self._server.host}: {size}. The limit is "
                 f"{self._limit:,} tokens, so no text was sent. To go ahead, add --token-limit "
-                f"{2 * rounded:.0f}. {advice}".rstrip()
+                f"{2 * rounded:.0f}.\n{advice}".rstrip()
             )
         self._server.client  # noqa: B018 (a missing key is told before anything is promised)
         say(f"Sending {what} to {self._server.host}: {size}.")
