@@ -91,6 +91,23 @@ def test_trials_show_their_settings_and_a_chart_of_the_deciding_metric(experimen
     expect(experiment.get_by_role("heading", name="cv_macro_recall")).to_be_in_viewport()
 
 
+def test_a_view_outlasts_back_and_reload_as_the_description_advises(experiment):
+    button = re.search(r'press "(.*)"', experiment.get_by_text("To keep a view").inner_text())[1]
+    follow(experiment, "Its trials")
+    experiment.get_by_role("button", name=button).click()
+    experiment.get_by_role("link", name="svm trial 1").click()
+    expect(experiment.get_by_role("tab", name="Model metrics")).to_be_visible()
+    for leave in (experiment.go_back, experiment.reload):
+        leave()
+        expect(cells(experiment, "cv_macro_recall")).to_have_count(3)
+
+
+def test_the_description_leads_to_the_champions_card(experiment):
+    follow(experiment, "version 1")
+    expect(experiment.get_by_text('sentiquant.load("shop/1")')).to_be_visible()
+    expect(experiment.get_by_text("champion").first).to_be_visible()
+
+
 def test_both_losses_share_a_chart_and_open_the_runs_own_charts(experiment):
     follow(experiment, "Loss of elstm")
     expect(experiment.locator(".js-plotly-plot")).to_be_in_viewport(ratio=0.5)

@@ -181,7 +181,8 @@ def _describe(event: "Event", facts: dict[str, Any]) -> str:
             figures = [f"{split} {score:z.4f}" for split, score in by_split.items()]
             lines.append(f"{facts['metric']}: {', '.join(figures)}")
     if event.reason:
-        lines.append(f"reason: {json.dumps(event.reason, ensure_ascii=False)}")
+        title = "note" if event.action == "moved by hand" else "reason"
+        lines.append(f"{title}: {json.dumps(event.reason, ensure_ascii=False)}")
     if event.evidence and "lead" in event.evidence:
         scores = (
             "{metric} {challenger:z.4f} against {holder:z.4f}, lead {lead:+z.4f} "

@@ -11,18 +11,22 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from sentiquant.console import say
+from sentiquant.console import listed, say
 from sentiquant.errors import InputError
+from sentiquant.pipeline.promotion import by_hand
 from sentiquant.pipeline.promotion.record import (
     FILE,
     Action,
     Event,
+    Holder,
     append_event,
+    model_of,
     read_events,
     succession,
 )
+from sentiquant.pipeline.tracking.description import link_champion
 from sentiquant.pipeline.tracking.store import explained
-from sentiquant.pipeline.tracking.versions import CHAMPION, Version, Versions
+from sentiquant.pipeline.tracking.versions import CHAMPION, UNHASHED, Version, Versions
 from sentiquant.pipeline.workspace import git
 from sentiquant.pipeline.workspace.folder import Workspace
 
@@ -55,7 +59,7 @@ class Champions:
         return read_events(self.home / FILE, self.name)
 
     @property
-    def recorded(self) -> str | None:
+    def recorded(self) -> Holder | None:
         line = succession(self.events)
         return line[-1] if line else None
 
@@ -64,8 +68,7 @@ class Champions:
         registered = self.versions.registered(self.name)
         if not registered or _PENDING in registered.tags:
             return
-        current = self.current
-        if registered.tags.get(_SEEN, _NOBODY) == (current.model if current else _NOBODY):
+        if self._seen(registered.tags) == _holder(self.current):
             return
         try:
             with self.locked(timeout=0):
@@ -78,7 +81,7 @@ class Champions:
         name, recorded = self.name, self.recorded
         was_judged = any(event.model == challenger.model for event in self.events)
         if not self.current:
-            if recorded and (version := self.versions.with_model(name, recorded)):
+            if recorded and (version := self._find(recorded)):
                 self._point_at(version)
                 say(f"{name}: {version} is champion again, as {FILE} records")
             elif recorded:
@@ -99,13 +102,13 @@ class Champions:
         return self._status_with_champion(challenger, was_judged)
 
     def change(self, action: Action, version: Version, **more: Any) -> None:
-        event = self._event(action, version, **more)
+        event, previous = self._event(action, version, **more), self.current
         self._tag(_PENDING, event.model_dump_json())
         self.versions.set_alias(version, CHAMPION)
         try:
             append_event(self.home / FILE, self.name, event)
         except (OSError, InputError):
-            self._undo(event.previous)
+            self._undo(previous)
             raise
         self._reconcile()
 
@@ -113,33 +116,51 @@ class Champions:
         append_event(self.home / FILE, self.name, self._event("refused", version, **more))
 
     def roll_back(self) -> Version:
-        current = self.current
-        earlier = [model for model in succession(self.events) if model]
-        while current and earlier[-1:] == [current.model]:
-            earlier.pop()
+        """Restore the latest of the earlier champions that the registry still has."""
+        current, line = self.current, succession(self.events)
         if not current and self.recorded:
-            earlier.pop()
-        if not earlier:
-            raise InputError(f"{self.name} has no earlier champion to go back to.")
-        if not (version := self.versions.with_model(self.name, earlier[-1])):
-            raise InputError(self.not_at_hand(earlier[-1]))
-        self.versions.load(version)
-        self.change("rolled back", version)
-        return version
+            line.pop()
+        missing: list[Holder] = []
+        for holder in filter(None, reversed(line)):
+            if not (version := self._find(holder)):
+                missing.append(holder)
+            elif version != current:
+                self.versions.load(version)
+                self.change("rolled back", version)
+                for skipped in dict.fromkeys(missing):
+                    say(f"Skipped {self._describe(skipped)}, which is not in this registry.")
+                return version
+        if missing:
+            raise InputError(self.not_at_hand(missing[0], then=f"sentiquant rollback {self.name}"))
+        raise InputError(f"{self.name} has no earlier champion to go back to.")
 
-    def not_at_hand(self, model: str) -> str:
-        event = next((e for e in reversed(self.events) if e.model == model), None)
-        origin = ""
-        if event and event.commit:
-            origin = f", a {event.system} from commit {event.commit[:12]},"
-        return (
-            f"The recorded model {model}{origin} is not in this registry. To bring it back, "
-            "restore the params.yaml, dvc.lock and data that made it, and run `dvc checkout` and "
-            "`dvc repro`. Or choose another with `sentiquant promote --force --reason TEXT`."
-        )
+    def not_at_hand(self, holder: Holder, then: str = "") -> str:
+        """What to do about a champion that the registry lacks. `then` crowns it once it is back."""
+        sentences = [f"The recorded champion, {self._describe(holder)}, is not in this registry."]
+        if not holder.model.startswith(UNHASHED):
+            commands = filter(None, ["dvc checkout", "dvc repro", then])
+            sentences.append(
+                "To bring it back, restore the params.yaml, dvc.lock and data that made it, if "
+                f"they have changed. Then run {listed([f'`{each}`' for each in commands])}."
+            )
+        others = [each for each in self.versions.of(self.name) if CHAMPION not in each.aliases]
+        if others:
+            command = f"sentiquant promote {self.name} --version {others[-1].number}"
+            sentences.append(f"To choose another, run `{command} --force --reason TEXT`.")
+        return " ".join(sentences)
+
+    def _find(self, holder: Holder) -> Version | None:
+        return self.versions.with_model(self.name, holder.model, holder.number)
+
+    def _describe(self, holder: Holder) -> str:
+        event = next((each for each in reversed(self.events) if each.holder == holder), None)
+        if not event:
+            return f"the model {holder.model}"
+        facts = [event.system, event.model, event.commit and f"from commit {event.commit[:12]}"]
+        return f"version {event.version} ({', '.join(filter(None, facts))})"
 
     def _status_with_champion(self, challenger: Version, was_judged: bool) -> ChampionStatus:
-        name, champion, recorded = self.name, self.current, self.recorded
+        name, champion, recorded = self.name, self.current, model_of(self.recorded)
         assert champion
         if champion.model != recorded:
             return ChampionStatus(
@@ -163,20 +184,32 @@ class Champions:
         if not (registered := self.versions.registered(self.name)):
             return
         tags, current = dict(registered.tags), self.current
-        model = current.model if current else None
         if _PENDING in tags:
             event = Event.model_validate_json(tags[_PENDING])
-            if event.model == model and event not in self.events:
+            if event.holder == _holder(current) and event not in self.events:
                 append_event(self.home / FILE, self.name, event)
             self.versions.client.delete_registered_model_tag(self.name, _PENDING)
-        seen = tags.get(_SEEN, _NOBODY)
-        if seen != (model or _NOBODY):
-            if model != self.recorded:
-                event = self._event("moved by hand", current)
-                previous = None if seen == _NOBODY else seen
-                by_hand = event.model_copy(update={"who": "unknown", "previous": previous})
-                append_event(self.home / FILE, self.name, by_hand)
-            self._tag(_SEEN, model or _NOBODY)
+        if (seen := self._seen(tags)) != _holder(current):
+            if by_hand.is_unrecorded(seen, _holder(current), self.recorded):
+                self._record_move(seen, current)
+            self._mark_seen(current)
+
+    def _seen(self, tags: dict[str, str]) -> Holder | None:
+        if (tag := tags.get(_SEEN, _NOBODY)) == _NOBODY:
+            return None
+        model, _, number = tag.partition("/")
+        if number:
+            return Holder(model, int(number))
+        return _holder(self._find(Holder(model))) or Holder(model)  # an earlier release's tag
+
+    def _record_move(self, seen: Holder | None, current: Version | None) -> None:
+        last = seen or next(filter(None, reversed(succession(self.events))), None)
+        remark = by_hand.remark(self.versions, self.name, last, current) if last else None
+        event = self._event("moved by hand", current, reason=remark)
+        event = event.model_copy(update={"who": "unknown", "previous": model_of(seen)})
+        append_event(self.home / FILE, self.name, event)
+        if remark:
+            say(f"The champion of {self.name} was changed by hand: {remark}.")
 
     def _event(self, action: Action, version: Version | None, **more: Any) -> Event:
         current, facts = self.current, version.facts if version else {}
@@ -191,15 +224,23 @@ class Champions:
             **more,
         )
 
-    def _undo(self, previous: str | None) -> None:
-        if version := self.versions.with_model(self.name, previous):
+    def _undo(self, version: Version | None) -> None:
+        if version:
             self._point_at(version)
         else:
             self.versions.client.delete_registered_model_alias(self.name, CHAMPION)
 
     def _point_at(self, version: Version) -> None:
         self.versions.set_alias(version, CHAMPION)
-        self._tag(_SEEN, version.model)
+        self._mark_seen(version)
+
+    def _mark_seen(self, champion: Version | None) -> None:
+        link_champion(self.versions.client, self.name, champion.number if champion else None)
+        self._tag(_SEEN, f"{champion.model}/{champion.number}" if champion else _NOBODY)
 
     def _tag(self, key: str, value: str) -> None:
         self.versions.client.set_registered_model_tag(self.name, key, value)
+
+
+def _holder(version: Version | None) -> Holder | None:
+    return Holder(version.model, version.number) if version else None

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,6 +13,13 @@ FILE = "promotions.json"
 FORMAT_VERSION = 1
 
 Action = Literal["first", "promoted", "forced", "rolled back", "moved by hand", "refused"]
+
+
+class Holder(NamedTuple):
+    """A champion. The number tells a version from its copies, which have the same model."""
+
+    model: str
+    number: int | None = None
 
 
 class Event(BaseModel):
@@ -28,6 +35,10 @@ class Event(BaseModel):
     previous: str | None = None
     reason: str | None = None
     evidence: dict[str, Any] | None = None
+
+    @property
+    def holder(self) -> Holder | None:
+        return Holder(self.model, self.version) if self.model else None
 
 
 class _Header(BaseModel):
@@ -49,19 +60,26 @@ def append_event(path: Path, name: str, event: Event) -> None:
         draft.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def succession(events: list[Event]) -> list[str | None]:
+def succession(events: list[Event]) -> list[Holder | None]:
     """The champions that a rollback can return to, oldest first, and then the present one."""
-    line: list[str | None] = []
+    line: list[Holder | None] = []
     for event in events:
-        if event.action == "rolled back":
-            while line and line.pop() != event.model:
-                pass
-        elif event.action == "refused":
+        if event.action == "refused":
             continue
-        elif event.previous and line[-1:] != [event.previous]:
-            line.append(event.previous)
-        line.append(event.model)
+        follows_on = bool(line) and model_of(line[-1]) == event.previous
+        if event.action == "rolled back":
+            if follows_on:
+                line.pop()  # first, as it may be a copy of the one that is restored
+            while line and model_of(line.pop()) != event.model:
+                pass
+        elif event.previous and not follows_on:
+            line.append(Holder(event.previous))
+        line.append(event.holder)
     return line
+
+
+def model_of(holder: Holder | None) -> str | None:
+    return holder.model if holder else None
 
 
 def _read(path: Path) -> _Record:

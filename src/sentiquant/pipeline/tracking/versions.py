@@ -8,19 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mlflow import MlflowClient
 from mlflow.artifacts import download_artifacts
 from mlflow.entities import LoggedModel
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 from mlflow.utils.mlflow_tags import MLFLOW_GIT_COMMIT, MLFLOW_MODEL_VERSIONS
 
+from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.pipeline.tracking.store import as_default, connect, explained
 from sentiquant.pipeline.tracking.views import DATA_HASH, METRIC
 from sentiquant.pipeline.workspace.folder import Workspace, team_uri
 from sentiquant.predictor import Predictor
+from sentiquant.scales import Scale, is_same_scale
 
 CHAMPION, CHALLENGER = "champion", "challenger"
+UNHASHED = "version-"  # starts the `model` of a version that was registered by hand
 _FACTS = "sentiquant.facts"
 
 
@@ -34,7 +38,7 @@ class Version:
     @property
     def model(self) -> str:
         """A hash of the model's files, which stays the same when a registry is rebuilt."""
-        return self.facts.get("model", f"version-{self.number}")
+        return self.facts.get("model", f"{UNHASHED}{self.number}")
 
     def matches(self, *, number: str, alias: str) -> bool:
         """Whether it has this number or, if none is given, this alias."""
@@ -63,13 +67,7 @@ class Versions:
             raise
 
     def registered(self, name: str) -> RegisteredModel | None:
-        with explained():
-            try:
-                return self.client.get_registered_model(name)
-            except MlflowException as error:
-                if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
-                    return None
-                raise
+        return _registered(self.client, name)
 
     def of(self, name: str) -> list[Version]:
         if not (registered := self.registered(name)):
@@ -88,8 +86,10 @@ class Versions:
     def with_alias(self, name: str, alias: str) -> Version | None:
         return next((version for version in self.of(name) if alias in version.aliases), None)
 
-    def with_model(self, name: str, model: str | None) -> Version | None:
-        return next((version for version in self.of(name) if version.model == model), None)
+    def with_model(self, name: str, model: str | None, number: int | None = None) -> Version | None:
+        """The version of this model that has the number, or else its first. The rest are copies."""
+        found = {version.number: version for version in self.of(name) if version.model == model}
+        return found[number] if number in found else next(iter(found.values()), None)
 
     def register(self, name: str, model: LoggedModel, facts: dict[str, Any]) -> Version:
         if not self.registered(name):
@@ -157,6 +157,23 @@ class Versions:
             yield Path(folder)
 
     def load(self, version: Version) -> Predictor:
+        """The version's predictor, with a message if it is a champion on another scale."""
+        predictor, name = self._predictor(version), version.name
+        params = self.workspace.params if self.workspace else None
+        if params and name in params.registered and CHAMPION in version.aliases:
+            expected = params.tasks[params.owner(name)].scale
+            if not is_same_scale(predictor.scale, expected):
+                say(
+                    f"{version} answers on the scale {predictor.scale}, but params.yaml has "
+                    f"{expected}. If it became champion by mistake, run "
+                    f"`sentiquant rollback {name}`."
+                )
+        return predictor
+
+    def scale(self, version: Version) -> Scale:
+        return self._predictor(version).scale
+
+    def _predictor(self, version: Version) -> Predictor:
         with self.files(version) as folder:
             return Predictor.load(folder / "artifacts" / "predictor", str(version))
 
@@ -189,20 +206,40 @@ class Versions:
         }
 
 
+def champion_number(client: MlflowClient, name: str) -> int | None:
+    registered = _registered(client, name)
+    number = registered.aliases.get(CHAMPION) if registered else None
+    return int(number) if number else None
+
+
+def _registered(client: MlflowClient, name: str) -> RegisteredModel | None:
+    with explained():
+        try:
+            return client.get_registered_model(name)
+        except MlflowException as error:
+            if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+                return None
+            raise
+
+
 def _model_id(version: ModelVersion) -> str:
     """The id of a version's logged model, which a SQL registry keeps only in its source."""
     return version.model_id or (version.source or "").removeprefix("models:/")
 
 
 def _why_no_champion(name: str, versions: list[Version]) -> str:
+    has_challenger = any(CHALLENGER in version.aliases for version in versions)
+    newest = versions[-1].number
+    choice = name if has_challenger else f"{name} --version {newest}"
+    reference = f"{name}@{CHALLENGER}" if has_challenger else f"{name}/{newest}"
     if any(version.facts.get("beats_baseline") for version in versions):
         return (
             f"{name} has no champion; `sentiquant history {name}` shows why. Choose one with "
-            f"`sentiquant promote {name}`, or use --model {name}@challenger."
+            f"`sentiquant promote {choice}`, or use --model {reference}."
         )
     return (
         f"{name} has no champion, because no model has beaten the baseline in validation. Add "
         "labelled rows with `sentiquant add`, check the labels against the worst errors in "
         f"outputs/{name}/report.html, or raise `trials` in params.yaml; then run `dvc repro`. To "
-        f"use the best model all the same, pass --model {name}@challenger."
+        f"use the best model all the same, pass --model {reference}."
     )

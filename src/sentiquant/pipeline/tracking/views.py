@@ -4,7 +4,7 @@ The UI keeps each view as JSON in a tag of the experiment, and reads these keys 
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,11 @@ ROWS, DATA_HASH, STUDY = "rows", "data_hash", "study"
 METRIC = "metric"  # the experiment's tag that names the deciding one
 # The run's page sorts its charts by the part before the slash, capitals first.
 LOSSES = {"train_loss": "Loss/training", "stopping_loss": "Loss/stopping"}
+LOG10 = "log10_"  # starts the metric that plots a setting on a log scale, which the UI lacks
 TAG_PREFIX = "mlflow.sharedViewState."
 
 _CURRENT_SYSTEMS = f"tags.{KIND} = '{SYSTEM}' and tags.{CURRENT} = 'true'"
-_CHARTS = "charts"
+_CHARTS, _CHARTS_A_ROW = "charts", 2
 # The UI can't hide Created or Duration, so one is narrowed and the other goes last.
 _NAME, _CREATED, _DURATION = "attributes.`Run Name`", "runDateAndNestInfo", "duration"
 
@@ -62,10 +63,22 @@ class Views:
         charts = [_bars(f"cv_{self.metric}")]
         return self._view(f"{SYSTEM}-all", "Systems, earlier ones too", run_filter, columns, charts)
 
-    def trials(self, system: str, study: str, tuned: Sequence[str]) -> View:
-        columns = [self._scores[0], _tag(WINNER), *(f"params.`{name}`" for name in tuned)]
+    def trials(
+        self, system: str, study: str, tuned: Sequence[str], metrics: Collection[str]
+    ) -> View:
+        """A study's view. Parameters sort as text, so a setting's metric is shown if it has one."""
+        numeric = [name for name in tuned if name in metrics]
+        others = [name for name in tuned if name not in metrics]
+        columns = [
+            self._scores[0],
+            *(f"metrics.`{name}`" for name in numeric),
+            _tag(WINNER),
+            *(f"params.`{name}`" for name in others),
+        ]
         run_filter = f"tags.{STUDY} = '{study}' and tags.{CURRENT} = 'true'"
-        charts = [_bars(f"cv_{self.metric}")]
+        score = f"cv_{self.metric}"
+        axes = [LOG10 + name if LOG10 + name in metrics else name for name in numeric]
+        charts = [*(_scatter(axis, score) for axis in axes), _bars(score)]
         view_id = f"{TRIAL}-{digest(system)}"  # a name can hold what a tag's key can't
         return self._view(view_id, f"Trials of {system}", run_filter, columns, charts)
 
@@ -107,7 +120,7 @@ class Views:
             "columnWidths": {_NAME: 170, _CREATED: 110} | {each: _width(each) for each in columns},
             "runsHiddenMode": "SHOW_ALL",
             "isAccordionReordered": True,
-            "compareRunSections": [section | {"columns": len(charts)}],
+            "compareRunSections": [section | {"columns": min(len(charts), _CHARTS_A_ROW)}],
             "compareRunCharts": [
                 chart | {"uuid": f"chart-{number}", "metricSectionId": _CHARTS}
                 for number, chart in enumerate(charts)
@@ -127,6 +140,14 @@ def _tag(name: str) -> str:
 
 def _bars(metric: str) -> dict[str, Any]:
     return {"type": "BAR", "metricKey": metric}
+
+
+def _scatter(x: str, y: str) -> dict[str, Any]:
+    return {
+        "type": "SCATTER",
+        "xaxis": {"type": "METRIC", "key": x},
+        "yaxis": {"type": "METRIC", "key": y},
+    }
 
 
 def _width(column: str) -> int:
