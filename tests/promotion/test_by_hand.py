@@ -110,7 +110,7 @@ def test_a_deleted_champion_can_be_brought_back_as_advised(cli, shop, store):
 def test_the_description_links_to_the_champion_however_it_changes(cli, store):
     def linked():
         description = store.get_experiment_by_name("shop").tags["mlflow.note.content"]
-        return re.findall(r"\(#/models/shop/versions/(\d)\)", description)
+        return re.findall(r"\(#/models/shop/versions/(\d+)", description)
 
     assert linked() == ["1"]
     cli("promote", "shop", *FORCE)

@@ -46,6 +46,9 @@ def address(request, unpublished, tmp_path_factory, preloaded_path):
         team = {"MLFLOW_TRACKING_URI": address} if on_team else {}
         publishing = environment | team | {"PATH": preloaded_path}
         workspaces.shell(unpublished, "sentiquant", "stage", "publish", env=publishing)
+        if on_team:  # which lacks the first month's champion
+            crown = ["promote", "shop", "--force", "--reason", "a new server"]
+            workspaces.shell(unpublished, "sentiquant", *crown, env=publishing)
         yield address
 
 
@@ -59,8 +62,9 @@ def experiment(address):
 
 def follow(page, words):
     link = page.get_by_role("link", name=words, exact=True)
-    page.goto(link.evaluate("link => link.href"))
-    page.reload()
+    address = link.evaluate("link => link.href")
+    page.goto("about:blank")  # as the link opens a new tab
+    page.goto(address)
 
 
 def cells(page, column):
@@ -87,7 +91,7 @@ def test_trials_show_their_settings_and_a_chart_of_the_deciding_metric(experimen
     expect(experiment.get_by_text("3 matching runs")).to_be_visible()
     expect(cells(experiment, "C")).to_have_count(3)
     expect(cells(experiment, "winner").filter(has_text="true")).to_have_count(1)
-    experiment.goto(f"{experiment.url}&compareRunsMode=CHART")
+    follow(experiment, "plots")
     expect(experiment.get_by_role("heading", name="cv_macro_recall")).to_be_in_viewport()
 
 

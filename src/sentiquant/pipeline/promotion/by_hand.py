@@ -21,15 +21,13 @@ def remark(versions: Versions, name: str, last: Holder, now: Version | None) -> 
     """What a user may not know about a move: a deletion, a copy or a change of scale."""
     before = versions.with_model(name, last.model, last.number)
     if not now:
-        was_deleted = last.number and not (before and before.number == last.number)
-        return f"version {last.number} was deleted" if was_deleted else None
+        if before and last.number in (None, before.number):
+            return None
+        return f"version {last.number} was deleted" if last.number else "its version was deleted"
     if now.model == last.model:
-        is_a_copy = last.number and last.number != now.number
-        return (
-            f"version {now.number} is the same model as version {last.number}"
-            if is_a_copy
-            else None
-        )
+        if last.number in (None, now.number):
+            return None
+        return f"version {now.number} is the same model as version {last.number}"
     if before:
         with suppress(InputError):  # a version that can't be loaded says so when it is used
             old, new = versions.scale(before), versions.scale(now)

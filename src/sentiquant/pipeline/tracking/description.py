@@ -15,6 +15,7 @@ from mlflow.utils.validation import MAX_EXPERIMENT_TAG_VAL_LENGTH
 from sentiquant.console import say
 from sentiquant.metrics.rows import LABEL_METRICS, row_metrics
 from sentiquant.metrics.shares import SHARE_METRICS
+from sentiquant.pipeline.tracking.views import TRAINING_MODE
 from sentiquant.scales import make_scale
 from sentiquant.storage import digest
 
@@ -43,7 +44,8 @@ def champion_sentence(name: str, number: int | None) -> str:
     """A link to the champion's card. The UI has no address for an alias, so it names a version."""
     if number is None:
         return _NO_CHAMPION
-    return f"Champion: [version {number}](#/models/{quote(name)}/versions/{number})."
+    card = f"#/models/{quote(name)}/versions/{number}?{TRAINING_MODE}"
+    return f"Champion: [version {number}]({card})."
 
 
 def write_summary(client: MlflowClient, name: str, summary: str) -> None:

@@ -73,7 +73,9 @@ class ExperimentPage:
         if not board.beats_baseline:
             sentences.append("It does not beat the baseline.")
         if best in self._trials:
-            sentences.append(f"{self._link('Its trials', self._trials[best])}.")
+            trials = self._trials[best]
+            plots = self._link("plots", trials, charts=True)
+            sentences.append(f"{self._link('Its trials', trials)} ({plots}).")
         sentences.append(champion_sentence(self._experiment.name, champion))
         for system, view in self._losses.items():
             sentences.append(f"{self._link(f'Loss of {system}', view, charts=True)}.")

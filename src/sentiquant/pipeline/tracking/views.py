@@ -18,6 +18,7 @@ METRIC = "metric"  # the experiment's tag that names the deciding one
 LOSSES = {"train_loss": "Loss/training", "stopping_loss": "Loss/stopping"}
 LOG10 = "log10_"  # starts the metric that plots a setting on a log scale, which the UI lacks
 TAG_PREFIX = "mlflow.sharedViewState."
+TRAINING_MODE = "workflowType=machine_learning"  # or the UI opens in its GenAI mode
 
 _CURRENT_SYSTEMS = f"tags.{KIND} = '{SYSTEM}' and tags.{CURRENT} = 'true'"
 _CHARTS, _CHARTS_A_ROW = "charts", 2
@@ -39,7 +40,7 @@ class View:
 
 def page(experiment_id: str, view_id: str = SYSTEM, *, charts: bool = False) -> str:
     """A view's address, relative to the UI's."""
-    query = f"workflowType=machine_learning&viewStateShareKey={view_id}"
+    query = f"{TRAINING_MODE}&viewStateShareKey={view_id}"
     if charts:
         query += "&compareRunsMode=CHART"
     return f"#/experiments/{experiment_id}/runs?{query}"
