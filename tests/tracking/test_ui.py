@@ -92,7 +92,11 @@ def test_trials_show_their_settings_and_a_chart_of_the_deciding_metric(experimen
     expect(cells(experiment, "C")).to_have_count(3)
     expect(cells(experiment, "winner").filter(has_text="true")).to_have_count(1)
     follow(experiment, "plots")
-    expect(experiment.get_by_role("heading", name="cv_macro_recall")).to_be_in_viewport()
+    for setting in ("C", "n_features"):
+        title = f"log10_{setting} vs. cv_macro_recall"
+        expect(experiment.get_by_role("heading", name=title)).to_be_visible()
+    # The first trial has no limit on its features, and so no point in that chart.
+    expect(experiment.locator(".scatterlayer .point")).to_have_count(3 + 2)
 
 
 def test_a_view_outlasts_back_and_reload_as_the_description_advises(experiment):

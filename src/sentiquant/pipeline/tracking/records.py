@@ -10,6 +10,7 @@ from mlflow.entities import Dataset
 from sentiquant import storage
 from sentiquant.metrics.leaderboard import Leaderboard
 from sentiquant.pipeline.tracking.epochs import on_first_fold, seeds_together, with_shown_losses
+from sentiquant.pipeline.tracking.numeric_settings import as_metrics
 from sentiquant.pipeline.tracking.runs import WINNER, RunRecord
 from sentiquant.pipeline.tracking.views import DATA_HASH, KIND, ROWS, STUDY, SYSTEM, TRIAL
 from sentiquant.pipeline.workspace import git
@@ -133,6 +134,7 @@ class Records:
     def _trial(self, system: str, log: Log, trial: Log) -> RunRecord:
         key, number = str(self._board.experiments[system]), trial["number"]
         metrics = {f"cv_{metric}": value for metric, value in trial["scores"].items()}
+        metrics |= as_metrics(trial["settings"], self._params.experiments[key].search)
         hub_models = sorted(self._hub_models(key, log, trial["settings"]))
         tags = self._tags(TRIAL, trial.get("libraries"), hub_models)
         return RunRecord(

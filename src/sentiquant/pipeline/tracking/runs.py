@@ -110,6 +110,10 @@ class RunLog:
 
     def _update(self, run: Run, record: RunRecord, status_tags: dict[str, str]) -> None:
         run_id, tags = run.info.run_id, run.data.tags
+        if ended := run.info.end_time:  # it was logged before, maybe by an older release
+            added = record.metrics.keys() - run.data.metrics.keys()
+            metrics = [Metric(key, record.metrics[key], ended, 0) for key in added]
+            self.client.log_batch(run_id, metrics)
         changed = [
             RunTag(key, value) for key, value in status_tags.items() if tags.get(key) != value
         ]
