@@ -1,7 +1,7 @@
 """Sentiment toward a topic, and shares of opinion by group.
 
-The public names are `load`, `audit_sheet`, `init`, `Model` and `InputError`, and those in
-`sentiquant.estimators`.
+The public names are `load`, `audit_sheet`, `evaluate`, `init`, `Model` and `InputError`, and those
+in `sentiquant.estimators`.
 """
 
 import os
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from sentiquant.errors import InputError
 
 if TYPE_CHECKING:
-    from sentiquant.api import Model, audit_sheet, init, load
+    from sentiquant.api import Model, audit_sheet, evaluate, init, load
 
-__all__ = ["InputError", "Model", "audit_sheet", "init", "load"]
+__all__ = ["InputError", "Model", "audit_sheet", "evaluate", "init", "load"]
 
 # Each of these libraries reports home, or fetches from the web, unless told not to before it loads.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

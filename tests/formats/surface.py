@@ -88,6 +88,7 @@ def _python():
     yield from (f"sentiquant.{name}" for name in sentiquant.__all__)
     yield from _arguments("sentiquant.load", sentiquant.load)
     yield from _arguments("sentiquant.audit_sheet", sentiquant.audit_sheet)
+    yield from _arguments("sentiquant.evaluate", sentiquant.evaluate)
     yield from _arguments("sentiquant.init", sentiquant.init)
     for method in _MODEL_METHODS:
         yield from _arguments(f"sentiquant.Model.{method}", getattr(sentiquant.Model, method))

@@ -51,11 +51,26 @@ class Request:
     model: str | Path | None = SCORER.option(
         "off-the-shelf, hf:ORG/NAME, hf:FOLDER or llm:NAME; or a trained NAME, NAME@alias, NAME/3 "
         "or folder. Default: the champion.",
-        commands=_ALL,
+        commands=_ALL - {"evaluate"},
         flag_type=_TEXT,
     )
     predicted: str | None = SCORER.option(
-        "In place of a model, a column of answers, such as an LLM's.", commands=_ALL
+        "In place of a model, a column of answers, such as an LLM's.",
+        commands=_ALL - {"evaluate"},
+    )
+    models: Sequence[str | Path] = SCORER.option(
+        "A model, as `quantify` takes it. Can repeat. Default: the champion.",
+        name="model",
+        default=(),
+        commands={"evaluate"},
+        flag_type=_TEXTS,
+    )
+    predicted_columns: Sequence[str] = SCORER.option(
+        "A column of answers, such as an LLM's. Can repeat, and can go with --model.",
+        name="predicted",
+        default=(),
+        commands={"evaluate"},
+        flag_type=_TEXTS,
     )
     label: str | None = SCORER.option("Or a column of true labels.", commands=_ESTIMATES)
     scale: str | Sequence[_Label] | None = SCORER.option(
@@ -90,7 +105,6 @@ class Request:
     aspect: str | None = _FILE.option("The column with what each text is about.")
     aspects: Path | Iterable[str] | None = _FILE.option(
         "A file of names, one a line, with aliases after |. Each mention becomes a row.",
-        commands=_ALL - {"evaluate"},
         flag_type=_PATH,
     )
     where: Sequence[str] | Mapping[str, Any] | None = _FILE.option(
@@ -144,12 +158,19 @@ class Request:
     combine: Sequence[str] | Mapping[str, Sequence[_Label]] = _FIGURES.option(
         "Join labels, as in unhappy=1,2. Can repeat.", default=(), flag_type=_TEXTS
     )
+    metric: str = _FIGURES.option(
+        "What ranks the scorers: kappa, or a metric of rows such as accuracy or mae.",
+        default="kappa",
+        commands={"evaluate"},
+    )
     level: float = _FIGURES.option(
         "How often an interval should hold.", default=LEVEL, commands=_INTERVALS
     )
 
     audit: Sequence[Any] | None = _AUDIT.option(  # files or DataFrames
-        "A sheet from `audit`, with labels. Can repeat.", flag_type=_PATHS
+        "A sheet from `audit`, with labels. Can repeat.",
+        commands=_INTERVALS | {"evaluate"},
+        flag_type=_PATHS,
     )
     audit_column: str | None = _AUDIT.option(
         "Or a column with labels for rows that you chose at random.", commands=_ESTIMATES
@@ -290,7 +311,9 @@ class Request:
             )
         if self.audit and self.audit_column:
             raise InputError("Give only one of --audit and --audit-column.")
-        if self.label and self.is_audited:
+        if self.command == "evaluate" and self.aspects is not None and not self.audit:
+            raise InputError("--aspects is for a sheet that was drawn with it. Add --audit SHEET.")
+        if (self.label or self.truth) and self.is_audited:
             raise InputError("True labels need no audit. Drop one of --label and --audit.")
         if self.label and self.sample:
             raise InputError("True labels take no time to score. Drop --sample.")

@@ -12,8 +12,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.evaluation import Evaluation, evaluate
-from sentiquant.analysis.answers.labelled_rows import LabelledRows
 from sentiquant.analysis.answers.predictions import Predicting, Predictions
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.audit.basis import AuditBasis
@@ -150,19 +148,6 @@ class Run:
             self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
         job = Predicting(scorer, reader, self.request.explain_by_words, parts)
         return Predictions(job, self.table, self.workers, notes)
-
-    def evaluate(self) -> Evaluation:
-        """The scorer's metrics on labelled rows."""
-        request, counter = self.request, None
-        if self.model and (cache := self.model.description.cache):
-            labelled = LabelledRows.of(request, self.table, self.model.description)
-            counter = TextCounter(cache, labelled.in_chunk, labelled.needed_columns)
-        filter_alone = Reader({}, self.reader.where)
-        scorer, _, collected, notes = self._prepare(filter_alone, counter)
-        if counter:
-            self._forecast(collected[counter], scorer)
-        with saying_what_was_used(scorer):
-            return evaluate(LabelledRows.of(request, self.table, scorer.description), scorer, notes)
 
     def draw(self) -> Drawn:
         """A sheet to label. No row is scored."""

@@ -8,16 +8,19 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from sentiquant.analysis.evaluation.run import evaluate_on
 from sentiquant.analysis.option import as_list
 from sentiquant.analysis.request import Request
 from sentiquant.api.keywords import keywords_of, takes
-from sentiquant.api.model import Columns, Model
+from sentiquant.api.model import Columns, Model, require_a_frame, with_notes
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.places import Place
+from sentiquant.files.source import InMemory
 from sentiquant.files.writing import write_table
 from sentiquant.loading import NoModelError, open_model
+from sentiquant.loading_several import open_models
 from sentiquant.scales import Label
 
 
@@ -41,6 +44,24 @@ def load(model: str | Path | None = None, *, cache: bool = True, **options: Any)
 def audit_sheet(frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
     """Draw as `Model.audit` does, with no model. The sheet keeps `scale`, and hides `predicted`."""
     return Model(None, Request(command="audit", **options)).audit(frame, by)
+
+
+@takes([*keywords_of("evaluate", of_load=True), *keywords_of("evaluate")])
+def evaluate(frame: pd.DataFrame, *, cache: bool = True, **options: Any) -> pd.DataFrame:
+    """Rank models and columns of answers by how well they agree with labels: a row for each.
+
+    `model` and `predicted` each take a name or a list of names. The labels are in the column
+    `label`, or in an `audit` sheet that was drawn from the frame. The result's `attrs["notes"]`
+    say which to believe.
+    """
+    require_a_frame(frame)
+    request = Request(command="evaluate", no_cache=not cache, **options)
+    try:
+        models = open_models(request)
+    except NoModelError as error:
+        raise InputError(f'{error} Pass model="off-the-shelf".') from None
+    evaluation = evaluate_on(InMemory(frame), request, models)
+    return with_notes(evaluation.ranking, evaluation.notes)
 
 
 def init(

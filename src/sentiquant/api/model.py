@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sentiquant.analysis.answers.findings import Findings
+from sentiquant.analysis.evaluation.run import evaluate_on
 from sentiquant.analysis.notes import Kind, Note, in_order
 from sentiquant.analysis.outputs import check_outputs
 from sentiquant.analysis.report.answers import answer_to
@@ -50,7 +51,7 @@ class Model:
         """
         predictions = self._run("predict", frame, **options).predict()
         rows = pd.concat(predictions.chunks())
-        return _with_notes(rows, predictions.notes)
+        return with_notes(rows, predictions.notes)
 
     @takes(keywords_of("quantify"))
     def quantify(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
@@ -76,7 +77,7 @@ class Model:
         table, notes = _answered(request, findings)
         if advice := findings.result.breakdown().advice:
             table.attrs["labels_needed"] = advice.labels_needed
-        return _with_notes(table, notes)
+        return with_notes(table, notes)
 
     @takes(keywords_of("compare"))
     def compare(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
@@ -85,7 +86,7 @@ class Model:
         The `measure` is `net` by default. With `themes`, each theme's figures are compared.
         """
         table, notes = _answered(*self._estimate("compare", frame, by=by, **options))
-        return _with_notes(table, notes)
+        return with_notes(table, notes)
 
     @takes(keywords_of("themes"))
     def themes(self, frame: pd.DataFrame, by: Columns = None, **options: Any) -> pd.DataFrame:
@@ -102,7 +103,7 @@ class Model:
         table.attrs["themes"] = themes.phrases
         if request.save:
             write_themes(themes, Path(request.save))
-        return _with_notes(table, notes)
+        return with_notes(table, notes)
 
     @takes(keywords_of("themes"))
     def with_themes(
@@ -119,26 +120,43 @@ class Model:
         over the groups or, if the `focus` is `"overall"`, by their sizes.
         """
         drawn = self._run("audit", frame, by=by, **options).draw()
-        return _with_notes(drawn.sheet, drawn.notes)
+        return with_notes(drawn.sheet, drawn.notes)
 
     @takes(keywords_of("evaluate"), "missing")
     def evaluate(self, frame: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        """A row for `model` and one for any `baseline`, with a column for each metric."""
-        evaluation = self._run("evaluate", frame, **options).evaluate()
-        return _with_notes(pd.DataFrame.from_dict(evaluation.metrics, "index"), evaluation.notes)
+        """A row for `model` and one for any `baseline`, with a column for each metric.
 
-    def _run(self, command: str, frame: pd.DataFrame, **options: Any) -> Run:
-        if not isinstance(frame, pd.DataFrame):
-            raise TypeError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
+        `attrs["ranking"]` has the intervals and further figures, as `sentiquant.evaluate` does.
+        """
+        request = self._request("evaluate", frame, **options)
+        if self._scorer:
+            evaluation = evaluate_on(InMemory(frame), request, {"model": self._scorer})
+        else:
+            request = replace(request, predicted_columns=[str(request.column)])
+            evaluation = evaluate_on(InMemory(frame), request, {})
+        table = pd.DataFrame.from_dict(evaluation.beside_the_baseline, "index")
+        table.attrs["ranking"] = evaluation.records
+        return with_notes(table, evaluation.notes)
+
+    def _request(self, command: str, frame: pd.DataFrame, **options: Any) -> Request:
+        require_a_frame(frame)
         request = replace(self._loaded_with, command=command, **options)
         check_outputs(request)
-        return Run(request, InMemory(frame), self._scorer)
+        return request
+
+    def _run(self, command: str, frame: pd.DataFrame, **options: Any) -> Run:
+        return Run(self._request(command, frame, **options), InMemory(frame), self._scorer)
 
     def _estimate(
         self, command: str, frame: pd.DataFrame, **given: Any
     ) -> tuple[Request, Findings]:
         run = self._run(command, frame, **given)
         return run.request, Findings(run.estimate())
+
+
+def require_a_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
 
 
 def _answered(request: Request, findings: Findings) -> tuple[pd.DataFrame, list[Note]]:
@@ -148,7 +166,7 @@ def _answered(request: Request, findings: Findings) -> tuple[pd.DataFrame, list[
     return answer.table, answer.notes
 
 
-def _with_notes(table: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def with_notes(table: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     for doubt in Kind.DOUBT.texts(notes):
         warnings.warn(doubt, stacklevel=4)  # past the method and its wrapper, to the user's line
     if notes:

@@ -1,6 +1,5 @@
 """Commands that answer questions about a file."""
 
-import json
 from contextlib import closing
 
 import typer
@@ -66,18 +65,7 @@ def predict(flags: Flags, file: File) -> None:
 @app.command()
 @takes_flags
 def evaluate(flags: Flags, file: File, as_json: Json = False) -> None:
-    """Score a model, or a column of answers, on a labelled file."""
-    import pandas as pd
+    """Score models and columns of answers against labels, and say which to believe."""
+    from sentiquant.cli.evaluating import print_evaluation
 
-    from sentiquant.cli.running import emit, open_source, running, say_notes
-    from sentiquant.metrics.legend import legend
-
-    request = Request.of_flags("evaluate", flags)
-    with running(request, open_source(request, file)) as run:
-        scale, metrics, counts, notes = run.evaluate()
-    if as_json:
-        print(json.dumps({**metrics, **counts}))
-    else:
-        emit([pd.DataFrame(metrics).rename_axis("metric").reset_index()], None)
-        say("\n".join(legend(metrics["model"], scale)))
-    say_notes(None, notes)
+    print_evaluation(flags, file, as_json=as_json)

@@ -22,6 +22,7 @@ from sentiquant.scales import Scale
 SHEET, LABELS_TO_START_WITH = "to_label.xlsx", 120
 FOUND_THEMES = "found_themes.txt"
 _WORDS = "negative,neutral,positive"
+_HOW_A_FILE_IS_READ = {"text", "aspect", "aspects", "encoding", "non_answers", "scale"}
 
 
 def with_a_model(table: Table, text: str | None) -> str:
@@ -84,6 +85,14 @@ def after_labelling(sheet: str, flags: Flags, *, has_champion: bool, has_themes:
     command = "themes" if has_themes else "quantify"
     options = [each for each in options_of(command) if has_themes or each.name != "themes"]
     return _command(command, flags.get("file", "FILE"), *_words(flags, options), "--audit", sheet)
+
+
+def to_evaluate_with_its_file(sheet: str, flags: Flags, drawn_with: Flags) -> str:
+    """The command that scores a sheet's rows in the file that it was drawn from."""
+    kept = {name: drawn_with[name] for name in drawn_with.keys() & _HOW_A_FILE_IS_READ}
+    given = {name: value for name, value in flags.items() if name != "label"}
+    words = _words(kept | given, options_of("evaluate"))
+    return _command("evaluate", drawn_with.get("file", "FILE"), "--audit", sheet, *words)
 
 
 def to_extend(sheet: Path, flags: Flags, rows: int, more: int) -> str:

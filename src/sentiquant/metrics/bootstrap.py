@@ -33,7 +33,7 @@ def compare(systems: Mapping[str, Tallies], seed: int) -> list[Difference]:
     """Every pair of systems under every metric. The tallies must cover the same units."""
     metrics = next(iter(systems.values())).metrics
     stacked = np.stack([tallies.by_unit for tallies in systems.values()], axis=1).astype(float)
-    redrawn = _redrawn_totals(stacked, seed)
+    redrawn = redrawn_totals(stacked, seed)
     names, differences = list(systems), []
     for name, metric in metrics.items():
         observed = metric.sign * metric.of(stacked.sum(axis=0))
@@ -45,7 +45,7 @@ def compare(systems: Mapping[str, Tallies], seed: int) -> list[Difference]:
     return differences
 
 
-def _redrawn_totals(by_unit: np.ndarray, seed: int) -> np.ndarray:
+def redrawn_totals(by_unit: np.ndarray, seed: int) -> np.ndarray:
     rng, count = np.random.default_rng(seed), len(by_unit)
     totals = []
     for _ in range(DRAWS // _DRAWS_AT_ONCE):

@@ -108,6 +108,17 @@ def _range_terms(g: np.ndarray, p: np.ndarray, texts: np.ndarray) -> list[np.nda
     return [np.ones(len(g)), g, p, g * g, p * p, g * p, error, 1 / size, cosine / size, hybrid]
 
 
+def moments(scale: Scale, tallies: np.ndarray) -> list[np.ndarray]:
+    """The means of G, P, GG, PP and GP. On labels, G and P are ranks."""
+    if scale.ordered:
+        g, p = np.indices(tallies.shape[-2:])
+        terms = (1, g, p, g * g, p * p, g * p)
+        rows, *sums = ((tallies * term).sum(axis=(-2, -1)) for term in terms)
+    else:
+        rows, *sums = np.moveaxis(tallies[..., : _Sum.GP + 1], -1, 0)
+    return [ratio(each, rows) for each in sums]
+
+
 def row_metrics(scale: Scale) -> dict[str, Metric]:
     if not scale.ordered:
         return _RANGE_METRICS
@@ -120,17 +131,19 @@ def tally_rows(
     predicted: np.ndarray,
     texts: ArrayLike | None = None,
     units: ArrayLike | None = None,
+    weights: np.ndarray | None = None,
 ) -> Tallies:
     """The tallies of each unit to resample. `texts` tells which rows share a headline."""
     unit = np.zeros(len(gold), dtype=int) if units is None else _codes(units)
     if scale.ordered:
         shape = (unit.max() + 1, len(scale), len(scale))
         cells = np.ravel_multi_index((unit, gold, predicted), shape)
-        by_unit = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+        by_unit = np.bincount(cells, weights, minlength=np.prod(shape)).reshape(shape)
     else:
         text = np.arange(len(gold)) if texts is None else _codes(texts)
         terms = _range_terms(gold, predicted, text)
-        by_unit = np.column_stack([np.bincount(unit, term) for term in terms])
+        weight = 1 if weights is None else weights
+        by_unit = np.column_stack([np.bincount(unit, weight * term) for term in terms])
     return Tallies(by_unit, row_metrics(scale))
 
 

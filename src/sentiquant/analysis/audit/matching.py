@@ -14,7 +14,7 @@ from sentiquant.errors import InputError
 
 # The same cells find a row in a re-sorted file, and the same place in a re-saved one.
 _BY_CELLS, _BY_PLACE = ["text_mark", "cells_mark"], ["text_mark", "position"]
-_FROM_THE_SHEET = ["sheet", "row", "filled", "y", "stratum", "weight", "has_copies"]
+_FROM_THE_SHEET = ["sheet", "row", "filled", "y", "stratum", "weight", "has_copies", "other_copies"]
 
 # Other files share a few texts by chance, such as "Thanks!".
 _MOST = 2 / 3

@@ -257,7 +257,12 @@ def _draw(marks: pd.DataFrame) -> Draw:
     else:  # the file had at least so many rows
         drawn_from = round(stratum_rows.groupby(stratum).first().sum())
         design = Design(file_rows=max(drawn_from, rows["position"].max() + 1))
-    rows = rows.assign(stratum=stratum, weight=weight, has_copies=rows["with_copies"].notna())
+    rows = rows.assign(
+        stratum=stratum,
+        weight=weight,
+        has_copies=rows["with_copies"].notna(),
+        other_copies=(rows["with_copies"] / rows["size"].fillna(1) - 1).fillna(0),
+    )
     return Draw(first["sheet"], first["file_mark"], design, rows, corrected)
 
 

@@ -1,0 +1,33 @@
+"""From the models that `evaluate` is given, to their scorers, all on one scale."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from sentiquant.analysis.request import Request
+from sentiquant.analysis.scorers.base import Scorer
+from sentiquant.errors import InputError
+from sentiquant.loading import hub_name, open_model
+from sentiquant.scales import scale_spec
+
+
+def open_models(request: Request) -> dict[str, Scorer]:
+    """Each model by the name that it was given. With no model and no column, the champion."""
+    names = list(request.models)
+    if request.precision and not any(map(hub_name, names)):
+        raise InputError("--precision is for --model off-the-shelf or hf:NAME. Drop it.")
+    if not names and not request.predicted_columns:
+        return {"champion": _open(request, None)}
+
+    # A trained model answers on its own scale alone, so the others are opened on that.
+    trained = {name: _open(request, name) for name in names if not hub_name(name)}
+    if trained and not request.scale:
+        request = replace(request, scale=scale_spec(next(iter(trained.values())).description.scale))
+    return {str(name): trained.get(name) or _open(request, name) for name in names}
+
+
+def _open(request: Request, name: str | Path | None) -> Scorer:
+    """Open a model with those of the options that are for its kind."""
+    precision = request.precision if hub_name(name) else None
+    scorer = open_model(replace(request, model=name, precision=precision))
+    assert scorer
+    return scorer
