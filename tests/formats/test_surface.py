@@ -77,5 +77,6 @@ def test_what_evaluate_gives(cli, tmp_path, model, metrics):
     command = ["evaluate", tmp_path / "in.csv", "--model", MODELS / model]
     assert cli(*command)[1].splitlines()[0] == "metric,model,baseline"
     printed = json.loads(cli(*command, "--json")[1])
-    assert list(printed) == ["model", "baseline", "rows", "blank_text", "no_label", "trained_on"]
+    counts = ["rows", "blank_text", "no_label", "trained_on"]
+    assert list(printed) == ["model", "baseline", *counts, "ranking", "notes"]
     assert list(printed["model"]) == metrics.split()

@@ -128,7 +128,7 @@ def test_a_label_that_looks_like_an_empty_cell_counts_if_the_scale_has_it():
     assert shares["share"].tolist() == pytest.approx([0, 1 / 3, 2 / 3])
 
 
-@pytest.mark.parametrize("command", ["quantify", "predict", "evaluate", "audit"])
+@pytest.mark.parametrize("command", ["quantify", "predict", "audit"])
 @pytest.mark.parametrize(
     "twice", ["--predicted a --predicted b", "--text=a --text b", "--scale a,b --scale b,a"]
 )

@@ -1,6 +1,7 @@
 """`sentiquant evaluate`."""
 
 import json
+import shutil
 import sys
 
 import pandas as pd
@@ -23,7 +24,7 @@ from sentiquant.metrics.agreement import KAPPA, ranking_metrics
 from sentiquant.metrics.bootstrap import LEVEL
 from sentiquant.metrics.legend import legend
 
-_NAME_WIDTH = 19  # which leaves the tables within 80 columns
+_FIGURES_WIDTH = 65  # the most that a table takes beside the names
 
 
 def print_evaluation(flags: Flags, file: str, *, as_json: bool) -> None:
@@ -67,8 +68,8 @@ def _evaluate(request: Request, flags: Flags, file: str) -> Evaluation:
 def _print_ranking(evaluation: Evaluation, metric: str) -> None:
     """Two narrow tables. A pipe and --json get every figure."""
     ranks, habits = [], []
-    for place, (_, row) in enumerate(evaluation.ranking.iterrows()):
-        name = _short_name(row["scorer"])
+    for place, name in enumerate(_short_names(evaluation.ranking["scorer"].tolist())):
+        row = evaluation.ranking.iloc[place]
         gap = with_interval(row, "gap") + (" *" if row["clearly_behind"] else "") if place else ""
         ranks.append([name, with_interval(row, metric), gap, row["unanswered"]])
         habits.append(
@@ -95,8 +96,9 @@ def _print_ranking(evaluation: Evaluation, metric: str) -> None:
     say("\n".join(["", *lines, ""]))
 
 
-def _short_name(name: str) -> str:
-    """Cut in the middle, as models' names often differ only at their ends."""
-    if len(name) <= _NAME_WIDTH:
-        return name
-    return f"{name[:6]}…{name[7 - _NAME_WIDTH :]}"
+def _short_names(names: list[str]) -> list[str]:
+    """Cut in the middle to fit the terminal, as models' names often differ only at their ends."""
+    room = max(shutil.get_terminal_size().columns - _FIGURES_WIDTH, 12)
+    start, end = room // 3, room - room // 3 - 1
+    short = [name if len(name) <= room else f"{name[:start]}…{name[-end:]}" for name in names]
+    return short if len(set(short)) == len(names) else names

@@ -28,7 +28,7 @@ _ICC_PRIOR_MEDIAN = 0.04
 _ICC_PRIOR_LOG_SD = 0.7
 _PLAUSIBLE_SDS = 2
 
-_NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, so few hits can't convince
+NOISE_PRIOR_ROWS = 5  # on which the model is taken to know nothing, so few hits can't convince
 _HARDNESS_PRIOR_ROWS = 100  # on which each label is taken to be as hard as the others
 _UNUSUAL_PRIOR = 0.01  # the chance that a group of ordinary size is unlike the rest
 _MOST_NOISE = 2 / 3  # past it, a model says too little for its answers to be stretched further
@@ -211,7 +211,7 @@ class Correction:
     def _noise(self, shares: np.ndarray) -> float:
         """The model's squared errors, over those of giving every row its group's shares."""
         uninformed = 1 - (shares**2).sum(axis=1)
-        prior = _NOISE_PRIOR_ROWS * uninformed.mean()
+        prior = NOISE_PRIOR_ROWS * uninformed.mean()
         return (self._squared_errors.sum() + prior) / (self._effective_labels @ uninformed + prior)
 
 

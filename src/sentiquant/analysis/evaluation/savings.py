@@ -13,6 +13,7 @@ import pandas as pd
 
 from sentiquant.analysis.audit.advice import FEWEST_LABELS
 from sentiquant.analysis.scorers.base import Description
+from sentiquant.inference.correction import NOISE_PRIOR_ROWS
 from sentiquant.inference.recalibration import Recalibration, label_counts
 from sentiquant.metrics.paired import Bounded, Redrawn, pooled_units
 
@@ -58,7 +59,8 @@ def labels_saved(sample: Sample, scorers: Sequence[Description]) -> Bounded:
 def _saved(sums: np.ndarray) -> np.ndarray:
     means = sums[..., 1:] / sums[..., :1]
     errors, variance = means[..., 0], means[..., 1] - (means[..., 2:] ** 2).sum(axis=-1)
-    return 1 - errors / variance.clip(1e-12)
+    trusted = AUDIT_LABELS / (AUDIT_LABELS + NOISE_PRIOR_ROWS)  # as an audit doubts a few hits
+    return trusted * (1 - errors / variance.clip(1e-12))
 
 
 def _held_out(
