@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sentiquant.analysis.request import Request
+from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.errors import InputError
 from sentiquant.loading import hub_name, open_model
@@ -15,11 +15,13 @@ def open_models(request: Request) -> dict[str, Scorer]:
     names = list(request.models)
     if request.precision and not any(map(hub_name, names)):
         raise InputError("--precision is for --model off-the-shelf or hf:NAME. Drop it.")
+    if request.instructions and not any(map(is_an_llm, names)):
+        raise InputError("--instructions is for --model llm:NAME. No other model reads them.")
     if not names and not request.predicted_columns:
         return {"champion": _open(request, None)}
 
     # A trained model answers on its own scale alone, so the others are opened on that.
-    trained = {name: _open(request, name) for name in names if not hub_name(name)}
+    trained = {n: _open(request, n) for n in names if not (hub_name(n) or is_an_llm(n))}
     if trained and not request.scale:
         request = replace(request, scale=scale_spec(next(iter(trained.values())).description.scale))
     return {str(name): trained.get(name) or _open(request, name) for name in names}
@@ -28,6 +30,9 @@ def open_models(request: Request) -> dict[str, Scorer]:
 def _open(request: Request, name: str | Path | None) -> Scorer:
     """Open a model with those of the options that are for its kind."""
     precision = request.precision if hub_name(name) else None
-    scorer = open_model(replace(request, model=name, precision=precision))
+    instructions = request.instructions if is_an_llm(name) else None
+    scorer = open_model(
+        replace(request, model=name, precision=precision, instructions=instructions)
+    )
     assert scorer
     return scorer

@@ -154,7 +154,7 @@ class Run:
         model, reader = self.model.description if self.model else None, self.reader
         earlier = read_sheets(self.request.after)
         search = SheetSearch(earlier, reader) if earlier else None
-        collected, notes = self._first_pass(reader, search)
+        collected, notes = self.first_pass(reader, search)
         seen = seen_by(earlier, collected[search], self.table.name) if search else Seen()
         drawn = draw_sheet(self.request, self.table, reader, model, seen)
         return drawn._replace(notes=[*drawn.notes, *notes])
@@ -186,7 +186,7 @@ class Run:
         """Make the first pass, which also shows what scale a column is on."""
         column = self._inputs.answer_column
         cells = ColumnCells(column) if column else None
-        collected, notes = self._first_pass(reader, cells, *collectors)
+        collected, notes = self.first_pass(reader, cells, *collectors)
         scorer = (
             open_column(self._inputs, collected[cells], self.table.name) if cells else self.model
         )
@@ -197,7 +197,7 @@ class Run:
         reader = replace(reader, answers=described.inputs.answer_column)
         return Prepared(scorer, reader, collected, [*described.notes, *notes])
 
-    def _first_pass(
+    def first_pass(
         self, reader: Reader, *collectors: Collector | None
     ) -> tuple[Collected, list[Note]]:
         where = WhereCheck() if reader.where else None

@@ -46,7 +46,7 @@ class Answers:
     def ask(self, labelled: Labelled) -> Reply:
         rows = self.entrant.rows_to_score(labelled)
         own, label_map = self.stopwatch.score(rows), self.described.label_map
-        unanswered = own.unread == Unread.MOST
+        unanswered = own.unanswered
         if "answer" in rows:
             unanswered = rows["answer"].isna().to_numpy()
         return Reply(own, label_map.apply(own) if label_map else own, unanswered)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -25,7 +25,12 @@ from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.scan.column_cells import ColumnCells
-from sentiquant.analysis.scan.forecast import TextCounter, TextSketch
+from sentiquant.analysis.scan.forecast import (
+    TextCounter,
+    TextSketch,
+    forecast,
+    saying_what_was_used,
+)
 from sentiquant.analysis.scan.passes import Collected, Collector, RawChunk
 from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.where import Where
@@ -73,7 +78,10 @@ def evaluate_on(table: Table, request: Request, models: Mapping[str, Scorer]) ->
     if len(entrants) == 1 and predictor and predictor.baseline:
         baseline = Entrant.of("baseline", TrainedScorer.of(predictor.baseline), request)
 
-    answered = answer_all(chunks, entrants, baseline)
+    with ExitStack() as stack:
+        for each in reversed(entrants):
+            stack.enter_context(saying_what_was_used(each.scorer))
+        answered = answer_all(chunks, entrants, baseline)
     if answered.rows.empty:
         problem = "no row has both a label and a text that can be read."
         if answered.counts.get("trained_on"):
@@ -92,7 +100,9 @@ class _EvaluationRun:
         self._sheet = None if request.audit else _as_a_sheet(table, request)
         self._models = [Entrant.of(name, scorer, request) for name, scorer in models.items()]
         self._described = [each.scorer.description for each in self._models]
-        self._slow = [each for each in self._models if each.scorer.description.cache]
+        slow = [each for each in self._models if each.scorer.description.cache]
+        # An LLM's limit may stop the run, so it is checked before an encoder is timed.
+        self._slow = sorted(slow, key=lambda each: not each.scorer.description.llm)
         if self._models:
             self._check(self._models)
         self._columns = columns_of_answers(request, table, models)
@@ -144,7 +154,7 @@ class _EvaluationRun:
     ) -> tuple[list[Entrant], Collected, list[Note]]:
         """It also shows what scale each column is on."""
         run = Run(self._request, self._table, None)
-        collected, notes = run._first_pass(reader, *self._cells.values(), *collectors)
+        collected, notes = run.first_pass(reader, *self._cells.values(), *collectors)
         entrants = list(self._models)
         for name, inputs in self._columns.items():
             column = open_column(inputs, collected[self._cells[name]], self._table.name)
@@ -163,7 +173,7 @@ class _EvaluationRun:
 
     def _forecast(self, texts: Sequence[TextSketch]) -> None:
         for each, own in zip(self._slow, texts, strict=True):
-            Run(self._request, self._table, each.scorer)._forecast(own, each.scorer)
+            forecast(own, each.scorer, "", on_workers=False)
 
     def _rows_in_chunk(self, table: LabelledTable, model: Entrant, chunk: RawChunk) -> pd.DataFrame:
         return self._rows_to_score(table.read(chunk.table), model)
