@@ -55,6 +55,7 @@ def test_the_verdict_claims_only_what_is_clear():
     assert "believe" not in said
     assert "believe good" in ranked(frame, "poor", "good")[1]
     assert "Believe none" in ranked(frame, "noise", "static")[1]
+    assert "the same label" in ranked(frame[frame["label"] == 5], "poor", "good")[1]
     assert "too few" in ranked(frame[:9], "poor", "good")[1]
 
 
@@ -88,6 +89,18 @@ def test_refusing_the_hard_rows_gains_nothing(metric):
     assert table["unanswered"].tolist() == [0, is_wrong.sum()]
     assert table["lean"]["shy"] == pytest.approx(0)
     assert f"shy left {is_wrong.sum()} of the rows unanswered" in said
+    assert "shy may be behind only because" in said or "can't tell it from shy" in said
+
+
+def test_no_interval_leaves_its_metrics_range_and_no_answer_has_no_lean():
+    frame = rated(40, sure=1, mute=1)
+    frame["mute"] = frame["mute"].where(frame.index == 0)
+    frame.loc[0, "label"] = np.nan
+    frame.loc[20:, "text"] = "A post that very many people shared"
+    table, _ = ranked(frame, "sure", "mute")
+    assert table[["kappa_high", "accuracy_high"]].max().tolist() == [1, 1]
+    assert table[["mae_low", "accuracy_low"]].min().tolist() == [0, 0]
+    assert table["lean"].isna().to_dict() == {"sure": False, "mute": True}
 
 
 def test_a_lone_scorer_saves_no_labels_on_the_rows_that_it_refuses():

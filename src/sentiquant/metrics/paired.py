@@ -23,6 +23,9 @@ class Bounded(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
+    def within(self, least: float, most: float) -> "Bounded":
+        return Bounded(self.value, self.low.clip(least, most), self.high.clip(least, most))
+
 
 def pooled_units(keys: np.ndarray) -> np.ndarray:
     """Number the units to redraw. `keys` are hashes, which are equal for rows that go together."""

@@ -7,7 +7,8 @@ import pandas as pd
 
 from sentiquant.analysis.evaluation.answers import Answered
 from sentiquant.analysis.evaluation.savings import labels_saved
-from sentiquant.metrics.agreement import excess_shares, lean, ranking_metrics
+from sentiquant.metrics.agreement import KAPPA, excess_shares, lean, ranking_metrics
+from sentiquant.metrics.base import HIGHER
 from sentiquant.metrics.paired import Bounded, Redrawn
 from sentiquant.scales import Scale
 
@@ -32,15 +33,23 @@ def rank(answered: Answered, scale: Scale, metric: str) -> pd.DataFrame:
     figures = {"scorer": [each.entrant.name for each in answers], "clearly_behind": gaps.low > 0}
     figures |= _columns("gap", gaps)
     for name, each in metrics.items():
-        figures |= _columns(name, as_ranked.interval(each.of))
-    figures |= {
-        "unanswered": is_unanswered.sum(axis=1),
-        f"{metric}_if_answered": metrics[metric].of(as_given.observed),
+        can_be_negative = each.sign == HIGHER and (name == KAPPA or not scale.ordered)
+        bounds = -1 if can_be_negative else 0, 1 if each.sign == HIGHER else np.inf
+        figures |= _columns(name, as_ranked.interval(each.of).within(*bounds))
+    figures["unanswered"] = is_unanswered.sum(axis=1)
+
+    with np.errstate(invalid="ignore"):  # a scorer may have answered no row
+        if_answered = metrics[metric].of(as_given.observed)
+    of_its_answers = {
+        f"{metric}_if_answered": if_answered,
         **_columns("lean", as_given.interval(partial(lean, scale), claims=len(answers))),
-        **_overused(scale, as_given),
-        **_columns("labels_saved", labels_saved(answered.sample, [a.described for a in answers])),
-        "texts_per_second": [each.stopwatch.texts_per_second for each in answers],
     }
+    has_answers = ~is_unanswered.all(axis=1)
+    figures |= {name: np.where(has_answers, each, np.nan) for name, each in of_its_answers.items()}
+    figures |= _overused(scale, as_given)
+    saved = labels_saved(answered.sample, [each.described for each in answers])
+    figures |= _columns("labels_saved", saved.within(-np.inf, 1))
+    figures["texts_per_second"] = [each.stopwatch.texts_per_second for each in answers]
     table = pd.DataFrame(figures)
     if is_fresh.all():
         table = table.join(pd.DataFrame([each.share_errors(rows) for each in answers]))

@@ -8,7 +8,7 @@ import pandas as pd
 from sentiquant.analysis.evaluation.answers import Answered
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.console import listed
-from sentiquant.metrics.agreement import KAPPA
+from sentiquant.metrics.agreement import KAPPA, ranking_metrics
 from sentiquant.metrics.bootstrap import LEVEL
 from sentiquant.metrics.paired import FEWEST_TEXTS
 from sentiquant.scales import Scale
@@ -23,8 +23,11 @@ def notes_on(answered: Answered, ranking: pd.DataFrame, scale: Scale, metric: st
     figures = []
     if len(ranking) and ranking[f"{metric}_low"].isna().all():
         figures = [f"Under {FEWEST_TEXTS} different texts are too few to judge a scorer by."]
+    elif answered.rows["y"].nunique() == 1:
+        figures = ["All the rows have the same label, so they can't show which answers to believe."]
     elif are_several:
-        figures = [*_on_unanswered(ranking, metric), *_on_several(ranking, metric)]
+        figures = [*_on_unanswered(ranking, metric), *_on_leans(ranking)]
+        figures += _which_to_believe(ranking, scale, metric)
     elif len(ranking):
         figures = list(_on_one(ranking.iloc[0], scale, metric, counts["trained_on"]))
     if cached := [a.entrant.name for a in answered.answers if a.stopwatch.is_hidden_by_the_cache]:
@@ -77,7 +80,7 @@ def _on_one(row: pd.Series, scale: Scale, metric: str, trained_on: int) -> Itera
     leans = "It has no clear lean"
     if row["lean_low"] > 0 or row["lean_high"] < 0:
         leans = f"It rates too {'high' if row['lean'] > 0 else 'low'}"
-    yield f"{leans}: the mean moves by {with_interval(row, 'lean', '+z.2f')}{unit}."
+    yield f"{leans}: its mean is off by {with_interval(row, 'lean', '+z.2f')}{unit}."
     if row.get("overused") is not None:
         points = (100 * row[["overused_by", "overused_by_low", "overused_by_high"]]).astype(float)
         excess = with_interval(points, "overused_by", ".0f")
@@ -95,18 +98,23 @@ def _on_unanswered(ranking: pd.DataFrame, metric: str) -> Iterator[str]:
     for _, row in ranking[ranking["unanswered"] > 0].iterrows():
         yield (
             f"{row['scorer']} left {row['unanswered']:,} of the rows unanswered, and each counts "
-            f"as the worst answer. On the rest, which may be easier, its {metric} is "
-            f"{row[f'{metric}_if_answered']:z.3f}."
+            "as the worst answer."
         )
+        if not np.isnan(on_the_rest := row[f"{metric}_if_answered"]):
+            yield f"On its other rows, which may be easier, its {metric} is {on_the_rest:z.3f}."
 
 
-def _on_several(ranking: pd.DataFrame, metric: str) -> Iterator[str]:
+def _on_leans(ranking: pd.DataFrame) -> Iterator[str]:
     names = ranking["scorer"]
     for way, leans in (("high", ranking["lean_low"] > 0), ("low", ranking["lean_high"] < 0)):
         if leaning := names[leans].tolist():
             yield f"{listed(leaning)} {'rate' if len(leaning) > 1 else 'rates'} too {way}."
 
-    first, others = names[0], ranking[1:]
+
+def _which_to_believe(ranking: pd.DataFrame, scale: Scale, metric: str) -> Iterator[str]:
+    first, others = ranking["scorer"][0], ranking[1:]
+    if_answered = ranking_metrics(scale)[metric].sign * ranking[f"{metric}_if_answered"]
+    held_back = (others["unanswered"] > 0) & (if_answered[1:] >= if_answered[0])
     behind = others["scorer"][others["clearly_behind"]].tolist()
     close = others["scorer"][~others["clearly_behind"]].tolist()
     by = f"by {metric}"
@@ -121,8 +129,14 @@ def _on_several(ranking: pd.DataFrame, metric: str) -> Iterator[str]:
         )
         if behind:
             yield f"{listed(behind)} {'are' if len(behind) > 1 else 'is'} clearly behind {first}."
-    elif ranking[f"{KAPPA}_low"][0] > 0:
+    elif ranking[f"{KAPPA}_low"][0] <= 0:
+        yield f"{first} is clearly first {by}, but may agree with the labels only by chance."
+    elif held_back.any():
+        yield (
+            f"If every row needs an answer, believe {first}. But "
+            f"{listed(others['scorer'][held_back].tolist())} may be behind only because of the "
+            "unanswered rows."
+        )
+    else:
         rivals = behind[0] if len(behind) == 1 else "each of the others"
         yield f"Of these, believe {first}: on such texts it is clearly ahead of {rivals} {by}."
-    else:
-        yield f"{first} is clearly first {by}, but may agree with the labels only by chance."
