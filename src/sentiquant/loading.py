@@ -1,6 +1,6 @@
 """From the model that a user names, to its scorer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -37,17 +37,11 @@ class NoModelError(InputError):
 def open_model(request: Request) -> Scorer | None:
     """The request's model, which is by default the champion. None if a column is to answer."""
     scale, cache = asked_scale(request), not request.no_cache
-    if request.instructions and not is_an_llm(request.model):
-        raise InputError("--instructions is for --model llm:NAME. No other model reads them.")
+    refuse_unused_options(request, [request.model])
     if name := hub_name(request.model):
         precision, allow_pickle = request.precision or "float32", request.allow_pickle
         return open_hub_scorer(
             name, scale, precision=precision, allow_pickle=allow_pickle, cache=cache
-        )
-    if request.precision:
-        raise InputError(
-            "--precision is for --model off-the-shelf or hf:NAME. A model that you train "
-            "takes it from `precision` in params.yaml."
         )
     if is_an_llm(request.model):
         return open_llm_scorer(request)
@@ -64,6 +58,16 @@ def open_model(request: Request) -> Scorer | None:
         return scorer
     themes = LazyThemes(theme_openers, predictor.scale, cache).as_theme_models()
     return replace(scorer, description=replace(scorer.description, theme_models=themes))
+
+
+def refuse_unused_options(request: Request, models: Sequence[str | Path | None]) -> None:
+    if request.instructions and not any(map(is_an_llm, models)):
+        raise InputError("--instructions is for --model llm:NAME. No other model reads them.")
+    if request.precision and not any(map(hub_name, models)):
+        raise InputError(
+            "--precision is for --model off-the-shelf or hf:NAME. A model that you train "
+            "takes it from `precision` in params.yaml."
+        )
 
 
 def model_for_a_sheet(request: Request) -> Scorer | None:

@@ -5,18 +5,14 @@ from pathlib import Path
 
 from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.analysis.scorers.base import Scorer
-from sentiquant.errors import InputError
-from sentiquant.loading import hub_name, open_model
+from sentiquant.loading import hub_name, open_model, refuse_unused_options
 from sentiquant.scales import scale_spec
 
 
 def open_models(request: Request) -> dict[str, Scorer]:
     """Each model by the name that it was given. With no model and no column, the champion."""
     names = list(request.models)
-    if request.precision and not any(map(hub_name, names)):
-        raise InputError("--precision is for --model off-the-shelf or hf:NAME. Drop it.")
-    if request.instructions and not any(map(is_an_llm, names)):
-        raise InputError("--instructions is for --model llm:NAME. No other model reads them.")
+    refuse_unused_options(request, names)
     if not names and not request.predicted_columns:
         return {"champion": _open(request, None)}
 

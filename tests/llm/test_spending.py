@@ -30,7 +30,9 @@ def test_the_host_and_the_size_come_first_and_the_use_last(llm_server, reviews, 
     pd.concat([reviews, reviews]).to_csv("reviews.csv", index=False)
     _, _, err = cli(*QUANTIFY)
 
-    sending = re.search(rf"Sending 60 texts to {llm_server.host}: about ([\d,]+) tokens", err)
+    sending = re.search(
+        rf"Sending 60 texts to tiny at {llm_server.host}: about ([\d,]+) tokens", err
+    )
     words = sum(len(f"{call.prompt} {call.text}".split()) for call in llm_server.calls)
     assert words < int(sending[1].replace(",", "")) < 3 * words
     used = f"Used 6,000 input and 420 output tokens of tiny at {llm_server.host}, in 60 requests."

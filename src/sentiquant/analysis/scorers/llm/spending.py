@@ -30,6 +30,7 @@ class Spending:
     def __init__(self, server: Server, limit: int) -> None:
         self.usage = Usage()  # of all runs
         self._server, self._limit = server, limit
+        self._whom = f"{server.model} at {server.host}"
         self._before_this_run = Usage()
         self._answered_as: str | None = None
         self._is_estimated = False
@@ -41,12 +42,12 @@ class Spending:
         size = f"about {rounded:,.0f} tokens with the instructions and the answers"
         if tokens > self._limit:
             raise InputError(
-                f"This would send {what} to {self._server.host}: {size}. The limit is "
+                f"This would send {what} to {self._whom}: {size}. The limit is "
                 f"{self._limit:,} tokens, so no text was sent. To go ahead, add --token-limit "
                 f"{2 * rounded:.0f}.\n{advice}".rstrip()
             )
         self._server.client  # noqa: B018 (a missing key is told before anything is promised)
-        say(f"Sending {what} to {self._server.host}: {size}.")
+        say(f"Sending {what} to {self._whom}: {size}.")
 
     def check(self) -> None:
         """An estimate can be far too low, as for a model that reasons before it answers."""
@@ -75,13 +76,12 @@ class Spending:
         self._before_this_run = replace(self.usage)
         if not requests:
             return
-        model, host = self._server.model, self._server.host
         about = "about " if self._is_estimated else ""
         sentence = (
-            f"Used {about}{sent:,} input and {received:,} output tokens of {model} at {host}, in "
+            f"Used {about}{sent:,} input and {received:,} output tokens of {self._whom}, in "
             f"{requests:,} {'request' if requests == 1 else 'requests'}."
         )
-        if self._answered_as and self._answered_as != model:
+        if self._answered_as and self._answered_as != self._server.model:
             sentence += f" The server calls its model {self._answered_as!r}."
         say(sentence)
 
