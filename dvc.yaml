@@ -13,6 +13,16 @@ stages:
     outs:
       - outputs/_recipes
 
+  teach:
+    foreach: ${tasks}
+    do:
+      desc: Have the task's teacher, if it has one, label a sample
+      cmd: sentiquant stage teach ${key}
+      deps:  # not `data`, so that new labels don't ask the teacher again
+        - outputs/_recipes/teach/${key}.json
+      outs:
+        - outputs/${key}/teacher
+
   prepare:
     foreach: ${tasks}
     do:
@@ -23,6 +33,7 @@ stages:
         - tasks.${key}.scale
       deps:
         - outputs/_recipes/prepare/${key}.json
+        - outputs/${key}/teacher
         - data
       outs:
         - outputs/${key}/data

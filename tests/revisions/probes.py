@@ -45,7 +45,7 @@ _VARIED = {
 }
 _ONE_AT_A_TIME = {"labels": {"per_aspect", "focus_on_aspect"}, "range": {"focus_on_aspect"}}
 _SECTIONS = {
-    "prepare": [schema.Data, schema.Columns, schema.Extra, schema.Folds],
+    "prepare": [schema.Teacher, schema.Data, schema.Columns, schema.Extra, schema.Folds],
     "vectors": [schema.TrainedVectors, schema.FileVectors, schema.EncoderVectors],
     "train": [schema.Experiment, schema.Range, schema.Tracking, schema.Tuning],
     "select": [schema.Task, schema.Shares],

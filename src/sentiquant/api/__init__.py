@@ -1,9 +1,7 @@
 """The Python API."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import pandas as pd
@@ -15,10 +13,7 @@ from sentiquant.api.keywords import keywords_of, takes
 from sentiquant.api.model import Columns, Model, require_a_frame, with_notes
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
-from sentiquant.files.cells import as_text
-from sentiquant.files.places import Place
 from sentiquant.files.source import InMemory
-from sentiquant.files.writing import write_table
 from sentiquant.loading import NoModelError, open_model
 from sentiquant.loading_several import open_models
 from sentiquant.scales import Label
@@ -78,28 +73,35 @@ def init(
     budget: Literal["quick", "standard", "best"] = "quick",
     non_answers: Iterable[str] | None = None,
     missing: Label | Sequence[Label] = (),
+    teacher: str | Path | None = None,
+    predicted: str | None = None,
+    instructions: str | Path | None = None,
+    token_limit: int | None = None,
+    sample_size: int | None = None,
 ) -> list[str]:
     """Make a workspace for `dvc repro`, and return what was understood, a line at a time.
 
     A filled-in audit sheet needs no column named. `model`, as `load` takes it, becomes the
     experiment `start`, which the trained ones have to beat.
+
+    With no labels, name a `teacher` as `load` takes it, or the column `predicted` with its answers.
+    The model then learns from the teacher's labels for `sample_size` texts, by default 3,000.
     """
     from sentiquant.pipeline.scaffold.from_file import InitOptions  # slow to import
 
-    with TemporaryDirectory() as scratch:
-        if isinstance(data, pd.DataFrame):
-            place = replace(Place.of(Path(scratch, "frame.jsonl")), name="frame.jsonl")
-            write_table([data.apply(as_text)], Path(place.path))
-        else:
-            place = Place.of(data).rereadable()
-        return InitOptions(
-            data=place,
-            columns={"text": text, "label": label, "aspect": aspect, "group": group},
-            scale=scale,
-            placeholders=Placeholders(
-                None if non_answers is None else as_list(non_answers), as_list(missing)
-            ),
-            model=model,
-            allow_pickle=allow_pickle,
-            budget=budget,
-        ).make_workspace(Path(folder))
+    return InitOptions(
+        data=data,
+        columns={"text": text, "label": label, "aspect": aspect, "group": group},
+        scale=scale,
+        placeholders=Placeholders(
+            None if non_answers is None else as_list(non_answers), as_list(missing)
+        ),
+        model=model,
+        allow_pickle=allow_pickle,
+        budget=budget,
+        teacher=teacher,
+        predicted=predicted,
+        instructions=instructions,
+        token_limit=token_limit,
+        sample_size=sample_size,
+    ).make_workspace(Path(folder))

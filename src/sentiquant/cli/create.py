@@ -4,7 +4,7 @@ import shlex
 import shutil
 import sysconfig
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,14 +25,16 @@ from sentiquant.errors import InputError
 app = typer.Typer()
 
 
+def _for_a_student(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="With no labels")
+
+
 @app.command()
 def init(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A new folder; it names the model.")
     ],
-    data: Annotated[
-        Path | None, typer.Option(help="A file of labelled texts, or an audit sheet.")
-    ] = None,
+    data: Annotated[Path | None, typer.Option(help="A file of texts, or an audit sheet.")] = None,
     text: Text = None,
     label: Label = None,
     aspect: Aspect = None,
@@ -51,27 +53,48 @@ def init(
         str | None, typer.Option(help="The model in use so far, to be one of the experiments.")
     ] = None,
     allow_pickle: AllowPickle = False,
+    teacher: Annotated[
+        str | None,
+        _for_a_student("A model to learn from, in place of labels, as --model takes it."),
+    ] = None,
+    predicted: Annotated[
+        str | None, _for_a_student("Or a column with a teacher's answers, such as an LLM's.")
+    ] = None,
+    sample_size: Annotated[
+        int | None, _for_a_student("How many different texts to learn from. Default: 3,000.")
+    ] = None,
+    instructions: Annotated[
+        Path | None, _for_a_student("A file with your guidelines, for an LLM.")
+    ] = None,
+    token_limit: Annotated[
+        int | None, _for_a_student("The most tokens that an LLM may use.")
+    ] = None,
 ) -> None:
-    """Make a workspace, with git and DVC, from your labelled file."""
+    """Make a workspace, with git and DVC, from your labelled file or a teacher's labels."""
     from sentiquant.data.placeholders import Placeholders
-    from sentiquant.files.places import Place
     from sentiquant.pipeline.scaffold.create import create_sample
     from sentiquant.pipeline.scaffold.from_file import NEEDED, InitOptions
 
     own_options = [data, text, label, aspect, group, scale, test, non_answers, missing, model]
-    if sample and not any(own_options):
+    student_options = [teacher, predicted, sample_size, instructions, token_limit]
+    if sample and not any([*own_options, *student_options]):
         lines = create_sample(folder)
     elif data and not sample:
         codes = split_commas(*missing or [])
         listed = None if non_answers is None else split_commas(non_answers)
         lines = InitOptions(
-            data=Place.of(data).rereadable(),
+            data=data,
             columns={"text": text, "label": label, "aspect": aspect, "group": group},
             scale=scale,
             placeholders=Placeholders(listed, codes),
             model=model,
             allow_pickle=allow_pickle,
             budget=budget,
+            teacher=teacher,
+            predicted=predicted,
+            instructions=instructions,
+            token_limit=token_limit,
+            sample_size=sample_size,
             encoding=encoding,
             test=test,
         ).make_workspace(folder)

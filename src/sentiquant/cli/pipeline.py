@@ -15,7 +15,16 @@ from sentiquant.errors import InputError
 app = typer.Typer()
 
 Stage = Literal[
-    "check", "prepare", "vectors", "train", "borrow", "select", "evaluate", "report", "publish"
+    "check",
+    "teach",
+    "prepare",
+    "vectors",
+    "train",
+    "borrow",
+    "select",
+    "evaluate",
+    "report",
+    "publish",
 ]
 OfficialTask = Literal["tweets-a", "tweets-b", "tweets-c", "tweets-d", "tweets-e", "headlines"]
 

@@ -5,6 +5,7 @@ from sentiquant.errors import InputError
 from sentiquant.metrics.leaderboard import load_boards
 from sentiquant.metrics.legend import legend
 from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.labellers import Labellers
 
 
 def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
@@ -17,6 +18,8 @@ def print_leaderboards(workspace: Workspace, only: list[str]) -> None:
             raise InputError(f"{name} has no results yet. Run `dvc repro`.")
         if task.data.synthetic:
             notes.append("The data is synthetic.")
+        if labellers := Labellers.of_task(workspace, name):
+            notes.append(f"{name} is a student. {labellers.meaning_of_scores}")
         for board in load_boards(folder):
             notes += legend([board.metric], task.scale)
             best = board.best

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sentiquant.data.rows import one_spelling_each
+from sentiquant.data.teaching import by_teacher
 
 TRAINED_ON = "trained_on"  # the folder that holds the keys of a borrowed or saved model
 
@@ -20,5 +21,9 @@ def text_keys(rows: pd.DataFrame) -> np.ndarray:
 
 
 def known_keys(rows: pd.DataFrame) -> np.ndarray:
-    """The rows' keys both with and without their aspects, as a later file may have no aspects."""
+    """The rows' keys both with and without their aspects, as a later file may have no aspects.
+
+    A text that only a teacher labelled has none, so a person's label for it can judge the student.
+    """
+    rows = rows[~by_teacher(rows)]
     return np.union1d(text_keys(rows), text_keys(rows.assign(aspect="")))

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from sentiquant.data.teaching import soft_targets, teacher_of
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale
 from sentiquant.text.base import Featuriser
@@ -70,8 +71,22 @@ class TextModel:
     def fit(self, rows: pd.DataFrame, y: np.ndarray) -> Self:
         X = self.features.fit_transform(rows, y)
         for estimator in self.estimators:
-            estimator.fit(X, self.scale.targets(y))
+            estimator.fit(X, self.targets(rows, y))
+        if teacher := teacher_of(rows):
+            self.teacher_ = teacher
         return self
+
+    def targets(self, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+        """What the estimators learn: a teacher's probabilities if they can, or else the labels."""
+        if getattr(self.estimators[0], "learns_probabilities", False):
+            return soft_targets(rows, self.scale.as_shares(y))
+        return self.scale.targets(y)
+
+    @property
+    def teacher(self) -> str | None:
+        """The model whose labels it learnt from, itself or through a model that it builds on."""
+        inherited = (member.teacher for member in getattr(self.features, "members", []))
+        return getattr(self, "teacher_", None) or next(filter(None, inherited), None)
 
     def seed_scores(self, rows: pd.DataFrame) -> np.ndarray:
         """Raw scores, shaped (seeds, rows, labels); a range has one column in place of labels."""

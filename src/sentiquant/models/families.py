@@ -16,7 +16,7 @@ from sentiquant.models.constant import Constant, NoFeatures
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
 from sentiquant.models.ensemble import MemberScores
 from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
-from sentiquant.models.linear import HEADS, AnyHead, Logistic, Ridge
+from sentiquant.models.linear import HEADS, AnyHead, Logistic, ProbabilityRidge, Ridge
 from sentiquant.models.lstm.estimators import LSTMClassifier, LSTMRegressor
 from sentiquant.models.per_aspect import PairFeatures, PerAspect
 from sentiquant.models.range_svm import SVR
@@ -155,6 +155,7 @@ FAMILIES = {
     "ddag": _ngram_family(revision=2, classifier=DDAG),
     "svorim": _ngram_family(revision=2, classifier=SVORIM),
     "svr": _ngram_family(revision=2, regressor=SVR, preset=_MOORE_RAYSON_FEATURES),
+    "ridge": _ngram_family(revision=1, classifier=ProbabilityRidge, regressor=Ridge),
     "slstm": _lstm_family(revision=1, preset={"recurrent_dropout": 0.2}),
     "elstm": _lstm_family(revision=1, preset={"dropout": 0.5, "epochs": 100, "patience": 10}),
     "encoder": Family(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from annotated_types import Gt
 
-from sentiquant.models.base import NEVER, OrderedClassifier
+from sentiquant.models.base import NEVER, OrderedClassifier, row_weights
 from sentiquant.models.label_svms import BBTOR, DDAG, SVORIM, OneVsAll
 
 
@@ -54,15 +54,53 @@ class Ridge:
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.predict(X)[:, None]
 
+    def directions(self) -> np.ndarray:
+        return np.stack([-self.coef_, self.coef_])
 
-HEADS = {"logistic": Logistic, "svm": OneVsAll, "bbtor": BBTOR, "ddag": DDAG, "svorim": SVORIM}
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ProbabilityRidge(Logistic):
+    """Ridge regression on each label's probability. `y` is labels, or a column for each."""
+
+    learns_probabilities = True
+
+    def fit(self, X: Any, y: Any) -> Self:
+        from sklearn import linear_model
+
+        y = np.asarray(y)
+        if y.ndim == 1:
+            ranks = self._rank_labels(y)
+            y = np.eye(len(self.classes_))[ranks]
+        else:
+            self.classes_ = np.array(self.labels or range(y.shape[1]))
+        weights = row_weights(self.class_weight, y.argmax(axis=1))
+        fitted = linear_model.Ridge(alpha=1 / self.C).fit(X, y, weights)
+        self.coef_, self.intercept_ = fitted.coef_, fitted.intercept_
+        return self
+
+    def directions(self) -> np.ndarray:
+        return self.coef_
+
+
+HEADS = {
+    "logistic": Logistic,
+    "ridge": ProbabilityRidge,
+    "svm": OneVsAll,
+    "bbtor": BBTOR,
+    "ddag": DDAG,
+    "svorim": SVORIM,
+}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class AnyHead(Logistic):
     """One of the linear classifiers by name, so that a search can choose among them."""
 
-    head: Literal["logistic", "svm", "bbtor", "ddag", "svorim"] = "logistic"
+    head: Literal["logistic", "ridge", "svm", "bbtor", "ddag", "svorim"] = "logistic"
+
+    @property
+    def learns_probabilities(self) -> bool:
+        return self.head == "ridge"
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
         settings = {field.name: getattr(self, field.name) for field in fields(Logistic)}

@@ -32,6 +32,9 @@ class VoteSums(AnswerSums):
 
 
 def trained_basis(scorer: Scorer, predictor: Predictor, level: float) -> Basis:
+    if teacher := predictor.model.teacher:
+        reason = f"This model learnt from the labels of {teacher}, and so from its mistakes too."
+        return UncorrectedBasis(scorer, level, reason)
     if predictor.errors and not predictor.errors.independent:
         return UncorrectedBasis(scorer, level, _UNTESTED)
     return ValidationBasis(scorer, predictor, level)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sentiquant.data.keys import hashed, known_keys, text_keys
 from sentiquant.data.rows import split_keys
+from sentiquant.data.teaching import by_teacher
 from sentiquant.errors import InputError
 from sentiquant.pipeline.training.crossval import HeldOut
 from sentiquant.predictor import Predictor
@@ -30,11 +31,15 @@ class Evidence:
 
 
 def write_held_out(rows: Path, scores: Path, by: Literal["group", "text"], path: Path) -> None:
-    """Write what a version keeps of its training rows: hashes, folds and scores, but no text."""
+    """Write what a version keeps of its training rows: hashes, folds and scores, but no text.
+
+    A teacher's rows are left out, as a person's label for such a text is new to the version.
+    """
     table, held_out = pd.read_parquet(rows), HeldOut.load(scores)
     folds = table["fold"].where(held_out.covered, -1)
     kept = {"id": table["id"], "by": by, "unit": hashed(split_keys(table, by)), "fold": folds}
-    pd.DataFrame(held_out.scores).add_prefix("score_").assign(**kept).to_parquet(path, index=False)
+    scored = pd.DataFrame(held_out.scores).add_prefix("score_").assign(**kept)
+    scored[~by_teacher(table)].to_parquet(path, index=False)
 
 
 def on_fresh_rows(
@@ -63,18 +68,25 @@ def on_held_out_rows(
     scored now, unless the version trained on its group or its text: that would be an advantage
     which the other version's folds denied it.
     """
+    if by_teacher(rows).any():
+        raise InputError(
+            "Only the teacher's labels are held out, and a model that agrees with them more need "
+            "not be right more often. Compare them on people's labels with --on FILE, such as a "
+            "filled-in audit sheet, or choose with --force --reason TEXT."
+        )
     rows = rows.set_index("id")
-    tables = {role: table.set_index("id") for role, table in tables.items()}
+    tables = {role: table.set_index("id") for role, table in tables.items() if len(table)}
     folds = {role: table["fold"][table["fold"] >= 0] for role, table in tables.items()}
-    side_by_side = pd.concat(folds, axis=1, join="inner")
-    if (side_by_side.nunique(axis=1) > 1).any():
+    if len(folds) > 1 and (pd.concat(folds, axis=1, join="inner").nunique(axis=1) > 1).any():
         raise InputError(f"The two versions were validated on different folds. {_FRESH}")
 
     usable = np.ones(len(rows), dtype=bool)
-    for role, table in tables.items():
-        keys = hashed(split_keys(rows, table["by"].iloc[0]))
-        seen = np.isin(keys, table["unit"]) | predictors[role].has_trained_on(text_keys(rows))
-        usable &= rows.index.isin(folds[role].index) | ~seen
+    for role, predictor in predictors.items():
+        fair = ~predictor.has_trained_on(text_keys(rows))
+        if (table := tables.get(role)) is not None:
+            fair &= ~np.isin(hashed(split_keys(rows, table["by"].iloc[0])), table["unit"])
+            fair |= rows.index.isin(folds[role].index)
+        usable &= fair
     if not usable.any():
         raise InputError(f"No training row is held out by both versions. {_FRESH}")
 

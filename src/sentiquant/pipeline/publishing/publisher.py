@@ -117,8 +117,5 @@ class _Publisher:
         if not (version := self._versions.with_model(name, records.model_hash(best))):
             version = self._versions.register(name, self._runs.logged_model(run), facts)
             say(f"{name}: registered {version}")
-        card = model_card(
-            self._board, self._task, records.settings(best), version, records.hub_models(best)
-        )
-        self._versions.complete(version, card)
+        self._versions.complete(version, model_card(self._board, self._task, records, version))
         return version

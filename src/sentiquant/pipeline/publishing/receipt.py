@@ -7,7 +7,7 @@ from sentiquant import storage
 from sentiquant.files.atomic import atomic
 from sentiquant.pipeline.workspace.folder import Workspace, team_uri
 
-_REVISION = 1  # raise it when the same outputs are to be published differently
+_REVISION = 2  # raise it when the same outputs are to be published differently
 _STORES = ("mlflow.db", "mlflow.db-wal", "promotions.json")
 
 

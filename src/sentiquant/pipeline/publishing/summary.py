@@ -43,12 +43,20 @@ class Summary:
             figures = [f"{scores[column]:z.4f}" if column in scores else "-" for column in columns]
             table.append([title, *figures])
         lines = [*_aligned(table), *legend((column.metric for column in columns), self.scale)]
-        if any(facts.get("data") != ours["data"] for facts in contenders.values()):
+        if labellers := self.records.labellers:
+            lines.append(labellers.meaning_of_scores)
+        if any(_validated_on(facts) != ours["validated_on"] for facts in contenders.values()):
             lines.append("The champion's cv scores are from other rows, so they don't compare.")
         if ours["synthetic"]:
             lines.append("The data is synthetic.")
-        lines += [f"Report: {self.report}", f"Next: {self.status.next_command}"]
+        lines += [f"Report: {self.report}", f"Next: {self._next_command(ours)}"]
         return "\n  ".join([f"{self.board.name}: {self.status.sentence}", *lines])
+
+    def _next_command(self, ours: Facts) -> str:
+        command = self.status.next_command
+        if _is_agreement(ours) and command == f"sentiquant promote {self.board.name}":
+            return f"{command} --on FILE, with rows that people labelled"
+        return command
 
     def _contenders(self) -> dict[str, Facts]:
         challenger, champion = self.challenger, self.champion
@@ -60,11 +68,21 @@ class Summary:
     def _scores(self, facts: Facts) -> dict[_Column, float]:
         first = "rows" if self.records.ranks_models else "shares"
         parts = [(first, facts), ("shares", facts.get("shares", {}))]
+        shown = {"cv": "cv, agreement"} if _is_agreement(facts) else {}
         return {
-            _Column(judged, part["metric"], split): score
+            _Column(judged, part["metric"], shown.get(split, split)): score
             for judged, part in parts
             for split, score in part.get("scores", {}).items()
         }
+
+
+def _is_agreement(facts: Facts) -> bool:
+    return facts.get("cv_labels") == "teacher"
+
+
+def _validated_on(facts: Facts) -> str | None:
+    """An earlier release's hash of the data covered only the rows that validated a version."""
+    return facts.get("validated_on", facts.get("data"))
 
 
 def _title(role: str, version: Version) -> str:

@@ -96,8 +96,10 @@ def losses(histories: list[list[dict[str, float]]], title: str) -> Figure:
     return figure
 
 
-def confusion(answers: RowAnswers, scale: OrderedScale, system: str, title: str) -> Figure:
-    figure, axes = _figure(title, "predicted", "true")
+def confusion(
+    answers: RowAnswers, scale: OrderedScale, system: str, title: str, truth: str
+) -> Figure:
+    figure, axes = _figure(title, "predicted", truth)
     counts = answers.tallies(system).by_unit.sum(axis=0)
     shade = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.imshow(shade, cmap="Blues", vmin=0, vmax=1, aspect="auto")
@@ -109,8 +111,10 @@ def confusion(answers: RowAnswers, scale: OrderedScale, system: str, title: str)
     return figure
 
 
-def scatter(answers: RowAnswers, scale: ContinuousScale, system: str, title: str) -> Figure:
-    figure, axes = _figure(title, "true", "predicted")
+def scatter(
+    answers: RowAnswers, scale: ContinuousScale, system: str, title: str, truth: str
+) -> Figure:
+    figure, axes = _figure(title, truth, "predicted")
     axes.plot([scale.low, scale.high], [scale.low, scale.high], color="grey", linewidth=0.8)
     axes.plot(answers.gold, answers.predicted[system], ".", color=POSITIVE, alpha=0.35)
     axes.locator_params(nbins=5)

@@ -81,15 +81,21 @@ def _addition(
     files, lines = [*task.data.train, *task.data.test], []
     stored = {file: _read(workspace.root / file, task) for file in files}
     for file, table in stored.items():
-        if (known := already_in(table, _in_columns_of(table, new))).any():
+        if len(table) and (known := already_in(table, _in_columns_of(table, new))).any():
             lines.append(describe(known, f"already in {file}"))
             new = new[~known]
     if len(new):
-        tables = [*((file, stored[file]) for file in task.data.train), (where, new)]
+        tables = [
+            *((file, stored[file]) for file in task.data.train if len(stored[file])),
+            (where, new),
+        ]
         y = pd.concat([_labels(table, task, name, placeholders) for name, table in tables])
-        lines += [f"Training rows in all: {len(y):,}", *label_counts(y, task.scale)]
+        counted = "Rows that people labelled" if task.teacher else "Training rows in all"
+        lines += [f"{counted}: {len(y):,}", *label_counts(y, task.scale)]
     target = task.data.train[-1]
-    joined = pd.concat([stored[target], _in_columns_of(stored[target], new)]).fillna("")
+    joined = new
+    if len(stored[target]):
+        joined = pd.concat([stored[target], _in_columns_of(stored[target], new)]).fillna("")
     return _Addition(target, joined, new, lines)
 
 
@@ -137,6 +143,8 @@ def _appendable(params: Params, name: str) -> Task:
 
 
 def _read(path: Path, task: Task) -> pd.DataFrame:
+    if task.teacher and path.is_file() and not path.stat().st_size:  # no label was added yet
+        return pd.DataFrame()
     table = read_table(path, list(task.columns.values()), encoding=task.data.encoding)
     return table.apply(as_text)
 

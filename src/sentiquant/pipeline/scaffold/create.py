@@ -29,7 +29,7 @@ from sentiquant.pipeline.scaffold.themes import write_theme_data
 from sentiquant.pipeline.scaffold.upgrade import PIPELINE_TEMPLATE
 from sentiquant.pipeline.semeval.sample import write_sample
 from sentiquant.pipeline.workspace import coded_themes, git
-from sentiquant.scales import Label, make_scale, scale_spec
+from sentiquant.scales import Label, Scale, make_scale, scale_spec
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _FOLDS = 5
@@ -58,8 +58,7 @@ def create(
     in_use: Request | None = None,
 ) -> list[str]:
     """Make the workspace, and return what was understood. The model `in_use` is an experiment."""
-    name = task_name(folder.resolve().name)
-    with new_folder(folder) as draft:
+    with new_folder(folder) as root:
         given = make_scale(scale_option(scale)) if scale else None
         train = LabelledFile.read(Place.of(data), columns, encoding, placeholders, given)
         spec = scale_option(scale) if scale else _guessed_spec(train.picked["label"], str(data))
@@ -70,17 +69,16 @@ def create(
                 f"{data}: a model needs {FEWEST_TEXTS} different texts and two different labels "
                 "at the very least, and a few hundred to be of use. Label more rows."
             )
-        by, why = _choose_folds(rows)
+        by, why = choose_folds(rows)
         lines = [f"Rows: {len(rows):,}", *train.set_aside, *label_counts(rows["y"], parsed), why]
 
         names = {role: column.strip() for role, column in train.columns.items()}
-        (draft / "data").mkdir()
-        write_table([train.stored(parsed, names)], draft / "data" / "train.jsonl")
+        draft = Draft(root, task_name(folder.resolve().name), names, placeholders)
+        write_table([train.stored(parsed, names)], root / "data" / "train.jsonl")
         test_themes = None
         if test:
-            held = LabelledFile.read(Place.of(test), columns, encoding, placeholders, parsed)
+            held = draft.add_test(test, columns, encoding, parsed)
             test_themes = held.themes(parsed)
-            write_table([held.stored(parsed, names)], draft / "data" / "test.jsonl")
             lines += [f"Test rows: {len(held.table):,}", *held.set_aside]
             if (
                 both := one_spelling_each(held.picked["text"])
@@ -90,44 +88,88 @@ def create(
                 lines.append(f"{both:,} test texts are training texts too, which flatters a model.")
 
         train_themes = train.themes(parsed)
-        themes = write_theme_data(train_themes, test_themes, draft)
+        themes = write_theme_data(train_themes, test_themes, root)
         lines += themes.lines
+        pairs = train_themes.tables[SENTIMENT]["text"] if train_themes and themes.files else None
+        lines += draft.finish(
+            rows,
+            spec,
+            by=by,
+            budget=budget,
+            in_use=in_use,
+            theme_files=themes.files,
+            theme_texts=pairs,
+        )
+    return lines
 
-        fine_tuned_on = rows["text"]
-        if train_themes and themes.files:
-            fine_tuned_on = pd.concat([fine_tuned_on, train_themes.tables[SENTIMENT]["text"]])
+
+class Draft:
+    """A workspace in the making, whose task is called `name` and has these `columns`."""
+
+    def __init__(
+        self, root: Path, name: str, columns: Mapping[str, str], placeholders: Placeholders
+    ) -> None:
+        self._root, self._name = root, name
+        self._columns, self._placeholders = columns, placeholders
+        self._has_test = False
+        (root / "data").mkdir()
+
+    def add_test(
+        self, path: Path, columns: Mapping[str, str], encoding: str, scale: Scale
+    ) -> LabelledFile:
+        held = LabelledFile.read(Place.of(path), columns, encoding, self._placeholders, scale)
+        write_table([held.stored(scale, self._columns)], self._root / "data" / "test.jsonl")
+        self._has_test = True
+        return held
+
+    def finish(
+        self,
+        rows: pd.DataFrame,
+        spec: Sequence[Label] | str,
+        *,
+        by: str,
+        budget: str,
+        in_use: Request | None,
+        theme_files: Mapping[str, object] | None = None,
+        theme_texts: pd.Series | None = None,
+        teacher: Mapping[str, object] | None = None,
+    ) -> list[str]:
+        """Write params.yaml for these training rows, start git and DVC, and say what was chosen."""
+        name, scale = self._name, make_scale(spec)
+        fine_tuned_on = pd.concat([rows["text"], theme_texts])
         encoders = EncoderPlan.of(fine_tuned_on, _FOLDS) if budget == "best" else None
-        lines += encoders.describe() if encoders else []
-
-        start = starting_experiment(in_use, parsed, rows, draft) if in_use else None
-        lines += start.lines if start else []
+        start = starting_experiment(in_use, scale, rows, self._root) if in_use else None
 
         pages = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
         pages.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
         params = pages.from_string((_TEMPLATES / "params.yaml.jinja").read_text()).render(
             name=name,
-            columns=names,
+            columns=self._columns,
             scale=spec,
-            placeholders=placeholders,
-            labels=len(parsed.labels),
-            test=bool(test),
+            placeholders=self._placeholders,
+            labels=len(scale.labels),
+            test=self._has_test,
+            teacher=teacher,
             folds=_FOLDS,
             by=by,
             quick=budget == "quick",
             start=start,
             encoders=encoders,
             encoder_trials=TRIALS,
-            theme_files=themes.files,
+            theme_files=theme_files,
             theme_tasks=theme_tasks(name),
             theme_columns=coded_themes.COLUMNS,
             mention_scale=MENTION_SCALE.labels,
         )
-        (draft / "params.yaml").write_text(params, encoding="utf-8")
-        _set_up(draft)
-    lines.append(f"Registered model: {name}")
-    if themes.files:
-        lines.append(f"Beside it, for the themes: {' and '.join(theme_tasks(name).values())}")
-    return lines
+        (self._root / "params.yaml").write_text(params, encoding="utf-8")
+        _set_up(self._root)
+
+        lines = encoders.describe() if encoders else []
+        lines += start.lines if start else []
+        lines.append(f"Registered model: {name}")
+        if theme_files:
+            lines.append(f"Beside it, for the themes: {' and '.join(theme_tasks(name).values())}")
+        return lines
 
 
 def task_name(folder_name: str) -> str:
@@ -145,7 +187,7 @@ def _guessed_spec(labels: pd.Series, where: str) -> list[Label] | str:
     return scale_spec(guess)
 
 
-def _choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
+def choose_folds(rows: pd.DataFrame) -> tuple[str, str]:
     assign_folds(split_keys(rows, "text"), _FOLDS)  # fails now, and not in `dvc repro`
     groups = count_groups(rows)
     if not groups:

@@ -9,7 +9,7 @@ from sentiquant.storage import digest
 
 PIPELINE_TEMPLATE = Path(__file__).with_name("templates") / "pipeline.yaml"
 # When the template changes, add the `digest` of its released text.
-_EARLIER_RELEASES = {"29128bfd6ff08291"}
+_EARLIER_RELEASES = {"29128bfd6ff08291", "1591b5df66f2dc5a"}
 
 
 def is_outdated(pipeline: Path) -> bool:

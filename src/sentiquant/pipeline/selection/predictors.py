@@ -55,7 +55,8 @@ class Predictors:
             columns=self._task.columns,
             calibration=validation.calibration,
             quantifier=quantifier,
-            errors=validation.errors,
+            # A student's errors against its teacher say nothing of the true shares.
+            errors=None if validation.candidate.model.teacher else validation.errors,
             drift=self._drift[model],
             answers_shares=answers_shares,
             baseline=None if model == BASELINE else self.baseline,

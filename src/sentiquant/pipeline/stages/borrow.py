@@ -10,6 +10,7 @@ from sentiquant import storage
 from sentiquant.console import say
 from sentiquant.data.keys import TRAINED_ON, known_keys
 from sentiquant.data.rows import split_keys
+from sentiquant.data.teaching import by_teacher
 from sentiquant.errors import InputError
 from sentiquant.models.families import STORED_CLASSES
 from sentiquant.pipeline.training.crossval import FOLDS, HeldOut
@@ -24,6 +25,7 @@ def run(workspace: Workspace, key: str) -> None:
     lent = HeldOut.load(source / "held_out" / f"{FOLDS}.parquet")
     fitted_on = lenders_rows if lent.covered.all() else lenders_rows[~lent.covered]
     learnt = pd.concat([fitted_on, *extra])
+    learnt = learnt[~by_teacher(learnt)]
 
     # A row that the model held out keeps that score. Another is scored now, if it is new to it.
     positions = _held_out_positions(rows, lenders_rows, lent)

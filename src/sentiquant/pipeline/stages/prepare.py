@@ -20,28 +20,36 @@ from sentiquant.data.rows import (
 from sentiquant.data.tables import read_labelled
 from sentiquant.errors import InputError
 from sentiquant.pipeline.semeval import formats
-from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.pipeline.teaching.rows import student_rows
+from sentiquant.pipeline.workspace.folder import UNSCORED, Workspace
+from sentiquant.pipeline.workspace.labellers import Labellers
 from sentiquant.pipeline.workspace.schema import Extra, Task
 from sentiquant.storage import write_json
 
 
 def run(workspace: Workspace, name: str) -> None:
     task, root = workspace.params.tasks[name], workspace.root
-    rows, counts = _read(task, task.data.train, root)
+    rows, counts = _read_training(task, root)
     if task.data.duplicates == "merge":
         rows, merged = merge_duplicates(rows)
         counts.update(merged)
+    folder, unscored = workspace.output(name, "data"), None
+    if task.teacher:
+        rows, unscored = student_rows(workspace, name, rows)
+        _write(unscored, folder / f"{UNSCORED}.parquet")
+        labellers = Labellers.of(rows, unscored)
+        say(f"{name}: {labellers.counts}. {labellers.meaning_of_scores}")
     if rows["y"].nunique() < 2:
         raise InputError(f"{name}: the training rows have fewer than two different labels.")
     if task.folds.by == "group" and count_groups(rows) < 2:
         raise InputError(f"tasks.{name}.folds.by: the rows have under two groups. Use `text`.")
     rows = rows.assign(fold=assign_folds(split_keys(rows, task.folds.by), task.folds.count))
 
-    folder = workspace.output(name, "data")
     _write(rows, folder / "train.parquet")
     write_json({"rows": len(rows), **counts}, workspace.output(name, "preparation.json"))
     changes = "".join(f", {count:,} {what.replace('_', ' ')}" for what, count in counts.items())
-    say(f"{name}: {len(rows):,} training rows in {rows['fold'].nunique()} folds{changes}")
+    kind = "validation" if task.teacher else "training"
+    say(f"{name}: {len(rows):,} {kind} rows in {rows['fold'].nunique()} folds{changes}")
 
     test = rows.drop(columns="fold").iloc[:0]
     if task.data.test:
@@ -50,13 +58,21 @@ def run(workspace: Workspace, name: str) -> None:
     _write(test, workspace.output(name, "test", "test.parquet"))
 
     # Extra rows train in every fold, so they must hold no text that is ever scored.
-    scored_texts = one_spelling_each(pd.concat([rows["text"], test["text"]]))
+    scored_texts = one_spelling_each(pd.concat([rows, unscored, test])["text"])
     for key, extra in task.data.extra.items():
         extra_rows = _read_extra(extra, task, root)
         repeated = one_spelling_each(extra_rows["text"]).isin(scored_texts).to_numpy()
         if repeated.any():
             say(f"{name}: left out {repeated.sum():,} rows of {key}, as the task has their texts")
         _write(extra_rows[~repeated], folder / f"extra-{key}.parquet")
+
+
+def _read_training(task: Task, root: Path) -> tuple[pd.DataFrame, Counter[str]]:
+    """A student's file of people's labels is empty until some are added."""
+    paths = [path for path in task.data.train if not task.teacher or (root / path).stat().st_size]
+    if paths:
+        return _read(task, paths, root)
+    return make_rows(np.zeros(0, dtype=int)), Counter()
 
 
 def _read(task: Task, paths: list[str], root: Path) -> tuple[pd.DataFrame, Counter[str]]:

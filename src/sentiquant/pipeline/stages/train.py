@@ -5,6 +5,7 @@ from typing import Any
 
 from sentiquant import storage
 from sentiquant.console import progress, say
+from sentiquant.data.teaching import by_teacher
 from sentiquant.models.base import TextModel
 from sentiquant.pipeline.training.crossval import FOLDS
 from sentiquant.pipeline.training.job import Job
@@ -78,11 +79,12 @@ def _best(job: Job, trials: list[Record]) -> Record | None:
 
 def _validate(job: Job, model: TextModel) -> None:
     crossval, metric = job.trainer.crossval, job.task.metric
+    against = ", against the teacher's labels" if by_teacher(crossval.rows).any() else ""
     for scheme in dict.fromkeys([FOLDS, *job.experiment.also_validate]):
         held_out = crossval.run(model, scheme)
         held_out.save(crossval.rows["id"], job.models / "held_out" / f"{scheme}.parquet")
         score = crossval.score(model, held_out)[metric]
-        say(f"{job.key}: {metric} {score:z.4f} held out ({scheme})")
+        say(f"{job.key}: {metric} {score:z.4f} held out ({scheme}){against}")
 
 
 def _fit_trial_models(job: Job, trials: list[Record]) -> None:

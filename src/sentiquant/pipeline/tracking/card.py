@@ -2,40 +2,60 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 from sentiquant.metrics.leaderboard import BASELINE, Leaderboard
+from sentiquant.pipeline.tracking.records import Records
+from sentiquant.pipeline.tracking.training_data import TrainingData
 from sentiquant.pipeline.tracking.versions import Version
+from sentiquant.pipeline.workspace.folder import UNSCORED
+from sentiquant.pipeline.workspace.labellers import Labellers
 from sentiquant.pipeline.workspace.schema import Task
+from sentiquant.predictor import Predictor
 
 
-def model_card(
-    board: Leaderboard,
-    task: Task,
-    settings: Mapping[str, Any],
-    version: Version,
-    hub_models: Sequence[str],
-) -> str:
-    facts, reference = version.facts, f"{version.name}/{version.number}"
-    listed = ", ".join(f"{key}={value}" for key, value in settings.items())
-    parts = [
-        f"**{board.best}**, for {board.name}. It {board.why_best}.",
-        _scores_table(board),
-        f"**Data:** {facts['rows']:,} rows from {_code(', '.join(task.data.train))}, hash "
-        f"`{facts['data']}`, commit `{facts['commit'][:12]}`.",
+def model_card(board: Leaderboard, task: Task, records: Records, version: Version) -> str:
+    best, reference = board.best, f"{version.name}/{version.number}"
+    listed = ", ".join(f"{key}={value}" for key, value in records.settings(best).items())
+    labellers, data = records.labellers, records.data(best)
+    parts = [f"**{best}**, for {board.name}. It {board.why_best}."]
+    if labellers:
+        teacher = _code(records.teacher["name"])
+        parts.append(f"**A student of** {teacher}. {labellers.meaning_of_scores}")
+    parts += [
+        _scores_table(board, is_agreement=bool(labellers and labellers.teacher_validates)),
+        f"**Data:** {_sources(task, data, labellers)}, hash `{data.hash}`, commit "
+        f"`{version.facts['commit'][:12]}`.",
         f"**Scale:** {_code(str(task.scale))}",
         f"**Settings:** {_code(listed)}",
     ]
-    if hub_models:
+    if hub_models := records.hub_models(best):
         parts.append(f"**Pretrained models:** {', '.join(map(_code, hub_models))}")
+    learnt_from = Predictor.load(records.saved(best)).model.teacher
     parts += [
         "**Limits**",
-        "\n".join(f"- {limit}" for limit in _limits(board, task)),
+        "\n".join(f"- {limit}" for limit in _limits(board, task, learnt_from)),
         "**Use it**, in the workspace's folder or with `MLFLOW_TRACKING_URI` set:",
         _snippet(reference, task),
     ]
     return "\n\n".join(parts)
+
+
+def _sources(task: Task, data: TrainingData, labellers: Labellers | None) -> str:
+    """Each prepared file's rows, in words."""
+    (own, count), *others = data.counts.items()
+    sources = [f"{count:,} rows from {_code(', '.join(task.data.train))}"]
+    if labellers:
+        sources = [labellers.counts]
+    for file, count in others:
+        if file.parent != own.parent:
+            lender = _code(file.parents[1].name)
+            sources.append(f"{count:,} rows of the task {lender}, through a borrowed model")
+        elif file.stem != UNSCORED:
+            extra = task.data.extra[file.stem.removeprefix("extra-")]
+            paths = [extra.table] if extra.table else extra.lines.values()
+            sources.append(f"{count:,} extra rows from {_code(', '.join(paths))}")
+    return ", and ".join(sources)
 
 
 def _snippet(reference: str, task: Task) -> str:
@@ -54,11 +74,13 @@ def _snippet(reference: str, task: Task) -> str:
     return "\n".join(["```python", *lines, "```"])
 
 
-def _scores_table(board: Leaderboard) -> str:
+def _scores_table(board: Leaderboard, *, is_agreement: bool) -> str:
     scores = board.scores()
     columns = [(system, split) for split in board.splits for system in (board.best, BASELINE)]
     gap = "&emsp;"  # the UI's tables have no padding
-    header = ["metric", *(f"{system} ({split}){gap}" for system, split in columns), "measures"]
+    shown = {"cv": "cv: agreement with the teacher"} if is_agreement else {}
+    titles = [f"{system} ({shown.get(split, split)}){gap}" for system, split in columns]
+    header = ["metric", *titles, "measures"]
     rows = [header, ["---"] * len(header)]
     for metric, meaning in board.metrics.items():
         figures = [f"{scores[system][split][metric]:z.4f}" for system, split in columns]
@@ -66,15 +88,20 @@ def _scores_table(board: Leaderboard) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _limits(board: Leaderboard, task: Task) -> Iterator[str]:
+def _limits(board: Leaderboard, task: Task, teacher: str | None) -> Iterator[str]:
+    if teacher:
+        yield (
+            f"It learnt from the labels of {_code(teacher)}, and so from its mistakes too. Its "
+            "shares are uncorrected until `sentiquant audit` has drawn rows for people to label."
+        )
     if not board.beats_baseline:
         yield "It does not beat the baseline in validation."
     if task.data.synthetic:
         yield "The data is synthetic: this model is of no use on real texts."
     yield "Cross-validation (cv) also chose the settings, so its scores are optimistic."
     yield (
-        "Scores and shares hold for texts like the training rows. Check a new source, language "
-        "or period with `sentiquant evaluate`."
+        f"Scores {'' if teacher else 'and shares '}hold for texts like the training rows. Check a "
+        "new source, language or period with `sentiquant evaluate`."
     )
 
 

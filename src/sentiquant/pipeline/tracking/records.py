@@ -1,23 +1,23 @@
 """The contents of one leaderboard's MLflow runs, read from DVC's outputs."""
 
-import json
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
-
-from mlflow.entities import Dataset
 
 from sentiquant import storage
 from sentiquant.metrics.leaderboard import Leaderboard
 from sentiquant.pipeline.tracking.epochs import on_first_fold, seeds_together, with_shown_losses
 from sentiquant.pipeline.tracking.numeric_settings import as_metrics
 from sentiquant.pipeline.tracking.runs import WINNER, RunRecord
+from sentiquant.pipeline.tracking.training_data import TrainingData
 from sentiquant.pipeline.tracking.views import DATA_HASH, KIND, ROWS, STUDY, SYSTEM, TRIAL
 from sentiquant.pipeline.workspace import git
 from sentiquant.pipeline.workspace.folder import Workspace
+from sentiquant.pipeline.workspace.labellers import Labellers
 from sentiquant.runtime.libraries import library_versions
 
 Log = dict[str, Any]
+_LONGEST_TAG = 5000  # that every MLflow store takes; teacher.json has the whole prompt
 
 
 class Records:
@@ -28,6 +28,9 @@ class Records:
         self._workspace, self._params, self._board = workspace, workspace.params, board
         self._task, self._folder = workspace.params.tasks[name], workspace.output(name)
         self._read_json = cache(storage.read_json)  # a log is asked for by each part of a record
+        self._data = cache(partial(TrainingData.of, workspace, name))
+        self.labellers = Labellers.of_task(workspace, name)
+        self._teacher_record = workspace.teacher_record(name)
         self.ranks_models = board.name == name
         self._scores, self._details = board.scores(), board.details()
         self._best = board.best
@@ -40,6 +43,14 @@ class Records:
 
     def model_hash(self, system: str) -> str:
         return storage.checksum(self.saved(system) / storage.MANIFEST)[:16]
+
+    def data(self, system: str) -> TrainingData:
+        return self._data(self._board.experiments[system])
+
+    @cached_property
+    def teacher(self) -> Log:
+        """The teacher's `name` and `cost`, and an LLM's `host` and `prompt`. Empty with none."""
+        return self._read_json(self._teacher_record) if self.labellers else {}
 
     def system(self, system: str) -> RunRecord:
         log = self._training_log(system)
@@ -57,6 +68,10 @@ class Records:
         if "vectors" in params:
             files.append(self._folder / "vectors" / "summary.json")
 
+        if self.teacher:
+            files.append(self._teacher_record)
+            metrics |= {f"teacher/{what}": spent for what, spent in self.teacher["cost"].items()}
+
         key = self._board.experiments[system]
         libraries = self._log(key).get("libraries") if key else None
         tags = self._tags(SYSTEM, libraries, self.hub_models(system))
@@ -67,7 +82,7 @@ class Records:
             metrics=metrics,
             tags=tags,
             status_tags=self._status_tags(system, won=system == self._best),
-            dataset=self._dataset,
+            dataset=self.data(system).dataset,
             epochs=list(map(with_shown_losses, seeds_together(log.get("epochs", [])))),
             files=files,
         )
@@ -91,17 +106,21 @@ class Records:
 
     def facts(self, system: str) -> dict[str, Any]:
         """What the registry keeps of a version."""
+        data = self.data(system)
         facts = {
             "model": self.model_hash(system),
             "system": system,
             "metric": self._board.metric,
             "scores": self._board.deciding_scores(system),
             "beats_baseline": self._board.beats_baseline,
-            "rows": self._rows,
-            "data": self._common_tags[DATA_HASH],
+            "rows": data.rows,
+            "data": data.hash,
+            "validated_on": data.validation_hash,
             "commit": self._common_tags["mlflow.source.git.commit"],
             "synthetic": self._task.data.synthetic,
         }
+        if self.labellers:
+            facts |= {"teacher": self.teacher["name"], "cv_labels": self._common_tags["cv_labels"]}
         if shares := self._share_facts(system):
             facts["shares"] = shares
         return facts
@@ -116,6 +135,8 @@ class Records:
             settings["members"] = ", ".join(experiment.members)
         settings |= self._chosen_settings(key)
         settings |= {"seed": self._params.seed, "folds": self._task.folds.count}
+        if teacher := self._task.teacher:
+            settings |= {"teacher": self.teacher["name"], "human_weight": teacher.human_weight}
         if self._task.decodes(key):
             settings["decode_for_metric"] = True
         return settings if self.ranks_models else {"quantifier": system, **settings}
@@ -145,12 +166,13 @@ class Records:
             tags=tags | {"state": "pruned" if trial["pruned"] else "complete"},
             status_tags=self._status_tags(system, won=number == log["best"])
             | {STUDY: log["study"]},
-            dataset=self._dataset,
+            dataset=self.data(system).dataset,
             epochs=[with_shown_losses(on_first_fold(epoch)) for epoch in trial["epochs"]],
         )
 
     def _status_tags(self, system: str, *, won: bool) -> dict[str, str]:
-        tags = {SYSTEM: system, ROWS: str(self._rows)}
+        data = self.data(system)
+        tags = {SYSTEM: system, ROWS: str(data.rows), DATA_HASH: data.hash}
         return tags | {WINNER: "true"} if won else tags
 
     def _share_facts(self, system: str) -> dict[str, Any] | None:
@@ -205,29 +227,20 @@ class Records:
     @cached_property
     def _common_tags(self) -> dict[str, str]:
         home = self._workspace.home
-        return {
-            DATA_HASH: storage.checksum(self._folder / "data" / "train.parquet")[:16],
+        tags = {
             "synthetic_data": str(self._task.data.synthetic).lower(),
             "mlflow.source.git.commit": git.commit(home),
             "mlflow.source.git.dirty": str(git.is_dirty(home)).lower(),
             "mlflow.source.name": "dvc repro",
             "mlflow.user": git.user(home),
         }
-
-    @cached_property
-    def _rows(self) -> int:
-        return storage.read_json(self._folder / "preparation.json")["rows"]
-
-    @cached_property
-    def _dataset(self) -> Dataset:
-        prepared = (self._folder / "data" / "train.parquet").relative_to(self._workspace.root)
-        return Dataset(
-            name=f"{self._rows:,} training rows",
-            digest=self._common_tags[DATA_HASH],
-            source_type="local",
-            source=json.dumps({"uri": prepared.as_posix()}),
-            profile=json.dumps({"num_rows": self._rows}),
-        )
+        if self.labellers:
+            tags["cv_labels"] = "teacher" if self.labellers.teacher_validates else "people"
+            tags["teacher"] = self.teacher["name"]
+        if "host" in self.teacher:
+            tags["teacher.host"] = self.teacher["host"]
+            tags["teacher.prompt"] = self.teacher["prompt"][:_LONGEST_TAG]
+        return tags
 
     def _training_log(self, system: str) -> Log:
         """The log of a model's training. It is empty for a quantifier and for the baseline."""

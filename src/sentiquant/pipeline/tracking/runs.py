@@ -121,7 +121,9 @@ class RunLog:
             self.client.log_batch(run_id, tags=changed)
         if WINNER in tags and WINNER not in status_tags:
             self.client.delete_tag(run_id, WINNER)
-        if not (run.inputs and run.inputs.dataset_inputs):  # a run from an older release
+        # An older release logged no dataset, or one without the extra rows.
+        logged = run.inputs.dataset_inputs if run.inputs else []
+        if record.dataset.digest not in (each.dataset.digest for each in logged):
             self._log_dataset(run_id, record.dataset)
         # A trial follows its experiment's name. A name given in the UI stays otherwise.
         if tags.get(MLFLOW_PARENT_RUN_ID) != status_tags.get(MLFLOW_PARENT_RUN_ID):

@@ -12,6 +12,7 @@ import pandas as pd
 
 from sentiquant.console import progress
 from sentiquant.data.rows import assign_folds, one_spelling_each
+from sentiquant.data.teaching import WEIGHT, repeats
 from sentiquant.metrics.rows import score_rows
 from sentiquant.models.base import TextModel
 from sentiquant.text.base import Corpus, Split
@@ -69,19 +70,20 @@ class _Scheme(NamedTuple):
 
 
 class CrossValidation:
-    """Cross-validation that fits the features in each fold too. `extra` rows only train.
+    """Cross-validation that fits the features in each fold too. `unscored` rows only train.
 
     With `one_fold`, only one is held out, and the final model doesn't see it either. Of ten or
     more folds, the first few make up that one, so that it holds about a fifth of the rows.
     """
 
-    def __init__(
-        self, rows: pd.DataFrame, extra: pd.DataFrame | None = None, *, one_fold: bool = False
-    ) -> None:
+    def __init__(self, rows: pd.DataFrame, *unscored: pd.DataFrame, one_fold: bool = False) -> None:
         self.rows, self.one_fold = rows, one_fold
-        every = pd.concat([rows, extra], ignore_index=True)
+        every = pd.concat([rows, *unscored], ignore_index=True)
         every["extra"] = every.index >= len(rows)
+        if WEIGHT in every:  # a student's own rows, which are no related dataset
+            every["extra"] &= every[WEIGHT].isna()
         self.corpus = Corpus(every, every["y"].to_numpy())
+        self._training = np.repeat(np.arange(len(every)), repeats(every))
         self._schemes: dict[str, _Scheme] = {}
 
     def run(self, model: TextModel, scheme: str = FOLDS, watch: Watcher | None = None) -> HeldOut:
@@ -90,7 +92,7 @@ class CrossValidation:
         parts = []
         for split in progress(splits, scheme):
             train, held = model.features.split(self.corpus, split)
-            targets = model.scale.targets(self.corpus.y[split.train])
+            targets = model.targets(self.corpus.rows, self.corpus.y)[split.train]
             hook = {}
             if watch and split is splits[0] and trains_in_epochs:
                 hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
@@ -104,7 +106,7 @@ class CrossValidation:
         return self._score(model, held_out.scores[held_out.covered], held_out.covered)
 
     def fit_final(self, model: TextModel) -> TextModel:
-        rows = self._scheme(FOLDS).splits[0].train if self.one_fold else slice(None)
+        rows = self._scheme(FOLDS).splits[0].train if self.one_fold else self._training
         return model.fit(self.corpus.rows.iloc[rows], self.corpus.y[rows])
 
     def _score(self, model: TextModel, scores: np.ndarray, rows: np.ndarray) -> dict[str, float]:
@@ -132,7 +134,7 @@ class CrossValidation:
 
     def _split(self, held_out: np.ndarray) -> Split:
         held = np.flatnonzero(held_out)
-        return Split(train=np.delete(np.arange(len(self.corpus.y)), held), held=held)
+        return Split(train=self._training[~np.isin(self._training, held)], held=held)
 
     def _folds(self, scheme: str) -> np.ndarray:
         if scheme == LEAVE_ONE_GROUP_OUT:

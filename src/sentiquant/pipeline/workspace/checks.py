@@ -27,7 +27,12 @@ def check_params(params: Params, root: Path) -> None:
     problems = [
         f"tasks.{name}.{problem}"
         for name, task in params.tasks.items()
-        for problem in (*_task(params, name), *_theme_task(params, name), *_data(task, root))
+        for problem in (
+            *_task(params, name),
+            *_theme_task(params, name),
+            *_student(task),
+            *_data(task, root),
+        )
     ]
     problems += [
         f"experiments.{key}.{problem}"
@@ -83,10 +88,20 @@ def _theme_task(params: Params, name: str) -> Problems:
         yield f"data.columns.aspect: {why}, so name the column that holds the theme"
 
 
+def _student(task: Task) -> Problems:
+    if task.teacher and task.data.format != "table":
+        yield "data.format: a task with a teacher reads tables; remove this key"
+    if task.teacher and task.shares:
+        yield "shares: only an audit corrects a student's shares; remove this section"
+
+
 def _data(task: Task, root: Path) -> Problems:
     data = task.data
     files = {"data.train": data.train, "data.test": data.test, "data.groups_from": data.groups_from}
     encodings = {"data.encoding": data.encoding}
+    if teacher := task.teacher:
+        files["teacher.texts"] = [teacher.texts]
+        files["teacher.instructions"] = [teacher.instructions] if teacher.instructions else []
     for name, extra in data.extra.items():
         files[f"data.extra.{name}.lines"] = list(extra.lines.values())
         files[f"data.extra.{name}.table"] = [extra.table] if extra.table else []

@@ -14,6 +14,8 @@ from sentiquant.pipeline.workspace.schema import Params, read_params
 from sentiquant.runtime.libraries import library_versions
 from sentiquant.storage import digest
 
+UNSCORED = "unscored"  # a student's rows that train it, and don't validate it
+
 
 def team_uri() -> str | None:
     """The MLflow store that takes the place of the workspace's own."""
@@ -61,10 +63,21 @@ class Workspace:
         return self.root.joinpath("outputs", task, *parts)
 
     def training_files(self, key: str) -> list[Path]:
-        """The prepared rows that an experiment learns from: its task's, then any extra ones."""
+        """The prepared rows that an experiment learns from: its task's, then unscored ones."""
         experiment = self.params.experiments[key]
-        names = ["train", f"extra-{experiment.extra}"] if experiment.extra else ["train"]
+        names = ["train"]
+        if self.params.tasks[experiment.task].teacher:
+            names.append(UNSCORED)
+        if experiment.extra:
+            names.append(f"extra-{experiment.extra}")
         return [self.output(experiment.task, "data", f"{name}.parquet") for name in names]
+
+    def teacher_answers(self, task: str) -> Path:
+        return self.output(task, "teacher", "answers.parquet")
+
+    def teacher_record(self, task: str) -> Path:
+        """The file with the teacher's name, prompt and cost. It is `{}` if there is no teacher."""
+        return self.output(task, "teacher", "teacher.json")
 
     def recipe(self, stage: str, key: str) -> Path:
         return self.output("_recipes", stage, f"{key}.json")

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentiquant.models.families import FAMILIES
-from sentiquant.pipeline.workspace.schema import EncoderVectors, Experiment, Params
+from sentiquant.pipeline.workspace.schema import EncoderVectors, Experiment, Params, Task
 from sentiquant.storage import checksum
 
 # Raise a stage's number when the same inputs and settings give other results, or when one of its
 # defaults changes. Each model family has a number too, in `FAMILIES`.
 STAGE_REVISIONS = {
+    "teach": 1,  # raising it makes users pay their teachers again
     "prepare": 4,
     "vectors": 1,
     "train": 1,
@@ -25,7 +26,7 @@ STAGE_REVISIONS = {
 }
 
 _TASK_KEYS = {
-    "prepare": {"data", "labels", "folds"},
+    "prepare": {"data", "teacher", "labels", "folds"},
     "vectors": {"vectors"},
     "select": {"labels", "metric", "decode_for_metric", "folds", "shares"},
     "evaluate": {"data"},
@@ -61,6 +62,7 @@ def _task_settings(params: Params, name: str, root: Path) -> dict[str, dict[str,
         stage: task.model_dump(mode="json", include=keys, exclude_defaults=True)
         for stage, keys in _TASK_KEYS.items()
     }
+    by_stage["teach"] = _teaching_settings(task, root)
     encoders = [spec.name for spec in task.vectors.values() if isinstance(spec, EncoderVectors)]
     by_stage["vectors"]["encoder_files"] = _file_checksums(encoders, root)
     by_stage["select"]["columns"] = task.columns
@@ -73,6 +75,21 @@ def _task_settings(params: Params, name: str, root: Path) -> dict[str, dict[str,
         for system, key in params.systems(name).items()
     ]
     return by_stage
+
+
+def _teaching_settings(task: Task, root: Path) -> dict[str, Any]:
+    """All that the teacher's answers depend on. Files count by their contents, not their names."""
+    if not (teacher := task.teacher):
+        return {}
+    files = {"texts": teacher.texts, "instructions": teacher.instructions}
+    folders = [teacher.model.removeprefix("hf:")] if teacher.model else []
+    return {
+        **teacher.model_dump(include={"model", "predicted", "precision"}, exclude_defaults=True),
+        **{key: checksum(root / path) for key, path in files.items() if path},
+        "model_files": _file_checksums(folders, root),
+        "columns": [task.columns["text"], task.columns.get("aspect")],
+        "scale": task.labels,
+    }
 
 
 def _stacking(experiment: Experiment) -> dict[str, Any]:

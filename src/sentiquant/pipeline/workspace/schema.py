@@ -82,6 +82,25 @@ class Data(Section):
         return Placeholders(self.non_answers, self.missing)
 
 
+class Teacher(Section):
+    """What labels a student's `texts`: a `model`, or the column `predicted` of that file."""
+
+    texts: DataPath
+    model: str | None = None
+    predicted: str | None = None
+    instructions: DataPath | None = None
+    token_limit: Count | None = None
+    precision: Literal["float32", "int8"] | None = None
+    allow_pickle: bool = False
+    human_weight: Annotated[int, Field(ge=1, le=100)] = 5
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.model) == bool(self.predicted):
+            raise ValueError("give either `model` or `predicted`")
+        return self
+
+
 class Folds(Section):
     count: Annotated[int, Field(ge=2)] = 5
     by: Literal["group", "text"] = "text"
@@ -138,6 +157,7 @@ class Shares(Section):
 
 class Task(Section):
     data: Data
+    teacher: Teacher | None = None
     labels: Annotated[list[Label] | str, Field(alias="scale")]
     metric: str
     decode_for_metric: bool | list[str] = False

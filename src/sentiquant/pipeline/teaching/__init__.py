@@ -1,0 +1,1 @@
+"""A student's data: a sample of texts, a teacher's answers, and people's labels beside them."""
