@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test type-check test-quick test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers benchmark-claims scores trust speed scaling reliability sample
+.PHONY: all test type-check test-quick test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers benchmark-claims benchmark-students scores trust speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -43,6 +43,9 @@ benchmark-answers: .venv/.installed-dev
 
 benchmark-claims: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.claims $(SEED)
+
+benchmark-students: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.students $(ONLY)
 
 scores: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.scores

@@ -21,7 +21,8 @@ AFTER_TRAINING = {"select@shop", "evaluate@shop", "report@shop"}
 @pytest.mark.usefixtures("preloaded")
 def test_from_dvc_repro_to_the_champion(tmp_path):
     root = workspaces.make(tmp_path / "shop", in_full=True)
-    assert repro(root) == {"prepare@shop", "vectors@shop", "train@shop-svm", *AFTER_TRAINING}
+    before = {"teach@shop", "prepare@shop", "vectors@shop"}
+    assert repro(root) == {*before, "train@shop-svm", *AFTER_TRAINING}
     assert shell(root, sys.executable, "-c", LOAD).stdout == "[1, 3]\n[1, 3]\n"
 
     first = state(root, "shop")

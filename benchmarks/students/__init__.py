@@ -1,0 +1,1 @@
+"""Students of `off-the-shelf`, beside their teacher."""
