@@ -65,6 +65,7 @@ _MODELS = {
     "svr-intervals": ("svr", _POSTER | {"bigrams": False}, None),
     "svm-per-aspect": ("svm", _LETTERS | {"per_aspect": True}, "pcc"),
     "svr-focused": ("svr", _LETTERS | {"focus_on_aspect": True}, None),
+    "ridge": ("ridge", _LETTERS, "pcc"),  # a student
     "saved": ("saved", {}, "pcc"),
     "encoder-int8": ("encoder", _BERT | {"epochs": 1, "precision": "int8"}, None),
 }
@@ -80,6 +81,14 @@ def _give_topics(path, topics):
     rows = [line.split("\t") for line in path.read_text().splitlines()]
     lines = ["\t".join([row[0], topic, *row[2:]]) for row, topic in zip(rows, cycle(topics))]
     path.write_text("\n".join(lines) + "\n")
+
+
+def _taught_by_a_column(data, task):
+    rows = [line.split("\t")[2:4] for line in (data / "train-CE.tsv").read_text().splitlines()]
+    pd.DataFrame(rows, columns=["llm", "text"]).to_csv(data / "texts.csv", index=False)
+    (data / "train.jsonl").touch()
+    teacher = {"texts": "data/texts.csv", "predicted": "llm"}
+    return task | {"data": {"train": ["data/train.jsonl"]}, "teacher": teacher, "shares": None}
 
 
 def record(folder, model, settings, quantifier):
@@ -112,6 +121,8 @@ def record(folder, model, settings, quantifier):
         write_sample(root / "data")
         if settings.get("per_aspect"):  # it answers only for the aspects that it has seen
             _give_topics(root / "data" / "train-CE.tsv", ["belix", "Corex & Co."])
+        if model == "ridge":
+            params["tasks"]["sample"] = _taught_by_a_column(root / "data", task)
         save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
         storage.save(Predictor.load(folder.with_name("svm")).model, root / STARTING_MODEL)
         YAML().dump(params, root / "params.yaml")

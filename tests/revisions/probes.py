@@ -45,7 +45,8 @@ _VARIED = {
 }
 _ONE_AT_A_TIME = {"labels": {"per_aspect", "focus_on_aspect"}, "range": {"focus_on_aspect"}}
 _SECTIONS = {
-    "prepare": [schema.Teacher, schema.Data, schema.Columns, schema.Extra, schema.Folds],
+    "teach": [schema.Teacher],
+    "prepare": [schema.Data, schema.Columns, schema.Extra, schema.Folds],
     "vectors": [schema.TrainedVectors, schema.FileVectors, schema.EncoderVectors],
     "train": [schema.Experiment, schema.Range, schema.Tracking, schema.Tuning],
     "select": [schema.Task, schema.Shares],
@@ -118,6 +119,7 @@ def stage_results(root):
     run_stages(root, last="report")
     outputs = root / "outputs"
     return {
+        "teach": dict(_taught(outputs)),
         "prepare": dict(_prepared(outputs)),
         "vectors": dict(_vectors(outputs)),
         "train": dict(_trained(outputs, root)),
@@ -133,6 +135,11 @@ def _on_a_plain_cpu():
     """A GPU draws other random numbers, and bfloat16 gives other digits."""
     with patch("torch.cuda.is_available", lambda: False), patch("torch.cpu.get_capabilities", dict):
         yield
+
+
+def _taught(outputs):
+    answers = pd.read_parquet(outputs / "student" / "teacher" / "answers.parquet")
+    yield "answers", _summary(answers[["y", "p_0", "p_1", "p_2"]])
 
 
 def _prepared(outputs):

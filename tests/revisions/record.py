@@ -23,8 +23,9 @@ NAMES = [*FAMILIES, *STAGE_REVISIONS]
 _TOLERANCE = {"vectors": 1e-2}
 _USUAL_TOLERANCE = 2e-3
 # A stage's results also move when what it reads does, which is no reason to raise its number.
-_TRAINING = ["prepare", "svm", "svr"]
+_TRAINING = ["teach", "prepare", "svm", "svr", "ridge"]
 _READS = {
+    "prepare": ["teach"],
     "vectors": ["prepare"],
     "train": _TRAINING,
     "borrow": [*_TRAINING, "train"],

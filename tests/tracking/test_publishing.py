@@ -194,3 +194,23 @@ def test_the_command_given_for_an_older_database_migrates_it(shop):
     workspaces.shell(shop, "sh", "-c", refused.stderr.splitlines()[-1])
     assert "champion" in workspaces.shell(shop, "sentiquant", "models").stdout
     assert (shop / "mlflow.db.backup").exists()
+
+
+def test_extra_rows_are_counted_and_hashed_and_leave_cv_scores_comparable(shop, cli):
+    before = named(shop, "svm").data.tags["data_hash"]
+    workspaces.reviews(30, seed=8).to_csv(shop / "data" / "related.csv", index=False)
+    extra = {"table": "data/related.csv", "columns": {"text": "Review", "label": "Stars"}}
+    workspaces.change(shop, "tasks.shop.data.extra", {"related": extra})
+    workspaces.change(shop, "experiments.shop-svm.extra", "related")
+    workspaces.run_stages(shop)
+
+    run = named(shop, "svm")
+    (used,) = run.inputs.dataset_inputs
+    assert (run.data.tags["rows"], used.dataset.name) == ("270", "270 training rows")
+    assert used.dataset.digest == run.data.tags["data_hash"] != before
+    assert named(shop, "baseline").data.tags["data_hash"] == before
+    card = workspaces.client(shop).get_model_version("shop", "2").description
+    assert "240 rows from `data/train.jsonl`, and 30 extra rows from `data/related.csv`" in card
+    assert used.dataset.digest in card
+    said = cli("stage", "publish")[2]
+    assert "champion: svm, version 1" in said and "don't compare" not in said

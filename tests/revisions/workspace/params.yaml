@@ -30,6 +30,12 @@ tasks:
     scale: -1..1
     metric: cosine
     folds: {count: 3}
+  student:
+    teacher: {texts: data/taught.csv, predicted: llm}
+    data: {train: [data/related.csv], columns: {text: Review, label: Stars}}
+    scale: [1, 2, 3]
+    metric: mae
+    folds: {count: 3}
 
 experiments:
   tuned:
@@ -46,6 +52,7 @@ experiments:
   one-fold: {task: tweets, model: svm, folds: one}
   lent: {task: tweets, model: ensemble, members: [loan]}
   svr: {task: headlines, model: svr}
+  ridge: {task: student, model: ridge}
 
 borrowed:
   loan: {task: tweets, from: shop, experiment: tuned}

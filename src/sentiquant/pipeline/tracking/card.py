@@ -23,7 +23,7 @@ def model_card(board: Leaderboard, task: Task, records: Records, version: Versio
         teacher = _code(records.teacher["name"])
         parts.append(f"**A student of** {teacher}. {labellers.meaning_of_scores}")
     parts += [
-        _scores_table(board, is_agreement=bool(labellers and labellers.teacher_validates)),
+        _scores_table(board, labellers),
         f"**Data:** {_sources(task, data, labellers)}, hash `{data.hash}`, commit "
         f"`{version.facts['commit'][:12]}`.",
         f"**Scale:** {_code(str(task.scale))}",
@@ -74,17 +74,20 @@ def _snippet(reference: str, task: Task) -> str:
     return "\n".join(["```python", *lines, "```"])
 
 
-def _scores_table(board: Leaderboard, *, is_agreement: bool) -> str:
+def _scores_table(board: Leaderboard, labellers: Labellers | None) -> str:
+    is_agreement = labellers and labellers.teacher_validates
     scores = board.scores()
     columns = [(system, split) for split in board.splits for system in (board.best, BASELINE)]
     gap = "&emsp;"  # the UI's tables have no padding
     shown = {"cv": "cv: agreement with the teacher"} if is_agreement else {}
     titles = [f"{system} ({shown.get(split, split)}){gap}" for system, split in columns]
     header = ["metric", *titles, "measures"]
+    # With test rows, the last column also describes scores by people's labels.
+    in_words = labellers.reworded if labellers and "test" not in board.splits else str
     rows = [header, ["---"] * len(header)]
     for metric, meaning in board.metrics.items():
         figures = [f"{scores[system][split][metric]:z.4f}" for system, split in columns]
-        rows.append([metric + gap, *figures, str(meaning)])
+        rows.append([metric + gap, *figures, in_words(meaning)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -34,6 +34,12 @@ class Labellers:
         paths = [folder / f"{part}.parquet" for part in ("train", UNSCORED)]
         return cls.of(*map(pd.read_parquet, paths)) if paths[1].exists() else None
 
+    def reworded(self, meaning: object) -> str:
+        """What a metric measures in validation, where the teacher may stand in for the truth."""
+        if not self.teacher_validates:
+            return str(meaning)
+        return str(meaning).replace("rightly", "as the teacher did").replace("true", "teacher's")
+
     @property
     def counts(self) -> str:
         people = f"{self.human_rows:,} by people" if self.human_rows else "none by people"
