@@ -140,12 +140,12 @@ class Run:
             themes = choice.counting(collected, matching, scoring, labels)
         return _Plan(scoring, themes, reader, notes)
 
-    def predict(self, parts: Parts | None = None) -> Predictions:
+    def predict(self, parts: Parts | None = None, advice: str = SAMPLE_ADVICE) -> Predictions:
         """Each row's answer. The rows are scored as they are asked for."""
         counter = self._text_counter()
         scorer, reader, collected, notes = self._prepare(self.reader, counter)
         if counter:
-            self._forecast(collected[counter], scorer, SAMPLE_ADVICE)
+            self._forecast(collected[counter], scorer, advice)
         job = Predicting(scorer, reader, self.request.explain_by_words, parts)
         return Predictions(job, self.table, self.workers, notes)
 

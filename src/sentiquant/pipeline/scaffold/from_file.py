@@ -79,6 +79,8 @@ class InitOptions:
             scale=self.scale,
             missing=self.placeholders.missing,
             allow_pickle=self.allow_pickle,
+            instructions=self.instructions,
+            token_limit=Request.token_limit if self.token_limit is None else self.token_limit,
             text=text,
             aspect=self.columns["aspect"],
             non_answers=self.placeholders.non_answers,

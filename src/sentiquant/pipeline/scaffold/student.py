@@ -1,5 +1,6 @@
 """Making a student's workspace, for `init --teacher` and `init --predicted`."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -115,7 +116,14 @@ class StudentOptions:
             texts = f"a random sample of {count:,} different texts"
         if model:
             teacher = f"In `dvc repro`, {model.description.name} will label {texts}."
-            return [teacher, f"Scale: {sample.scale}"]
+            lines = [teacher, f"Scale: {sample.scale}"]
+            if llm := model.description.llm:
+                tokens = float(f"{llm.tokens_for(sample.rows):.2g}")
+                lines.append(
+                    f"That takes about {tokens:,.0f} tokens, at the server that OPENAI_BASE_URL "
+                    f"names then (now {llm.host}). Nothing has been sent yet."
+                )
+            return lines
         teacher = f"The column {self.teacher.predicted!r} has the teacher's labels for {texts}."
         return [teacher, *label_counts(sample.rows["y"], sample.scale)]
 
@@ -123,7 +131,8 @@ class StudentOptions:
         rows = sample.rows
         stored = pd.DataFrame({name: rows[role] for role, name in columns.items() if role in rows})
         if column := self.teacher.predicted:
-            stored[column] = as_text(pd.Series(sample.scale.display(rows["y"].to_numpy())))
+            y = rows["y"].to_numpy().round(10)  # lest a value fall just outside its range
+            stored[column] = as_text(pd.Series(sample.scale.display(y)))
         return stored.join(rows.filter(regex="^p_"))
 
     def _teacher_section(self, model: Scorer | None, root: Path) -> dict[str, object]:
@@ -138,6 +147,11 @@ class StudentOptions:
         elif (name := hub_name(request.model)) and name != OFF_THE_SHELF:
             origin = Origin.of(name)
             section["model"] = f"{HUB_PREFIX}{origin.pinned or origin.location}"
+        if request.instructions:
+            shutil.copyfile(request.instructions, root / _INSTRUCTIONS)
+            section["instructions"] = _INSTRUCTIONS
+        if model.description.llm:
+            section["token_limit"] = request.token_limit
         if request.allow_pickle:
             section["allow_pickle"] = True
         return section

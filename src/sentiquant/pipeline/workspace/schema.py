@@ -90,6 +90,7 @@ class Teacher(Section):
     predicted: str | None = None
     instructions: DataPath | None = None
     token_limit: Count | None = None
+    concurrency: Count | None = None
     precision: Literal["float32", "int8"] | None = None
     allow_pickle: bool = False
     human_weight: Annotated[int, Field(ge=1, le=100)] = 5
