@@ -39,7 +39,7 @@ def draw_texts(run: Run, group: str | None, size: int) -> TextSample:
         both = pd.concat([kept, rows], ignore_index=True)
         kept = both.drop_duplicates("key").nsmallest(size, "key")
 
-    lines = [f"Rows: {tally.statuses.total():,}", *in_order([*tally.notes(reader), *notes])]
+    lines = [tally.summary(), *in_order([*tally.notes(reader), *notes])]
     if known:
         lines.append(f"Set aside {known:,} rows that the teacher trained on.")
     rows = kept.drop(columns="key").reset_index(drop=True)

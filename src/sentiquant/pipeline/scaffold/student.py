@@ -100,12 +100,14 @@ class StudentOptions:
         if run.model and (label_map := run.model.description.label_map):
             label_map.require_names()
         sample = draw_texts(run, self.group, self.sample_size)
+        if not self.teacher.scale and sample.scale.ordered and sample.scale.doubt_of_direction:
+            raise InputError(sample.scale.doubt_of_direction)
         has_one_label = "y" in sample.rows and sample.rows["y"].nunique() < 2
         if len(sample.rows) < FEWEST_TEXTS or has_one_label:
             raise InputError(
                 f"{self.table.name}: a student needs {FEWEST_TEXTS} different texts and two "
-                "different labels at the very least, and a few thousand texts to be of use. "
-                + " ".join(sample.lines[1:])
+                "different labels at the very least, and a few thousand texts to be of use."
+                + "\n".join(["", *sample.lines])
             )
         return sample
 
