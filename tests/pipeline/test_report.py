@@ -43,6 +43,7 @@ def test_the_page_names_those_pairs_explains_its_metrics_and_has_no_minus_zero(a
         "sentiquant.pipeline.report",
         name="shop",
         task={"scale": answers.scale, "data": {"synthetic": True}},
+        labellers=None,
         preparation={"rows": 6},
         sections=[{"board": board, "rankings": rankings, "images": {}}],
         errors=[

@@ -70,6 +70,27 @@ def test_a_workspace_cant_name_a_server_or_a_key(tmp_path, llm_server, key):
         workspaces.run_stages(root, last="teach")
 
 
+def test_a_sheet_that_audited_an_llm_starts_a_workspace_without_it(tmp_path, llm_server, cli):
+    too_kind(60).to_csv(file := tmp_path / "texts.csv", index=False)
+    sheet = tmp_path / "sheet.csv"
+    cli(
+        "audit",
+        file,
+        "--text",
+        "Review",
+        "--model",
+        "llm:tiny",
+        "--scale=1,2,3",
+        "--total=40",
+        "-o",
+        sheet,
+    )
+    pd.read_csv(sheet).assign(label=lambda rows: rows["Stars"]).to_csv(sheet, index=False)
+    with workspaces.without_starting_dvc():
+        code, said, _ = cli("init", tmp_path / "shop", "--data", sheet)
+    assert code == 0 and "An LLM can't be an experiment" in said and llm_server.calls == []
+
+
 @pytest.mark.slow
 def test_dvc_asks_again_only_for_another_teacher_or_instructions(
     tmp_path, llm_server, guidelines, preloaded

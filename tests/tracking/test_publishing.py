@@ -208,7 +208,7 @@ def test_extra_rows_are_counted_and_hashed_and_leave_cv_scores_comparable(shop, 
     (used,) = run.inputs.dataset_inputs
     assert (run.data.tags["rows"], used.dataset.name) == ("270", "270 training rows")
     assert used.dataset.digest == run.data.tags["data_hash"] != before
-    assert named(shop, "baseline").data.tags["data_hash"] == before
+    assert run.data.tags["validated_on"] == named(shop, "baseline").data.tags["data_hash"] == before
     card = workspaces.client(shop).get_model_version("shop", "2").description
     assert "240 rows from `data/train.jsonl`, and 30 extra rows from `data/related.csv`" in card
     assert used.dataset.digest in card

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentiquant.analysis.audit.options import SheetOptions, recall
 from sentiquant.analysis.audit.sheet import LABEL, Sheet, cant_tell_codes, sheet_in
-from sentiquant.analysis.request import Request
+from sentiquant.analysis.request import Request, is_an_llm
 from sentiquant.data.guess import scale_option
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import is_coded
@@ -142,8 +142,9 @@ class InitOptions:
         return completed if self.model else completed._with_the_model_of(options)
 
     def _with_the_model_of(self, options: SheetOptions) -> Self:
-        if not (model := options.get("model")):
-            why = "The sheet has no model on record"
+        model = options.get("model")
+        if not model or is_an_llm(model):
+            why = "An LLM can't be an experiment" if model else "The sheet has no model on record"
             if "predicted" in options:
                 why = "A column of answers is not a model"
             note = f"{why}, so the trained models are compared only with each other."

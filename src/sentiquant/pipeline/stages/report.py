@@ -62,8 +62,6 @@ def run(workspace: Workspace, name: str) -> None:
         name=name,
         task=task,
         labellers=labellers,
-        is_agreement=is_agreement,
-        in_words=labellers.reworded if labellers and not task.data.test else str,
         preparation=read_json(folder / "preparation.json"),
         sections=sections,
         errors=_worst_errors(boards[0], pd.read_parquet(folder / "data" / "train.parquet")),

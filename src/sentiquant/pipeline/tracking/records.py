@@ -173,6 +173,7 @@ class Records:
     def _status_tags(self, system: str, *, won: bool) -> dict[str, str]:
         data = self.data(system)
         tags = {SYSTEM: system, ROWS: str(data.rows), DATA_HASH: data.hash}
+        tags["validated_on"] = data.validation_hash
         return tags | {WINNER: "true"} if won else tags
 
     def _share_facts(self, system: str) -> dict[str, Any] | None:
