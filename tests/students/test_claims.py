@@ -80,6 +80,23 @@ def test_scores_against_the_teacher_are_called_agreement(shop, cli):
     assert run.metrics["teacher/texts"] == len(TAUGHT) and run.metrics["teacher/seconds"] > 0
 
 
+def test_the_registry_and_the_description_say_so_too(shop, cli):
+    assert "shop/1: cv is agreement with the teacher." in cli("models")[1]
+    description = workspaces.client(shop).get_experiment_by_name("shop").tags["mlflow.note.content"]
+    assert "The cv scores are agreement with the teacher" in description
+
+
+def test_a_models_predictions_cant_pass_for_peoples_labels(shop, cli):
+    TAUGHT.to_csv(texts := shop.parent / "texts.csv", index=False)
+    answers = shop.parent / "answers.csv"
+    assert cli("predict", texts, "-o", answers)[0] == 0
+    init = ["init", shop.parent / "other", "--data", answers, "--text", "Review"]
+    for command in (init, ["add", answers]):
+        code, _, said = cli(*command, "--label", "Prediction")
+        assert code == 1 and "run `init` with --predicted prediction" in said
+    assert cli(*init, "--predicted", "prediction")[0] == 0
+
+
 def test_people_can_judge_a_student_on_the_very_texts_that_taught_it(shop):
     model = sentiquant.load()
     sheet = model.audit(TAUGHT, total=120)

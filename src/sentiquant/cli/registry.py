@@ -51,6 +51,8 @@ def models(as_json: Json = False) -> None:
             notes += legend([version.get("metric", "")], scale)
             if version.get("synthetic"):
                 notes.append("The data is synthetic.")
+            if version.get("cv_labels") == "teacher":
+                notes.append(f"{name}/{version['version']}: cv is agreement with the teacher.")
     columns = "task version aliases system metric cv test model data commit"
     print_table(columns.split(), rows, "\n".join(dict.fromkeys(notes)))
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.labelled_rows import LabelledColumns
 from sentiquant.analysis.audit.filled_sheets import FilledSheets
 from sentiquant.analysis.audit.sheet import LABEL, Sheet
+from sentiquant.analysis.evaluation.columns import LabelledColumns
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.passes import Collected, Collector, RawChunk

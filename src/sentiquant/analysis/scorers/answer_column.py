@@ -1,6 +1,6 @@
 """A column that holds each row's answer already: another model's, or its true label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
 from sentiquant.scales import Label, Scale
+from sentiquant.spelling import one_spelling
 
 # A trained model's label need not be the likeliest, so `predict` adds this to show a correction.
 RANK = "prediction_rank"
@@ -82,6 +83,12 @@ class AnswerColumn:
         is_the_answer = answers[:, None] == np.arange(probabilities.shape[1])
         of_the_answer = np.where(is_the_answer, probabilities, 0).sum(axis=1, keepdims=True)
         return (probabilities > of_the_answer).any(axis=1)
+
+
+def is_from_predict(name: str, header: Iterable[object]) -> bool:
+    """Whether it is the column of answers in a file that `predict` wrote."""
+    spellings = {one_spelling(str(column)) for column in header}
+    return one_spelling(name) == "prediction" and {"prediction", "status"} <= spellings
 
 
 def answer_cells(table: pd.DataFrame, column: str) -> pd.Series:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from sentiquant.analysis.notes import Kind
 from sentiquant.analysis.request import Request
-from sentiquant.analysis.scorers.answer_column import RANK, AnswerColumn
+from sentiquant.analysis.scorers.answer_column import RANK, AnswerColumn, is_from_predict
 from sentiquant.analysis.scorers.base import Description, Inputs
 from sentiquant.analysis.scorers.column_scale import (
     asked_scale,
@@ -122,8 +122,7 @@ def _label_map(own: Scale, scale: Scale, where: str, *, is_true: bool) -> LabelM
 
 def _probability_columns(header: list[str], name: str) -> list[str]:
     """The columns named `p_LABEL`. Those that `predict` wrote go only with its `prediction`."""
-    spellings = set(map(one_spelling, header))
-    if {"prediction", "status"} <= spellings and one_spelling(name) != "prediction":
+    if is_from_predict("prediction", header) and not is_from_predict(name, header):
         return []
     others = [column for column in header if one_spelling(column) != one_spelling(name)]
     return [column for column in others if column.lower().startswith("p_")]

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sentiquant.analysis.answers.labelled_rows import LabelledColumns
 from sentiquant.analysis.audit.sheet import LABEL, sheet_in
+from sentiquant.analysis.evaluation.columns import LabelledColumns
 from sentiquant.data.rows import make_rows
 from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.errors import InputError

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sentiquant.analysis.audit.sheet import cant_tell_codes
+from sentiquant.analysis.scorers.answer_column import is_from_predict
 from sentiquant.analysis.themes.columns import theme_columns
 from sentiquant.console import first_few
 from sentiquant.data.placeholders import Placeholders
@@ -48,6 +49,12 @@ class LabelledFile:
         if found["label"] in (column for role, column in found.items() if role != "label"):
             raise InputError(
                 f"{path}: {found['label']!r} is the label, so it can have no other use."
+            )
+        if is_from_predict(found["label"], table.columns):
+            raise InputError(
+                f"{path}: {found['label']!r} has a model's answers, whose mistakes would pass for "
+                f"the truth. To train a student on them, run `init` with --predicted "
+                f"{found['label']}. If people have checked every row, rename the column."
             )
         picked = pick_columns(table, columns)
         reasons = unusable(picked, placeholders)

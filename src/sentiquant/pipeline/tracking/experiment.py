@@ -36,7 +36,7 @@ class ExperimentPage:
     """The description and the saved views that the UI shows around an experiment's runs."""
 
     def __init__(self, experiment: Experiment, board: Leaderboard, records: Records) -> None:
-        self._experiment, self._board = experiment, board
+        self._experiment, self._board, self._labellers = experiment, board, records.labellers
         self._views = views.Views(board.metric, lower_is_better=board.deciding.sign == LOWER)
         self._trials, self._losses = {}, {}
         for system in board.experiments:
@@ -70,6 +70,8 @@ class ExperimentPage:
             f"Best: {best} ({ranking}).",
             f"{board.metric}, {board.deciding.direction}: {', '.join(scores)}.",
         ]
+        if self._labellers:
+            sentences.append(self._labellers.meaning_of_scores)
         if not board.beats_baseline:
             sentences.append("It does not beat the baseline.")
         if best in self._trials:
