@@ -106,9 +106,24 @@ def test_people_can_judge_a_student_on_the_very_texts_that_taught_it(shop):
     assert middling["basis"] == "audit" and "audit of 120 rows" in " ".join(shares.attrs["notes"])
     assert 0 < middling["low"] <= (TAUGHT["Stars"] == 2).mean() <= middling["high"]
 
-    scores = model.evaluate(TAUGHT, label="Stars")
+    with pytest.warns(UserWarning, match=f"teacher's answers for {len(TAUGHT)} of these texts"):
+        scores = model.evaluate(TAUGHT, label="Stars")
     assert "trained on" not in " ".join(scores.attrs.get("notes", []))
     assert scores.loc["model", "accuracy"] == pytest.approx((TAUGHT["Stars"] != 2).mean(), abs=0.02)
+
+
+def test_a_ranking_counts_the_texts_that_taught_a_student(shop, cli):
+    new = TAUGHT[40:].assign(Review=TAUGHT["Review"] + " again")
+    rows = pd.concat([TAUGHT[:40], new]).assign(truth=lambda rows: rows["Stars"])
+    command = ["evaluate", shop.parent / "rows.csv", "--label", "Stars", "--model", "shop"]
+    rows.to_csv(command[1], index=False)
+    said = cli(*command, "--predicted", "truth")[2]
+    assert "shop learnt its teacher's answers for 40 of these texts" in said
+    assert "believe truth: on these texts" in said
+
+    rows[40:].to_csv(command[1], index=False)
+    said = cli(*command, "--predicted", "truth")[2]
+    assert "teacher" not in said and "believe truth: on such texts" in said
 
 
 def test_a_few_labels_replace_and_outweigh_the_teachers_but_cant_promote(shop, cli):
@@ -129,6 +144,7 @@ def test_a_few_labels_replace_and_outweigh_the_teachers_but_cant_promote(shop, c
     TAUGHT.to_csv(path := shop.parent / "all.csv", index=False)
     said = "".join(cli("promote", "shop", "--on", path, "--label", "Stars")[1:])
     assert f"on {len(TAUGHT) - 20} rows" in said and "Left out 20 rows that a model" in said
+    assert f"The champion learnt its teacher's answers for {len(TAUGHT) - 20} of these" in said
 
 
 def test_enough_labels_mend_the_teachers_bias_and_promote_the_student(shop, cli):

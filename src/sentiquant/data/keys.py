@@ -21,9 +21,15 @@ def text_keys(rows: pd.DataFrame) -> np.ndarray:
 
 
 def known_keys(rows: pd.DataFrame) -> np.ndarray:
-    """The rows' keys both with and without their aspects, as a later file may have no aspects.
+    """The keys of the rows that people labelled. A person's label for another text is news."""
+    return _both_keys(rows[~by_teacher(rows)])
 
-    A text that only a teacher labelled has none, so a person's label for it can judge the student.
-    """
-    rows = rows[~by_teacher(rows)]
+
+def taught_keys(rows: pd.DataFrame) -> np.ndarray:
+    """The keys of the rows that a teacher labelled."""
+    return _both_keys(rows[by_teacher(rows)])
+
+
+def _both_keys(rows: pd.DataFrame) -> np.ndarray:
+    """With and without their aspects, as a later file may have no aspects."""
     return np.union1d(text_keys(rows), text_keys(rows.assign(aspect="")))

@@ -22,6 +22,13 @@ def teacher_of(rows: pd.DataFrame) -> str | None:
     return rows[TEACHER][taught].iloc[0] if taught.any() else None
 
 
+def doubt_of_taught_rows(student: str, count: int) -> str:
+    return (
+        f"{student} learnt its teacher's answers for {count:,} of these texts, and mostly repeats "
+        "them. On new texts it may score very differently, so judge it on some of those too."
+    )
+
+
 def probability_columns(label_count: int) -> list[str]:
     return [f"p_{rank}" for rank in range(label_count)]
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from sentiquant.data.keys import taught_keys, text_keys
 from sentiquant.data.teaching import soft_targets, teacher_of
 from sentiquant.errors import InputError
 from sentiquant.scales import Label, Scale
@@ -73,7 +74,7 @@ class TextModel:
         for estimator in self.estimators:
             estimator.fit(X, self.targets(rows, y))
         if teacher := teacher_of(rows):
-            self.teacher_ = teacher
+            self.teacher_, self.taught_on_ = teacher, taught_keys(rows)
         return self
 
     def targets(self, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
@@ -87,6 +88,15 @@ class TextModel:
         """The model whose labels it learnt from, itself or through a model that it builds on."""
         inherited = (member.teacher for member in getattr(self.features, "members", []))
         return getattr(self, "teacher_", None) or next(filter(None, inherited), None)
+
+    def was_taught_on(self, rows: pd.DataFrame) -> np.ndarray:
+        """Whether it learnt a teacher's answer for each row, which it then mostly repeats."""
+        found = np.zeros(len(rows), dtype=bool)
+        if hasattr(self, "taught_on_"):
+            found = np.isin(text_keys(rows), self.taught_on_)
+        for member in getattr(self.features, "members", []):
+            found |= member.was_taught_on(rows)
+        return found
 
     def seed_scores(self, rows: pd.DataFrame) -> np.ndarray:
         """Raw scores, shaped (seeds, rows, labels); a range has one column in place of labels."""

@@ -37,6 +37,7 @@ class Answers:
         self._quantifier = predictor.quantifier_in_use if predictor else PCC()
         self._labels: list[np.ndarray] = []
         self._votes: list[pd.DataFrame] = []
+        self.taught_rows = 0  # for which a student learnt its teacher's answer
 
     @property
     def labels(self) -> np.ndarray:
@@ -46,6 +47,8 @@ class Answers:
     def ask(self, labelled: Labelled) -> Reply:
         rows = self.entrant.rows_to_score(labelled)
         own, label_map = self.stopwatch.score(rows), self.described.label_map
+        if predictor := self.described.predictor:
+            self.taught_rows += int(predictor.model.was_taught_on(rows).sum())
         unanswered = own.unanswered
         if "answer" in rows:
             unanswered = rows["answer"].isna().to_numpy()

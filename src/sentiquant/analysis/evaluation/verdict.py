@@ -8,6 +8,7 @@ import pandas as pd
 from sentiquant.analysis.evaluation.answers import Answered
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.console import listed
+from sentiquant.data.teaching import doubt_of_taught_rows
 from sentiquant.metrics.agreement import KAPPA, ranking_metrics
 from sentiquant.metrics.bootstrap import LEVEL
 from sentiquant.metrics.paired import FEWEST_TEXTS
@@ -20,6 +21,11 @@ def notes_on(answered: Answered, ranking: pd.DataFrame, scale: Scale, metric: st
         f"{counts['rows']:,} rows scored; set aside {counts['blank_text']:,} with a blank text "
         f"or a non-answer, and {counts['no_label']:,} with no label."
     ]
+    taught = [
+        doubt_of_taught_rows(each.entrant.name if are_several else "The model", each.taught_rows)
+        for each in answered.answers
+        if each.taught_rows
+    ]
     figures = []
     if len(ranking) and ranking[f"{metric}_low"].isna().all():
         figures = [f"Under {FEWEST_TEXTS} different texts are too few to judge a scorer by."]
@@ -27,7 +33,7 @@ def notes_on(answered: Answered, ranking: pd.DataFrame, scale: Scale, metric: st
         figures = ["All the rows have the same label, so they can't show which answers to believe."]
     elif are_several:
         figures = [*_on_unanswered(ranking, metric), *_on_leans(ranking)]
-        figures += _which_to_believe(ranking, scale, metric)
+        figures += _which_to_believe(ranking, scale, metric, "these" if taught else "such")
     elif len(ranking):
         figures = list(_on_one(ranking.iloc[0], scale, metric, counts["trained_on"]))
     if cached := [a.entrant.name for a in answered.answers if a.stopwatch.is_hidden_by_the_cache]:
@@ -39,6 +45,7 @@ def notes_on(answered: Answered, ranking: pd.DataFrame, scale: Scale, metric: st
         *Kind.READING.notes(*reading),
         *Kind.FIGURES.notes(*figures),
         *(Kind.READING if are_several else Kind.DOUBT).notes(*_on_rows(counts, are_several)),
+        *Kind.DOUBT.notes(*taught),
     ]
 
 
@@ -111,7 +118,10 @@ def _on_leans(ranking: pd.DataFrame) -> Iterator[str]:
             yield f"{listed(leaning)} {'rate' if len(leaning) > 1 else 'rates'} too {way}."
 
 
-def _which_to_believe(ranking: pd.DataFrame, scale: Scale, metric: str) -> Iterator[str]:
+def _which_to_believe(
+    ranking: pd.DataFrame, scale: Scale, metric: str, which: str
+) -> Iterator[str]:
+    """`which` says whether the ranking holds for `these` texts alone, or for all `such`."""
     first, others = ranking["scorer"][0], ranking[1:]
     if_answered = ranking_metrics(scale)[metric].sign * ranking[f"{metric}_if_answered"]
     held_back = (others["unanswered"] > 0) & (if_answered[1:] >= if_answered[0])
@@ -139,4 +149,4 @@ def _which_to_believe(ranking: pd.DataFrame, scale: Scale, metric: str) -> Itera
         )
     else:
         rivals = behind[0] if len(behind) == 1 else "each of the others"
-        yield f"Of these, believe {first}: on such texts it is clearly ahead of {rivals} {by}."
+        yield f"Of these, believe {first}: on {which} texts it is clearly ahead of {rivals} {by}."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentiquant.data.keys import hashed, known_keys, text_keys
 from sentiquant.data.rows import split_keys
-from sentiquant.data.teaching import by_teacher
+from sentiquant.data.teaching import by_teacher, doubt_of_taught_rows
 from sentiquant.errors import InputError
 from sentiquant.pipeline.training.crossval import HeldOut
 from sentiquant.predictor import Predictor
@@ -55,6 +55,10 @@ def on_fresh_rows(
         raise InputError(
             " ".join([f"{name} has no fresh labelled rows.", *notes, "Label new ones."])
         )
+    for role, predictor in predictors.items():
+        if taught := predictor.model.was_taught_on(fresh).sum():
+            who = "The champion" if role == "holder" else "The challenger"
+            notes.append(doubt_of_taught_rows(who, taught))
     outputs = {role: predictor.answer(fresh) for role, predictor in predictors.items()}
     return Evidence(f"fresh labels in {name}", fresh, outputs, notes)
 

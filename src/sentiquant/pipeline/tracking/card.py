@@ -95,7 +95,7 @@ def _limits(board: Leaderboard, task: Task, teacher: str | None) -> Iterator[str
     if teacher:
         yield (
             f"It learnt from the labels of {_code(teacher)}, and so from its mistakes too. Its "
-            "shares are uncorrected until `sentiquant audit` has drawn rows for people to label."
+            "shares are uncorrected until people have labelled a sheet from `sentiquant audit`."
         )
     if not board.beats_baseline:
         yield "It does not beat the baseline in validation."
