@@ -115,6 +115,21 @@ def exported(trained):
 
 
 @pytest.fixture
+def encoded(monkeypatch):
+    """How many texts each call of an encoder has had."""
+    from sentiquant.text.encoders import transformer
+
+    sizes, run = [], transformer.run
+
+    def counted(module, texts, **options):
+        sizes.append(len(texts))
+        return run(module, texts, **options)
+
+    monkeypatch.setattr(transformer, "run", counted)
+    return sizes
+
+
+@pytest.fixture
 def cli(monkeypatch, capsys):
     """Runs the command line in this process, and returns (exit code, stdout, stderr)."""
     from sentiquant.cli import main

@@ -13,7 +13,6 @@ from sklearn.metrics import cohen_kappa_score
 import sentiquant
 from sentiquant import InputError
 from sentiquant.analysis.evaluation import speed
-from sentiquant.text.encoders import transformer
 from tests.encoders import save_classifier
 from tests.workspaces import reviews
 
@@ -176,15 +175,8 @@ def test_a_range():
     assert table["labels_saved"].min() > 0.7  # an audit corrects a lean
 
 
-def test_speed_is_the_models_and_not_the_caches(classifier, score_cache, monkeypatch):
-    scored, run = [], transformer.run
-
-    def counted(module, texts, **options):
-        scored.append(len(texts))
-        return run(module, texts, **options)
-
-    monkeypatch.setattr(transformer, "run", counted)
-    monkeypatch.setattr(speed.time, "perf_counter", lambda: sum(scored) / 8)  # 8 texts a second
+def test_speed_is_the_models_and_not_the_caches(classifier, score_cache, encoded, monkeypatch):
+    monkeypatch.setattr(speed.time, "perf_counter", lambda: sum(encoded) / 8)  # 8 texts a second
     frame = rated(90, llm=0.8)
 
     def speeds(rows):
@@ -196,7 +188,7 @@ def test_speed_is_the_models_and_not_the_caches(classifier, score_cache, monkeyp
     assert speeds(frame)[0] == pytest.approx(8)
     from_the_cache, said = speeds(frame)
     assert np.isnan(from_the_cache) and "came from the cache" in said
-    assert sum(scored) == 90
+    assert sum(encoded) == 90
 
 
 @pytest.mark.slow

@@ -145,14 +145,7 @@ def test_sentence_vectors_equal_the_librarys_on_pairs_of_any_length(encoder):
         np.testing.assert_allclose(vector, expected, atol=2e-3)  # weights are kept in 16 bits
 
 
-def test_a_text_is_encoded_once_and_predicting_caches_nothing(encoder, tmp_path, monkeypatch):
-    encoded, run = [], transformer.run
-
-    def counted(module, texts, **options):
-        encoded.append(len(texts))
-        return run(module, texts, **options)
-
-    monkeypatch.setattr(transformer, "run", counted)
+def test_a_text_is_encoded_once_and_predicting_caches_nothing(encoder, tmp_path, encoded):
     features = SentenceVectors(encoder=encoder)
     for count in (30, 40, 40):
         with caching(tmp_path, "job"):

@@ -1,6 +1,5 @@
 import pytest
 
-from sentiquant.text.encoders import transformer
 from tests.encoders import save_classifier
 from tests.workspaces import reviews
 
@@ -16,16 +15,3 @@ def stars(tmp_path_factory):
     labels = ["4 stars", "1 star", "5 stars", "3 stars", "2 stars"]
     folder = tmp_path_factory.mktemp("stars")
     return "hf:" + save_classifier(folder, reviews(200)["Review"], labels=labels)
-
-
-@pytest.fixture
-def encoded(monkeypatch):
-    """How many texts each call of an encoder has had."""
-    sizes, run = [], transformer.run
-
-    def counted(module, texts, **options):
-        sizes.append(len(texts))
-        return run(module, texts, **options)
-
-    monkeypatch.setattr(transformer, "run", counted)
-    return sizes
