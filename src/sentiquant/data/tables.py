@@ -55,6 +55,13 @@ def unusable(picked: pd.DataFrame, placeholders: Placeholders) -> dict[str, pd.S
     return {"blank_text": no_text, "no_label": no_label & ~no_text}
 
 
+def usable(picked: pd.DataFrame, placeholders: Placeholders) -> tuple[np.ndarray, dict[str, int]]:
+    """Whether each row can be used, and how many can't for each reason."""
+    reasons = unusable(picked, placeholders)
+    is_usable = ~pd.DataFrame(reasons).any(axis="columns").to_numpy()
+    return is_usable, {reason: int(which.sum()) for reason, which in reasons.items()}
+
+
 def is_coded(labels: pd.Series, missing: Sequence[Label]) -> pd.Series:
     """Whether each label is one of the `missing` codes."""
     codes = set(map(canonical, missing))
@@ -73,15 +80,17 @@ def parse_labels(labels: pd.Series, scale: Scale, where: str) -> np.ndarray:
         ) from None
 
 
+def parse_rows(picked: pd.DataFrame, scale: Scale, where: str) -> pd.DataFrame:
+    content = {role: picked[role].str.strip() for role in picked if role != "label"}
+    return make_rows(parse_labels(picked["label"], scale, where), **content)
+
+
 def labelled_rows(
     picked: pd.DataFrame, scale: Scale, where: str, placeholders: Placeholders = USUAL
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The usable rows, and how many were set aside for each reason."""
-    reasons = unusable(picked, placeholders)
-    kept = picked[~pd.DataFrame(reasons).any(axis="columns")]
-    content = {role: kept[role].str.strip() for role in kept if role != "label"}
-    rows = make_rows(parse_labels(kept["label"], scale, where), **content)
-    return rows, {reason: int(which.sum()) for reason, which in reasons.items()}
+    is_usable, set_aside = usable(picked, placeholders)
+    return parse_rows(picked[is_usable], scale, where), set_aside
 
 
 def read_labelled(

@@ -17,7 +17,7 @@ from sentiquant.analysis.scan.reader import Reader
 from sentiquant.analysis.scan.where import Where
 from sentiquant.analysis.scorers.base import Description, suggesting_a_scale
 from sentiquant.data.placeholders import Placeholders
-from sentiquant.data.tables import labelled_rows, pick_columns, unusable
+from sentiquant.data.tables import parse_rows, pick_columns, usable
 from sentiquant.files.source import Table
 
 
@@ -68,10 +68,10 @@ class LabelledTable:
     def read(self, chunk: pd.DataFrame) -> Labelled:
         chunk = chunk[self.where.keeps(chunk)]
         picked, scale = self.columns.pick(chunk), self.scorer.scale
+        is_usable, set_aside = usable(picked, self.placeholders)
         with suggesting_a_scale(self.scorer):
-            rows, set_aside = labelled_rows(picked, scale, self.table.name, self.placeholders)
-        usable = ~pd.DataFrame(unusable(picked, self.placeholders)).any(axis="columns")
-        return Labelled(rows.assign(weight=1.0), chunk[usable.to_numpy()], set_aside)
+            rows = parse_rows(picked[is_usable], scale, self.table.name)
+        return Labelled(rows.assign(weight=1.0), chunk[is_usable], set_aside)
 
 
 @dataclass(frozen=True)

@@ -117,5 +117,6 @@ class _Publisher:
         if not (version := self._versions.with_model(name, records.model_hash(best))):
             version = self._versions.register(name, self._runs.logged_model(run), facts)
             say(f"{name}: registered {version}")
-        self._versions.complete(version, model_card(self._board, self._task, records, version))
+        card = partial(model_card, self._board, self._task, records, version)  # it loads the model
+        self._versions.complete(version, card)
         return version

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,11 +104,11 @@ class Versions:
             )
         return Version(name, int(created.version), [], facts)
 
-    def complete(self, version: Version, card: str) -> None:
+    def complete(self, version: Version, card: Callable[[], str]) -> None:
         """Add what needs the version's number: its card, and its model's link back to it."""
         stored = self.client.get_model_version(version.name, str(version.number))
         if not stored.description:
-            self.client.update_model_version(version.name, stored.version, card)
+            self.client.update_model_version(version.name, stored.version, card())
         with suppress(MlflowException):  # the model was deleted in the UI
             model = self.client.get_logged_model(_model_id(stored))
             links = json.loads(model.tags.get(MLFLOW_MODEL_VERSIONS, "[]"))

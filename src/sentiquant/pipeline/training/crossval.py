@@ -89,10 +89,10 @@ class CrossValidation:
     def run(self, model: TextModel, scheme: str = FOLDS, watch: Watcher | None = None) -> HeldOut:
         folds, splits = self._scheme(scheme)
         trains_in_epochs = "on_epoch" in signature(model.estimators[0].fit).parameters
-        parts = []
+        all_targets, parts = model.targets(self.corpus.rows, self.corpus.y), []
         for split in progress(splits, scheme):
             train, held = model.features.split(self.corpus, split)
-            targets = model.targets(self.corpus.rows, self.corpus.y)[split.train]
+            targets = all_targets[split.train]
             hook = {}
             if watch and split is splits[0] and trains_in_epochs:
                 hook["on_epoch"] = partial(self._report_epoch, watch, model, split, held)
