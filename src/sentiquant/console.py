@@ -66,5 +66,10 @@ def first_few(items: Sequence[object], most: int) -> str:
     return ", ".join(shown)
 
 
+def two_digits(number: float) -> float:
+    """An estimate, rounded so that it doesn't look exact."""
+    return float(f"{number:.2g}")
+
+
 def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"

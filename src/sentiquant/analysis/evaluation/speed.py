@@ -36,7 +36,7 @@ class Stopwatch:
         texts, is_timed = np.arange(len(rows)), np.ones(len(rows), dtype=bool)
         if cache := described.cache:  # it scores a text's copies once
             texts = rows.groupby(cache.key_columns, sort=False).ngroup().to_numpy()
-            is_timed = described.llm.lacks(rows) if described.llm else ~cache.holds(rows)
+            is_timed = described.lacks(rows)
             self._cached += len(np.unique(texts[~is_timed]))
         if is_timed.any() and not self._is_warm:
             is_timed &= ~np.isin(texts, pd.unique(texts[is_timed])[:_WARM_UP])

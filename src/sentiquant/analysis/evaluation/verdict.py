@@ -7,7 +7,7 @@ import pandas as pd
 
 from sentiquant.analysis.evaluation.answers import Answered
 from sentiquant.analysis.notes import Kind, Note
-from sentiquant.console import listed
+from sentiquant.console import listed, two_digits
 from sentiquant.data.teaching import doubt_of_taught_rows
 from sentiquant.metrics.agreement import KAPPA, ranking_metrics
 from sentiquant.metrics.bootstrap import LEVEL
@@ -59,7 +59,7 @@ def with_interval(row: pd.Series, name: str, form: str = "z.3f") -> str:
 
 def speed_in_words(texts_per_second: float) -> str:
     """Two digits, as a speed varies by more than that from run to run."""
-    return "" if np.isnan(texts_per_second) else f"{float(f'{texts_per_second:.2g}'):,.10g}"
+    return "" if np.isnan(texts_per_second) else f"{two_digits(texts_per_second):,.10g}"
 
 
 def _on_rows(counts: Mapping[str, int], are_several: bool) -> list[str]:

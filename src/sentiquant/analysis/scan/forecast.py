@@ -12,7 +12,7 @@ from sentiquant.analysis.scan.passes import Collector, RawChunk
 from sentiquant.analysis.scan.sampling import lowest_hashes
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.llm.asking import Llm
-from sentiquant.console import say
+from sentiquant.console import say, two_digits
 from sentiquant.runtime.score_cache import ScoreCache
 
 SAMPLE_ADVICE = "For shares, `quantify --sample 200` scores only 200 rows of each group and period."
@@ -78,7 +78,7 @@ def forecast(texts: TextSketch, scorer: Scorer, advice: str, *, on_workers: bool
     """Say what the texts that the cache lacks will take. Past an LLM's limit, refuse them."""
     cache, llm = scorer.description.cache, scorer.description.llm
     assert cache
-    new = texts.lowest[llm.lacks(texts.lowest) if llm else ~cache.holds(texts.lowest)]
+    new = texts.lowest[scorer.description.lacks(texts.lowest)]
     if new.empty:
         return
     count = texts.distinct * len(new) / len(texts.lowest)
@@ -103,7 +103,7 @@ def saying_what_was_used(scorer: Scorer | None) -> Iterator[None]:
 
 def _announce(llm: Llm, sample: pd.DataFrame, count: float, advice: str) -> None:
     """`sample` is a random one of the `count` texts that are to be sent."""
-    number = f"{count:,.0f}" if count == len(sample) else f"about {_rounded(count)}"
+    number = f"{count:,.0f}" if count == len(sample) else f"about {two_digits(count):,.0f}"
     what = f"{number} {'text' if count == 1 else 'texts'}"
     llm.spending.announce(what, llm.tokens_for(sample) * count / len(sample), advice)
     if count >= _WORTH_A_STUDENT and advice:
@@ -121,11 +121,7 @@ def _the_wait(scorer: Scorer, new: pd.DataFrame, count: float, *, on_workers: bo
     if seconds < WORTH_SAYING:
         return None
     where = " in one process like this" if on_workers else ""
-    return f"Scoring about {_rounded(count)} texts takes about {_in_words(seconds)}{where}."
-
-
-def _rounded(count: float) -> str:
-    return f"{float(f'{count:.2g}'):,.0f}"
+    return f"Scoring about {two_digits(count):,.0f} texts takes about {_in_words(seconds)}{where}."
 
 
 def _in_words(seconds: float) -> str:

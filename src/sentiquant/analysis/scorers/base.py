@@ -59,6 +59,11 @@ class Description:
             return np.zeros(len(rows), dtype=bool)
         return self.predictor.has_trained_on(text_keys(rows))
 
+    def lacks(self, rows: pd.DataFrame) -> np.ndarray:
+        """Which rows a slow scorer has no answer for yet. An LLM also keeps its own in memory."""
+        assert self.cache
+        return self.llm.lacks(rows) if self.llm else ~self.cache.holds(rows)
+
 
 class Scorer(Protocol):
     @property

@@ -10,6 +10,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.analysis.run import Run
 from sentiquant.analysis.scorers.base import Scorer
 from sentiquant.analysis.scorers.hub import HUB_PREFIX, OFF_THE_SHELF
+from sentiquant.console import two_digits
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
@@ -120,7 +121,7 @@ class StudentOptions:
             teacher = f"In `dvc repro`, {model.description.name} will label {texts}."
             lines = [teacher, f"Scale: {sample.scale}"]
             if llm := model.description.llm:
-                tokens = float(f"{llm.tokens_for(sample.rows):.2g}")
+                tokens = two_digits(llm.tokens_for(sample.rows))
                 lines.append(
                     f"That takes about {tokens:,.0f} tokens, at the server that OPENAI_BASE_URL "
                     f"names then (now {llm.host}). Nothing has been sent yet."

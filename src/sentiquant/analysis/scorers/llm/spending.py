@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sentiquant.analysis.scorers.llm.replies import Reply
 from sentiquant.analysis.scorers.llm.server import Server
-from sentiquant.console import say
+from sentiquant.console import say, two_digits
 from sentiquant.errors import InputError
 
 _BYTES_A_TOKEN = 4  # in UTF-8; a rule of thumb, as each model has a tokeniser of its own
@@ -38,7 +38,7 @@ class Spending:
 
     def announce(self, what: str, tokens: float, advice: str = "") -> None:
         """Say what is about to be sent, or refuse to send it."""
-        rounded = float(f"{tokens:.2g}")
+        rounded = two_digits(tokens)
         size = f"about {rounded:,.0f} tokens with the instructions and the answers"
         if tokens > self._limit:
             raise InputError(
