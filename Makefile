@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC runs `sentiquant` by name.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all test type-check test-quick test-slow benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers benchmark-claims benchmark-students scores trust speed scaling reliability sample
+.PHONY: all test type-check test-quick test-slow test-lowest benchmark benchmark-reviews benchmark-multilingual benchmark-shares benchmark-answers benchmark-claims benchmark-students scores trust speed scaling reliability sample
 
 all: .venv/.installed
 	$(BIN)/dvc repro
@@ -24,6 +24,15 @@ test-quick: .venv/.installed-dev
 
 test-slow: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m slow
+
+# The quick tests, with each library that users install at the lowest version that is allowed.
+LOWEST := .venv/lowest
+test-lowest: | $(BIN)/python
+	$(PYTHON) -m venv $(LOWEST)
+	sed '/^dev = /,$$d' pyproject.toml | grep -oE '"[][a-z0-9.-]+>=[0-9.]+' \
+		| sed -E 's/"|\[.*\]//g; s/>=/==/' > $(LOWEST)/pins.txt
+	$(LOWEST)/bin/python -m pip install --no-compile --constraint $(LOWEST)/pins.txt --editable '.[dev,encoders,cluster,llm]'
+	PATH="$(CURDIR)/$(LOWEST)/bin:$$PATH" OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -n 2 --dist worksteal
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.papers $(TASK)

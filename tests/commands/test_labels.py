@@ -37,6 +37,22 @@ def guess(labels):
             "Agree|Neither agree nor disagree|Disagree",
             ["disagree", "neither agree nor disagree", "agree"],
         ),
+        ("Rated 4 out of 5 stars|Rated 2 out of 5 stars", [1, 2, 3, 4, 5]),
+        ("★★★★☆|★★★★★|★★☆☆☆", [1, 2, 3, 4, 5]),
+        ("★★☆|★☆☆|★★★", ["★☆☆", "★★☆", "★★★"]),
+        ("⭐️⭐️⭐️⭐️⭐️|⭐ ⭐ ⭐ ⭐|⭐", [1, 2, 3, 4, 5]),
+        ("★½|★|★★", ["★", "★½", "★★"]),
+        (
+            "Extremely likely - 10|9|7|Not at all likely - 0",
+            ["Not at all likely - 0", *"123456789", "Extremely likely - 10"],
+        ),
+        ("Good: 1|Very bad: 3|Bad: 2", ["Very bad: 3", "Bad: 2", "Good: 1"]),
+        (
+            "very_satisfied|SATISFIED|very-dissatisfied",
+            ["very dissatisfied", "dissatisfied", "satisfied", "very satisfied"],
+        ),
+        ("Promoter|Detractor|Passive", ["detractor", "passive", "promoter"]),
+        ("Promoters|Passives", ["detractors", "passives", "promoters"]),
         ("1|2.5|3|3,5", [1, 1.5, 2, 2.5, 3, 3.5]),
         ("1|2|3|4|7|8|9|10", list(range(1, 11))),
         ("0|2|3|4|5|6|7|8|9|10", list(range(11))),
@@ -138,3 +154,15 @@ def test_a_cell_that_a_spreadsheet_respelt_is_the_same_cell(stored, resaved, oth
         True,
         False,
     ]
+
+
+def test_texts_that_mention_the_same_day_are_no_repeats():
+    stored = pd.DataFrame({"text": ["Lovely on 31/01/2024"]}, dtype="str")
+    new = pd.DataFrame({"text": ["Awful on 31/01/2024", "Lovely on 31/01/2024"]}, dtype="str")
+    assert already_in(stored, new).tolist() == [False, True]
+
+
+def test_the_nps_of_named_bands(cli, tmp_path):
+    (tmp_path / "in.csv").write_text("band\n" + "Promoter\n" * 5 + "Passive\n" * 2 + "Detractor\n")
+    _, table, _ = cli("quantify", tmp_path / "in.csv", "--label", "band", "--measure", "nps")
+    assert float(table.splitlines()[1].split(",")[0]) == pytest.approx((5 - 1) / 8)

@@ -54,6 +54,25 @@ def test_skipping_settles_no_doubt_about_the_order(rows_by):
         rows_by("month", ["01/02/2024", "n/a"], bad_dates="skip")
 
 
+def test_weeks_start_on_monday(rows_by):
+    assert rows_by("week", ["2024-03-03", "2024-03-04"]) == {"2024-02-26": 1, "2024-03-04": 1}
+
+
+@pytest.mark.parametrize("rows_a_chunk", [2, 100])
+def test_with_mixed_orders_only_dates_that_read_one_way_are_kept(
+    rows_by, monkeypatch, rows_a_chunk
+):
+    monkeypatch.setattr("sentiquant.files.source._FRAME_ROWS", rows_a_chunk)
+    dates = ["13/01/2024", "01/02/2024", "03/03/2024", "04/13/2024"]
+    with pytest.raises(InputError, match=r"unlike row 0.*--bad-dates skip"):
+        rows_by("month", dates)
+    with pytest.warns(UserWarning, match="So 1 that could be either count as undated"):
+        months = rows_by("month", dates, bad_dates="skip")
+    assert months == {"": 1, "2024-01-01": 1, "2024-03-01": 1, "2024-04-01": 1}
+    in_one_order = rows_by("month", dates[:3], bad_dates="skip")
+    assert in_one_order == {"2024-01-01": 1, "2024-02-01": 1, "2024-03-01": 1}
+
+
 def test_quarters_and_years(rows_by):
     dates = ["2023-12-31", "2024-01-01", "2024-03-31", "2024-04-01", "9999-12-31"]
     assert rows_by("quarter", dates) == {

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from sentiquant import InputError
-from sentiquant.files.dates import parse_dates, period_start
+from sentiquant.files.dates import parse_dates
 
 
 def days(*texts, date_format=None):
@@ -33,6 +33,22 @@ def days(*texts, date_format=None):
         "Wednesday, January 31st, 2024 at 9:05 p.m.",
         "Wed, 31 Jan 2024 23:00:00 GMT",
         "Wed Jan 31 23:19:24 +0000 2024",
+        "2024/01/31 10:54:08 PM GMT+1",
+        "2024/01/31 1:54:08 AM GMT+5:30",
+        "2024/01/31 10:54:08 pm GMT−8",
+        "1/31/2024, 9:05:00\u202fPM",
+        "Wed Jan 31 2024 23:19:24 GMT+0100 (Central European Standard Time)",
+        "Wed Jan 31 2024 23:19:24 GMT+0100 (GMT+01:00)",
+        "2024-01-31 23:19:24.123456789 +0100 CET m=+0.000012345",
+        "2024-01-31 23:19:24 +0530 +0530",
+        "Wed Jan 31 23:19:24 MST 2024",
+        "2024-01-31T23:19+01:00[Europe/Paris]",
+        "9:05 PM · Jan 31, 2024",
+        "Reviewed in India on 31 January 2024",
+        "Reviewed in the United States 🇺🇸 on January 31, 2024",
+        "Reviewed in Denmark on Jan. 31, 2024 (verified)",
+        "2024年1月31日に日本でレビュー済み",
+        "Updated 1/31/24 by Ann",
     ],
 )
 def test_usual_spellings(text):
@@ -97,10 +113,26 @@ def test_a_wrong_format_is_refused(date_format, message):
 
 
 @pytest.mark.parametrize(
-    ("every", "starts"),
-    [("day", ["03-03", "03-04"]), ("week", ["02-26", "03-04"]), ("month", ["03-01", "03-01"])],
+    "text",
+    [
+        "March 3, 12 replies",
+        "3 March 10am",
+        "Q1 12/2024",
+        "3 people found this helpful on 31 January 2024",
+        "31 January 2024, edited 2 February 2024",
+        "um 10 Uhr am 3. März 2024",
+        "Bewertet in Deutschland am 3. März 2024",
+        "2 days ago",
+    ],
 )
-def test_period_start(every, starts):
-    sunday_monday_blank = parse_dates(pd.Series(["2024-03-03", "2024-03-04", ""]))
-    result = period_start(sunday_monday_blank, every)
-    assert result.dt.strftime("%m-%d").fillna("").tolist() == [*starts, ""]
+def test_other_numbers_and_unknown_months_are_not_made_into_a_date(text):
+    with pytest.raises(InputError, match="is not a date"):
+        days("2024-01-31", text)
+
+
+def test_words_around_a_date_leave_its_order_open():
+    texts = ["Posted on 01/02/2024", "Edited 03/04/2024 by Ann"]
+    with pytest.raises(InputError, match=re.escape("day-first (--date-format '%d/%m/%Y')")):
+        days(*texts)
+    assert days(*texts, date_format="%d/%m/%Y") == ["2024-02-01", "2024-04-03"]
+    assert days(texts[0], date_format="Posted on %m/%d/%Y") == ["2024-01-02"]

@@ -66,6 +66,21 @@ def test_a_first_answer_that_resembles_a_header_is_kept(tmp_path):
     assert read(saved(tmp_path / "in.csv", rows)).to_numpy().tolist() == rows[1:]
 
 
+@pytest.mark.parametrize(
+    ("second_row", "is_skipped"),
+    [
+        (["Startdatum", "Enddatum", "Warum?"], True),
+        (["開始日", "終了日", "なぜ?"], True),
+        (["unknown", "unknown", "fine"], False),
+        (["2024-03-01", "ongoing", "fine"], False),
+    ],
+)
+def test_qualtrics_questions_are_skipped_in_any_language(tmp_path, second_row, is_skipped):
+    rows = [["StartDate", "EndDate", "text"], second_row, ["2024-03-01", "2024-03-02", "cold"]]
+    texts = read(saved(tmp_path / "in.xlsx", rows))["text"].tolist()
+    assert texts == (["cold"] if is_skipped else ["fine", "cold"])
+
+
 def test_merged_cells_fill_down_but_make_no_rows(tmp_path):
     rows = [
         ["Shops"],
@@ -81,7 +96,7 @@ def test_merged_cells_fill_down_but_make_no_rows(tmp_path):
     assert read(path).fillna("").sum(axis="columns").tolist() == ["xa", "xb", "c", "yd", "e"]
 
 
-def test_a_strict_workbook_is_not_called_empty(tmp_path):
+def test_a_strict_workbook_is_read(tmp_path):
     usual = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     usual_links = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     with (
@@ -94,8 +109,7 @@ def test_a_strict_workbook_is_not_called_empty(tmp_path):
                 usual_links, b"http://purl.oclc.org/ooxml/officeDocument/relationships"
             )
             copy.writestr(name, xml)
-    with pytest.raises(InputError, match="Strict Open XML"):
-        read(tmp_path / "in.xlsx")
+    assert read(tmp_path / "in.xlsx")["text"].tolist() == ["a"]
 
 
 def test_escaped_emoji_are_emoji(tmp_path):
@@ -105,7 +119,7 @@ def test_escaped_emoji_are_emoji(tmp_path):
     assert read(path)["text"].tolist() == ["_xD83D__xDE00_"]
 
 
-@pytest.mark.parametrize("name", ["in.json", "in.jsonl", "in.txt"])
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl", "in.txt", "in.js"])
 @pytest.mark.parametrize(
     "content",
     [
@@ -115,6 +129,9 @@ def test_escaped_emoji_are_emoji(tmp_path):
         "\n".join(json.dumps(record, indent=1) for record in RECORDS),
         json.dumps({"data": RECORDS, "errors": [{"code": 1}], "meta": {"count": 2}}),
         "\n".join(json.dumps({"data": [record]}) for record in RECORDS) + '\n{"meta": {}}',
+        json.dumps({"feed": {"title": {"text": "Reviews"}, "entry": RECORDS}}),
+        json.dumps([{"shop": {"pages": [{"reviews": [record]} for record in RECORDS]}}]),
+        f"window.YTD.tweets.part0 = {json.dumps(RECORDS, indent=2)};\n",
     ],
 )
 def test_shapes_of_json_read_alike(tmp_path, name, content):
@@ -150,12 +167,27 @@ def test_json_objects_may_cross_the_blocks_that_are_read(tmp_path, shape):
         ('{"body": {"text": "a"}}', "Use one of: 'body', 'body.text'"),
         ('{"new": [{"text": "a"}], "old": [{"text": "b"}]}', "several lists"),
         ("[]", "is empty"),
+        ('{"notes": [{"result": [{"value": 1}]}]}', "'value'. Export each row as one flat object"),
     ],
 )
 def test_json_that_cannot_be_read_says_why(tmp_path, content, message):
     (tmp_path / "in.json").write_text(content)
     with pytest.raises(InputError, match=message):
         read(tmp_path / "in.json")
+
+
+def test_rows_are_the_outermost_objects_with_the_columns(tmp_path, capsys):
+    reply = {"kind": "t1", "data": {"body": "me too"}}
+    post = {"kind": "t1", "data": {"body": "cold", "replies": {"data": {"children": [reply]}}}}
+    (tmp_path / "in.json").write_text(json.dumps({"data": {"children": [post]}}))
+    assert read(tmp_path / "in.json", "data.body")["data.body"].tolist() == ["cold"]
+    assert "'data.children.data.replies.data.children' are left out" in capsys.readouterr().err
+
+
+def test_columns_from_different_lists_are_refused(tmp_path):
+    (tmp_path / "in.json").write_text('{"text": "a", "marks": [{"label": "good"}]}')
+    with pytest.raises(InputError, match="different lists"):
+        read(tmp_path / "in.json", "text", "label")
 
 
 def test_half_an_emoji_is_a_replacement_character(tmp_path):
@@ -181,6 +213,29 @@ def test_parquet_string_views_are_read_as_text(tmp_path):
     write_table([read(tmp_path / "in.parquet")], tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == 'text\nlovely\n""\n'
     assert read(tmp_path / "in.parquet")["text"].dropna().tolist() == ["lovely"]
+
+
+def test_parquet_views_may_be_nested(tmp_path):
+    view = pa.string_view()
+    columns = {
+        "text": pa.array([b"lovely", b"cold"], pa.binary_view()),
+        "tags": pa.array([["a"], ["b"]], pa.large_list(view)),
+        "by": pa.array([{"town": "North"}, {"town": "South"}], pa.struct({"town": view})),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+    last = read(tmp_path / "in.parquet", "by.town").take([1]).iloc[0]
+    assert last.tolist() == [b"cold", ["b"], {"town": "South"}, "South"]
+
+
+def test_nan_is_an_empty_cell(cli, tmp_path):
+    nan = float("nan")
+    columns = {"stars": [1, 5, 5], "age": [nan, None, 30.0], "marks": [[nan, 1.0]] * 3}
+    pq.write_table(pa.table(columns), source := tmp_path / "in.parquet")
+    write_table([read(source, "age")], tmp_path / "out.jsonl")
+    first = (tmp_path / "out.jsonl").read_text().splitlines()[0]
+    assert first == '{"stars": 1, "age": null, "marks": [null, 1.0]}'
+    _, table, _ = cli("quantify", source, "--label", "stars", "--by", "age", "--measure", "mean")
+    assert [line.split(",")[:2] for line in table.splitlines()[1:]] == [["", "3.0"], ["30", "5.0"]]
 
 
 def test_int96_times_do_not_wrap(tmp_path):
@@ -254,8 +309,7 @@ def test_a_table_without_the_column_is_not_taken_for_plain_text(tmp_path, conten
     ("content", "options", "advice"),
     [
         ("Review\nlovely\nawful\n", ["--text", "Reviews"], "If each line is one text, drop --text"),
-        ('window.posts = [\n{"body": "lovely"}\n]', ["--text", "body"], "Delete all before"),
-        ('window.posts = [\n{"body": "lovely"}\n]', [], "Delete all before"),
+        ('window.posts = [\n{"body": "lovely"}\n]', [], "Use one of: 'body'"),
     ],
 )
 def test_a_pipe_without_the_named_column_is_refused(

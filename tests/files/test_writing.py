@@ -1,6 +1,9 @@
 import csv
 import datetime as dt
 import io
+import signal
+import subprocess
+import sys
 from decimal import Decimal
 
 import pandas as pd
@@ -12,8 +15,9 @@ from openpyxl import load_workbook
 from sentiquant import InputError
 from sentiquant.files.atomic import atomic
 from sentiquant.files.cells import DROP_DOWNS, with_number_formats
+from sentiquant.files.delimited_writing import write_stream
 from sentiquant.files.reading import read_chunks
-from sentiquant.files.writing import write_csv, write_table
+from sentiquant.files.writing import write_table
 
 
 def column(*cells):
@@ -26,7 +30,7 @@ def failing():
 
 
 def as_csv(*chunks):
-    write_csv(chunks, stream := io.StringIO())
+    write_stream(chunks, stream := io.StringIO())
     return stream.getvalue()
 
 
@@ -133,6 +137,64 @@ def test_excel_limits_are_explained(tmp_path, monkeypatch):
     monkeypatch.setattr("sentiquant.files.excel.MAX_ROWS", 2)  # a million rows take too long
     with pytest.raises(InputError, match="at most 2 rows"):
         write_table([column("a", "b")], tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("note", "message"), [("", "at most 25,000 rows"), ("a" * 32_768, "and row 2 has more")]
+)
+def test_too_much_for_a_workbook_is_refused_before_any_row_is_scored(
+    cli, exported, tmp_path, monkeypatch, note, message
+):
+    monkeypatch.setattr("sentiquant.files.excel.MAX_ROWS", 25_000)
+    monkeypatch.delattr("sentiquant.analysis.answers.predictions.score_on_the_scale")
+    (source := tmp_path / "in.csv").write_text(f"Review,Note\nfine,{note}\n" + "fine,\n" * 25_000)
+    code, _, said = cli("predict", source, "--model", exported, "-o", tmp_path / "out.xlsx")
+    assert code == 1 and message in said
+
+
+WRITING = """
+import resource, sys
+from pathlib import Path
+import pandas as pd
+from sentiquant import cli
+from sentiquant.files.writing import write_table
+
+def chunks():
+    yield pd.DataFrame({"x": map(str, range(20_000))})
+    print(flush=True)
+    sys.stdin.read()
+
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
+cli.app = lambda: write_table(chunks(), Path(sys.argv[1]))
+cli.main()
+"""
+
+
+def start_writing(path, most_bytes=10**9):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-Bc", WRITING, path, str(most_bytes)], **pipes)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_a_failed_write_names_its_file(tmp_path, suffix):
+    _, said = start_writing(tmp_path / f"out{suffix}", most_bytes=1000).communicate()
+    assert f"out{suffix}: can't be written (File too large). Make room" in said.decode()
+    assert b"Traceback" not in said and not list(tmp_path.iterdir())
+
+
+def test_a_killed_runs_draft_is_removed_and_a_living_runs_is_not(tmp_path):
+    with start_writing(tmp_path / "a.csv") as first, start_writing(tmp_path / "b.csv") as second:
+        for each in (first, second):
+            each.stdout.readline()
+        first.kill()
+        first.wait()
+        assert len(list(tmp_path.iterdir())) == 2
+        write_table([column("a")], tmp_path / "c.csv")
+        (draft,) = tmp_path.glob(".*")
+        assert f"-{second.pid}-" in draft.name
+        second.terminate()
+        assert second.wait() == 128 + signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["c.csv"]
 
 
 def test_json_lines_are_strict_json(tmp_path):

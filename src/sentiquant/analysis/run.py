@@ -31,7 +31,7 @@ from sentiquant.analysis.by_theme.totals import ThemeCounting
 from sentiquant.analysis.notes import Kind, Note
 from sentiquant.analysis.request import Request
 from sentiquant.analysis.scan.basis import Basis
-from sentiquant.analysis.scan.checks import DateCheck, WhereCheck
+from sentiquant.analysis.scan.checks import DateCheck, WhereCheck, WorkbookCheck
 from sentiquant.analysis.scan.column_cells import ColumnCells
 from sentiquant.analysis.scan.forecast import (
     SAMPLE_ADVICE,
@@ -86,6 +86,8 @@ class Run:
             collected = Pass(wanted, reader, self._grouping).run(self.table, self.workers)
         scored, by_theme = collected[scoring], (themes, collected[themes]) if themes else None
         notes = [*scored.tally.notes(reader), *notes]
+        if periods := self._grouping.periods:
+            notes += Kind.DOUBT.notes(periods.doubt(scored.dates))
         return Result(self.request, scoring, scored, by_theme, self._grouping, notes)
 
     def rows_with_themes(self) -> Iterator[pd.DataFrame]:
@@ -186,7 +188,8 @@ class Run:
         """Make the first pass, which also shows what scale a column is on."""
         column = self._inputs.answer_column
         cells = ColumnCells(column) if column else None
-        collected, notes = self.first_pass(reader, cells, *collectors)
+        workbook = WorkbookCheck() if self._may_overfill_a_workbook else None
+        collected, notes = self.first_pass(reader, cells, workbook, *collectors)
         scorer = (
             open_column(self._inputs, collected[cells], self.table.name) if cells else self.model
         )
@@ -196,6 +199,14 @@ class Run:
             described.label_map.require_names()
         reader = replace(reader, answers=described.inputs.answer_column)
         return Prepared(scorer, reader, collected, [*described.notes, *notes])
+
+    @property
+    def _may_overfill_a_workbook(self) -> bool:
+        """Whether every row goes to a workbook, and they don't all come from one."""
+        request = self.request
+        output = request.output if request.command == "predict" else request.rows
+        written, read = (str(name).lower().endswith(".xlsx") for name in (output, self.table.name))
+        return written and not read
 
     def first_pass(
         self, reader: Reader, *collectors: Collector | None

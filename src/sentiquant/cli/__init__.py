@@ -38,11 +38,24 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, a pipe gets every text
     _spare_the_collector()
     sys.unraisablehook = _repeat_lost_interrupt
+    _tidy_up_when_terminated()
     try:
         app()
     except (InputError, OSError) as error:
         say(f"error: {error}")
         sys.exit(1)
+
+
+def _tidy_up_when_terminated() -> None:
+    """By default, `kill` or a closed terminal would end Python with its drafts still on disk."""
+
+    def leave(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # so that a second signal ends it at once
+        sys.exit(128 + number)
+
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, leave)
 
 
 def _spare_the_collector() -> None:

@@ -17,7 +17,7 @@ from sentiquant.cli.next_steps import to_correct
 from sentiquant.cli.running import emit, open_source, running, say_notes
 from sentiquant.console import say
 from sentiquant.files.atomic import atomic
-from sentiquant.files.cells import FurtherSheet
+from sentiquant.files.cells import Worksheet
 
 
 def estimate(command: str, flags: Flags, file: str) -> None:
@@ -51,7 +51,7 @@ def estimate(command: str, flags: Flags, file: str) -> None:
         say(f"Wrote {request.report}")
 
 
-def _further_sheets(request: Request, findings: Findings, source: str) -> list[FurtherSheet]:
+def _further_sheets(request: Request, findings: Findings, source: str) -> list[Worksheet]:
     if not request.writes_a_workbook:
         return []
     scale = findings.result.scale

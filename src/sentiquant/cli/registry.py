@@ -119,7 +119,7 @@ def history(name: Name, as_json: Json = False) -> None:
 @app.command()
 def export(name: Reference, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write a folder that loads wherever sentiquant is installed."""
-    from sentiquant.files.folders import new_folder
+    from sentiquant.files.atomic import new_folder
     from sentiquant.loading import find_model
 
     with new_folder(folder) as draft:

@@ -16,10 +16,12 @@ from sentiquant.analysis.scorers.column import column_name
 from sentiquant.cli.next_steps import with_a_model
 from sentiquant.console import say
 from sentiquant.errors import InputError
-from sentiquant.files.cells import FurtherSheet, with_number_formats
+from sentiquant.files.atomic import explaining_failed_write
+from sentiquant.files.cells import Worksheet, with_number_formats
+from sentiquant.files.delimited_writing import write_stream
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
-from sentiquant.files.writing import write_csv, write_table
+from sentiquant.files.writing import write_table
 from sentiquant.loading import NoModelError, open_model
 
 
@@ -51,7 +53,7 @@ def emit(
     frames: Iterable[pd.DataFrame],
     output: str | None,
     number_formats: dict[str, str] | None = None,
-    further: Sequence[FurtherSheet] = (),
+    further: Sequence[Worksheet] = (),
 ) -> None:
     """Write a table to a file, or else to standard output."""
     if output:
@@ -65,7 +67,9 @@ def emit(
 
         print_frames(frames)
     else:
-        write_csv(frames, sys.stdout)
+        with explaining_failed_write("standard output"):
+            write_stream(frames, sys.stdout)
+            sys.stdout.flush()
 
 
 def say_notes(summary: str | None, notes: Iterable[Note]) -> None:

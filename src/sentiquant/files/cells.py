@@ -1,7 +1,7 @@
 """Converting cells of any type to text or to plain Python values."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeGuard
 
@@ -16,12 +16,10 @@ DROP_DOWNS = "drop_downs"  # and the key for what each column's cells may hold
 PERCENT, DECIMAL = "0.0%", "0.00"
 
 
-class FurtherSheet(NamedTuple):
-    """A table for reading, which a workbook has after its first sheet."""
-
+class Worksheet(NamedTuple):
     name: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[object]]
+    rows: Iterable[Sequence[object]]
     number_formats: Sequence[str | None]  # of each column
 
 
@@ -58,13 +56,27 @@ def plain_values(cells: pd.Series) -> list[object]:
         # Widened through text, so that 0.1 doesn't become 0.10000000149.
         cells = cells.astype("float32").astype("str").astype("float64")
     pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
-    return [None if missing else cell for cell, missing in pairs]
+    # To Arrow, NaN is a number and not missing. It alone differs from itself.
+    return [None if missing or cell != cell else cell for cell, missing in pairs]
+
+
+def plain_rows(table: pd.DataFrame) -> Iterator[tuple[object, ...]]:
+    return zip(*(plain_values(cells) for _, cells in table.items()), strict=True)
+
+
+def as_json(value: object) -> str:
+    """The value in valid JSON, where NaN is null and infinity is text."""
+    try:
+        return json.dumps(value, ensure_ascii=False, default=cell_text, allow_nan=False)
+    except ValueError:
+        valid = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
+        return as_json(json.loads(json.dumps(value, default=cell_text), parse_constant=valid.get))
 
 
 def cell_text(cell: object) -> str:
     """One plain value as text, with lists and objects in JSON."""
     if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
+        return as_json(cell)
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return "" if cell is None else str(cell)
@@ -75,15 +87,15 @@ def whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def first_long_cell(cells: pd.Series) -> int | None:
-    """The position of the first text of over `MAX_CELL_CHARS` characters, if there is one."""
+def first_long_cell(cells: pd.Series, limit: int = MAX_CELL_CHARS) -> int | None:
+    """The position of the first text of over `limit` characters, if there is one."""
     if cells.dtype.kind not in "OU":
         return None
     if is_text(cells):  # a quick check: Arrow stores each text's length in bytes
         most_bytes = pc.max(pc.binary_length(pa.array(cells).cast(pa.large_string()))).as_py()
-        if (most_bytes or 0) <= MAX_CELL_CHARS:
+        if (most_bytes or 0) <= limit:
             return None
-    too_long = (isinstance(cell, str) and len(cell) > MAX_CELL_CHARS for cell in cells.tolist())
+    too_long = (isinstance(cell, str) and len(cell) > limit for cell in cells.tolist())
     return next((position for position, over in enumerate(too_long) if over), None)
 
 

@@ -5,20 +5,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sentiquant.errors import InputError
 
-TIME_OF_DAY = (
-    r"(?i)(?:(?:T|,?\s+(?:at\s+)?)\d\d?:\d\d(?::\d\d)?|T\d{6})(?:[.,]\d+)?(?:\s*[ap]\.?m\b\.?)?"
-    r"(?:\s*(?:Z|UTC|GMT|[A-Z]{1,3}T)\b)?(?:\s*[-+]\d\d(?::?\d\d)?)?"
-)
-FILLER = re.compile(
-    r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b"
-)
+_CLOCK = r"(?:(?:^|T|,?\s+(?:at\s+)?)\d\d?:\d\d(?::\d\d)?|T\d{6})(?:[.,]\d+)?(?:\s*[ap]\.?m\b\.?)?"
+# A zone's name and offset come in either order. Programs add more in brackets, and Go adds `m=`.
+_ZONE = r"(?:Z|UTC|GMT|[A-Z]{1,3}T)\b|[-+−]\d\d?(?::?\d\d)?\b|[(\[][^)\]]*[)\]]|m=[-+][\d.]+"
+TIME_OF_DAY = rf"(?i){_CLOCK}(?:\s*(?:{_ZONE}))*"
+_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*"
+_AMONG_WORDS = re.compile(rf"(?is)\D*?(?<![a-z])((?:{_MONTH})?\d(?:.*\d)?)(\D*)")
+_FILLER = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
 CLEAR_FORMATS = [
     "%Y %m %d",
     *(f"%Y {month} %d" for month in ("%b", "%B")),
@@ -47,8 +47,6 @@ NUMERIC_FORMATS = {
     "unix-ms": _NumericFormat("Unix milliseconds", 86_400_000, "1970-01-01", (1973, 2200)),
     "excel": _NumericFormat("Excel's serial numbers", 1, "1899-12-30", (1930, 2200)),
 }
-Period = Literal["day", "week", "month", "quarter", "year"]
-FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}  # in pandas
 _ISO = "%Y-%m-%d"
 _NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?"
 
@@ -61,15 +59,6 @@ def without_times(texts: pd.Series, date_format: str | None) -> pd.Series:
     if numeric := _numeric_format(date_format):
         return _days_from_numbers(timeless, numeric).fillna(timeless)
     return timeless
-
-
-@lru_cache(maxsize=20_000)  # each chunk has much the same days
-def is_date(text: str, date_format: str | None) -> bool:
-    """Whether a text from `without_times` is a date, under any order of day and month."""
-    if date_format:
-        return _first_fit(text, _formats(date_format)) is not None
-    is_other_number = text.isdigit() and len(text) != len("YYYYMMDD")
-    return not is_other_number and bool(readings(text))
 
 
 def not_a_date(place: str, text: str, date_format: str | None) -> str:
@@ -89,32 +78,36 @@ def cell_place(row: object, text: str) -> str:
     return f"row {row}: {text[:80]!r}"
 
 
-def parse_dates(texts: pd.Series, date_format: str | None = None) -> pd.Series:
+def parse_dates(
+    texts: pd.Series, date_format: str | None = None, *, skip_unclear: bool = False
+) -> pd.Series:
     """The day that each text names, as written and whatever its time zone. A blank one is NaT.
 
-    Pass a whole column, or its distinct values: one 31/01/2024 settles every 01/02/2024.
+    Pass a column's distinct values, as one 31/01/2024 settles every 01/02/2024. If the column
+    mixes the orders, that is an error, or with `skip_unclear` 01/02/2024 is NaT.
     """
-    codes, distinct = pd.factorize(without_times(texts, date_format))
-    firsts = np.unique(codes, return_index=True)[1]
-    places = {
-        text: cell_place(row, value)
-        for text, row, value in zip(distinct, texts.index[firsts], texts.iloc[firsts], strict=True)
-        if text
-    }
-    for text, place in places.items():
-        if not is_date(text, date_format):
+    timeless, orders, settled_by = without_times(texts, date_format), list(ORDERS), ""
+    cells = zip(map(cell_place, texts.index, texts), timeless, strict=True)
+    found = [(place, text, readings(text, date_format)) for place, text in cells if text]
+    for place, text, own in found:
+        if not own:
             raise InputError(not_a_date(place, text, date_format))
-    if date_format:
-        days = {text: _first_fit(text, _formats(date_format)) for text in places}
-    else:
-        days = {**_by_one_order(places)}
-    values = np.array([days.get(text) for text in distinct], dtype="datetime64[us]")
-    return pd.Series(values[codes], index=texts.index, name=texts.name)
-
-
-def period_start(days: pd.Series, every: Period) -> pd.Series:
-    """The first day of each day's period. Weeks start on Monday."""
-    return days.dt.to_period(FREQUENCIES[every]).dt.start_time
+        fitting = [order for order in orders if order in own]
+        if not (fitting or skip_unclear):
+            raise InputError(
+                f"{place} is {' or '.join(own)}, unlike {settled_by}. Write all dates one way, or "
+                "pass --bad-dates skip to leave undated any date that can be read in two ways."
+            )
+        if fitting != orders:
+            orders, settled_by = fitting, place
+    days = {}
+    for place, text, own in found:
+        if len(possible := {own[order] for order in orders or own}) == 1:
+            days[text] = possible.pop()
+        elif orders:
+            options = (f"{order} (--date-format '{_format_for(text, order)}')" for order in orders)
+            raise InputError(f"{place} could be {' or '.join(options)}. Pass the right one.")
+    return pd.Series(list(map(days.get, timeless)), texts.index, dtype="datetime64[us]")
 
 
 def _numeric_format(date_format: str | None) -> _NumericFormat | None:
@@ -131,30 +124,15 @@ def _days_from_numbers(texts: pd.Series, numeric: _NumericFormat) -> pd.Series:
     return days.map({day: str(epoch + int(day)) for day in days.dropna().unique()}).astype("str")
 
 
-def _by_one_order(places: dict[str, str]) -> dict[str, date]:
-    """Read the texts in the one order of day, month and year that fits them all."""
-    orders, settled_by = list(ORDERS), ""
-    for text, place in places.items():
-        fitting = [order for order in orders if order in readings(text)]
-        if not fitting:
-            raise InputError(
-                f"{place} is {' or '.join(readings(text))}, unlike {settled_by}. "
-                "Write all dates one way, and name it with --date-format if need be."
-            )
-        if fitting != orders:
-            orders, settled_by = fitting, place
-    for text, place in places.items():
-        if len({readings(text)[order] for order in orders}) > 1:
-            options = (f"{order} (--date-format '{_format_for(text, order)}')" for order in orders)
-            raise InputError(f"{place} could be {' or '.join(options)}. Pass the right one.")
-    return {text: readings(text)[orders[0]] for text in places}
-
-
-@lru_cache(maxsize=20_000)
-def readings(text: str) -> dict[str, date]:
-    """The text's date under each order (day-first and so on) that makes it a valid one."""
-    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text)
-    parts = " ".join(re.findall(r"\d+|[a-z]+|[^-/.,\s年月日]", FILLER.sub(" ", text.lower())))
+@lru_cache(maxsize=20_000)  # each chunk has much the same days
+def readings(text: str, date_format: str | None = None) -> dict[str, date]:
+    """The date of a text from `without_times` under each order, such as day-first, that fits it."""
+    if date_format:
+        formats = _formats(date_format)
+        day = _first_fit(text, formats) or _first_fit(without_words(text), formats)
+        return dict.fromkeys(ORDERS, day) if day else {}
+    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", without_words(text))
+    parts = " ".join(re.findall(r"\d+|[a-z]+|[^-/.,\s年月日]", _FILLER.sub(" ", text.lower())))
     if day := _first_fit(parts, CLEAR_FORMATS):
         found = dict.fromkeys(ORDERS, day)
     else:
@@ -166,10 +144,20 @@ def readings(text: str) -> dict[str, date]:
     return found
 
 
+def without_words(text: str) -> str:
+    """The date in a text such as `Reviewed on March 3, 2024`. Every number must be part of it."""
+    if not (found := _AMONG_WORDS.fullmatch(text)):
+        return text
+    day, after = found.groups()
+    # In `March 3, 12 replies`, the last number is no year.
+    may_count = " " in day and re.search(r"\w", after) and not re.search(r"\d{4}", day)
+    return text if may_count else day
+
+
 def _format_for(text: str, order: str) -> str:
     """The --date-format that reads this text in this order, with the text's own punctuation."""
     fields = iter(ORDERS[order][0 if re.search(r"\d{4}", text) else -1].split())
-    return re.sub(r"\d+", lambda _: next(fields), text)
+    return re.sub(r"\d+", lambda _: next(fields), without_words(text))
 
 
 @lru_cache

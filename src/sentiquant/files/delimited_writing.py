@@ -33,7 +33,7 @@ def write(chunks: Iterable[pd.DataFrame], path: Path, separator: str) -> None:
         write_stream(chunks, file, separator)
 
 
-def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str) -> None:
+def write_stream(chunks: Iterable[pd.DataFrame], stream: TextIO, separator: str = ",") -> None:
     # Told to end lines with \n, older versions of `csv` leave a cell that holds \r unquoted.
     unix_lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
     writer = csv.writer(unix_lines, delimiter=separator, lineterminator="\r\n")

@@ -7,6 +7,7 @@ that contain Excel's own escapes.
 
 import datetime as dt
 import re
+import shutil
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from contextlib import closing, contextmanager
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -30,9 +32,9 @@ from sentiquant.errors import InputError
 from sentiquant.files.cells import (
     DROP_DOWNS,
     NUMBER_FORMATS,
-    FurtherSheet,
+    Worksheet,
     cell_text,
-    plain_values,
+    plain_rows,
     whole_characters,
 )
 from sentiquant.files.chunks import frames
@@ -51,6 +53,7 @@ from sentiquant.files.places import Place
 MAX_ROWS = 1_048_576
 MAX_CHARS = 32_767
 MAX_EXACT_NUMBER = 10**15  # Excel keeps 15 digits, which would ruin a long id.
+_TOO_BIG = "An Excel sheet holds at most {}. Write .csv or .parquet instead."
 _NARROWEST, _WIDEST, _PADDING = 8, 70, 3  # characters
 _LONGEST_HEADING_LINE = 18
 _ROWS_MEASURED = 200
@@ -62,6 +65,8 @@ _HARMLESS_BYTES, _HARMLESS_LOADED_BYTES = 50_000_000, 2_000_000
 _CELLS = re.compile("worksheets/|sharedStrings", re.IGNORECASE)
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 _ROW_OR_LATER = re.compile(rb"row[ >]| (sq)?ref=")
+_STRICT = re.compile(rb'="http://purl.oclc.org/ooxml/(\w+)/')
+_PLAIN = rb'="http://schemas.openxmlformats.org/\1/2006/'
 
 # XML can't hold control characters, so Excel spells them _x000B_, and some writers spell emoji so.
 # openpyxl leaves that to us.
@@ -70,11 +75,8 @@ TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
-    with path.open() as file:
-        with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # about styles
-            _refuse_zip_bomb(file)
-            book = load_workbook(file, read_only=True, data_only=True)
-            visible = _visible(book)
+    with _visible_sheets(path) as visible:
+        with _explaining_damage():
             merged = {sheet: _merged_ranges(sheet) for sheet in visible}
         sheet, head, (start, header) = _find_sheet(visible, needed)
         width = max(used_width(cells) for number, cells in head if number >= start)
@@ -85,18 +87,29 @@ def read(path: Place, needed: Sequence[str]) -> Iterator[pd.DataFrame]:
 
 def worksheet_part(path: Place, needed: Sequence[str]) -> str:
     """The path, inside the workbook's zip archive, of the sheet that `read` reads."""
-    with path.open() as file, _explaining_damage(), warnings.catch_warnings(action="ignore"):
-        book = load_workbook(file, read_only=True, data_only=True)
-        return _find_sheet(_visible(book), needed)[0]._worksheet_path
+    with _visible_sheets(path) as visible:
+        return _find_sheet(visible, needed)[0]._worksheet_path
 
 
-def _visible(book: Workbook) -> list[Any]:
-    if not book.worksheets:  # openpyxl finds none in a Strict Open XML file
-        raise InputError(
-            "none of its sheets can be read, as happens with Strict Open XML. Save it again as a "
-            "plain Excel Workbook (.xlsx)."
-        )
-    return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+@contextmanager
+def _visible_sheets(path: Place) -> Iterator[list[Any]]:
+    with path.open() as file, SpooledTemporaryFile(_HARMLESS_BYTES) as copy:
+        with _explaining_damage(), warnings.catch_warnings(action="ignore"):  # about styles
+            _refuse_zip_bomb(file)
+            book = load_workbook(file, read_only=True, data_only=True)
+            if not book.worksheets:
+                _copy_from_strict(file, copy)
+                book = load_workbook(copy, read_only=True, data_only=True)
+        yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _copy_from_strict(file: IO[bytes], copy: IO[bytes]) -> None:
+    """Strict Open XML has namespaces of its own, in which openpyxl finds no sheet."""
+    with ZipFile(file) as old, ZipFile(copy, "w") as new:
+        for name in old.namelist():
+            with old.open(name) as part, new.open(name, "w", force_zip64=True) as plain:
+                plain.write(_STRICT.sub(_PLAIN, part.read(_HARMLESS_LOADED_BYTES)))
+                shutil.copyfileobj(part, plain)
 
 
 def _refuse_zip_bomb(file: IO[bytes]) -> None:
@@ -186,67 +199,50 @@ def _fitted(rows: Iterable[Row], width: int) -> Iterator[Row]:
             yield number, (cells + [None] * width)[:width]
 
 
-def write(chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[FurtherSheet] = ()) -> None:
+def write(chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[Worksheet] = ()) -> None:
     book, chunks = Workbook(write_only=True), iter(chunks)
+    first = next(chunks, pd.DataFrame())
+    formats = [first.attrs.get(NUMBER_FORMATS, {}).get(name) for name in first.columns]
+    rows = chain.from_iterable(map(plain_rows, chain([first], chunks)))
     with closing(book.create_sheet("Sheet1")) as sheet:
-        first = list(islice(chunks, 1))
-        formats = _lay_out(sheet, first[0]) if first else []
-        for number, values in enumerate(_header_and_rows(chain(first, chunks)), 1):
-            if number > MAX_ROWS or len(values) > MAX_COLUMNS:
-                raise _too_big(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
-            pairs = zip(values, formats, strict=True)
-            cells = [_cell(sheet, value, number, number_format) for value, number_format in pairs]
-            sheet.append(_in_bold(sheet, cells) if number == 1 else cells)
-        for table in first:
-            _add_drop_downs(book, sheet, table)
-    for each in further:
-        with closing(book.create_sheet(each.name)) as sheet:
-            _write_for_reading(sheet, each)
+        _fill(sheet, Worksheet(sheet.title, list(first.columns), rows, formats), for_reading=False)
+        _add_drop_downs(book, sheet, first)
+    for table in further:  # their long texts wrap, and their headings are printed on every page
+        with closing(book.create_sheet(table.name)) as sheet:
+            sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+            sheet.print_title_rows, sheet.page_setup.fitToHeight = "1:1", 0
+            _fill(sheet, table, for_reading=True)
     book.save(path)
 
 
-def _write_for_reading(sheet: Any, table: FurtherSheet) -> None:
-    """Long texts wrap, and the headings stay in view and are printed on every page."""
-    if len(table.rows) >= MAX_ROWS:
-        raise _too_big(f"{MAX_ROWS:,} rows")
-    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
-    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    sheet.page_setup.fitToHeight = 0
+def check_size(rows: int, columns: int = 1) -> None:
+    if rows >= MAX_ROWS or columns > MAX_COLUMNS:  # the header takes a row
+        raise InputError(_TOO_BIG.format(f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"))
+
+
+def _fill(sheet: Any, table: Worksheet, *, for_reading: bool) -> None:
+    rows, sheet.freeze_panes = iter(table.rows), "A2"
+    head = list(islice(rows, _ROWS_MEASURED))
     for column, heading in enumerate(table.headings):
-        texts = [row[column] for row in table.rows[:_ROWS_MEASURED] if isinstance(row[column], str)]
-        _set_width(sheet, column, [heading[:_LONGEST_HEADING_LINE], *map(str, texts)])
-    for number, values in enumerate([table.headings, *table.rows], 1):
+        texts = [] if table.number_formats[column] else [cell_text(row[column]) for row in head]
+        first_line = str(heading)[: _LONGEST_HEADING_LINE if for_reading else None]
+        width = min(max(_NARROWEST, len(first_line), *map(len, texts)), _WIDEST)
+        sheet.column_dimensions[get_column_letter(column + 1)].width = width + _PADDING
+    for number, values in enumerate(chain([table.headings], head, rows), 1):
+        check_size(number - 1, len(values))
         pairs = zip(values, table.number_formats, strict=True)
-        cells = _as_cells(sheet, [_cell(sheet, value, number, form) for value, form in pairs])
-        for cell in cells:
-            cell.alignment = _WRAPPED
-        sheet.append(_in_bold(sheet, cells) if number == 1 else cells)
+        cells = [_cell(sheet, value, number, number_format) for value, number_format in pairs]
+        styled = for_reading or number == 1
+        sheet.append([_styled(sheet, c, number, for_reading) for c in cells] if styled else cells)
 
 
-def _lay_out(sheet: Any, table: pd.DataFrame) -> list[str | None]:
-    """Freeze the header and set the widths. Return each column's number format, if any."""
-    sheet.freeze_panes = "A2"
-    formats = [table.attrs.get(NUMBER_FORMATS, {}).get(name) for name in table.columns]
-    for column, (name, cells) in enumerate(table.iloc[:_ROWS_MEASURED].items()):
-        texts = [] if formats[column] else map(cell_text, plain_values(cells.dropna()))
-        _set_width(sheet, column, [str(name), *texts])
-    return formats
-
-
-def _set_width(sheet: Any, column: int, texts: list[str]) -> None:
-    width = min(max(_NARROWEST, *map(len, texts)), _WIDEST)
-    sheet.column_dimensions[get_column_letter(column + 1)].width = width + _PADDING
-
-
-def _as_cells(sheet: Any, cells: list[Any]) -> list[Any]:
-    return [cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell) for cell in cells]
-
-
-def _in_bold(sheet: Any, cells: list[Any]) -> list[Any]:
-    cells = _as_cells(sheet, cells)
-    for cell in cells:
+def _styled(sheet: Any, value: object, row: int, wraps: bool) -> Cell:
+    cell = value if isinstance(value, Cell) else WriteOnlyCell(sheet, value)
+    if wraps:
+        cell.alignment = _WRAPPED
+    if row == 1:
         cell.font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
-    return cells
+    return cell
 
 
 def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
@@ -272,13 +268,6 @@ def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
         )
 
 
-def _header_and_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[Sequence[object]]:
-    for position, chunk in enumerate(chunks):
-        if position == 0:
-            yield list(chunk.columns)
-        yield from zip(*(plain_values(cells) for _, cells in chunk.items()), strict=True)
-
-
 def _cell(sheet: Any, value: object, row: int, number_format: str | None = None) -> object:
     if value is None or _is_native(value):
         if number_format and isinstance(value, int | float):
@@ -288,7 +277,7 @@ def _cell(sheet: Any, value: object, row: int, number_format: str | None = None)
         return value
     text = TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
     if len(text) > MAX_CHARS:  # openpyxl would truncate it silently.
-        raise _too_big(f"{MAX_CHARS:,} characters in a cell, and row {row} has more")
+        raise too_long(row)
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # Otherwise "=1+1" becomes a formula and "#N/A" an error.
     return cell
@@ -301,5 +290,6 @@ def _is_native(value: object) -> bool:
     return is_time and getattr(value, "tzinfo", None) is None
 
 
-def _too_big(limit: str) -> InputError:
-    return InputError(f"An Excel sheet holds at most {limit}. Write .csv or .parquet instead.")
+def too_long(row: object) -> InputError:
+    limit = f"{MAX_CHARS:,} characters in a cell, and row {row} has more"
+    return InputError(_TOO_BIG.format(limit))

@@ -1,7 +1,7 @@
 """Finding the header among a file's first rows, and naming the columns."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sentiquant.console import first_few
@@ -20,12 +20,17 @@ def find_column(frame_columns: Iterable[Any], name: str) -> str:
     columns = list(frame_columns)
     matches = [column for column in columns if _key(column) == _key(name)]
     if not matches:
-        raise InputError(f"no column is named {name!r}. Use one of: {_listed(columns)}.")
+        raise InputError(no_column(columns, [name]))
     if len(matches) > 1:
         raise InputError(
             f"{name!r} matches several columns: {_listed(matches)}. Rename all but one."
         )
     return matches[0]
+
+
+def no_column(columns: Collection[Any], needed: Sequence[str], which: str = "") -> str:
+    missing = [name for name in needed if _key(name) not in map(_key, columns)]
+    return f"no column is named {_listed(missing)}. Use one of{which}: {_listed(columns)}."
 
 
 def find_header(rows: Iterable[Row], needed: Sequence[str]) -> Row | None:
@@ -43,12 +48,8 @@ def missing_header_error(rows: Sequence[Row], needed: Sequence[str]) -> InputErr
     def likeness(row: Row) -> tuple[int, bool, int]:
         return len(wanted & _keys(row)), len(_keys(row)) > 1, -row[0]
 
-    nearest = max(filter(_keys, rows), key=likeness)
-    missing = [name for name in needed if _key(name) not in _keys(nearest)]
-    return InputError(
-        f"no column is named {_listed(missing)}. "
-        f"Use one of those in row {nearest[0]}: {_listed(nearest[1])}."
-    )
+    number, cells = max(filter(_keys, rows), key=likeness)
+    return InputError(no_column(cells, needed, f" those in row {number}"))
 
 
 def column_names(header: Sequence[object], needed: Sequence[str]) -> list[str]:

@@ -3,63 +3,66 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
-from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from sentiquant.console import first_few
 from sentiquant.errors import InputError
-from sentiquant.files.cells import cell_text, plain_values, whole_characters
+from sentiquant.files.cells import as_json, cell_text, plain_rows, whole_characters
 from sentiquant.files.chunks import frames
 from sentiquant.files.decoding import MAX_ROW_SIZE, ROW_TOO_LONG, open_text
-from sentiquant.files.header import EMPTY_FILE, column_names, find_column, find_header
+from sentiquant.files.header import EMPTY_FILE, column_names, find_column, find_header, no_column
 from sentiquant.files.places import Place, open_to_write
 
 Record = dict[str, Any]
-Fields = dict[tuple[str, ...], None]  # an ordered set of paths, such as ("author", "name")
+Way = tuple[str, ...]  # the keys that lead to a list of objects, such as ("feed", "entry")
 
+_TOP: Way = ()  # to the objects that are in no other
 _BLOCK_CHARACTERS = 1_000_000
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]+")
+ASSIGNMENT = r"[\w.$ ]++="  # a script may hold its data as in `window.posts = [{...}];`
+_BETWEEN_OBJECTS = re.compile(rf"(?:[\s,;\[\]\ufeff]|{ASSIGNMENT})++")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_MAX_DEPTH = 8  # of nesting, for a field with a dotted name
+_MAX_DEPTH = 8  # of nesting, for a list of rows or a field with a dotted name
 
 
-def read(path: Place, needed: Sequence[str], encoding: str) -> Iterator[pd.DataFrame]:
+def read(
+    path: Place, needed: Sequence[str], encoding: str, note: Callable[[str], None]
+) -> Iterator[pd.DataFrame]:
     # A key may first appear in the last record, so finding the columns takes a pass of its own.
-    # Under None are the fields of the top-level objects; under a key, those of its list's objects.
-    fields: dict[str | None, Fields] = defaultdict(dict)
-    previous_line, share_a_line, only_record = 0, False, None
+    # For each list, `keys` has its objects' keys, and `fields` their nested ones too.
+    keys, fields = defaultdict[Way, Record](dict), defaultdict[Way, Record](dict)
+    depth = _MAX_DEPTH if "." in "".join(needed) else 1
+    previous_line, share_a_line, only_record, is_a_row = 0, False, None, False
     for line, record in _objects(path, encoding):
         only_record = None if previous_line else record
-        # The first object's nested fields are enough for an error to list.
-        depth = _MAX_DEPTH if not previous_line or "." in "".join(needed) else 1
+        is_a_row = is_a_row if previous_line else _has(_flat(record, depth), needed)
         previous_line, share_a_line = line, share_a_line or line == previous_line
-        for key in [None, *(key for key, value in record.items() if isinstance(value, list))]:
-            for each in _records(record, key):
-                fields[key].update(dict.fromkeys(_fields(each, depth)))
-    if not fields[None]:
+        for way, each in [(_TOP, record), *([] if is_a_row else _listed(record))]:
+            # The first object's nested fields are enough for an error to list.
+            fields[way] |= dict.fromkeys(_flat(each, depth if keys[way] else _MAX_DEPTH))
+            keys[way] |= dict.fromkeys(each)
+    if not fields[_TOP]:
         raise InputError(EMPTY_FILE)
     if only_record and (rows_of_columns := _rows_of_columns(only_record, needed)):
-        yield from frames(
-            enumerate(rows_of_columns, 1), column_names([*only_record], needed), "object"
-        )
+        names = column_names([*only_record], needed)
+        yield from frames(enumerate(rows_of_columns, 1), names, "object")
         return
 
-    page_key = _page_key(fields, needed)
-    dotted = {".".join(field): field for field in fields[page_key]}
-    asked = {find_column(dotted, name) for name in needed}
-    columns = [field for name, field in dotted.items() if len(field) == 1 or name in asked]
-    by_line = page_key is None and not share_a_line and path.format != "json"
+    to_rows = _way_to_rows(fields, needed, note)
+    columns = [*keys[to_rows] | {find_column(fields[to_rows], name): None for name in needed}]
+    by_line = to_rows == _TOP and not share_a_line and path.format not in ("json", "js")
     positions = count(1)
     rows = (
-        (line if by_line else next(positions), [_value(each, field) for field in columns])
+        (line if by_line else next(positions), list(map(_flat(each, depth).get, columns)))
         for line, record in _objects(path, encoding)
-        for each in _records(record, page_key)
+        for way, each in (_listed(record) if to_rows else [(_TOP, record)])
+        if way == to_rows
     )
-    yield from frames(rows, column_names([".".join(field) for field in columns], []), "object")
+    yield from frames(rows, column_names(columns, []), "object")
 
 
 def _rows_of_columns(record: Record, needed: Sequence[str]) -> list[list[Any]] | None:
@@ -70,44 +73,50 @@ def _rows_of_columns(record: Record, needed: Sequence[str]) -> list[list[Any]] |
     if not all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns):
         return None
     holds_records = all(isinstance(cell, dict) for cell in columns[0].values())
-    if holds_records or not find_header([(0, [*record])], needed):
+    if holds_records or not _has(record, needed):
         return None
     return [[each[row] for each in columns] for row in columns[0]]
 
 
-def _page_key(fields: dict[str | None, Fields], needed: Sequence[str]) -> str | None:
-    """The key that holds the rows, as in {"data": [...]}, or None if the objects are the rows."""
-    names = {key: [".".join(field) for field in own] for key, own in fields.items()}
-    found = [key for key, own in names.items() if find_header([(0, own)], needed)]
-    if None in found:
-        return None
-    if len(found) > 1:
-        raise InputError(f"several lists have these columns: {found}. Keep one of them.")
+def _way_to_rows(
+    fields: dict[Way, Record], needed: Sequence[str], note: Callable[[str], None]
+) -> Way:
+    """The way to the outermost objects that have the needed fields, as in {"data": [...]}."""
+    found = sorted((way for way, own in fields.items() if _has(own, needed)), key=len)
     if not found:
-        listed = [name for own in names.values() for name in own]
-        for name in needed:
-            find_column(dict.fromkeys(listed), name)
-    return found[0] if found else None
+        every = {name: None for own in fields.values() for name in own}
+        advice = "Export each row as one flat object, as Label Studio's JSON-MIN does."
+        if _has(every, needed):
+            raise InputError(f"these columns are in different lists. {advice}")
+        raise InputError(no_column(every, needed) + (f" {advice}" if len(fields) > 2 else ""))
+    first, *others = lists = [repr(".".join(way)) for way in found]
+    if others and len(found[0]) == len(found[1]):
+        raise InputError(f"several lists have these columns: {first_few(lists, 5)}. Keep only one.")
+    if others and found[0] != _TOP:
+        note(f"the rows are those of {first}, and those of {first_few(others, 3)} are left out.")
+    return found[0]
 
 
-def _records(record: Record, page_key: str | None) -> list[Record]:
-    if page_key is None:
-        return [record]
-    listed = record.get(page_key)
-    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+def _has(names: Iterable[str], needed: Sequence[str]) -> bool:
+    return bool(find_header([(0, [*names])], needed))
 
 
-def _fields(record: Record, depth: int) -> Iterator[tuple[str, ...]]:
-    for key, value in record.items():
-        yield (key,)
-        if isinstance(value, dict) and depth > 1:
-            yield from ((key, *inner) for inner in _fields(value, depth - 1))
+def _listed(record: Record, above: Way = _TOP) -> Iterator[tuple[Way, Record]]:
+    """The objects in the record's lists, at any depth, each with the way to its list."""
+    for key, value in record.items() if len(above) < _MAX_DEPTH else ():
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, dict):
+                yield from [((*above, key), each)] if isinstance(value, list) else []
+                yield from _listed(each, (*above, key))
 
 
-def _value(value: Any, field: tuple[str, ...]) -> Any:
-    for key in field:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def _flat(record: Record, depth: int) -> Record:
+    """The record, with its nested values under dotted names such as `author.name` too."""
+    flat = dict(record)
+    for key, value in record.items() if depth > 1 else ():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{name}": inner for name, inner in _flat(value, depth - 1).items()}
+    return flat | record
 
 
 def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:
@@ -172,7 +181,5 @@ def write_array(chunks: Iterable[pd.DataFrame], path: Path) -> None:
 
 def _written(chunks: Iterable[pd.DataFrame]) -> Iterator[str]:
     for chunk in chunks:
-        for row in zip(*(plain_values(cells) for _, cells in chunk.items()), strict=True):
-            cells = (str(cell) if cell in (inf, -inf) else cell for cell in row)
-            record = dict(zip(chunk.columns, cells, strict=True))
-            yield json.dumps(record, ensure_ascii=False, default=cell_text)
+        for row in plain_rows(chunk):
+            yield as_json(dict(zip(chunk.columns, row, strict=True)))

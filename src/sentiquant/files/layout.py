@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sentiquant.errors import InputError
 from sentiquant.files.cells import MAX_CELL_CHARS
 from sentiquant.files.header import HEADER_SEARCH_ROWS, Row, find_header, missing_header_error
+from sentiquant.files.jsonl import ASSIGNMENT
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # In a single column a comma is part of the text, but parsers need something.
@@ -46,8 +47,6 @@ def find_layout(head: list[str], needed: Sequence[str]) -> Layout | None:
 
 
 def no_layout_error(head: list[str], needed: Sequence[str], *, may_be_texts: bool) -> InputError:
-    if may_be_texts and _is_json_in_a_script(head):
-        return InputError("it holds JSON after something else. Delete all before the first [ or {.")
     rows = [row for rows in _rows_by_separator(head).values() for row in rows]
     if head and not rows:
         return InputError(
@@ -61,7 +60,7 @@ def no_layout_error(head: list[str], needed: Sequence[str], *, may_be_texts: boo
 
 
 def is_json(head: list[str]) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', "".join(head)))
+    return bool(re.match(rf'\s*({ASSIGNMENT}\s*)?(\[\s*)?\{{\s*"', "".join(head)))
 
 
 def is_prose(head: list[str]) -> bool:
@@ -71,12 +70,7 @@ def is_prose(head: list[str]) -> bool:
         spaced = separator != "\t" and f"{separator} " in head[0]
         if len(widths) > 1 and min(widths) == max(widths) > 1 and not spaced:
             return False
-    return any(line.strip() for line in head) and not _is_json_in_a_script(head)
-
-
-def _is_json_in_a_script(head: list[str]) -> bool:
-    """Whether the file assigns JSON to a variable, as in `window.posts = [{...}]`."""
-    return bool(re.match(r'[\w. ]+=\s*(\[\s*)?\{\s*"', "".join(head)))
+    return any(line.strip() for line in head)
 
 
 def _rows_by_separator(head: list[str]) -> dict[str, list[Row]]:

@@ -51,7 +51,7 @@ def read(
             for name in nested:
                 table = table.append_column(name, _nested_fields(table)[name])
             table = table.rename_columns(column_names(table.column_names, []))
-            table = table.cast(pa.schema(map(_without_string_view, table.schema)))
+            table = table.cast(pa.schema(map(_without_views, table.schema)))
             # Arrow types keep integers with gaps, decimals and lists exactly as they are.
             frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
             yield frame.set_axis(pd.RangeIndex(start, start + len(frame)))
@@ -95,9 +95,15 @@ def _nested_fields(table: pa.Table) -> pa.Table:
     return table.select([n for n, name in enumerate(table.column_names) if name not in own])
 
 
-def _without_string_view(field: pa.Field) -> pa.Field:
-    """Arrow can't filter a column of the type string_view, which pandas often needs to do."""
-    return field.with_type(TEXT) if field.type == pa.string_view() else field
+def _without_views(field: pa.Field) -> pa.Field:
+    """Arrow can't filter a column with a type such as string_view, at any depth of nesting."""
+    if "_view" not in str(kind := field.type):
+        return field
+    if pa.types.is_struct(kind):
+        return field.with_type(pa.struct(map(_without_views, kind)))
+    if kind.num_fields:
+        return field.with_type(pa.large_list(_without_views(kind.field(0))))
+    return field.with_type(pa.large_binary() if kind == pa.binary_view() else TEXT)
 
 
 def _group_rows(file: pq.ParquetFile) -> list[int]:

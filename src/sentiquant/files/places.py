@@ -15,6 +15,7 @@ from http.client import responses
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import IO, Any
+from urllib.parse import quote
 from zipfile import BadZipFile
 
 import fsspec
@@ -24,13 +25,15 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import infer_compression
 
 from sentiquant.errors import InputError
-from sentiquant.files.atomic import atomic
+from sentiquant.files.atomic import atomic, explaining_failed_write
 
 CODECS = (".gz", ".bz2", ".xz")
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, BadZipFile)
 _STAMP_BYTES = 256
 _PIPE = "standard input"
 _SECRETS = re.compile(r"(?<=//)[^/]*@|\?.*")  # a URL's login and query
+_WEB, _SECONDS_OF_SILENCE = ("http://", "https://"), 60
+_UNSENDABLE = re.compile("[^!-~]+")  # all else in a URL stays as it is, as it may be signed
 
 
 @dataclass
@@ -50,6 +53,8 @@ class Place:
             return cls(LocalFileSystem(), str(Path(where).absolute()), str(Path(where)))
         name = _SECRETS.sub("", where).rstrip("/")
         with _reaching(name):
+            if where.startswith(_WEB):
+                return cls(_web_client(), _UNSENDABLE.sub(lambda m: quote(m[0]), where), name)
             fs, path = fsspec.url_to_fs(where)
         return cls(fs, path.rstrip("/"), name)
 
@@ -118,7 +123,7 @@ class Place:
         Readers seek in a file and read it again, which pipes and many servers don't allow.
         """
         is_pipe = self.name == "-"
-        if not is_pipe and not self.path.startswith(("http://", "https://")):
+        if not is_pipe and not self.path.startswith(_WEB):
             return self
         scratch = mkdtemp(prefix="sentiquant-")
         copy = Place(LocalFileSystem(), f"{scratch}/copy", _PIPE if is_pipe else self.name)
@@ -165,9 +170,19 @@ class Place:
             return
         with TemporaryDirectory() as scratch:
             draft = Path(scratch, f"draft{self.suffix}")
-            yield draft
+            with explaining_failed_write(self.name):
+                yield draft
             with _reaching(self.name):
                 self.fs.put_file(str(draft), self.path)
+
+
+def _web_client() -> fsspec.AbstractFileSystem:
+    """A client that obeys the proxy variables, and waits for as long as data keeps coming."""
+    from aiohttp import ClientTimeout
+
+    timeout = ClientTimeout(sock_connect=_SECONDS_OF_SILENCE, sock_read=_SECONDS_OF_SILENCE)
+    session = {"timeout": timeout, "trust_env": True, "requote_redirect_url": False}
+    return fsspec.filesystem("http", client_kwargs=session, encoded=True)
 
 
 def open_to_write(path: Path) -> OpenFile:

@@ -53,7 +53,7 @@ def read_chunks(
     with _reading(path):
         if path.size == 0:
             raise InputError(EMPTY_FILE)
-        if path.suffix not in SUFFIXES:
+        if path.suffix not in (*SUFFIXES, ".js"):  # in a folder, a script is no table
             raise InputError(f"this type of file can't be read. {SAVE_AS}")
         is_txt = path.format == "txt"
         head = []
@@ -71,8 +71,8 @@ def read_chunks(
             from sentiquant.files import excel  # openpyxl is slow to import
 
             chunks = tidied(excel.read(path, columns))
-        elif "json" in path.format or (is_txt and layout.is_json(head)):
-            chunks = rechunked(jsonl.read(path, columns, encoding), chunk_rows)
+        elif "js" in path.format or (is_txt and layout.is_json(head)):
+            chunks = rechunked(jsonl.read(path, columns, encoding, note_here), chunk_rows)
         elif found := layout.find_layout(head, columns):
             if is_txt and found.header_line > 1:
                 note_here(f"line {found.header_line} is the header, and those above are skipped.")

@@ -36,8 +36,11 @@ def _qualtrics(header: list[str], rows: list[list[str]]) -> int:
     for number, row in enumerate(rows, 1):
         if any(map(_IMPORT_ID.match, row)):
             return number
-    below = {name: cell.replace(" ", "") for name, cell in zip(header, rows[0], strict=True)}
-    return int(any(below.get(name) == name for name in _QUALTRICS_COLUMNS))
+    below = {n: cell for n, cell in zip(header, rows[0], strict=True) if n in _QUALTRICS_COLUMNS}
+    # In another language, each of these columns still has words of its own, and no date.
+    words = {cell for cell in below.values() if cell and not re.search(r"\d", cell)}
+    in_english = any(cell.replace(" ", "") == name for name, cell in below.items())
+    return int(in_english or len(words) == len(below) > 1)
 
 
 def _survey_monkey(header: list[str], rows: list[list[str]]) -> int:

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files import delimited_writing, jsonl, parquet
-from sentiquant.files.cells import FurtherSheet
+from sentiquant.files.cells import Worksheet
 from sentiquant.files.places import CODECS, Place
 
 Writer = Callable[[Iterable[pd.DataFrame], Path], None]
 
 
 def _write_excel(
-    chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[FurtherSheet] = ()
+    chunks: Iterable[pd.DataFrame], path: Path, further: Sequence[Worksheet] = ()
 ) -> None:
     from sentiquant.files import excel  # openpyxl is slow to import
 
@@ -45,7 +44,7 @@ def writer_for(place: Place) -> Writer:
 
 
 def write_table(
-    chunks: Iterable[pd.DataFrame], where: Path | Place, further: Sequence[FurtherSheet] = ()
+    chunks: Iterable[pd.DataFrame], where: Path | Place, further: Sequence[Worksheet] = ()
 ) -> None:
     """Write chunks that share their columns, without the index, in the suffix's format.
 
@@ -55,8 +54,3 @@ def write_table(
     write = partial(_write_excel, further=further) if further else writer_for(place)
     with place.replaced() as draft:
         write(chunks, draft)
-
-
-def write_csv(chunks: Iterable[pd.DataFrame], stream: TextIO) -> None:
-    """Write CSV to an open stream, such as standard output."""
-    delimited_writing.write_stream(chunks, stream, ",")

@@ -13,22 +13,33 @@ _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d{1,2})?")
 _POINTS = r"[+-]?\d{1,3}(?:[.,]\d{1,2})?"
 _RATING = re.compile(
     rf"(?:rated )?(?P<before>{_POINTS})"
-    r"(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(★ ]+[^\W\d].*|stars?| ?★)"
-    rf"|\D+ \((?P<after>{_POINTS})\)"
+    r"(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(_★⭐ ]+[^\W\d].*|stars?| ?[★⭐]\ufe0f?)"
+    rf"|\D+ \((?P<in_brackets>{_POINTS})\)"
+    rf"|\D+?(?: [-–—=] |: )(?P<after>{_POINTS})"
 )
+_STARS = re.compile(r"((?:[★⭐]\ufe0f? ?)++)(1⁄2)?([☆✩ ]*+)")  # ½ is spelt with that slash
+_JOINING_WORDS = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])")
 _CODE = re.compile(r"^-?[\d.]+ - (?=\D)")
 _OUT_OF = re.compile(r"\d ?(?:/|(?:stars? )?(?:out )?of) ?(\d{1,3})")
 _UNITS = re.compile(r"\b(?:rated|stars?|points?|(?:out )?of(?= \d))\b")
 
 
 def canonical(label: Label) -> str | float:
-    """One form for all spellings of a label: `5`, `5.0` and `5,0`, or `Good` and ` good`."""
+    """One form for all spellings of a label: `5`, `5.0` and `5,0`, or `Very good` and `very_good`.
+
+    `★★★★☆` is `4 out of 5`.
+    """
     text = one_spelling(str(label)).replace("−", "-")
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text
+    if stars := _STARS.fullmatch(text):
+        full, half, empty = (len(re.findall("[★⭐☆✩⁄]", part or "")) for part in stars.groups())
+        return f"{full + half / 2:g} " + (f"out of {full + half + empty}" if empty else "stars")
+    if _NUMBER.fullmatch(text):
+        return float(text.replace(",", "."))
+    return _JOINING_WORDS.sub(" ", text)
 
 
 def rating(label: Label, top: float | None = None) -> float | None:
-    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good` or `Good (4)`.
+    """The number in `4`, `4 stars`, `4.0 out of 5`, `4 - Good`, `Good - 4` or `Good (4)`.
 
     It is None if there is no number, or for `4 out of 10` on a scale whose `top` is 5.
     """
@@ -37,7 +48,7 @@ def rating(label: Label, top: float | None = None) -> float | None:
     if top and (stated := stated_top(value)) is not None and not top <= stated < 2 * top:
         return None
     found = _RATING.fullmatch(value)
-    return float((found["before"] or found["after"]).replace(",", ".")) if found else None
+    return float(found[str(found.lastgroup)].replace(",", ".")) if found else None
 
 
 def without_code(label: Label) -> str | float:
@@ -58,7 +69,7 @@ def is_monotonic(numbers: np.ndarray) -> bool:
 
 def stated_top(label: Label) -> int | None:
     """The 5 in `4 out of 5` or `4/5`."""
-    found = _OUT_OF.search(one_spelling(str(label)))
+    found = _OUT_OF.search(str(canonical(label)))
     return int(found[1]) if found else None
 
 

@@ -23,7 +23,9 @@ def _graded(low: str, high: str) -> list[str]:
 
 
 # A ladder lists words that go together, from the most negative to the most positive.
-_SYMMETRIC_LADDERS = [*(_graded(*pair) for pair in _OPPOSITES), ["neg", "neu", "pos"]]
+NPS_BANDS = [["detractor", "passive", "promoter"], ["detractors", "passives", "promoters"]]
+_TRIPLES = [["neg", "neu", "pos"], *NPS_BANDS]
+_SYMMETRIC_LADDERS = [*(_graded(*pair) for pair in _OPPOSITES), *_TRIPLES]
 _POOR = ["terrible", "very bad", "very poor", "bad", "poor"]
 _LADDERS = [
     *_SYMMETRIC_LADDERS,
@@ -32,10 +34,11 @@ _LADDERS = [
 
 _STRENGTHS = {
     **dict.fromkeys(["worst", "terrible", "awful"], -3),
-    **dict.fromkeys([*(low for low, _ in _OPPOSITES), "neg", "bad", "poor"], -1),
-    **dict.fromkeys([*_MIDDLE, "neu", "fair", "average", "ok", "okay", "mixed"], 0),
-    **dict.fromkeys([*(high for _, high in _OPPOSITES), "pos", "good"], 1),
+    **dict.fromkeys([*(low for low, _ in _OPPOSITES), "bad", "poor"], -1),
+    **dict.fromkeys([*_MIDDLE, "fair", "average", "ok", "okay", "mixed"], 0),
+    **dict.fromkeys([*(high for _, high in _OPPOSITES), "good"], 1),
     **dict.fromkeys(["best", "excellent"], 3),
+    **{word: side for triple in _TRIPLES for side, word in enumerate(triple, -1)},
 }
 _DEGREES = {
     **{"completely": 3, "extremely": 3, "strongly": 2, "very": 2, "": 1},

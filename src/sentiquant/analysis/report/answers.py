@@ -77,7 +77,8 @@ def _on_themes(request: Request, findings: Findings) -> Answer:
         raise InputError("No row has a text that can be answered, so there are no themes.")
     answer = (_theme_comparison if request.command == "compare" else _themes)(request, findings)
     is_said_twice = result.basis.name == UNCORRECTED and not result.scorer.predictor
-    notes = [note for note in answer.notes if not (is_said_twice and note.kind is Kind.DOUBT)]
+    left_out = Kind.DOUBT.notes(result.basis.warning) if is_said_twice else []
+    notes = [note for note in answer.notes if note not in left_out]
     return answer._replace(notes=[*notes, *Kind.DOUBT.notes(doubt_of_themes(result))])
 
 

@@ -11,8 +11,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from sentiquant.analysis.report.lines import Figure
-from sentiquant.analysis.scan.periods import SIDES, Periods
-from sentiquant.files.dates import FREQUENCIES
+from sentiquant.analysis.scan.periods import FREQUENCIES, SIDES, Periods
 
 _MOST_DATES = 5  # as many as fit on a phone
 _NARROWEST = 0.2  # of a measure's range, so that chance doesn't fill the chart

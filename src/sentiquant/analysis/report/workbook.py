@@ -16,14 +16,14 @@ from sentiquant.analysis.report.tables import Cell, Table, ThemeCells
 from sentiquant.analysis.report.wording import capitalised
 from sentiquant.analysis.scan.grouping import group_names
 from sentiquant.analysis.scan.views import View
-from sentiquant.files.cells import FurtherSheet
+from sentiquant.files.cells import Worksheet
 from sentiquant.text.masking import masked
 
 _PERCENT = '[=0]0%;[<0.005]"<1%";0%'
 _MARKS = {"up": "▲ higher", "down": "▼ lower", "": None}
 
 
-def further_sheets(findings: Findings, title: str | None, source: str) -> list[FurtherSheet]:
+def further_sheets(findings: Findings, title: str | None, source: str) -> list[Worksheet]:
     named = _tables(findings, title_of(findings.result, title, source), source)
     return [_sheet(name, table) for name, table in named if table.rows]
 
@@ -99,7 +99,7 @@ def _line_table(findings: Findings, heading: str, lines: list[Line]) -> Table:
     return Table([heading, tables.measure_heading(findings.result), "Texts", *labels, "Note"], rows)
 
 
-def _sheet(name: str, table: Table) -> FurtherSheet:
+def _sheet(name: str, table: Table) -> Worksheet:
     """A column of figures is followed by any intervals and marks. Empty columns are left out."""
     columns: list[tuple[str, list[object], str | None]] = []
     for heading, cells in zip(table.headings, zip(*table.rows, strict=True), strict=True):
@@ -115,7 +115,7 @@ def _sheet(name: str, table: Table) -> FurtherSheet:
     headings, by_column, formats = zip(
         *(column for column in columns if any(x not in (None, "") for x in column[1])), strict=True
     )
-    return FurtherSheet(name, headings, list(zip(*by_column, strict=True)), formats)
+    return Worksheet(name, headings, list(zip(*by_column, strict=True)), formats)
 
 
 def _as_written(view: View, value: float) -> float | None:

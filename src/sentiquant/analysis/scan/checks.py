@@ -9,7 +9,7 @@ from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.where import Condition, Where
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
-from sentiquant.files.cells import as_text
+from sentiquant.files.cells import as_text, first_long_cell
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 
@@ -21,6 +21,27 @@ class DateCheck(Collector[DatesSeen]):
         return chunk.keys[1]
 
     def add(self, earlier: DatesSeen, later: DatesSeen) -> DatesSeen:
+        return earlier + later
+
+
+class WorkbookCheck(Collector[int]):
+    """Counts the rows that are to be written to a workbook, which holds only so much."""
+
+    needs_every_column = True
+
+    def collect(self, chunk: RawChunk) -> int:
+        from sentiquant.files import excel  # openpyxl is slow to import
+
+        table = chunk.kept.table
+        for _, cells in table.items():
+            if (position := first_long_cell(cells, excel.MAX_CHARS)) is not None:
+                raise excel.too_long(table.index[position])
+        return len(table)
+
+    def add(self, earlier: int, later: int) -> int:
+        from sentiquant.files import excel
+
+        excel.check_size(rows=earlier + later)
         return earlier + later
 
 

@@ -4,8 +4,7 @@ import datetime as dt
 
 import pandas as pd
 
-from sentiquant.analysis.scan.periods import SIDES, Periods
-from sentiquant.files.dates import FREQUENCIES
+from sentiquant.analysis.scan.periods import FREQUENCIES, SIDES, Periods
 
 
 def day_name(day: dt.date) -> str:

@@ -1,6 +1,7 @@
 """Each row's period, from a column of dates that arrives a chunk at a time."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -14,6 +15,8 @@ from sentiquant.files import dates
 from sentiquant.files.cells import as_text
 from sentiquant.files.reading import find_column
 
+# As pandas calls them. Its weeks start on Monday.
+FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 SIDES = ("before", "after")  # the two periods of `--split-at`
 _SETTLED = "="  # before a period's name; no date is written so
 _HOPELESS = 10_000  # cells of a chunk, none of them a date; there is no point in reading on
@@ -29,10 +32,12 @@ class DatesSeen:
     days: dict[str, Cell] = field(default_factory=dict)  # the first cell with each spelling
     bad: int = 0  # how many cells are neither blank nor a date
     first_bad: Cell | None = None
+    unclear: int = 0  # how many could be day-first or month-first, if they may be skipped
 
     def __add__(self, later: "DatesSeen") -> "DatesSeen":
         new = {day: first for day, first in later.days.items() if day not in self.days}
-        return DatesSeen(self.days | new, self.bad + later.bad, self.first_bad or later.first_bad)
+        first_bad, unclear = self.first_bad or later.first_bad, self.unclear + later.unclear
+        return DatesSeen(self.days | new, self.bad + later.bad, first_bad, unclear)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Periods:
     """A period is named by its first day, or is one of the `SIDES`."""
 
     column: str
-    every: dates.Period | None
+    every: str | None
     split_at: pd.Timestamp | None
     date_format: str | None
     skips_bad_dates: bool
@@ -72,20 +77,40 @@ class Periods:
         written = self.cells(table)
         days = dates.without_times(written, self.date_format)
         no_dates = [
-            day for day in days.unique() if day and not dates.is_date(day, self.date_format)
+            day for day in days.unique() if day and not dates.readings(day, self.date_format)
         ]
         bad = days.isin(no_dates).to_numpy()
         days = days.mask(bad, "")
         first = (~days.duplicated() & (days != "")).to_numpy()
         cells = (Cell(*cell) for cell in written[first].items())
         first_bad = next((Cell(*cell) for cell in written[bad].items()), None)
-        seen = DatesSeen(dict(zip(days[first], cells, strict=True)), int(bad.sum()), first_bad)
+        spellings = dict(zip(days[first], cells, strict=True))
+        unclear = self._unclear(spellings)
+        seen = DatesSeen(spellings, int(bad.sum()), first_bad, int(days.isin(unclear).sum()))
         if seen.bad >= _HOPELESS and not seen.days and not self.skips_bad_dates:
             self._refuse_bad(seen, "At least ")
         with suppress(InputError):  # `resolve` raises it again, unless other rows settle it
             starts = self._starts(seen).items()
-            days = days.map({"": ""} | {day: _SETTLED + start for day, start in starts})
+            keys = {day: day if day in unclear else _SETTLED + start for day, start in starts}
+            days = days.map({"": ""} | keys)
         return days.astype("str"), seen
+
+    def doubt(self, seen: DatesSeen) -> str | None:
+        """A warning if dates were skipped because the column mixes the orders of day and month."""
+        if not (seen.unclear and self._days(seen).isna().any()):
+            return None
+        return (
+            f"The column {self.column!r} has both day-first and month-first dates. So "
+            f"{seen.unclear:,} that could be either count as undated, which leaves gaps in the "
+            "first 12 days of each month. If only a few cells are in the wrong order, name the "
+            "right one, as in --date-format '%d/%m/%Y'."
+        )
+
+    def _unclear(self, spellings: Iterable[str]) -> set[str]:
+        """Those that will be skipped if any other chunk shows that the orders are mixed."""
+        if self.date_format or not self.skips_bad_dates:
+            return set()
+        return {day for day in spellings if len(set(dates.readings(day).values())) > 1}
 
     def resolve(self, keys: pd.Series, seen: DatesSeen) -> pd.Series:
         """Each key's period, given all the column's spellings. They sort in the order of time."""
@@ -99,7 +124,7 @@ class Periods:
         try:
             self._refuse_bad(seen)
             starts = self._starts(seen)
-            self._require_both_sides(set(starts.values()))
+            self._require_both_sides(set(starts.values()) - {""})
             return starts
         except InputError as error:
             raise InputError(f"{self.table_name}: {error}") from error
@@ -127,17 +152,19 @@ class Periods:
         rows = [cell.row for cell in seen.days.values()]
         texts = pd.Series([cell.text for cell in seen.days.values()], rows, dtype="str")
         try:
-            return dates.parse_dates(texts, self.date_format)
+            return dates.parse_dates(texts, self.date_format, skip_unclear=self.skips_bad_dates)
         except InputError as error:
             raise InputError(f"column {self.column!r}, {error}") from error
 
     def _starts(self, seen: DatesSeen) -> dict[str, str]:
         days = self._days(seen)
         if self.every:
-            starts = dates.period_start(days, self.every).to_numpy().astype("datetime64[D]")
+            first_days = days.dt.to_period(FREQUENCIES[self.every]).dt.start_time
+            starts = first_days.to_numpy().astype("datetime64[D]")
         else:
             starts = np.where(days < self.split_at, *SIDES)
-        return dict(zip(seen.days, map(str, starts), strict=True))
+        starts = np.where(days.isna(), "", starts.astype(str))
+        return dict(zip(seen.days, starts.tolist(), strict=True))
 
 
 def _day(written: str, date_format: str | None) -> pd.Timestamp:

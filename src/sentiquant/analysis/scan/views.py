@@ -13,6 +13,7 @@ from sentiquant.errors import InputError
 from sentiquant.inference.estimate import Estimate
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.scales.labels import Label, canonical, is_monotonic, ratings
+from sentiquant.scales.words import NPS_BANDS
 
 MEAN, NET, NPS = "mean", "net", "nps"
 _LOWEST_PROMOTER, _HIGHEST_DETRACTOR, _TOP = 9, 6, 10
@@ -145,6 +146,10 @@ def _net(joined: dict[str, list[int]], scale: OrderedScale) -> View:
 
 
 def _nps(scale: OrderedScale) -> View:
+    names = list(map(canonical, scale.labels))
+    if any(names in (bands, bands[::2]) for bands in NPS_BANDS):
+        meaning = "The NPS is the share of promoters less the share of detractors."
+        return _one_number(NPS, scale.sides, "the NPS", meaning, "points")
     points = ratings(scale.labels)
     if not any(np.array_equal(points, range(lowest, _TOP + 1)) for lowest in (0, 1)):
         raise _not_to_ten(scale)

@@ -19,7 +19,7 @@ from sentiquant.data.rows import assign_folds, count_groups, one_spelling_each, 
 from sentiquant.data.tables import labelled_rows
 from sentiquant.data.themes import MENTION_SCALE, SENTIMENT, theme_tasks
 from sentiquant.errors import InputError
-from sentiquant.files.folders import new_folder
+from sentiquant.files.atomic import new_folder
 from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 from sentiquant.pipeline.scaffold.encoders import TRIALS, EncoderPlan

@@ -9,6 +9,7 @@ from sentiquant.files import dates
 from sentiquant.scales.labels import canonical
 from sentiquant.spelling import one_spelling
 
+_WEEKDAY = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W*")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)[\d:.]*\s*(?:([ap])\.?m\b)?", re.IGNORECASE)
 _SHORTENED = r"\d(?:[.,]\d{1,5})?E\+\d\d"  # how Excel writes a long id in a CSV
 _LONG_ID = r"\d{16,30}"
@@ -41,7 +42,10 @@ def _values(stored: pd.Series, new: pd.Series) -> dict[str, dict[str, str]]:
     plain = numbers | {cell: one_spelling(cell) for cell in others}
     values = {order: plain.copy() for order in _DATE_ORDERS}
     for cell in filter(_could_be_date, others):
-        days = dates.readings(re.sub(dates.TIME_OF_DAY, "", cell))
+        day = _WEEKDAY.sub("", re.sub(dates.TIME_OF_DAY, "", cell)).strip()
+        # Texts that only mention the same day are not the same text.
+        is_bare = dates.without_words(day) == day.rstrip(".日")
+        days = dates.readings(day) if is_bare else {}
         for order in days.keys() & values.keys():
             values[order][cell] = f"{days[order]} {_minute_of_day(cell)}"
     return values

@@ -13,8 +13,8 @@ from sentiquant.analysis.scorers.hub import HUB_PREFIX, OFF_THE_SHELF
 from sentiquant.console import two_digits
 from sentiquant.data.placeholders import Placeholders
 from sentiquant.errors import InputError
+from sentiquant.files.atomic import new_folder
 from sentiquant.files.cells import as_text
-from sentiquant.files.folders import new_folder
 from sentiquant.files.source import Table
 from sentiquant.files.writing import write_table
 from sentiquant.loading import hub_name, open_model
