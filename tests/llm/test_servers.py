@@ -138,6 +138,15 @@ def test_a_redirect_takes_no_text_elsewhere(llm_server, reviews, cli):
     assert "redirects to another address" in err
 
 
+def test_an_office_proxy_gets_no_text_for_a_server_on_this_machine(
+    llm_server, reviews, cli, monkeypatch
+):
+    with StandIn() as proxy:
+        monkeypatch.setenv("http_proxy", f"http://{proxy.host}")
+        code, _, _ = cli(*PREDICT)
+    assert (code, proxy.calls) == (0, []) and llm_server.calls
+
+
 def test_a_server_that_is_not_running_is_named_without_its_login(reviews, cli, monkeypatch):
     with StandIn() as stopped:
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://me:hunter2@{stopped.host}/v1")

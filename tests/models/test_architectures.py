@@ -16,7 +16,7 @@ import sentiquant
 from sentiquant import InputError
 from sentiquant.data.rows import make_rows
 from sentiquant.models.encoder import EncoderClassifier, EncoderRegressor
-from sentiquant.text.encoders import hub
+from sentiquant.text.encoders import eight_bits, hub
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
 from sentiquant.text.encoders.subwords import Subwords
 from tests.encoders import WORDS, save_classifier, save_encoder
@@ -156,3 +156,12 @@ if torch.cpu.get_capabilities().get("avx2"):
     for instructions in ("AVX2", "ALL"):
         limited = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}
         subprocess.run([sys.executable, "-c", program], env=limited, check=True)
+
+
+def test_a_torch_without_the_private_operator_gives_the_same_answers(monkeypatch, capsys):
+    layer, inputs = torch.nn.Linear(256, 64), torch.rand(40, 256)
+    expected = eight_bits.Int8Linear(layer)(inputs)
+    monkeypatch.setattr(torch.ops, "onednn", None)
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    assert torch.allclose(eight_bits.Int8Linear(layer)(inputs), expected, atol=1e-5)
+    assert "no faster than float32" in capsys.readouterr().err

@@ -1,19 +1,31 @@
 """Against a server on loopback that answers as the Hub does."""
 
 import hashlib
+import json
 import os
+import shutil
+import socket
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
+from huggingface_hub import constants
 from safetensors.torch import load_file
 
+from sentiquant import InputError
+from sentiquant.text.encoders import origin
+from sentiquant.text.encoders.hub import load_model, load_own_tokenizer
 from tests.encoders import save_classifier
 from tests.workspaces import reviews
 
 COMMIT = "c" * 40
+REFUSALS = {"gated": (401, "GatedRepo"), "private": (401, "RepoNotFound")}
+
+
+def entry(path):
+    return {"type": "file", "path": path.name, "size": path.stat().st_size, "oid": path.name}
 
 
 @pytest.fixture
@@ -30,9 +42,12 @@ def hub(tmp_path):
             path = folder / self.path.rpartition("/")[2]
             found = self.path.startswith("/acme/old/resolve/") and path.is_file()
             body = path.read_bytes() if found else b""
-            self.send_response(200 if found else 404)
+            if self.path.startswith("/api/models/acme/old/tree/"):
+                found, body = True, json.dumps([entry(each) for each in folder.iterdir()]).encode()
+            status, code = REFUSALS.get(self.path.split("/")[2], (404, "EntryNotFound"))
+            self.send_response(200 if found else status)
             if not found:
-                self.send_header("X-Error-Code", "EntryNotFound")
+                self.send_header("X-Error-Code", code)
             self.send_header("X-Repo-Commit", COMMIT)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.send_header("Content-Length", len(body))
@@ -57,9 +72,9 @@ def test_a_pickle_is_fetched_only_with_leave_and_never_converted(hub, tmp_path):
     reviews(5).to_csv("in.csv", index=False)
     own = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path / "hub"), "NO_PROXY": "127.0.0.1"}
 
-    def predict(*options, **more):
+    def predict(*options):
         command = ["sentiquant", "predict", "in.csv", "--text=Review", "--model=hf:acme/old"]
-        environment = os.environ | own | more
+        environment = os.environ | own
         return subprocess.run([*command, *options], env=environment, capture_output=True, text=True)
 
     refused = predict()
@@ -71,5 +86,56 @@ def test_a_pickle_is_fetched_only_with_leave_and_never_converted(hub, tmp_path):
     assert f"Using acme/old@{COMMIT}" in allowed.stderr
     assert not [each for each in requests if "discussions" in each or "refs" in each]
 
-    offline = predict("--allow-pickle", HF_HUB_OFFLINE="1")
-    assert offline.stdout == allowed.stdout != "" and "Downloading" not in offline.stderr
+    requests.clear()
+    again = predict("--allow-pickle", "--no-cache")
+    assert again.stdout == allowed.stdout != "" and "Downloading" not in again.stderr
+    assert requests == []
+
+
+@pytest.fixture
+def use_hub(tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+
+    def use(address):
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        origin.commit_of.cache_clear()  # as in a new process
+
+    yield use
+    origin.commit_of.cache_clear()
+
+
+@pytest.mark.parametrize("keeps_the_list_of_files", [True, False])
+def test_a_downloaded_model_needs_no_request(hub, use_hub, tmp_path, keeps_the_list_of_files):
+    address, requests = hub
+
+    def load():
+        use_hub(address)
+        load_model("acme/old", classifier=True, allow_pickle=True)
+        return len(load_own_tokenizer("acme/old").tokenizer)
+
+    vocabulary = load()
+    if not keeps_the_list_of_files:  # as when an older client downloaded it
+        shutil.rmtree(tmp_path / "hub" / "models--acme--old" / "trees")
+    requests.clear()
+    assert load() == vocabulary > 10 and requests == []
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("gated", "it is gated. Ask for access .*HF_TOKEN"), ("private", "If it is private, run")],
+)
+def test_a_model_that_needs_a_login_says_so(hub, use_hub, name, advice):
+    use_hub(hub[0])
+    with pytest.raises(InputError, match=advice):
+        origin.Origin.of(f"acme/{name}")
+
+
+def test_a_silent_network_ends_the_first_download(use_hub, monkeypatch):
+    monkeypatch.setattr(origin, "_SECONDS_TO_ANSWER", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        use_hub(f"http://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(InputError, match=r"timed out\. Check its name, the network"):
+            origin.Origin.of("acme/old")

@@ -23,6 +23,7 @@ from sentiquant.models.range_svm import SVR
 from sentiquant.models.saved import SavedScores
 from sentiquant.scales import ContinuousScale, OrderedScale, Scale
 from sentiquant.text.encoders.frozen import ClassifierLogits, SentenceVectors
+from sentiquant.text.encoders.pooling import Dense, Pooling
 from sentiquant.text.encoders.subwords import Subwords
 from sentiquant.text.encoders.transformer import Transformer
 from sentiquant.text.ngram_features import NgramFeatures
@@ -168,7 +169,7 @@ FAMILIES = {
         unpruned_epochs=1,
     ),
     "embedding": Family(
-        revision=3,
+        revision=4,
         features=SentenceVectors,
         classifier=AnyHead,
         regressor=SVR,
@@ -191,7 +192,8 @@ FAMILIES = {
 }
 
 STORED_CLASSES = {
-    *(TextModel, OrderedScale, ContinuousScale, WordVectors, Transformer, Constant, NoFeatures),
+    *(TextModel, OrderedScale, ContinuousScale, WordVectors, Constant, NoFeatures),
+    *(Transformer, Pooling, Dense),
     *(PairFeatures, PerAspect, FocusedFeatures),
     *HEADS.values(),
     *(family.features for family in FAMILIES.values()),

@@ -12,6 +12,7 @@ from sentiquant.runtime.score_cache import ScoreCache
 from sentiquant.storage import digest
 from sentiquant.text.encoders.frozen import SentenceVectors
 from sentiquant.text.encoders.origin import Origin
+from sentiquant.text.encoders.pooling import Pooling
 
 ENCODER_VARIABLE, NO_ENCODER = "SENTIQUANT_THEME_ENCODER", "none"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -24,7 +25,8 @@ class Encoder:
         origin = Origin.of(name)
         origin.weights(allow_pickle=False)  # now, while it can still be done without
         self.name = name
-        self._cache = ScoreCache.of(digest("themes", "int8", origin.identity()), cached)
+        has_own_pooling = bool(Pooling.of(origin))
+        self._cache = ScoreCache.of(digest("themes", origin.identity(), has_own_pooling), cached)
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         rows = pd.DataFrame({"text": pd.array(texts, "str"), "aspect": ""})

@@ -5,10 +5,13 @@ Each token has its own scale, so that a text's score doesn't depend on its batch
 
 import platform
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+from sentiquant.console import say
 
 _LARGEST = 127
 _ZERO = 128  # inputs are bytes from 1 to 255
@@ -137,5 +140,17 @@ def _bytes_are_exact(weight: Tensor) -> bool:
     if not (on_x86 and torch.backends.mkldnn.is_available()):
         return False
     inputs = torch.full((64, weight.shape[1]), _ZERO + _LARGEST, dtype=torch.uint8)
-    sums = _byte_product(weight, torch.ones(len(weight)))(inputs)
+    try:
+        sums = _byte_product(weight, torch.ones(len(weight)))(inputs)
+    except (AttributeError, RuntimeError, TypeError):  # torch keeps this operator private
+        _say_it_is_slow()
+        return False
     return bool((sums == _LARGEST * weight.sum(dim=1)).all())
+
+
+@cache
+def _say_it_is_slow() -> None:
+    say(
+        f"With torch {torch.__version__}, int8 gives its usual answers but is no faster than "
+        "float32. It is fast with torch 2.13 and 2.14."
+    )

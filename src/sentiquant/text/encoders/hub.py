@@ -36,9 +36,8 @@ def load_own_tokenizer(name: str) -> LoadedTokenizer:
     """The tokeniser, as an object of the transformers library."""
     transformers, origin = quiet_transformers(), Origin.of(name)
     with explained(name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            origin.location, revision=origin.commit, trust_remote_code=False
-        )
+        folder = origin.with_tokenizer()
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise InputError(f"The encoder {name!r} has no tokeniser. Save its tokenizer.json with it.")
     positions = getattr(_config(origin), "max_position_embeddings", 0)
@@ -96,9 +95,7 @@ def load_with_new_head(name: str, outputs: int, *, allow_pickle: bool = False) -
 def _config(origin: Origin) -> Any:
     transformers = quiet_transformers()
     with explained(origin.name):
-        config = transformers.AutoConfig.from_pretrained(
-            origin.location, revision=origin.commit, trust_remote_code=False
-        )
+        config = transformers.AutoConfig.from_pretrained(origin.folder, trust_remote_code=False)
     vars(config).pop("transformers_weights", None)  # it could name a pickle
     return config
 

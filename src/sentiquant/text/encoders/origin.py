@@ -1,9 +1,10 @@
 """Where a pretrained model's files are: in a folder, or at one commit on the Hugging Face Hub.
 
-A name may end in `@` and a commit, tag or branch. Nothing here imports transformers or torch.
+A name may end in `@` and a commit, tag or branch. The Hub is asked only for what its cache lacks,
+and transformers is only ever given a folder. Nothing here imports transformers or torch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -14,10 +15,13 @@ from sentiquant.console import say
 from sentiquant.errors import InputError, require
 from sentiquant.storage import checksum, digest, read_json
 
+_CONFIG = "config.json"
 _INDEX = ".index.json"  # lists the files, if the weights are split over several
 _SAFE = ("model.safetensors", f"model.safetensors{_INDEX}")
 _PICKLED = ("pytorch_model.bin", f"pytorch_model.bin{_INDEX}")
-_MODEL_SUFFIXES = (".safetensors", ".bin", ".json", ".txt", ".model", ".codes")
+_SMALL_SUFFIXES = (".json", ".txt", ".model", ".codes")
+_VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+_SECONDS_TO_ANSWER = 20
 
 
 @dataclass(frozen=True)
@@ -40,38 +44,61 @@ class Origin:
         """`ORG/NAME@COMMIT`, which gives the same files for ever. A folder has no such name."""
         return f"{self.location}@{self.commit}" if self.commit else None
 
+    @property
+    def folder(self) -> Path:
+        """The folder on this machine. Of a model on the Hub, it has what has been downloaded."""
+        return _snapshot(self.location, self.commit) if self.commit else Path(self.location)
+
     def identity(self) -> str:
         """A string that changes whenever any of the model's files does."""
         if self.pinned:
             return self.pinned
-        paths = sorted(Path(self.location).iterdir())
-        return digest({p.name: checksum(p) for p in paths if p.suffix in _MODEL_SUFFIXES})
+        # A sentence encoder keeps its last steps in folders such as `1_Pooling`.
+        paths = sorted([*self.folder.iterdir(), *self.folder.glob("[0-9]_*/*")])
+        own = [path for path in paths if path.suffix in (*_SMALL_SUFFIXES, ".safetensors", ".bin")]
+        return digest({path.relative_to(self.folder).as_posix(): checksum(path) for path in own})
 
-    def config(self) -> dict[str, Any]:
+    def config(self, file: str = _CONFIG) -> Any:
         with explained(self.name):
-            return dict(read_json(self._fetch("config.json")))
+            self._download([file])
+            return read_json(self.folder / file)
 
-    def weights(self, *, allow_pickle: bool) -> Path:
+    def has(self, file: str) -> bool:
+        with explained(self.name):
+            return (self.folder / file).is_file() or file in self._listed
+
+    def with_tokenizer(self) -> Path:
+        """The folder, once it has the tokeniser's files.
+
+        They are downloaded before the weights, so a folder that has both lacks none of them.
+        """
+        folder = self.folder
+        has_vocabulary = any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
+        if not (has_vocabulary and any((folder / file).is_file() for file in _SAFE + _PICKLED)):
+            with explained(self.name):
+                at_the_top = (file for file in self._listed if "/" not in file)
+                self._download(file for file in at_the_top if file.endswith(_SMALL_SUFFIXES))
+        return folder
+
+    def weights(self, *, allow_pickle: bool, within: str = "") -> Path:
         """The local path of the weights' file or index, which is downloaded if need be.
 
         On its own, transformers might have a third party convert a pickle, and load the result.
         """
+        folder = self.with_tokenizer()
+        safe, pickled = ([within + file for file in each] for each in (_SAFE, _PICKLED))
         with explained(self.name):
-            usable = _SAFE + _PICKLED if allow_pickle else _SAFE
-            if not (first := self._first_of(usable)):
-                raise self._no_weights()
+            if not (first := self._first_of(safe + pickled if allow_pickle else safe)):
+                if self._first_of(pickled):
+                    raise self._needs_pickle()
+                raise FileNotFoundError(f"it has no {safe[0]}.")
             files = [first]
             if first.endswith(_INDEX):
-                files = sorted(set(read_json(self._fetch(first))["weight_map"].values()))
+                files = sorted(set(self.config(first)["weight_map"].values()))
             if not allow_pickle and not all(file.endswith(".safetensors") for file in files):
                 raise self._needs_pickle()
             self._download(files)
-            return self._fetch(first)
-
-    def _no_weights(self) -> Exception:
-        if self._first_of(_PICKLED):
-            return self._needs_pickle()
-        return FileNotFoundError(f"it has no {_SAFE[0]}.")
+        return folder / first
 
     def _needs_pickle(self) -> InputError:
         return InputError(
@@ -80,52 +107,71 @@ class Origin:
             "beside its name in params.yaml. Only tensors are then read (`weights_only`)."
         )
 
-    def _first_of(self, files: tuple[str, ...]) -> str | None:
+    def _first_of(self, files: list[str]) -> str | None:
         """The first of these files that exists. Local ones come first, which saves a request."""
-        here = next(filter(self._is_local, files), None)
-        return here or next((file for file in files if self._size(file) is not None), None)
+        here = (file for file in files if (self.folder / file).is_file())
+        return next(here, None) or next(filter(self.has, files), None)
 
-    def _download(self, files: list[str]) -> None:
-        if absent := [file for file in files if not self._is_local(file)]:
-            if not self.commit:
-                raise FileNotFoundError(f"it has no {absent[0]}.")
-            megabytes = sum(self._size(file) or 0 for file in absent) / 1e6
-            say(f"Downloading {self.location} from the Hugging Face Hub, once: {megabytes:,.0f} MB")
-        for file in absent:
-            self._fetch(file)
+    @property
+    def _listed(self) -> dict[str, int]:
+        return _sizes_on_the_hub(self.location, self.commit) if self.commit else {}
 
-    def _is_local(self, file: str) -> bool:
+    def _download(self, files: Iterable[str]) -> None:
+        if not (absent := [file for file in files if not (self.folder / file).is_file()]):
+            return
         if not self.commit:
-            return Path(self.location, file).is_file()
-        from huggingface_hub import try_to_load_from_cache
-
-        return isinstance(try_to_load_from_cache(self.location, file, revision=self.commit), str)
-
-    def _size(self, file: str) -> int | None:
-        """The file's size in bytes, or None if the Hub lacks it."""
-        if self.commit:
-            from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
-
-            url = hf_hub_url(self.location, file, revision=self.commit)
-            with suppress(errors.EntryNotFoundError, errors.OfflineModeIsEnabled):
-                return get_hf_file_metadata(url).size or 0
-        return None
-
-    def _fetch(self, file: str) -> Path:
-        if not self.commit:
-            return Path(self.location, file)
+            raise FileNotFoundError(f"it has no {absent[0]}.")
         from huggingface_hub import hf_hub_download
 
-        return Path(hf_hub_download(self.location, file, revision=self.commit))
+        _check_the_hub_answers(self.location, self.commit)
+        if not absent[0].endswith(_SMALL_SUFFIXES):
+            megabytes = sum(self._listed.get(file, 0) for file in absent) / 1e6
+            say(f"Downloading {self.location} from the Hugging Face Hub, once: {megabytes:,.0f} MB")
+        for file in absent:
+            hf_hub_download(self.location, file, revision=self.commit)
 
 
 @cache
 def commit_of(repository: str, revision: str | None) -> str:
     """The revision's commit. It is looked up once, so that every fit loads the recorded one."""
-    from huggingface_hub import hf_hub_download
+    return _snapshot(repository, revision).name
 
-    # The client keeps each commit's files in a folder of its name, and so answers offline too.
-    return Path(hf_hub_download(repository, "config.json", revision=revision)).parent.name
+
+def _snapshot(repository: str, revision: str | None) -> Path:
+    """The cache's folder for this revision, which is named after its commit."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, _CONFIG, revision=revision)
+    if not isinstance(config, str):
+        _check_the_hub_answers(repository, revision)
+        config = hf_hub_download(repository, _CONFIG, revision=revision)
+    return Path(config).parent
+
+
+def _sizes_on_the_hub(repository: str, commit: str) -> dict[str, int]:
+    """Each file's size in bytes. The client caches this list, and offline it may lack it."""
+    import huggingface_hub as client
+
+    def cached() -> dict[str, int]:
+        files = client.get_cached_repo_tree(repository, revision=commit)
+        return {file.path: file.size for file in files}
+
+    with suppress(client.errors.CachedRepoTreeNotFoundError):
+        return cached()
+    if client.is_offline_mode():
+        return {}
+    _check_the_hub_answers(repository, commit)
+    with client.utils.disable_progress_bars():
+        client.snapshot_download(repository, revision=commit, allow_patterns=_CONFIG)
+    return cached()
+
+
+def _check_the_hub_answers(repository: str, revision: str | None) -> None:
+    """On a silent network, the client's own requests wait for many minutes, or for ever."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    url = hf_hub_url(repository, _CONFIG, revision=revision)
+    get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER)
 
 
 @contextmanager
@@ -135,9 +181,19 @@ def explained(name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # the hub's client, safetensors and each model raise their own kinds
-        reason = next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
-        raise InputError(
-            f"The encoder {name!r} could not be loaded: {reason} Check its name and the network. "
-            "Without a network, download it elsewhere with `hf download NAME --local-dir "
-            "data/encoder`, and give that folder as its name."
-        ) from error
+        raise InputError(f"The encoder {name!r} could not be loaded: {_reason(error)}") from error
+
+
+def _reason(error: Exception) -> str:
+    errors = require("huggingface_hub.errors", "encoders")
+    log_in = "run `hf auth login`, or set HF_TOKEN"
+    if isinstance(error, errors.GatedRepoError):
+        return f"it is gated. Ask for access on its page on the Hub, and then {log_in}."
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return f"no folder or public model has that name. If it is private, {log_in}."
+    first_line = next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
+    return (
+        f"{first_line.rstrip('.')}. Check its name, the network and HTTPS_PROXY. Without a "
+        "network, download it elsewhere with `hf download NAME --local-dir data/encoder`, and give "
+        "that folder as its name."
+    )

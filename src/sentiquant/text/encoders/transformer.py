@@ -14,6 +14,7 @@ from sentiquant.console import progress
 from sentiquant.runtime.cache import Entry
 from sentiquant.storage import array_digest, digest
 from sentiquant.text.encoders import hub
+from sentiquant.text.encoders.pooling import Pooling
 from sentiquant.text.encoders.subwords import Encoded
 
 Precision = Literal["float32", "int8"]  # of the linear layers, when it answers
@@ -27,23 +28,26 @@ _BATCHES_FOR_PROGRESS_BAR = 50
 
 @dataclass(eq=False, repr=False)
 class Transformer:
-    """A stored network. It outputs a classifier's logits, or an encoder's mean last state."""
+    """A stored network. It outputs a classifier's logits, or an encoder's pooled last states."""
 
     config: str
     weights: dict[str, np.ndarray]
     classifier: bool
     precision: Precision = "float32"
     weight_bits: int = 8  # the default is for older saved models, which lack this field
+    pooling: Pooling | None = None  # None is the mean
 
     @classmethod
-    def of(cls, module: Any, precision: Precision, *, classifier: bool) -> Self:
+    def of(
+        cls, module: Any, precision: Precision, *, classifier: bool, pooling: Pooling | None = None
+    ) -> Self:
         """Store a module. Its weights are cut to 16 bits, from which every score is computed."""
         weights = {
             name: (value.half() if value.is_floating_point() else value).cpu().numpy()
             for name, value in module.state_dict().items()
         }
         config = module.config.to_json_string(use_diff=True)
-        return cls(config, weights, classifier, precision, WEIGHT_BITS)
+        return cls(config, weights, classifier, precision, WEIGHT_BITS, pooling)
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle it without the torch module, which a worker builds for its own hardware."""
@@ -57,7 +61,11 @@ class Transformer:
         new = first[~np.isin(distinct, kept.get("keys", []))]
         if len(new) or not kept:
             outputs = run(
-                self._module, texts[new], classifier=self.classifier, weight_bits=self._bits
+                self._module,
+                texts[new],
+                classifier=self.classifier,
+                weight_bits=self._bits,
+                pooling=self.pooling,
             )
             found = {"keys": keys[new], "outputs": outputs}
             if kept:
@@ -69,7 +77,9 @@ class Transformer:
     @cached_property
     def _entry(self) -> Entry:
         weights = array_digest(*self.weights.values())
-        return Entry(digest(self.config, self.precision, self.weight_bits, weights), shared=True)
+        pooling = [self.pooling.identity()] if self.pooling else []
+        name = digest(self.config, self.precision, self.weight_bits, weights, *pooling)
+        return Entry(name, shared=True)
 
     @cached_property
     def _module(self) -> Any:
@@ -100,7 +110,9 @@ def _keys(texts: Encoded) -> np.ndarray:
     return np.array([int(each, 16) for each in digests], dtype=np.uint64)
 
 
-def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
+def forward(
+    module: Any, batch: Encoded, *, classifier: bool, pooling: Pooling | None = None
+) -> Any:
     import torch
 
     with _padding_id(module.config, batch) as padding_id:
@@ -109,8 +121,9 @@ def forward(module: Any, batch: Encoded, *, classifier: bool) -> Any:
         outputs = module(**inputs)
     if classifier:
         return outputs.logits
-    states = outputs.last_hidden_state * inputs["attention_mask"][..., None]
-    return torch.nn.functional.normalize(states.sum(dim=1))
+    states, mask = outputs.last_hidden_state, inputs["attention_mask"]
+    pooled = pooling(states, mask) if pooling else (states * mask[..., None]).sum(dim=1)
+    return torch.nn.functional.normalize(pooled)
 
 
 @contextmanager
@@ -141,14 +154,19 @@ def _inputs(config: Any, batch: Encoded, padding_id: int) -> dict[str, np.ndarra
 
 
 def run(
-    module: Any, texts: Encoded, *, classifier: bool, weight_bits: int | None = None
+    module: Any,
+    texts: Encoded,
+    *,
+    classifier: bool,
+    weight_bits: int | None = None,
+    pooling: Pooling | None = None,
 ) -> np.ndarray:
     """A module's outputs. Batching texts of similar length avoids about half of the work."""
     import torch
 
     module.eval()
     width = module.config.num_labels if classifier else module.config.hidden_size
-    outputs = np.empty((len(texts), width), dtype=np.float32)
+    outputs = np.empty((len(texts), pooling.width(width) if pooling else width), dtype=np.float32)
     order = np.argsort(texts.lengths, kind="stable")
     tokens = _TOKENS_PER_BATCH[module.device.type]
     if weight_bits == WEIGHT_BITS:
@@ -159,5 +177,6 @@ def run(
         for rows in (
             progress(batches, "encoding") if len(batches) > _BATCHES_FOR_PROGRESS_BAR else batches
         ):
-            outputs[rows] = forward(module, texts[rows], classifier=classifier).cpu().numpy()
+            found = forward(module, texts[rows], classifier=classifier, pooling=pooling)
+            outputs[rows] = found.cpu().numpy()
     return outputs

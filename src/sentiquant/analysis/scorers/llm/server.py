@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from functools import cached_property
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -50,8 +51,11 @@ class Server:
             base_url=self._url,
             api_key=key or "none",  # a local server needs no key, but the client does
             timeout=openai.Timeout(_SECONDS_TO_ANSWER, connect=_SECONDS_TO_CONNECT),
-            # A redirect would take the texts to a host that the user didn't name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            # A redirect would take the texts to a host that the user didn't name. So would a
+            # proxy, if the server is on this machine.
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=not _is_this_machine(self._url)
+            ),
         )
 
     def complete(self, request: dict[str, Any]) -> Reply:
@@ -145,6 +149,14 @@ def _key() -> str:
 def _status(error: Exception) -> int | None:
     """The HTTP status, or None if the connection failed."""
     return getattr(error, "status_code", None)
+
+
+def _is_this_machine(url: str) -> bool:
+    name = str(urlsplit(url).hostname)
+    try:
+        return ip_address(name).is_loopback or ip_address(name).is_unspecified
+    except ValueError:
+        return name.rpartition(".")[2] == "localhost"
 
 
 def _host_and_address(url: str) -> tuple[str, str]:
