@@ -48,6 +48,7 @@ def days(*texts, date_format=None):
         "Reviewed in the United States 🇺🇸 on January 31, 2024",
         "Reviewed in Denmark on Jan. 31, 2024 (verified)",
         "2024年1月31日に日本でレビュー済み",
+        "Marketplace: 31 January 2024",
         "Updated 1/31/24 by Ann",
     ],
 )

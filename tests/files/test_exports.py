@@ -227,6 +227,13 @@ def test_parquet_views_may_be_nested(tmp_path):
     assert last.tolist() == [b"cold", ["b"], {"town": "South"}, "South"]
 
 
+def test_a_sheet_is_drawn_from_parquet_with_lists(cli, tmp_path):
+    columns = {"text": ["lovely", "cold"], "tags": [[], ["a", "b"]]}
+    pq.write_table(pa.table(columns), source := tmp_path / "in.parquet")
+    cli("audit", source, "--scale", "bad,good", "--total", 2, "-o", tmp_path / "sheet.csv")
+    assert sorted(read(tmp_path / "sheet.csv")["tags"]) == ['["a", "b"]', "[]"]
+
+
 def test_nan_is_an_empty_cell(cli, tmp_path):
     nan = float("nan")
     columns = {"stars": [1, 5, 5], "age": [nan, None, 30.0], "marks": [[nan, 1.0]] * 3}

@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 
 from sentiquant import InputError
 from sentiquant.files.atomic import atomic
-from sentiquant.files.cells import DROP_DOWNS, with_number_formats
+from sentiquant.files.cells import DROP_DOWNS, NUMBER_FORMATS
 from sentiquant.files.delimited_writing import write_stream
 from sentiquant.files.reading import read_chunks
 from sentiquant.files.writing import write_table
@@ -119,7 +119,8 @@ def test_excel_stores_as_text_what_it_would_otherwise_change(tmp_path):
 def test_excel_gets_number_formats_and_drop_downs(tmp_path):
     table = pd.DataFrame({"share": [0.25, None], "label": [None, "=c"], "other": None})
     table.attrs[DROP_DOWNS] = dict.fromkeys(["label", "other"], ("a,b", "=c"))
-    write_table([with_number_formats(table, {"share": "0.0%"})], tmp_path / "a.xlsx")
+    table.attrs[NUMBER_FORMATS] = {"share": "0.0%"}
+    write_table([table], tmp_path / "a.xlsx")
     sheet, choices = load_workbook(tmp_path / "a.xlsx")
     assert (sheet["A2"].value, sheet["A2"].number_format) == (0.25, "0.0%")
     [drop_down] = sheet.data_validations.dataValidation

@@ -17,7 +17,7 @@ from sentiquant.cli.next_steps import with_a_model
 from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import explaining_failed_write
-from sentiquant.files.cells import Worksheet, with_number_formats
+from sentiquant.files.cells import NUMBER_FORMATS, Worksheet
 from sentiquant.files.delimited_writing import write_stream
 from sentiquant.files.places import Place
 from sentiquant.files.source import Source
@@ -58,9 +58,7 @@ def emit(
     """Write a table to a file, or else to standard output."""
     if output:
         place = Place.of(output)
-        write_table(
-            (with_number_formats(each, number_formats or {}) for each in frames), place, further
-        )
+        write_table((_with_formats(each, number_formats or {}) for each in frames), place, further)
         say(f"Wrote {place}")
     elif sys.stdout.isatty():
         from sentiquant.cli.terminal import print_frames
@@ -70,6 +68,12 @@ def emit(
         with explaining_failed_write("standard output"):
             write_stream(frames, sys.stdout)
             sys.stdout.flush()
+
+
+def _with_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
+    table = table.copy(deep=False)
+    table.attrs = table.attrs | {NUMBER_FORMATS: formats}
+    return table
 
 
 def say_notes(summary: str | None, notes: Iterable[Note]) -> None:

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeGuard
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from sentiquant.errors import InputError
 
 MAX_CELL_CHARS = 100_000
 
@@ -30,13 +33,6 @@ class ValueLabel(str):
     value_labels: dict[str, str]  # all those of its variable, by code
 
 
-def with_number_formats(table: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
-    """Attach Excel number formats to the named columns, without changing their values."""
-    table = table.copy(deep=False)
-    table.attrs = table.attrs | {NUMBER_FORMATS: formats}
-    return table
-
-
 def is_text(cells: pd.Series) -> bool:
     """Whether the column has a string dtype, which allows fast vectorised operations."""
     return cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
@@ -55,9 +51,10 @@ def plain_values(cells: pd.Series) -> list[object]:
     if cells.dtype in ("float32", "Float32", "float32[pyarrow]"):
         # Widened through text, so that 0.1 doesn't become 0.10000000149.
         cells = cells.astype("float32").astype("str").astype("float64")
+    elif cells.dtype.kind == "f":
+        cells = cells.astype("float64")  # to Arrow, NaN is a number and not missing
     pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
-    # To Arrow, NaN is a number and not missing. It alone differs from itself.
-    return [None if missing or cell != cell else cell for cell, missing in pairs]
+    return [None if missing else cell for cell, missing in pairs]
 
 
 def plain_rows(table: pd.DataFrame) -> Iterator[tuple[object, ...]]:
@@ -75,6 +72,7 @@ def as_json(value: object) -> str:
 
 def cell_text(cell: object) -> str:
     """One plain value as text, with lists and objects in JSON."""
+    cell = cell.tolist() if isinstance(cell, np.ndarray) else cell  # as pandas holds Arrow's lists
     if isinstance(cell, list | dict):
         return as_json(cell)
     if isinstance(cell, bytes):
@@ -87,16 +85,24 @@ def whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def first_long_cell(cells: pd.Series, limit: int = MAX_CELL_CHARS) -> int | None:
-    """The position of the first text of over `limit` characters, if there is one."""
-    if cells.dtype.kind not in "OU":
-        return None
-    if is_text(cells):  # a quick check: Arrow stores each text's length in bytes
-        most_bytes = pc.max(pc.binary_length(pa.array(cells).cast(pa.large_string()))).as_py()
-        if (most_bytes or 0) <= limit:
-            return None
-    too_long = (isinstance(cell, str) and len(cell) > limit for cell in cells.tolist())
-    return next((position for position, over in enumerate(too_long) if over), None)
+def long_cells(table: pd.DataFrame, limit: int) -> Iterator[tuple[object, object, int]]:
+    """The row, the column and the length of each text of over `limit` characters."""
+    for name, cells in table.items():
+        if is_text(cells):  # a quick check: Arrow stores each text's length in bytes
+            most_bytes = pc.max(pc.binary_length(pa.array(cells).cast(pa.large_string()))).as_py()
+            if (most_bytes or 0) <= limit:
+                continue
+        for row, cell in cells.items() if cells.dtype.kind in "OU" else ():
+            if isinstance(cell, str) and len(cell) > limit:
+                yield row, name, len(cell)
+
+
+def refuse_long_cells(table: pd.DataFrame) -> None:
+    for row, name, length in long_cells(table, MAX_CELL_CHARS):
+        raise InputError(
+            f"row {row} has {length:,} characters in {name!r}, and the limit is "
+            f"{MAX_CELL_CHARS:,}. Shorten or split the text."
+        )
 
 
 def _is_whole(cell: object) -> TypeGuard[float | Decimal]:

@@ -1,6 +1,7 @@
 """Parsing dates as people write them, without ever guessing the order of day and month."""
 
 import re
+from calendar import month_abbr, month_name
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -16,7 +17,7 @@ _CLOCK = r"(?:(?:^|T|,?\s+(?:at\s+)?)\d\d?:\d\d(?::\d\d)?|T\d{6})(?:[.,]\d+)?(?:
 # A zone's name and offset come in either order. Programs add more in brackets, and Go adds `m=`.
 _ZONE = r"(?:Z|UTC|GMT|[A-Z]{1,3}T)\b|[-+−]\d\d?(?::?\d\d)?\b|[(\[][^)\]]*[)\]]|m=[-+][\d.]+"
 TIME_OF_DAY = rf"(?i){_CLOCK}(?:\s*(?:{_ZONE}))*"
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*"
+_MONTH = rf"\b(?:{'|'.join([*month_name[1:], *month_abbr[1:]])}|sept)\W*"
 _AMONG_WORDS = re.compile(rf"(?is)\D*?(?<![a-z])((?:{_MONTH})?\d(?:.*\d)?)(\D*)")
 _FILLER = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
 CLEAR_FORMATS = [
@@ -64,14 +65,14 @@ def without_times(texts: pd.Series, date_format: str | None) -> pd.Series:
 def not_a_date(place: str, text: str, date_format: str | None) -> str:
     """The message for a cell that is not a date, naming a --date-format if one would fit."""
     problem = "is not a date with a day, month and year"
+    advice = "Correct it, or describe it, as in --date-format '%d/%m/%Y'"
     if date_format:
         problem = f"doesn't fit --date-format {date_format!r}"
+        advice = "Correct the cell or the format"
     for name, numeric in NUMERIC_FORMATS.items():
         if _days_from_numbers(pd.Series([text.strip()], dtype="str"), numeric).notna().all():
-            return f"{place} {problem}. If these are {numeric.meaning}, pass --date-format {name}."
-    if date_format:
-        return f"{place} {problem}. Correct the cell or the format."
-    return f"{place} {problem}. Correct it, or describe it, as in --date-format '%d/%m/%Y'."
+            advice = f"If these are {numeric.meaning}, pass --date-format {name}"
+    return f"{place} {problem}. {advice}."
 
 
 def cell_place(row: object, text: str) -> str:

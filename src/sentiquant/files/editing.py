@@ -21,7 +21,7 @@ from sentiquant.files.cells import as_text
 from sentiquant.files.decoding import text_lines
 from sentiquant.files.delimited_writing import escape_formula
 from sentiquant.files.places import Place
-from sentiquant.files.writing import Writer, writer_for
+from sentiquant.files.writing import writer_for
 
 Values = Mapping[int, Mapping[str, str | float]]  # the new cells, by row number and column
 # Takes the file's bytes and its table as they are now, and writes the changed file to a path.
@@ -40,7 +40,8 @@ def cell_editor(place: Place, needed: list[str]) -> Editor:
         head = layout.first_lines(text_lines(place, "utf-8", "replace"))
         if not layout.is_json(head) and (found := layout.find_layout(head, needed)):
             return partial(_edit_lines, found)
-    return partial(_rewrite, writer_for(place))
+    write = writer_for(place)
+    return lambda content, table, values, draft: write([with_values(table, values)], draft)
 
 
 def with_values(table: pd.DataFrame, values: Values) -> pd.DataFrame:
@@ -50,12 +51,6 @@ def with_values(table: pd.DataFrame, values: Values) -> pd.DataFrame:
         for name, value in row.items():
             columns[name].loc[number] = str(value)
     return table.assign(**{name: cells.mask(cells == "") for name, cells in columns.items()})
-
-
-def _rewrite(
-    write: Writer, content: bytes, table: pd.DataFrame, values: Values, draft: Path
-) -> None:
-    write([with_values(table, values)], draft)
 
 
 def _edit_lines(

@@ -166,20 +166,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
-def write(chunks: Iterable[pd.DataFrame], path: Path) -> None:
+def write(chunks: Iterable[pd.DataFrame], path: Path, *, as_array: bool = False) -> None:
+    rows = (zip(chunk.columns, row, strict=True) for chunk in chunks for row in plain_rows(chunk))
     with open_to_write(path) as file:
-        file.writelines(f"{record}\n" for record in _written(chunks))
-
-
-def write_array(chunks: Iterable[pd.DataFrame], path: Path) -> None:
-    with open_to_write(path) as file:
-        file.write("[")
-        for position, record in enumerate(_written(chunks)):
-            file.write(f",\n{record}" if position else record)
-        file.write("]\n")
-
-
-def _written(chunks: Iterable[pd.DataFrame]) -> Iterator[str]:
-    for chunk in chunks:
-        for row in plain_rows(chunk):
-            yield as_json(dict(zip(chunk.columns, row, strict=True)))
+        file.write("[" if as_array else "")
+        for position, record in enumerate(map(as_json, map(dict, rows))):
+            file.write((f",\n{record}" if position else record) if as_array else f"{record}\n")
+        file.write("]\n" if as_array else "")

@@ -9,7 +9,7 @@ import pandas as pd
 from sentiquant.console import say
 from sentiquant.errors import InputError
 from sentiquant.files import jsonl, layout, parquet, statistics_packages
-from sentiquant.files.cells import MAX_CELL_CHARS, first_long_cell
+from sentiquant.files.cells import refuse_long_cells
 from sentiquant.files.chunks import CHUNK_ROWS, frames, rechunked, without_empty_rows
 from sentiquant.files.decoding import text_lines
 from sentiquant.files.delimited import DelimitedFile
@@ -84,7 +84,7 @@ def read_chunks(
         else:
             raise layout.no_layout_error(head, columns, may_be_texts=is_txt and len(columns) == 1)
         for chunk in chunks:
-            _refuse_long_cells(chunk)
+            refuse_long_cells(chunk)
             yield chunk
 
 
@@ -123,12 +123,3 @@ def _reading(path: Place) -> Iterator[None]:
         raise InputError(
             f"{path}: can't be read ({explained(error)}). Check the file and your access to it."
         ) from None
-
-
-def _refuse_long_cells(chunk: pd.DataFrame) -> None:
-    for name, cells in chunk.items():
-        if (position := first_long_cell(cells)) is not None:
-            raise InputError(
-                f"row {chunk.index[position]} has {len(cells.iloc[position]):,} characters in "
-                f"{name!r}, and the limit is {MAX_CELL_CHARS:,}. Shorten or split the text."
-            )

@@ -26,7 +26,7 @@ WRITERS: dict[str, Writer] = {
     ".csv": partial(delimited_writing.write, separator=","),
     ".tsv": partial(delimited_writing.write, separator="\t"),
     ".txt": partial(delimited_writing.write, separator="\t"),
-    ".json": jsonl.write_array,
+    ".json": partial(jsonl.write, as_array=True),
     ".jsonl": jsonl.write,
     ".ndjson": jsonl.write,
 }

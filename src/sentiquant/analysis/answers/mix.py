@@ -10,7 +10,7 @@ from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.margins import for_the_population, of_the_answers
 from sentiquant.analysis.answers.result import Result
 from sentiquant.analysis.answers.stages import possible_cuts
-from sentiquant.analysis.scan.grouping import group_names, span_name
+from sentiquant.analysis.scan.grouping import group_names, name_of_keys
 from sentiquant.analysis.scan.periods import SIDES
 from sentiquant.inference.estimate import Estimate, Interval
 from sentiquant.inference.mix import Split, split_change
@@ -70,8 +70,8 @@ class MixAndWithin:
         def split_by(estimate: Estimate) -> Self | None:
             split = split_change(estimate, group, totals.keys[_SIDE].to_numpy(), comparisons)
             return split and cls(
-                before=span_name(before.to_frame()),
-                after=span_name(after.to_frame()),
+                before=name_of_keys(before.to_frame()),
+                after=name_of_keys(after.to_frame()),
                 mix=Interval(*(np.ptp(view.ends) * end for end in split.mix)),
                 within=Interval(*(np.ptp(view.ends) * end for end in split.within)),
                 mover=_mover(split, totals.keys[columns].drop_duplicates()),

@@ -9,7 +9,7 @@ from sentiquant.analysis.answers.comparison import find_pair
 from sentiquant.analysis.answers.course import Course
 from sentiquant.analysis.answers.ranking import Ranking
 from sentiquant.analysis.answers.result import Result
-from sentiquant.analysis.scan.grouping import span_name
+from sentiquant.analysis.scan.grouping import name_of_keys
 from sentiquant.errors import InputError
 
 
@@ -39,7 +39,7 @@ class Sides(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [span_name(self.a), span_name(self.b)]
+        return [name_of_keys(self.a), name_of_keys(self.b)]
 
 
 def choose_sides(result: Result, course: Course | None, pair: Sequence[object]) -> Sides | None:

@@ -9,7 +9,7 @@ from sentiquant.analysis.scan.periods import DatesSeen
 from sentiquant.analysis.scan.where import Condition, Where
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
-from sentiquant.files.cells import as_text, first_long_cell
+from sentiquant.files.cells import as_text, long_cells
 from sentiquant.files.reading import find_column
 from sentiquant.files.source import Table
 
@@ -32,11 +32,9 @@ class WorkbookCheck(Collector[int]):
     def collect(self, chunk: RawChunk) -> int:
         from sentiquant.files import excel  # openpyxl is slow to import
 
-        table = chunk.kept.table
-        for _, cells in table.items():
-            if (position := first_long_cell(cells, excel.MAX_CHARS)) is not None:
-                raise excel.too_long(table.index[position])
-        return len(table)
+        for row, _, _ in long_cells(chunk.kept.table, excel.MAX_CHARS):
+            raise excel.too_long(row)
+        return len(chunk.kept.table)
 
     def add(self, earlier: int, later: int) -> int:
         from sentiquant.files import excel

@@ -88,7 +88,7 @@ def series_name(keys: pd.DataFrame) -> str | None:
     return None if group.columns.empty else group_names(group)[0]
 
 
-def span_name(keys: pd.DataFrame) -> str:
+def name_of_keys(keys: pd.DataFrame) -> str:
     """The name of one group, or of a run of its periods."""
     first = group_names(keys.iloc[:1])[0]
     return first if len(keys) == 1 else f"{first} to {keys.iloc[-1, -1]}"

@@ -20,7 +20,7 @@ from sentiquant.data.non_answers import is_non_answer
 from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
-from sentiquant.files.cells import MAX_CELL_CHARS, as_text, first_long_cell
+from sentiquant.files.cells import as_text, refuse_long_cells
 from sentiquant.files.reading import find_column, read_lines
 from sentiquant.spelling import one_spelling
 
@@ -175,7 +175,7 @@ class Reader:
             pick_columns(table, self.columns) if self.columns else pd.DataFrame(index=table.index)
         )
         rows = rows.reindex(columns=["text", "aspect"], fill_value="")
-        _refuse_long_texts(rows["text"])
+        refuse_long_cells(rows[["text"]])
         if self.names:
             found = [self.names.mentioned(text) or [Mention("", "")] for text in rows["text"]]
             copies = np.repeat(np.arange(len(rows)), [len(mentions) for mentions in found])
@@ -242,11 +242,3 @@ def free_name(name: str, taken: Iterable[object]) -> str:
     while name in taken:
         name = f"sentiquant_{name}"
     return name
-
-
-def _refuse_long_texts(texts: pd.Series) -> None:
-    if (position := first_long_cell(texts)) is not None:
-        raise InputError(
-            f"row {texts.index[position]}: the text is over the limit of {MAX_CELL_CHARS:,} "
-            "characters. Shorten or split it."
-        )
