@@ -166,3 +166,9 @@ def test_the_nps_of_named_bands(cli, tmp_path):
     (tmp_path / "in.csv").write_text("band\n" + "Promoter\n" * 5 + "Passive\n" * 2 + "Detractor\n")
     _, table, _ = cli("quantify", tmp_path / "in.csv", "--label", "band", "--measure", "nps")
     assert float(table.splitlines()[1].split(",")[0]) == pytest.approx((5 - 1) / 8)
+
+
+def test_one_odd_cell_among_ratings_is_named_with_its_row(cli, tmp_path):
+    (tmp_path / "in.csv").write_text("\n".join(["stars", *STARS, "#DIV/0!"]))
+    code, _, said = cli("quantify", tmp_path / "in.csv", "--label", "stars")
+    assert code == 1 and "row 22: the label '#DIV/0!' is unlike the others" in said

@@ -167,6 +167,7 @@ def test_json_objects_may_cross_the_blocks_that_are_read(tmp_path, shape):
         ('{"body": {"text": "a"}}', "Use one of: 'body', 'body.text'"),
         ('{"new": [{"text": "a"}], "old": [{"text": "b"}]}', "several lists"),
         ("[]", "is empty"),
+        ('{"data": [\n{"text": "a"},\n{"text": "b",}\n]}', "in line 3"),
         ('{"notes": [{"result": [{"value": 1}]}]}', "'value'. Export each row as one flat object"),
     ],
 )

@@ -8,7 +8,8 @@ import pytest
 from openpyxl import Workbook
 
 from sentiquant import InputError
-from sentiquant.files.reading import find_column, read_chunks, read_lines, read_table
+from sentiquant.files.header import find_column
+from sentiquant.files.reading import read_chunks, read_lines, read_table
 
 MAX_CELL_CHARS = 100_000  # as documented
 

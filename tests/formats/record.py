@@ -11,8 +11,10 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
+from safetensors.numpy import save_file
 
 import sentiquant
 from sentiquant import storage
@@ -53,6 +55,7 @@ _MODELS = {
     "encoder": ("encoder", _BERT | {"epochs": 1}, None),
     "encoder-ordered": ("encoder", _BERT | {"epochs": 1}, "pcc"),
     "embedding": ("embedding", _BERT | {"head": "bbtor"}, "cc"),
+    "embedding-pooled": ("embedding", {"encoder": "data/pooled"}, "cc"),
     "pretrained": ("pretrained", _BERT, None),
     "ensemble": ("ensemble", {}, "pacc"),
     "svm-em": ("svm", _NGRAMS, "em"),
@@ -91,6 +94,20 @@ def _taught_by_a_column(data, task):
     return task | {"data": {"train": ["data/train.jsonl"]}, "teacher": teacher, "shares": None}
 
 
+def _with_own_pooling(folder):
+    steps = {"Transformer": "", "Pooling": "1_Pooling", "Dense": "2_Dense"}
+    files = {
+        "modules.json": [{"type": kind, "path": path} for kind, path in steps.items()],
+        "config_sentence_transformers.json": {"prompts": {"a": "s "}, "default_prompt_name": "a"},
+        "1_Pooling/config.json": {"pooling_mode": ["cls", "max"]},
+        "2_Dense/config.json": {"activation_function": "Tanh"},
+    }
+    for name, content in files.items():
+        storage.write_json(content, folder / name)
+    weight = np.random.default_rng(0).normal(size=(3, 8))
+    save_file({"linear.weight": weight}, folder / "2_Dense" / "model.safetensors")
+
+
 def record(folder, model, settings, quantifier):
     task = {"vectors": {"v": {"source": "train", "size": 4, "min_count": 8}}}
     if quantifier:
@@ -124,6 +141,7 @@ def record(folder, model, settings, quantifier):
         if model == "ridge":
             params["tasks"]["sample"] = _taught_by_a_column(root / "data", task)
         save_encoder(root / "data" / "bert", ROWS["text"], width=4, labels=2)
+        _with_own_pooling(shutil.copytree(root / "data" / "bert", root / "data" / "pooled"))
         storage.save(Predictor.load(folder.with_name("svm")).model, root / STARTING_MODEL)
         YAML().dump(params, root / "params.yaml")
         run_stages(root, last="select")

@@ -68,7 +68,7 @@ def guess_scale(
     # Most often the scale is clear, and a few cells hold something else.
     for known in (numbers, ladder):
         strays = labels[~labels.map(found).isin(known)]
-        if len(strays) and (len(strays) < len(labels) / 10 or says_no_opinion(strays).all()):
+        if len(strays) and (len(strays) < len(labels) / 3 or says_no_opinion(strays).all()):
             raise stray_label_error(strays, where)
     raise _unknown_order(list(found), where)
 

@@ -12,7 +12,8 @@ from sentiquant.data.rows import is_blank, make_rows
 from sentiquant.data.value_labels import as_codes, as_ratings
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text, is_text
-from sentiquant.files.reading import find_column, read_table
+from sentiquant.files.header import find_column
+from sentiquant.files.reading import read_table
 from sentiquant.scales import Label, Scale
 from sentiquant.scales.labels import canonical, rating, without_code
 

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from sentiquant.errors import InputError
 
 MAX_CELL_CHARS = 100_000
-
 NUMBER_FORMATS = "number_formats"  # the key in a table's `attrs` for each column's format
 DROP_DOWNS = "drop_downs"  # and the key for what each column's cells may hold
 PERCENT, DECIMAL = "0.0%", "0.00"

@@ -261,11 +261,9 @@ def _add_drop_downs(book: Workbook, sheet: Any, table: pd.DataFrame) -> None:
         for row, choice in enumerate(choices, 1):
             hidden.append([_cell(hidden, choice, row)])
         source = f"{hidden.title}!$A$1:$A${len(choices)}"
-        sheet.data_validations.append(
-            DataValidation(
-                "list", source, showErrorMessage=True, allow_blank=True, sqref=" ".join(ranges)
-            )
-        )
+        rule = DataValidation("list", source, showErrorMessage=True, allow_blank=True)
+        rule.sqref = " ".join(ranges)
+        sheet.data_validations.append(rule)
 
 
 def _cell(sheet: Any, value: object, row: int, number_format: str | None = None) -> object:

@@ -131,6 +131,7 @@ def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:
             try:
                 record, end = decoder.raw_decode(text, start)
             except json.JSONDecodeError as error:
+                fault = line + text.count("\n", start, error.pos)
                 text, start = text[start:], 0
                 if len(text) > MAX_ROW_SIZE:
                     raise InputError(
@@ -141,7 +142,8 @@ def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:
                     text += more
                     continue
                 if text or open_brackets:
-                    raise _invalid(line, error.msg if text else "the file is cut short") from None
+                    cause = f"{error.msg}, in line {fault}" if text else "the file is cut short"
+                    raise _invalid(line, cause) from None
                 return
             except (ValueError, RecursionError) as error:
                 raise _invalid(line, error) from None

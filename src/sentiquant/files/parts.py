@@ -11,6 +11,7 @@ from sentiquant.files.places import Place
 from sentiquant.files.writing import write_table
 
 COMPLETE = "_SUCCESS"
+_NAME = "part-{:07}{}"
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Parts:
 
     def write(self, number: int, chunks: Iterable[pd.DataFrame]) -> None:
         """Write one part. Writing it again, as after a worker's death, replaces it."""
-        write_table(chunks, self.folder / self._name(number))
+        write_table(chunks, self.folder / _NAME.format(number, self.suffix))
 
     def fill(self, writing: Iterable[object]) -> None:
         """Create the folder and run `writing`, which yields once a part. A failure removes all."""
@@ -29,7 +30,7 @@ class Parts:
             raise InputError(f"{folder} already exists, and is left as it is. Choose a new folder.")
         folder.make_folder()
         try:
-            self._complete({self._name(number) for number, _ in enumerate(writing)})
+            self._complete({_NAME.format(n, self.suffix) for n, _ in enumerate(writing)})
         except BaseException:
             with suppress(OSError, InputError):  # the first failure is the one to report
                 self._remove(folder.files())
@@ -52,6 +53,3 @@ class Parts:
         for name in names:
             if name.startswith("part-") or ".tmp" in name:
                 self.folder.fs.rm_file((self.folder / name).path)
-
-    def _name(self, number: int) -> str:
-        return f"part-{number:07}{self.suffix}"

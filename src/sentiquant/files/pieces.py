@@ -8,6 +8,7 @@ import pandas as pd
 
 from sentiquant.errors import InputError
 from sentiquant.files import reading
+from sentiquant.files.header import find_column
 from sentiquant.files.parquet import Portion
 from sentiquant.files.places import Place
 from sentiquant.spelling import one_spelling
@@ -45,7 +46,7 @@ class Piece:
                     **{k: v for k, v in partition.items() if one_spelling(k) not in own}
                 )
             if not self.others:
-                chunk = chunk[[reading.find_column(chunk.columns, name) for name in asked.values()]]
+                chunk = chunk[[find_column(chunk.columns, name) for name in asked.values()]]
             if self.name:  # errors cite a row by its index
                 chunk = chunk.set_axis(chunk.index.astype("str") + f" of {self.name}")
             yield self._aligned(chunk, self.first_columns) if self.first_columns else chunk

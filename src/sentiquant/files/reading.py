@@ -13,11 +13,9 @@ from sentiquant.files.cells import refuse_long_cells
 from sentiquant.files.chunks import CHUNK_ROWS, frames, rechunked, without_empty_rows
 from sentiquant.files.decoding import text_lines
 from sentiquant.files.delimited import DelimitedFile
-from sentiquant.files.header import EMPTY_FILE, column_names, find_column
+from sentiquant.files.header import EMPTY_FILE, column_names
 from sentiquant.files.places import CODECS, Place, explained
 from sentiquant.files.surveys import without_question_rows
-
-__all__ = ["find_column", "read_chunks", "read_lines", "read_table"]
 
 Note = Callable[[str], None]  # tells the user something about how a file was read
 
@@ -80,7 +78,8 @@ def read_chunks(
             chunks = tidied(DelimitedFile(path, found, names, encoding, errors).read(note_here))
         elif plain_text and is_txt and len(columns) == 1 and layout.is_prose(head):
             note_here(f"there is no header {columns[0]!r}, so each line is read as one text.")
-            chunks = tidied(_one_text_a_line(path, columns[0], encoding))
+            rows = ([line.rstrip("\r\n")] for line in text_lines(path, encoding))
+            chunks = tidied(frames(enumerate(rows, 1), [*columns], "str"))
         else:
             raise layout.no_layout_error(head, columns, may_be_texts=is_txt and len(columns) == 1)
         for chunk in chunks:
@@ -99,11 +98,6 @@ def read_lines(path: Path, *, encoding: str = "utf-8") -> list[str]:
     """The stripped, non-empty lines of a small text file."""
     with _reading(place := Place.of(path)):
         return [text for line in text_lines(place, encoding) if (text := line.strip())]
-
-
-def _one_text_a_line(path: Place, column: str, encoding: str) -> Iterator[pd.DataFrame]:
-    rows = ([line.rstrip("\r\n")] for line in text_lines(path, encoding))
-    return frames(enumerate(rows, 1), [column], "str")
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def on_more_labels(
         return correction.labels_needed(np.sqrt(left), level) if left > 0 else None
 
     def more_labels(count: int, aim: float) -> str:
-        spread = ", spread over the groups," if has_groups else ""
+        spread = ", for the groups that have the fewest," if has_groups else ""
         return f"About {count:,} more labels{spread} would make that {in_words(aim)}."
 
     needed, aim = labels_for(width), f"To make that {in_words(width)}"
@@ -88,6 +88,6 @@ def on_more_labels(
 
     estimate = correction.estimate(level)
     now = math.hypot(np.mean(estimate.high - estimate.low), of_the_sample, of_the_rows)
-    whose = "Each group's" if has_groups else "The"
+    whose = "On average, a group's" if has_groups else "The"
     known = f"{'shares' if of_shares else 'figures'} are known to about {in_words(min(now, 1))}"
     return Advice(f"{whose} {known}. {text}", needed, of_the_rows)

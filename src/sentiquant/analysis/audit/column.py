@@ -17,7 +17,7 @@ from sentiquant.analysis.scan.where import spellings
 from sentiquant.analysis.scorers.answer_column import answer_cells, can_be_labels
 from sentiquant.analysis.scorers.base import Description
 from sentiquant.errors import InputError
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 from sentiquant.scales import Label, Scale
 from sentiquant.spelling import one_spelling
 

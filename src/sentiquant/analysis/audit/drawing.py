@@ -23,7 +23,7 @@ from sentiquant.analysis.scorers.column_scale import asked_scale
 from sentiquant.analysis.themes.columns import columns_like, theme_column, theme_columns
 from sentiquant.analysis.themes.file import read_themes
 from sentiquant.errors import InputError
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 from sentiquant.files.source import Table
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling

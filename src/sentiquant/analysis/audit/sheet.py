@@ -28,8 +28,9 @@ from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.header import find_column
 from sentiquant.files.places import Place
-from sentiquant.files.reading import find_column, read_chunks
+from sentiquant.files.reading import read_chunks
 from sentiquant.scales import Scale, is_same_scale, make_scale
 from sentiquant.scales.labels import rating
 

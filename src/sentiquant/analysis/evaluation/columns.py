@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sentiquant.analysis.scan.where import Condition, Where
 from sentiquant.console import first_few
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text, long_cells
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 from sentiquant.files.source import Table
 
 _VALUES_KEPT, _VALUES_SHOWN = 1000, 10

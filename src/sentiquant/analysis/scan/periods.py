@@ -13,7 +13,7 @@ from sentiquant.analysis.request import Request
 from sentiquant.errors import InputError
 from sentiquant.files import dates
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 
 # As pandas calls them. Its weeks start on Monday.
 FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}

@@ -21,7 +21,8 @@ from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text, refuse_long_cells
-from sentiquant.files.reading import find_column, read_lines
+from sentiquant.files.header import find_column
+from sentiquant.files.reading import read_lines
 from sentiquant.spelling import one_spelling
 
 _THEME_CELL = "theme cell "

@@ -10,7 +10,7 @@ from sentiquant.data.non_answers import EMPTY_CELLS
 from sentiquant.data.tables import pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 
 _LEAST_WEIGHT, _MOST_WEIGHT = 1e-15, 1e15
 _NUMBER = r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"

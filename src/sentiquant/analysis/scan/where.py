@@ -13,7 +13,7 @@ from sentiquant.console import listed
 from sentiquant.data.rows import one_spelling_each
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 
 # What a format may add to a whole number or a day.
 _PADDING = r"^(-?\d+)[.,]00?$|^(\d{4}-\d\d-\d\d)[ t]00:00:00$"

@@ -12,7 +12,7 @@ from sentiquant.data.rows import is_blank
 from sentiquant.data.tables import is_coded, parse_labels, pick_columns
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 from sentiquant.scales import Label, Scale
 from sentiquant.spelling import one_spelling
 

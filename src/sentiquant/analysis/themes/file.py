@@ -10,7 +10,8 @@ from sentiquant.analysis.themes.frame import Themes, is_exact, unquoted
 from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column, read_lines, read_table
+from sentiquant.files.header import find_column
+from sentiquant.files.reading import read_lines, read_table
 from sentiquant.spelling import one_spelling
 
 Frame = str | Path | Mapping[str, Sequence[str]] | Sequence[str]

@@ -15,8 +15,9 @@ from sentiquant.data.tables import labelled_rows, pick_columns
 from sentiquant.data.themes import theme_tasks
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.header import find_column
 from sentiquant.files.places import Place
-from sentiquant.files.reading import find_column, read_table
+from sentiquant.files.reading import read_table
 from sentiquant.files.writing import write_table
 from sentiquant.pipeline.scaffold.create import dvc
 from sentiquant.pipeline.scaffold.labelled import LabelledFile, describe, label_counts

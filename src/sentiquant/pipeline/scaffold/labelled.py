@@ -13,8 +13,9 @@ from sentiquant.data.placeholders import Placeholders
 from sentiquant.data.tables import parse_labels, pick_columns, unusable
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
+from sentiquant.files.header import find_column
 from sentiquant.files.places import Place
-from sentiquant.files.reading import find_column, read_table
+from sentiquant.files.reading import read_table
 from sentiquant.pipeline.workspace.coded_themes import LabelledThemes
 from sentiquant.scales import Scale
 from sentiquant.spelling import one_spelling

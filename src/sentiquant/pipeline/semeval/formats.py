@@ -10,7 +10,8 @@ import pandas as pd
 from sentiquant.data.rows import make_rows
 from sentiquant.errors import InputError
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column, read_table
+from sentiquant.files.header import find_column
+from sentiquant.files.reading import read_table
 from sentiquant.scales import OrderedScale, Scale
 
 SCORE = "sentiment score"

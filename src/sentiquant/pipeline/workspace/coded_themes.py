@@ -16,7 +16,7 @@ from sentiquant.data.tables import is_coded, pick_columns, unusable
 from sentiquant.data.themes import MENTION_SCALE, MENTIONS, SENTIMENT
 from sentiquant.errors import InputError, OffTheScaleError
 from sentiquant.files.cells import as_text
-from sentiquant.files.reading import find_column
+from sentiquant.files.header import find_column
 from sentiquant.scales import Scale
 
 COLUMNS = {"text": "text", "aspect": "theme", "label": "label"}  # of either task's table

@@ -15,8 +15,8 @@ from sentiquant.errors import InputError
 from sentiquant.files.atomic import atomic
 from sentiquant.files.cells import as_text
 from sentiquant.files.editing import cell_editor, with_values
+from sentiquant.files.header import find_column
 from sentiquant.files.places import Place
-from sentiquant.files.reading import find_column
 from sentiquant.scales import Scale
 from sentiquant.storage import digest
 
