@@ -69,7 +69,7 @@ def test_it_answers_as_the_command_line_does(address, exported):
         ({"dataframe_records": [{"text": "fine"}, {"text": None}]}, "row 1: `text` is null"),
         ({"dataframe_records": [{"text": None}]}, "row 0: `text` is null"),
         ({"dataframe_records": [{"words": "fine"}]}, "missing inputs ['text']"),
-        ({"dataframe_records": [{"text": "a" * 100_001}]}, "limit of 100,000 characters"),
+        ({"dataframe_records": [{"text": "a" * 100_001}]}, "the limit is 100,000"),
         ({"dataframe_records": [{"text": "a"}] * (MAX_ROWS + 1)}, "rows are over the limit"),
         ({"dataframe_records": [{"text": "a"}], "params": {"output": "both"}}, "rows or shares"),
         (b'{"dataframe_records": [', "valid JSON"),
