@@ -46,7 +46,7 @@ def guess(labels):
             "Extremely likely - 10|9|7|Not at all likely - 0",
             ["Not at all likely - 0", *"123456789", "Extremely likely - 10"],
         ),
-        ("Good: 1|Very bad: 3|Bad: 2", ["Very bad: 3", "Bad: 2", "Good: 1"]),
+        ("Good – 1|Very bad – 3|Bad – 2", ["Very bad – 3", "Bad – 2", "Good – 1"]),
         (
             "very_satisfied|SATISFIED|very-dissatisfied",
             ["very dissatisfied", "dissatisfied", "satisfied", "very satisfied"],
@@ -172,3 +172,8 @@ def test_one_odd_cell_among_ratings_is_named_with_its_row(cli, tmp_path):
     (tmp_path / "in.csv").write_text("\n".join(["stars", *STARS, "#DIV/0!"]))
     code, _, said = cli("quantify", tmp_path / "in.csv", "--label", "stars")
     assert code == 1 and "row 22: the label '#DIV/0!' is unlike the others" in said
+
+
+def test_a_number_at_the_end_of_a_remark_is_no_rating():
+    cells = pd.Series(["Retries: 3", "Failed, attempt - 2", "Good - 4"])
+    assert make_scale([1, 2, 3, 4, 5]).read(cells).fillna(-1).tolist() == [-1, -1, 3]

@@ -15,7 +15,7 @@ _RATING = re.compile(
     rf"(?:rated )?(?P<before>{_POINTS})"
     r"(?: ?/ ?[\d.,]+(?: stars?)?|[-–—:=.)(_★⭐ ]+[^\W\d].*|stars?| ?[★⭐]\ufe0f?)"
     rf"|\D+ \((?P<in_brackets>{_POINTS})\)"
-    rf"|\D+?(?: [-–—=] |: )(?P<after>{_POINTS})"
+    rf"|(?:[^\W\d]++ )++[-–—] (?P<after>{_POINTS})"
 )
 _STARS = re.compile(r"((?:[★⭐]\ufe0f? ?)++)(1⁄2)?([☆✩ ]*+)")  # ½ is spelt with that slash
 _JOINING_WORDS = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])")

@@ -59,12 +59,7 @@ class Chart:
 
     @property
     def trend(self) -> str:
-        moves, earlier = [], None
-        for point in self._full:
-            slot = self.time.slot(point.line.period)
-            moves.append(f"{'L' if earlier == slot - 1 else 'M'}{_at(point.x, point.y)}")
-            earlier = slot
-        return "".join(moves)
+        return line_through({self.time.slot(p.line.period): _at(p.x, p.y) for p in self._full})
 
     @property
     def dots(self) -> str:
@@ -117,6 +112,11 @@ def axis_for(lines: Sequence[Line], courses: Sequence[Course | None]) -> Axis:
         figures = [Figure(view, figure.value) for figure in figures]
     stages = [Figure(view, stage.value) for course in courses if course for stage in course.stages]
     return Axis.around([*figures, *stages])
+
+
+def line_through(places: dict[int, str]) -> str:
+    """An SVG path through numbered places, which breaks wherever a number is missing."""
+    return "".join(f"{'L' if n - 1 in places else 'M'}{place}" for n, place in places.items())
 
 
 def _dots(points: list[Point]) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sentiquant.analysis.answers.result import Result, is_thin
 from sentiquant.analysis.report.axes import Axis, TimeAxis
+from sentiquant.analysis.report.charts import line_through
 from sentiquant.analysis.report.lines import Figure
 
 _MOST_POINTS = 12
@@ -41,13 +42,9 @@ class Sketches:
 
     def paths(self, group: int) -> tuple[str, str]:
         """The line through the group's full points, and its thin ones."""
-        full, thin, earlier = "", "", None
-        for number, figure in self._points.get(group, []):
-            if figure.is_thin:
-                thin += f"M{self._place(number, figure)}h0"
-            else:
-                full += f"{' ' if earlier == number - 1 else 'M'}{self._place(number, figure)}"
-                earlier = number
+        points = self._points.get(group, [])
+        full = line_through({n: self._place(n, each) for n, each in points if not each.is_thin})
+        thin = "".join(f"M{self._place(n, each)}h0" for n, each in points if each.is_thin)
         return full + "h0" * bool(full), thin
 
     def _place(self, number: int, figure: Figure) -> str:
