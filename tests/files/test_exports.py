@@ -228,6 +228,19 @@ def test_parquet_views_may_be_nested(tmp_path):
     assert last.tolist() == [b"cold", ["b"], {"town": "South"}, "South"]
 
 
+def test_a_field_that_is_named_like_a_view_keeps_its_type(tmp_path):
+    visit = pa.struct({"page_view": pa.int64()})
+    columns = {
+        "text": ["lovely"],
+        "visits": pa.array([[{"page_view": 1}]], pa.list_(visit)),
+        "by_day": pa.array([[("Monday", {"page_view": 1})]], pa.map_(pa.string(), visit)),
+    }
+    pq.write_table(table := pa.table(columns), tmp_path / "in.parquet")
+    assert [
+        each.pyarrow_dtype for each in read(tmp_path / "in.parquet").dtypes
+    ] == table.schema.types
+
+
 def test_a_sheet_is_drawn_from_parquet_with_lists(cli, tmp_path):
     columns = {"text": ["lovely", "cold"], "tags": [[], ["a", "b"]]}
     pq.write_table(pa.table(columns), source := tmp_path / "in.parquet")

@@ -97,13 +97,13 @@ def _nested_fields(table: pa.Table) -> pa.Table:
 
 def _without_views(field: pa.Field) -> pa.Field:
     """Arrow can't filter a column with a type such as string_view, at any depth of nesting."""
-    if "_view" not in str(kind := field.type):
-        return field
-    if pa.types.is_struct(kind):
-        return field.with_type(pa.struct(map(_without_views, kind)))
-    if kind.num_fields:
-        return field.with_type(pa.large_list(_without_views(kind.field(0))))
-    return field.with_type(pa.large_binary() if kind == pa.binary_view() else TEXT)
+    kind = field.type
+    inner = [kind.field(number) for number in range(kind.num_fields)]
+    if (plain := list(map(_without_views, inner))) != inner:
+        is_struct = pa.types.is_struct(kind)
+        return field.with_type(pa.struct(plain) if is_struct else pa.large_list(plain[0]))
+    views = {pa.string_view(): TEXT, pa.binary_view(): pa.large_binary()}
+    return field.with_type(views.get(kind, kind))
 
 
 def _group_rows(file: pq.ParquetFile) -> list[int]:
