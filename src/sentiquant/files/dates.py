@@ -126,7 +126,7 @@ def _days_from_numbers(texts: pd.Series, numeric: _NumericFormat) -> pd.Series:
 
 
 @lru_cache(maxsize=20_000)  # each chunk has much the same days
-def readings(text: str, date_format: str | None = None) -> dict[str, date]:
+def readings(text: str, date_format: str | None) -> dict[str, date]:
     """The date of a text from `without_times` under each order, such as day-first, that fits it."""
     if date_format:
         formats = _formats(date_format)

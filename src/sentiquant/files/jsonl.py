@@ -112,11 +112,11 @@ def _listed(record: Record, above: Way = _TOP) -> Iterator[tuple[Way, Record]]:
 
 def _flat(record: Record, depth: int) -> Record:
     """The record, with its nested values under dotted names such as `author.name` too."""
-    flat = dict(record)
+    nested: Record = {}
     for key, value in record.items() if depth > 1 else ():
         if isinstance(value, dict):
-            flat |= {f"{key}.{name}": inner for name, inner in _flat(value, depth - 1).items()}
-    return flat | record
+            nested |= {f"{key}.{name}": inner for name, inner in _flat(value, depth - 1).items()}
+    return record | nested | record if nested else record  # a key of its own wins
 
 
 def _objects(path: Place, encoding: str) -> Iterator[tuple[int, Record]]:

@@ -110,7 +110,7 @@ class Periods:
         """Those that will be skipped if any other chunk shows that the orders are mixed."""
         if self.date_format or not self.skips_bad_dates:
             return set()
-        return {day for day in spellings if len(set(dates.readings(day).values())) > 1}
+        return {day for day in spellings if len(set(dates.readings(day, None).values())) > 1}
 
     def resolve(self, keys: pd.Series, seen: DatesSeen) -> pd.Series:
         """Each key's period, given all the column's spellings. They sort in the order of time."""

@@ -45,7 +45,7 @@ def _values(stored: pd.Series, new: pd.Series) -> dict[str, dict[str, str]]:
         day = _WEEKDAY.sub("", re.sub(dates.TIME_OF_DAY, "", cell)).strip()
         # Texts that only mention the same day are not the same text.
         is_bare = dates.without_words(day) == day.rstrip(".日")
-        days = dates.readings(day) if is_bare else {}
+        days = dates.readings(day, None) if is_bare else {}
         for order in days.keys() & values.keys():
             values[order][cell] = f"{days[order]} {_minute_of_day(cell)}"
     return values

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from sentiquant.analysis.scorers.llm.replies import Reply
 from sentiquant.console import say, shortened
 from sentiquant.errors import InputError, require, without_address
+from sentiquant.runtime.ports import is_an_address
 
 URL_VARIABLE, KEY_VARIABLE = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 _OPENAI = "https://api.openai.com/v1"
@@ -153,10 +154,9 @@ def _status(error: Exception) -> int | None:
 
 def _is_this_machine(url: str) -> bool:
     name = str(urlsplit(url).hostname)
-    try:
+    if is_an_address(name):
         return ip_address(name).is_loopback or ip_address(name).is_unspecified
-    except ValueError:
-        return name.rpartition(".")[2] == "localhost"
+    return name.rpartition(".")[2] == "localhost"
 
 
 def _host_and_address(url: str) -> tuple[str, str]:
